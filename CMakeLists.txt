@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.22)
+
+include(${CMAKE_CURRENT_LIST_DIR}/cmake/Version.cmake)
+project(shoal
+  VERSION ${SHOAL_VERSION}
+  DESCRIPTION "A device layer with asynchronous BLAS for batches of small matrices"
+  LANGUAGES CXX)
+
+option(SHOAL_BUILD_CLI "Build the shoal command" ${PROJECT_IS_TOP_LEVEL})
+option(SHOAL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SHOAL_BUILD_TESTS "Build the tests" OFF)
+option(SHOAL_BUILD_BENCH "Build the benchmarks, which need the peers' libraries" OFF)
+option(SHOAL_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
+option(SHOAL_WERROR "Treat warnings as errors" OFF)
+set(SHOAL_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize: address,undefined or thread")
+
+include(cmake/Settings.cmake)
+
+add_subdirectory(src)
+add_subdirectory(backends)
+
+foreach(part validation cli examples bench)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    if(NOT part STREQUAL bench OR SHOAL_BUILD_BENCH)
+      add_subdirectory(${part})
+    endif()
+  endif()
+endforeach()
+if(SHOAL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

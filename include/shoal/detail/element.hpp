@@ -1,0 +1,49 @@
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <type_traits>
+
+namespace shoal::detail {
+
+/// An element type, once the templates of the public API have erased it.
+enum class ElementType : std::uint8_t { f32, f64, c32, c64 };
+
+template <class T>
+struct ElementTraits {};
+template <>
+struct ElementTraits<float> {
+  using Real = float;
+  static constexpr ElementType type = ElementType::f32;
+};
+template <>
+struct ElementTraits<double> {
+  using Real = double;
+  static constexpr ElementType type = ElementType::f64;
+};
+template <>
+struct ElementTraits<std::complex<float>> {
+  using Real = float;
+  static constexpr ElementType type = ElementType::c32;
+};
+template <>
+struct ElementTraits<std::complex<double>> {
+  using Real = double;
+  static constexpr ElementType type = ElementType::c64;
+};
+
+template <class T>
+concept Element = requires { ElementTraits<std::remove_const_t<T>>::type; };
+
+template <class T>
+inline constexpr ElementType element_type = ElementTraits<std::remove_const_t<T>>::type;
+
+template <class T>
+using Real = typename ElementTraits<std::remove_const_t<T>>::Real;
+
+template <class T>
+inline constexpr bool is_complex = false;
+template <class R>
+inline constexpr bool is_complex<std::complex<R>> = true;
+
+}  // namespace shoal::detail

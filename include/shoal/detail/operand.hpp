@@ -1,0 +1,62 @@
+#pragma once
+
+#include <shoal/detail/element.hpp>
+#include <shoal/index.hpp>
+#include <shoal/matrix.hpp>
+
+#include <cstdint>
+
+// The arguments of a BLAS call with their types erased, as they cross into the library. They
+// point into the caller's objects, and are valid until that call returns.
+namespace shoal::detail {
+
+/// Laid out like every `Matrix<T>`, so that a range of those can be read as these.
+using View = Matrix<const void>;
+
+template <class T>
+constexpr View erase(const Matrix<T>& matrix) noexcept {
+  View view{matrix.data,       matrix.rows,       matrix.cols,
+            matrix.row_stride, matrix.col_stride, matrix.conjugate};
+  view.short_ld = matrix.short_ld;
+  return view;
+}
+
+/// One level of a strided batch.
+struct Repeat {
+  Index stride = 0;
+  Index count = 0;
+};
+
+inline constexpr int max_nesting = 8;
+
+enum class Form : std::uint8_t { lone, strided, gathered, listed };
+
+struct Operand {
+  View first;  // lone, strided: item 0; gathered: the shape
+  const void* entries =
+      nullptr;     // strided: Repeat, fastest first; gathered: pointers; listed: View
+  Index size = 0;  // of `entries`
+  Form form = Form::lone;
+  ElementType type = ElementType::f32;
+  bool transpose = false;  // listed: still to be applied to each entry
+  bool conjugate = false;
+};
+
+/// The targets of `summed`, in the caller's own integer type.
+struct Targets {
+  const void* data = nullptr;
+  Index size = 0;
+  std::uint8_t bytes = 0;
+  bool is_signed = false;
+};
+
+/// A scalar or an option.
+struct Values {
+  const void* data = nullptr;
+  Index size = 1;
+  bool per_item = false;
+  bool indirect = false;
+  ElementType type = ElementType::f32;  // scalars only
+};
+
+}  // namespace shoal::detail

@@ -1,0 +1,42 @@
+find_package(GTest REQUIRED)
+
+add_library(shoal_test_main STATIC support/main.cpp)
+target_include_directories(shoal_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(shoal_test_main PUBLIC shoal::shoal GTest::gtest GTest::gmock)
+
+# shoal_add_test(NAME SOURCES ... [LIBRARIES ...] [DEVICES ...] [ISAS ...] [LABELS ...])
+#
+# Builds test_NAME, and registers it once for each device (cpu, reference and sim by default) as
+# NAME.DEVICE, and once for each instruction set on the CPU as NAME.cpu.ISA.
+function(shoal_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DEVICES;ISAS;LABELS")
+  if(NOT arg_DEVICES)
+    set(arg_DEVICES cpu reference sim)
+  endif()
+  add_executable(test_${name} ${arg_SOURCES})
+  target_link_libraries(test_${name} PRIVATE shoal_test_main ${arg_LIBRARIES})
+  foreach(device ${arg_DEVICES})
+    add_test(NAME ${name}.${device} COMMAND test_${name})
+    set_tests_properties(${name}.${device} PROPERTIES
+      ENVIRONMENT SHOAL_DEVICE=${device} LABELS "${name};${arg_LABELS}" TIMEOUT 600)
+  endforeach()
+  foreach(isa ${arg_ISAS})
+    add_test(NAME ${name}.cpu.${isa} COMMAND test_${name})
+    set_tests_properties(${name}.cpu.${isa} PROPERTIES
+      ENVIRONMENT "SHOAL_DEVICE=cpu;SHOAL_CPU_ISA=${isa}" LABELS "${name};${arg_LABELS}"
+      TIMEOUT 600 SKIP_RETURN_CODE 77)
+  endforeach()
+endfunction()
+
+# The levels below the widest, which a run without SHOAL_CPU_ISA covers.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(SHOAL_LOWER_ISAS avx2 baseline)
+else()
+  set(SHOAL_LOWER_ISAS baseline)
+endif()
+
+foreach(part unit runtime blas compile cli examples package)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

@@ -1,0 +1,19 @@
+# The oracle, the problem generator and the device checks, for the tests and for `shoal check`.
+add_library(shoal_validation STATIC EXCLUDE_FROM_ALL
+  describe.cpp
+  device_check.cpp
+  element.cpp
+  memory_checks.cpp
+  operand.cpp
+  oracle.cpp
+  ordering_checks.cpp
+  problem.cpp
+  recipe.cpp
+  runner.cpp
+  submit.cpp
+  verify.cpp)
+target_include_directories(shoal_validation PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(shoal_validation PUBLIC shoal::shoal)
+
+# It only builds calls, so its many instantiations are not worth optimising hard.
+set_source_files_properties(submit.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -1,0 +1,66 @@
+#include "validation/device_check.hpp"
+
+#include "validation/problem.hpp"
+#include "validation/recipe.hpp"
+#include "validation/runner.hpp"
+
+#include <cstdint>
+#include <exception>
+
+namespace shoal::validation {
+namespace {
+
+std::vector<Recipe> sample_recipes(Routine routine, Type type) {
+  std::vector<Recipe> recipes;
+  std::uint64_t seed = 0;
+  for (; seed < 48; ++seed) {
+    recipes.push_back(random_recipe(routine, type, seed, seed < 42 ? 18 : 70));
+  }
+  // A long batch of tiny items, and one item past the sizes where backends start to block.
+  recipes.push_back(plain_recipe(routine, type, seed++).resize(4, 3, 5));
+  recipes.back().count = 1000;
+  recipes.push_back(plain_recipe(routine, type, seed++).resize(211, 67, 530));
+  return recipes;
+}
+
+Failure check_routine(const Device& device, Routine routine, Type type) {
+  Queue queue{device};
+  for (const Recipe& recipe : sample_recipes(routine, type)) {
+    if (Failure failure = check(queue, generate(recipe), {.from_plan = recipe.seed % 4 == 3})) {
+      return failure;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Failure DeviceCheck::run(const Device& device) const {
+  try {
+    return body(device);
+  } catch (const std::exception& error) {
+    return std::string{"it threw \""} + error.what() + '"';
+  }
+}
+
+std::vector<DeviceCheck> blas_checks() {
+  std::vector<DeviceCheck> checks;
+  for (const Routine routine : all_routines) {
+    for (const Type type : all_types) {
+      checks.push_back(
+          {std::string{name(routine)}, std::string{name(type)},
+           [=](const Device& device) { return check_routine(device, routine, type); }});
+    }
+  }
+  return checks;
+}
+
+std::vector<DeviceCheck> device_checks() {
+  std::vector<DeviceCheck> checks;
+  for (const auto& group : {memory_checks(), ordering_checks(), blas_checks()}) {
+    checks.insert(checks.end(), group.begin(), group.end());
+  }
+  return checks;
+}
+
+}  // namespace shoal::validation

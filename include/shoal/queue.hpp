@@ -135,7 +135,7 @@ class SHOAL_API Queue {
   /// `sync`, `record` and `wait` throw inside it, and its forks must be joined.
   template <std::invocable F>
   [[nodiscard]] Plan plan(F&& calls) {
-    return make_plan([&calls] { static_cast<void>(calls()); });
+    return make_plan([&calls] { static_cast<void>(std::forward<F>(calls)()); });
   }
 
   /// Replays a plan that this queue made. It counts as one call.

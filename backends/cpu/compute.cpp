@@ -1,0 +1,90 @@
+#include "cpu/compute.hpp"
+
+#include "cpu/bin_runner.hpp"
+#include "cpu/schedule.hpp"
+#include "support/platform.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace shoal::cpu {
+namespace {
+
+template <class T>
+void run_share(Driver<T> driver, const backend::Level3& op, const Schedule::Share& share) {
+  BinRunner<T> runner(driver, op, share.bin.shape);
+  if (share.parts == 1) {
+    runner.run(share.bin.first + share.begin, share.bin.first + share.end);
+    return;
+  }
+  for (Index unit = share.begin; unit < share.end; ++unit) {
+    runner.run(share.bin.first + unit / share.parts, Part{unit % share.parts, share.parts});
+  }
+}
+
+template <class T>
+void run(const backend::Level3& op, const KernelSet<T>& kernels, backend::Workers& workers) {
+  const platform::StandardFloatMode float_mode;
+  const int threads = workers.threads();
+  if (threads == 1) {
+    Scratch scratch;
+    for (const backend::Bin& bin : op.bins()) {
+      run_share<T>({kernels, scratch}, op, {bin, 1, 0, bin.count});
+    }
+    return;
+  }
+  const Schedule schedule(op, threads);
+  workers.parallel(schedule.tasks(), [&](Index task) {
+    Scratch scratch;
+    schedule.for_each_share(
+        task, [&](const Schedule::Share& share) { run_share<T>({kernels, scratch}, op, share); });
+  });
+}
+
+// Calls `piece(first, count)` on ranges of `count` elements that are each worth a thread.
+template <class Piece>
+void in_pieces(backend::Workers& workers, Index count, Index size, const Piece& piece) {
+  constexpr Index least_bytes = Index{256} << 10;
+  const Index step = std::max(ceil_div(least_bytes, size), ceil_div(count, workers.threads()));
+  workers.parallel(ceil_div(count, step),
+                   [&](Index i) { piece(i * step, std::min(step, count - i * step)); });
+}
+
+void run(const backend::Copy& copy, backend::Workers& workers) {
+  in_pieces(workers, copy.bytes, 1, [&](Index first, Index bytes) {
+    std::memcpy(displaced(copy.to, first), displaced(copy.from, first), bytes);
+  });
+}
+
+void run(const backend::Fill& fill, backend::Workers& workers) {
+  const Index size = std::ssize(fill.pattern);
+  in_pieces(workers, fill.count, size, [&](Index first, Index count) {
+    auto* const to = static_cast<char*>(displaced(fill.to, first * size));
+    const Index bytes = count * size;
+    if (fill.pattern.find_first_not_of(fill.pattern[0]) == std::string::npos) {
+      std::memset(to, fill.pattern[0], bytes);
+      return;
+    }
+    // What is written so far is the source for the rest, up to a length that stays in L1.
+    std::memcpy(to, fill.pattern.data(), size);
+    const Index longest = round_up(Index{8} << 10, size);
+    for (Index done = size, step = 0; done < bytes; done += step) {
+      step = std::min({done, longest, bytes - done});
+      std::memcpy(to + done, to, step);
+    }
+  });
+}
+
+}  // namespace
+
+void compute(const backend::Operation& operation, Isa isa, backend::Workers& workers) {
+  std::visit(backend::Overloaded{[&](const backend::Level3& op) {
+                                   backend::visit_element(op.c_type, [&]<class T>(T) {
+                                     run(op, *kernel_set<T>(isa), workers);
+                                   });
+                                 },
+                                 [&](const auto& other) { run(other, workers); }},
+             operation.what);
+}
+
+}  // namespace shoal::cpu

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "backend/operation.hpp"
+#include "backend/workers.hpp"
+#include "cpu/kernel_set.hpp"
+
+namespace shoal::cpu {
+
+/// Does an operation on host memory with the kernels of one instruction set. Its bits do not
+/// depend on the number of workers.
+void compute(const backend::Operation& operation, Isa isa, backend::Workers& workers);
+
+}  // namespace shoal::cpu

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "backend/level3.hpp"
+#include "cpu/kernel_set.hpp"
+#include "cpu/scratch.hpp"
+#include "cpu/views.hpp"
+
+#include <complex>
+
+namespace shoal::cpu {
+
+using c32 = std::complex<float>;
+using c64 = std::complex<double>;
+
+/// The largest item that runs straight from its operands, without blocking for the caches.
+inline constexpr Index small_size = 96;
+inline constexpr Index small_depth = 256;
+
+/// Part `index` of an item that `count` threads share.
+struct Part {
+  Index index = 0;
+  Index count = 1;
+};
+
+/// What one thread computes with.
+template <class T>
+struct Driver {
+  const KernelSet<T>& kernels;
+  Scratch& scratch;
+};
+
+/// A run of small items, with any strides. A symmetric or Hermitian A is given by its lower
+/// triangle, and needs one product for each output.
+template <class T>
+void multiply_small(Driver<T> driver, Multiply<T> op, backend::Structure a_structure = {});
+
+/// Covers all of C with register tiles. A and C have a row stride of 1.
+template <class T>
+void multiply_tiles(const KernelSet<T>& kernels, const Multiply<T>& op);
+
+/// One part of one item of any size.
+template <class T>
+void multiply_large(Driver<T> driver, Multiply<T> op, backend::Structure a_structure = {},
+                    Part part = {});
+
+/// A run of small items, with any strides.
+template <class T>
+void triangular_small(Driver<T> driver, Triangular<T> op);
+
+/// One part of one item of any size.
+template <class T>
+void triangular_large(Driver<T> driver, Triangular<T> op, Part part);
+
+/// Cuts `total` into the fewest pieces of at most `most`, as even as they can be: `longer` pieces
+/// of `size + 1`, and the others of `size`. A last piece of one column would be a slow tile.
+struct EvenSplit {
+  Index pieces = 1;
+  Index size = 0;
+  Index longer = 0;
+
+  EvenSplit(Index total, Index most) : size(total) {
+    if (total > most) {
+      pieces = ceil_div(total, most);
+      size = total / pieces;
+      longer = total - size * pieces;
+    }
+  }
+
+  [[nodiscard]] Index start(Index piece) const { return piece * size + std::min(piece, longer); }
+  [[nodiscard]] Index length(Index piece) const { return size + (piece < longer ? 1 : 0); }
+};
+
+/// Calls `panel(start, length)` for panels of at most `vectors` vectors that cover `total`
+/// elements. Only the last is ragged, and it is among the longest.
+template <class Panel>
+void for_each_panel(Index total, Index lanes, Index vectors, const Panel& panel) {
+  if (total <= lanes * vectors) {
+    panel(Index{0}, total);
+    return;
+  }
+  const EvenSplit split(ceil_div(total, lanes), vectors);
+  for (Index piece = split.pieces - 1, start = 0; piece >= 0; --piece) {
+    const Index length = std::min(split.length(piece) * lanes, total - start);
+    panel(start, length);
+    start += length;
+  }
+}
+
+/// Where part `index` of `count` starts in `total` rows or columns: on a whole cache line.
+inline Index part_start(Index total, Index index, Index count) {
+  constexpr Index granule = 16;
+  const Index granules = ceil_div(total, granule);
+  return std::min(total, granule * (granules / count * index + std::min(index, granules % count)));
+}
+
+}  // namespace shoal::cpu

@@ -1,0 +1,103 @@
+#pragma once
+
+#include "cpu/views.hpp"
+
+#include <array>
+#include <complex>
+#include <cstdint>
+
+// The line between the kernels, which are compiled once for each instruction set, and the code
+// that drives them, which is compiled once.
+//
+// An element's bits do not depend on which kernel computes it, or on where tiles and threads
+// divide its matrix: all of a set's kernels do the same arithmetic in the same order.
+namespace shoal::cpu {
+
+inline constexpr int max_tile_cols = 8;
+inline constexpr int max_tile_vectors = 4;
+inline constexpr int max_lanes = 16;
+inline constexpr int triangle_tile_rows = 4;
+
+/// A row of equal register tiles in C.
+struct TileRow {
+  Index row = 0;
+  Index rows = 0;
+  Index col = 0;
+  Index tiles = 0;
+};
+
+/// A column of equal register tiles in X.
+struct TileColumn {
+  Index row = 0;
+  Index tiles = 0;
+  Index col = 0;
+  Index cols = 0;
+};
+
+/// C = beta C + S in a region of C. S has a row stride of 1.
+template <class T>
+struct Merge {
+  Index rows = 0;
+  Index cols = 0;
+  Views<T> s;
+  Views<T> c;
+  RunScalars<T> beta;
+  Index count = 0;
+  Region region = Region::full;
+  bool real_diagonal = false;
+};
+
+template <class T>
+struct KernelSet {
+  /// Needs A and C to have a row stride of 1. It ignores `region`.
+  using MultiplyKernel = void (*)(const Multiply<T>&, const TileRow&);
+  /// Needs X to have a column stride of 1, and at least one vector of columns. To solve, it takes
+  /// the m reciprocals of each item's diagonal, item after item.
+  using TriangularKernel = void (*)(const Triangular<T>&, const TileColumn&, const T* reciprocals);
+
+  /// The multiply kernels for tiles of one height, by their number of columns less 1.
+  struct Tiles {
+    int max_cols = 0;
+    std::array<MultiplyKernel, max_tile_cols> by_cols{};
+  };
+
+  int lanes = 0;  ///< Elements in a vector; a power of two.
+
+  int multiply_vectors = 0;  ///< In the height of the tallest tile.
+  std::array<const Tiles*, max_tile_vectors * max_lanes + 1> tiles_by_rows{};
+
+  int triangular_vectors = 0;  ///< In the width of the widest tile.
+  /// By whether it solves, by vectors less 1, and by rows less 1.
+  std::array<std::array<std::array<TriangularKernel, triangle_tile_rows>, max_tile_vectors>, 2>
+      triangular{};
+
+  /// Replaces values by their reciprocals, up to the next whole vector. Where that could overflow
+  /// or lose precision it writes NaN instead, and returns false.
+  bool (*invert)(T* values, Index count) = nullptr;
+
+  /// Copies between any two layouts. It does not conjugate.
+  void (*copy)(Index count, Index rows, Index cols, Views<T> from, Views<T> to) = nullptr;
+
+  /// Writes out in full the matrices whose lower triangles are `from`, into `to`, which has a row
+  /// stride of 1. Returns the view of `to` that equals them, also with a row stride of 1.
+  Views<T> (*expand)(Index count, Index size, bool hermitian, Views<T> from, Views<T> to) = nullptr;
+
+  void (*merge)(const Merge<T>&) = nullptr;
+};
+
+enum class Isa : std::uint8_t { baseline, neon, avx2, avx512 };
+
+/// Null for an instruction set of another architecture.
+template <class T>
+const KernelSet<T>* kernel_set(Isa isa);
+
+template <>
+const KernelSet<float>* kernel_set<float>(Isa isa);
+template <>
+const KernelSet<double>* kernel_set<double>(Isa isa);
+template <>
+const KernelSet<std::complex<float>>* kernel_set<std::complex<float>>(Isa isa);
+template <>
+const KernelSet<std::complex<double>>* kernel_set<std::complex<double>>(Isa isa);
+
+}  // namespace shoal::cpu

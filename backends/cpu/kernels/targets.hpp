@@ -1,0 +1,25 @@
+#pragma once
+
+// Which of Highway's targets the kernels are compiled for. It comes before any Highway header.
+//
+// Only Highway's headers are used. Its library would add a dependency at run time, and in 1.0 it
+// calibrates a timer while the program loads.
+
+#define HWY_IS_DEBUG_BUILD 0  // its assertions call into that library
+#define HWY_COMPILE_ALL_ATTAINABLE
+// The baseline has to hold a complex number in a vector, so HWY_SCALAR cannot serve. The GCC bug
+// behind this switch needs strict aliasing, which the kernels are compiled without.
+#define HWY_BROKEN_EMU128 0
+#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | SHOAL_HWY_NEON | HWY_EMU128))
+
+// Highway 1.0.4 split NEON in two; the kernels need no cryptography.
+#if __has_include(<hwy/timer.h>)
+#define SHOAL_HWY_NEON HWY_NEON_WITHOUT_AES
+#define SHOAL_HWY_NEON_NAMESPACE N_NEON_WITHOUT_AES
+#else
+#define SHOAL_HWY_NEON HWY_NEON
+#define SHOAL_HWY_NEON_NAMESPACE N_NEON
+#endif
+
+/// Unrolls a loop with a constant bound in full, so that the arrays it indexes become registers.
+#define SHOAL_UNROLL _Pragma("GCC unroll 16")

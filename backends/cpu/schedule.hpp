@@ -1,0 +1,40 @@
+#pragma once
+
+#include "backend/level3.hpp"
+
+#include <shoal/detail/function.hpp>
+
+#include <vector>
+
+namespace shoal::cpu {
+
+/// Shares a batch out among threads by its estimated cost. The *units* of a bin are its outputs,
+/// or their parts if one output is too much for one thread.
+class Schedule {
+ public:
+  /// Units [begin, end) of a bin. Unit u is part `u % parts` of output `bin.first + u / parts`.
+  struct Share {
+    const backend::Bin& bin;
+    Index parts;
+    Index begin;
+    Index end;
+  };
+
+  Schedule(const backend::Level3& op, int threads);
+
+  [[nodiscard]] Index tasks() const { return tasks_; }
+  void for_each_share(Index task, detail::FunctionRef<const Share&> visit) const;
+
+ private:
+  [[nodiscard]] double cost(const backend::Bin& bin) const;
+  [[nodiscard]] Index parts(const backend::Bin& bin, double bin_cost) const;
+  [[nodiscard]] double boundary(Index task) const;
+
+  const backend::Level3& op_;
+  const int threads_;
+  double total_ = 0;
+  std::vector<double> ends_;  // the running cost after each bin, if there are several
+  Index tasks_ = 1;
+};
+
+}  // namespace shoal::cpu

@@ -1,0 +1,58 @@
+#include "cpu/scratch.hpp"
+
+#include "support/fork.hpp"
+#include "support/platform.hpp"
+
+#include <shoal/error.hpp>
+
+#include <cstring>
+#include <mutex>
+
+namespace shoal::cpu {
+namespace {
+
+// Twice what the largest blocking needs at once. Pages that are never touched cost nothing.
+constexpr Index block_bytes = Index{8} << 20;
+
+// There are as many blocks as threads have ever needed one at the same time.
+struct SpareBlocks {
+  ForkSafeMutex mutex;
+  std::byte* first = nullptr;  // each holds the address of the next
+};
+
+std::byte* borrow() {
+  auto& spare = immortal<SpareBlocks>();
+  {
+    const std::lock_guard lock(spare.mutex);
+    if (std::byte* block = spare.first) {
+      std::memcpy(static_cast<void*>(&spare.first), block, sizeof spare.first);
+      return block;
+    }
+  }
+  void* block = platform::allocate_host(block_bytes);
+  if (block == nullptr) {
+    throw OutOfMemory("the host has no memory for the 8 MiB in which a CPU thread packs matrices");
+  }
+  return static_cast<std::byte*>(block);
+}
+
+}  // namespace
+
+void* Scratch::take_from_block(Index bytes) {
+  if (block_ == nullptr) {
+    block_ = borrow();
+  }
+  if (block_used_ + bytes > block_bytes) {
+    throw DeviceError("internal error: the CPU kernels' blocks exceed their scratch memory");
+  }
+  return block_ + std::exchange(block_used_, block_used_ + bytes);
+}
+
+void Scratch::give_back(std::byte* block) noexcept {
+  auto& spare = immortal<SpareBlocks>();
+  const std::lock_guard lock(spare.mutex);
+  std::memcpy(block, static_cast<const void*>(&spare.first), sizeof spare.first);
+  spare.first = block;
+}
+
+}  // namespace shoal::cpu

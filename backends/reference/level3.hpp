@@ -1,0 +1,10 @@
+#pragma once
+
+#include "backend/level3.hpp"
+
+namespace shoal::reference {
+
+/// Follows the definition of `Level3`, one element at a time.
+void run(const backend::Level3& op);
+
+}  // namespace shoal::reference

@@ -1,0 +1,67 @@
+find_package(Threads REQUIRED)
+find_package(fmt 8 REQUIRED)
+
+# What the library's own sources, the backends and their unit tests are compiled with.
+add_library(shoal_internal INTERFACE)
+target_include_directories(shoal_internal INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/backends)
+target_link_libraries(shoal_internal INTERFACE fmt::fmt-header-only Threads::Threads)
+# Results must not depend on the flags of a project that embeds this one, or on where the
+# compiler sees fit to fuse a multiplication and an addition.
+target_compile_options(shoal_internal INTERFACE -fno-fast-math -ffp-contract=off)
+
+# shoal_add_part(NAME SOURCE...): a part of the library that unit tests can also link alone.
+function(shoal_add_part name)
+  add_library(${name} OBJECT ${ARGN})
+  target_link_libraries(${name} PUBLIC shoal_internal)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_sources(shoal PRIVATE $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+# Always shared: a process must have one registry and one compute pool, however many of its
+# libraries use Shoal.
+add_library(shoal SHARED runtime/version.cpp)
+add_library(shoal::shoal ALIAS shoal)
+include(GNUInstallDirs)
+target_include_directories(shoal PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(shoal PUBLIC cxx_std_20)
+target_compile_definitions(shoal PRIVATE SHOAL_VERSION_TEXT="${PROJECT_VERSION}")
+target_link_libraries(shoal PRIVATE Threads::Threads)
+set_target_properties(shoal PROPERTIES VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(NOT APPLE)
+  # Its threads outlive dlclose, so its code must too.
+  target_link_options(shoal PRIVATE
+    LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_property(TARGET shoal APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endif()
+
+shoal_add_part(shoal_support
+  support/cgroup.cpp
+  support/fork.cpp
+  support/platform.cpp
+  support/text.cpp)
+
+shoal_add_part(shoal_blas
+  blas/check.cpp
+  blas/level3.cpp
+  blas/lower.cpp
+  blas/overlap.cpp
+  blas/views.cpp)
+
+shoal_add_part(shoal_runtime
+  backend/host_device.cpp
+  runtime/compute_pool.cpp
+  runtime/device.cpp
+  runtime/device_id.cpp
+  runtime/device_state.cpp
+  runtime/event_state.cpp
+  runtime/failure.cpp
+  runtime/lane.cpp
+  runtime/memory_pool.cpp
+  runtime/queue.cpp
+  runtime/queue_state.cpp
+  runtime/registry.cpp
+  runtime/transfer.cpp)

@@ -1,0 +1,326 @@
+#include "blas/lower.hpp"
+
+#include "blas/canonical.hpp"
+#include "blas/check.hpp"
+#include "blas/interner.hpp"
+
+#include <numeric>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace shoal::blas {
+namespace {
+
+using backend::Addresses;
+using backend::Factors;
+using backend::Scalars;
+using backend::Shape;
+
+constexpr Index dropped = -1;
+
+// The one stride that spaces all of an operand's items, if there is one.
+std::optional<Index> even_stride(const Operand& operand) {
+  if (operand.form != Form::strided) {
+    return operand.form == Form::lone ? std::optional<Index>(0) : std::nullopt;
+  }
+  Index stride = 0;
+  Index count = 1;
+  for (const Repeat& level : repeats(operand)) {
+    if (count == 1) {
+      stride = level.stride;
+    } else if (level.count > 1 && level.stride != detail::wrapping_product(stride, count)) {
+      return std::nullopt;
+    }
+    count *= level.count;
+  }
+  return stride;
+}
+
+// The result of a stable counting sort: group g is order[starts[g]] to order[starts[g + 1] - 1].
+struct Grouping {
+  std::vector<Index> order;
+  std::vector<Index> starts;
+};
+
+Grouping group_by(std::span<const Index> keys, std::size_t groups) {
+  Grouping grouping{{}, std::vector<Index>(groups + 2)};
+  auto& [order, starts] = grouping;
+  for (const Index key : keys) {
+    if (key != dropped) {
+      ++starts[key + 2];
+    }
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  order.resize(starts.back());
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (keys[i] != dropped) {
+      order[starts[keys[i] + 1]++] = static_cast<Index>(i);
+    }
+  }
+  starts.pop_back();
+  return grouping;
+}
+
+template <class T>
+std::vector<T> permuted(const std::vector<T>& values, std::span<const Index> order) {
+  std::vector<T> result(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    result[i] = values[order[i]];
+  }
+  return result;
+}
+
+// The scalars of the items in `order`, or of items 0 to count - 1 if that is empty.
+void lower_scalars(const Values* values, Index count, std::span<const Index> order,
+                   Scalars& scalars) {
+  if (values == nullptr) {
+    return;
+  }
+  if (values->indirect) {
+    scalars.source = Scalars::Source::indirect;
+    scalars.indirect_type = values->type;
+    scalars.indirect.base = displaced(values->data, 0);
+    if (values->per_item) {
+      scalars.indirect.stride = backend::size_of(values->type);
+      scalars.indirect.list.reserve(order.size());
+      for (const Index item : order) {
+        scalars.indirect.list.push_back(displaced(scalar_address(*values, item), 0));
+      }
+    }
+  } else if (values->per_item) {
+    scalars.source = Scalars::Source::listed;
+    scalars.list.resize(count);
+    for (Index i = 0; i < count; ++i) {
+      scalars.list[i] = scalar(*values, order.empty() ? i : order[i]);
+    }
+  } else {
+    scalars.constant = scalar(*values, 0);
+  }
+}
+
+class Lowering {
+ public:
+  Lowering(const detail::Level3Call& call, const Operand& output, backend::Level3& lowered)
+      : call_(call),
+        routine_(traits(call.routine)),
+        checker_(call, output),
+        a_(*call.a),
+        b_(call.b != nullptr                       ? *call.b
+           : routine_.family == Family::triangular ? output
+                                                   : *call.a),
+        c_(output),
+        lowered_(lowered) {}
+
+  void run() {
+    lowered_.action = routine_.action;
+    lowered_.mirrored = routine_.mirrored;
+    lowered_.a_type = a_.type;
+    lowered_.b_type = b_.type;
+    lowered_.c_type = c_.type;
+    if (checker_.outputs() == 0 && checker_.items() == 0) {
+      return;
+    }
+    if (call_.targets != nullptr) {
+      lower_summed();
+    } else if (is_uniform()) {
+      lower_uniform();
+    } else {
+      lower_mixed();
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_uniform() const {
+    const auto varies = [](const Values* option) { return option != nullptr && option->per_item; };
+    return a_.form != Form::listed && b_.form != Form::listed && c_.form != Form::listed &&
+           !varies(call_.side) && !varies(call_.uplo) && !varies(call_.diag);
+  }
+
+  [[nodiscard]] Item read_item(Index i, Index output) const {
+    return {item_view(a_, i),
+            item_view(b_, i),
+            item_view(c_, output),
+            option<Side>(call_.side, i),
+            option<Uplo>(call_.uplo, i),
+            option<Diag>(call_.diag, i)};
+  }
+
+  [[nodiscard]] Canonical lower_item(const Item& item, Index i) const {
+    checker_.check_item(item, i);
+    return canonical(routine_, item, backend::is_complex(c_.type));
+  }
+
+  static void* moved(const Operand& operand, const void* address, Index elements) {
+    return displaced(address, elements * backend::size_of(operand.type));
+  }
+
+  // Returns whether any of the addresses is null.
+  bool lower_addresses(const Operand& operand, Index offset, Addresses& addresses) const {
+    if (const auto stride = even_stride(operand)) {
+      addresses.base = moved(operand, operand.first.data, offset);
+      addresses.stride = detail::wrapping_product(*stride, backend::size_of(operand.type));
+      return operand.first.data == nullptr;
+    }
+    bool any_null = false;
+    addresses.list.resize(checker_.items());
+    for (Index i = 0; i < checker_.items(); ++i) {
+      const void* address = item_address(operand, i);
+      any_null |= address == nullptr;
+      addresses.list[i] = moved(operand, address, offset);
+    }
+    return any_null;
+  }
+
+  void lower_uniform() {
+    const Index count = checker_.items();
+    const Item first = read_item(0, 0);
+    checker_.check_output(first.c, 0);
+    Canonical item = lower_item(first, 0);
+    if (item.empty()) {
+      return;
+    }
+    if (!call_.alpha->per_item && known_zero(*call_.alpha, 0)) {
+      item.shape.factors = {};
+    }
+    const bool reads_inputs = item.shape.factors.k > 0;
+    bool any_null = lower_addresses(c_, item.c_offset, lowered_.c);
+    if (reads_inputs) {
+      any_null |= lower_addresses(a_, item.a_offset, lowered_.a);
+      any_null |= lower_addresses(b_, item.c_offset, lowered_.b);
+    }
+    for (Index i = 0; any_null && i < count; ++i) {
+      checker_.check_output_address(item_address(c_, i), i);
+      if (reads_inputs) {
+        checker_.check_input_addresses(item_address(a_, i), item_address(b_, i), i);
+      }
+    }
+    lowered_.only_bin = {item.shape, 0, count};
+    lower_scalars(call_.alpha, count, {}, lowered_.alpha);
+    lower_scalars(call_.beta, count, {}, lowered_.beta);
+  }
+
+  void lower_mixed() {
+    const Index count = checker_.items();
+    Interner<Shape> shapes;
+    std::vector<Index> shape_ids(count, dropped);
+    std::vector<void*> a(count);
+    std::vector<void*> b(count);
+    std::vector<void*> c(count);
+    for (Index i = 0; i < count; ++i) {
+      const Item given = read_item(i, i);
+      checker_.check_output(given.c, i);
+      const Canonical item = lower_item(given, i);
+      if (item.empty()) {
+        continue;
+      }
+      checker_.check_output_address(given.c.data, i);
+      if (item.shape.factors.k > 0) {
+        checker_.check_input_addresses(given.a.data, given.b.data, i);
+      }
+      shape_ids[i] = shapes.intern(item.shape);
+      a[i] = moved(a_, given.a.data, item.a_offset);
+      b[i] = moved(b_, given.b.data, item.c_offset);
+      c[i] = moved(c_, given.c.data, item.c_offset);
+    }
+    const std::vector<Index> order = bin_outputs(std::move(shapes).take(), shape_ids, c);
+    lower_products(a, b, order);
+  }
+
+  void lower_summed() {
+    Interner<Shape> shapes;
+    std::vector<Index> shape_ids(checker_.outputs(), dropped);
+    std::vector<void*> c(checker_.outputs());
+    for (Index i = 0; i < checker_.outputs(); ++i) {
+      const View given = item_view(c_, i);
+      checker_.check_output(given, i);
+      const Canonical alone = canonical(routine_, {{}, {}, given}, backend::is_complex(c_.type));
+      if (!alone.empty()) {
+        checker_.check_output_address(given.data, i);
+        shape_ids[i] = shapes.intern(alone.shape);
+        c[i] = moved(c_, given.data, 0);
+      }
+    }
+    const std::vector<Index> outputs = bin_outputs(std::move(shapes).take(), shape_ids, c);
+    std::vector<Index> position(checker_.outputs(), dropped);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      position[outputs[i]] = static_cast<Index>(i);
+    }
+    sum_products(position, outputs.size());
+  }
+
+  // Groups the products by the position of their output, leaving out those that add nothing.
+  void sum_products(std::span<const Index> position, std::size_t outputs) {
+    const Index count = checker_.items();
+    const bool uniform = is_uniform();
+    Interner<Factors> factors;
+    std::vector<Index> factor_ids(count);
+    std::vector<Index> positions(count, dropped);
+    std::vector<void*> a(count);
+    std::vector<void*> b(count);
+    Canonical item;
+    Index factor_id = 0;
+    for (Index i = 0; i < count; ++i) {
+      const Index output = checker_.checked_target(i);
+      if (i == 0 || !uniform) {
+        item = lower_item(read_item(i, output), i);
+        factor_id = factors.intern(item.shape.factors);
+      }
+      if (item.shape.factors.k > 0 && !known_zero(*call_.alpha, i)) {
+        a[i] = moved(a_, item_address(a_, i), 0);
+        b[i] = moved(b_, item_address(b_, i), 0);
+        checker_.check_input_addresses(a[i], b[i], i);
+        factor_ids[i] = factor_id;
+        positions[i] = position[output];
+      }
+    }
+
+    Grouping products = group_by(positions, outputs);
+    lower_products(a, b, products.order);
+    lowered_.starts = std::move(products.starts);
+    if (std::vector<Factors> table = std::move(factors).take(); table.size() == 1) {
+      for (backend::Bin& bin : lowered_.many_bins) {
+        bin.shape.factors = table.front();
+      }
+    } else {
+      lowered_.factor_ids = permuted(factor_ids, products.order);
+      lowered_.factor_table = std::move(table);
+    }
+  }
+
+  // Sorts the outputs by shape, and returns their new order.
+  std::vector<Index> bin_outputs(const std::vector<Shape>& shapes, std::span<const Index> shape_ids,
+                                 const std::vector<void*>& c) {
+    auto [order, starts] = group_by(shape_ids, shapes.size());
+    lowered_.many_bins.reserve(shapes.size());
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+      lowered_.many_bins.push_back({shapes[i], starts[i], starts[i + 1] - starts[i]});
+    }
+    lowered_.c.list = permuted(c, order);
+    lower_scalars(call_.beta, std::ssize(order), order, lowered_.beta);
+    return std::move(order);
+  }
+
+  void lower_products(const std::vector<void*>& a, const std::vector<void*>& b,
+                      std::span<const Index> order) {
+    lowered_.a.list = permuted(a, order);
+    lowered_.b.list = permuted(b, order);
+    lower_scalars(call_.alpha, std::ssize(order), order, lowered_.alpha);
+  }
+
+  const detail::Level3Call& call_;
+  const RoutineTraits& routine_;
+  Checker checker_;
+  const Operand& a_;
+  const Operand& b_;
+  const Operand& c_;
+  backend::Level3& lowered_;
+};
+
+}  // namespace
+
+void lower(const detail::Level3Call& call, const Operand& output, backend::Level3& lowered) {
+  Lowering(call, output, lowered).run();
+}
+
+}  // namespace shoal::blas

@@ -1,0 +1,342 @@
+#include "runtime/compute_pool.hpp"
+
+#include "support/fork.hpp"
+#include "support/platform.hpp"
+#include "support/spin.hpp"
+#include "support/text.hpp"
+
+#include <shoal/error.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <future>
+#include <system_error>
+
+namespace shoal::runtime {
+namespace {
+
+constexpr int max_threads = 4096;
+
+struct ThreadState {
+  int slot = 0;  // the one it holds, or held last
+  bool holds_slot = false;
+  bool in_task = false;
+  const void* owner = nullptr;  // of the runnable that it runs
+};
+constinit thread_local ThreadState self;
+
+struct Settings {
+  int cpus = platform::usable_cpus();
+  int threads = cpus;
+
+  Settings() {
+    if (const auto text = environment("SHOAL_NUM_THREADS")) {
+      const auto number = parse_integer(*text);
+      if (!number || *number < 1 || *number > max_threads) {
+        throw InvalidArgument(
+            fmt::format("SHOAL_NUM_THREADS is \"{}\", but must be a whole number from 1 to {}",
+                        *text, max_threads));
+      }
+      threads = static_cast<int>(*number);
+    }
+  }
+};
+
+class PoolWorkers final : public backend::Workers {
+ public:
+  [[nodiscard]] int threads() const noexcept override { return threads_; }
+  void parallel(Index count, detail::FunctionRef<Index> task) override {
+    ComputePool::instance().parallel(count, task);
+  }
+
+ private:
+  int threads_ = immortal<Settings>().threads;
+};
+
+}  // namespace
+
+// One parallel loop. Each slot starts on its own share of the tasks and then takes from the
+// others', so a thread meets the same items, still in its cache, when a call is repeated.
+class ComputePool::Job {
+ public:
+  Job(Index count, detail::FunctionRef<Index> task, int threads)
+      : seats(static_cast<int>(std::min<Index>(count, threads)) - 1),
+        task_(task),
+        share_count_(std::min<int>(seats + 1, max_shares)) {
+    const auto boundary = [&](Index i) {
+      return count / share_count_ * i + std::min(i, count % share_count_);
+    };
+    for (int i = 0; i < share_count_; ++i) {
+      shares_[i].next.store(boundary(i), std::memory_order_relaxed);
+      shares_[i].end = boundary(i + 1);
+    }
+  }
+
+  void take_part() noexcept {
+    const platform::StandardFloatMode float_mode;
+    self.in_task = true;
+    try {
+      for (int i = 0; i < share_count_; ++i) {
+        Share& share = shares_[(self.slot + i) % share_count_];
+        for (Index index = 0;
+             !failed_.load(std::memory_order_relaxed) &&
+             (index = share.next.fetch_add(1, std::memory_order_relaxed)) < share.end;) {
+          task_(index);
+        }
+      }
+    } catch (...) {
+      if (!failed_.exchange(true)) {
+        failure = std::current_exception();
+      }
+    }
+    self.in_task = false;
+  }
+
+  const void* const owner = self.owner;
+  int seats;  // how many more threads it can use; guarded by the pool's mutex
+  std::atomic<int> guests{0};
+  std::exception_ptr failure;
+
+ private:
+  static constexpr int max_shares = 32;
+  struct alignas(64) Share {
+    std::atomic<Index> next;
+    Index end = 0;
+  };
+
+  detail::FunctionRef<Index> task_;
+  int share_count_;
+  std::atomic<bool> failed_{false};
+  std::array<Share, max_shares> shares_;
+};
+
+ComputePool& ComputePool::instance() {
+  static constinit std::atomic<ComputePool*> current{nullptr};
+  const auto usable = [](const ComputePool* pool) {
+    return pool != nullptr && pool->generation_ == process_generation();
+  };
+  ComputePool* pool = current.load(std::memory_order_acquire);
+  if (!usable(pool)) [[unlikely]] {
+    const SetupLock lock;
+    pool = current.load(std::memory_order_relaxed);
+    if (!usable(pool)) {
+      const Settings& settings = immortal<Settings>();
+      pool = new ComputePool(settings.threads, settings.cpus);
+      abandon(pool);
+      current.store(pool, std::memory_order_release);
+    }
+  }
+  return *pool;
+}
+
+backend::Workers& ComputePool::workers() { return immortal<PoolWorkers>(); }
+
+// With a single compute thread, its worker may still spin beside the thread that submits.
+ComputePool::ComputePool(int threads, int cpus)
+    : generation_(process_generation()),
+      spin_limit_(std::min(cpus, std::max(threads, 2))),
+      slot_taken_(threads) {}
+
+void ComputePool::post(Runnable& runnable) {
+  Lock lock = lock_briefly(mutex_);
+  ready_.push_back(&runnable);
+  backlog_.store(true, std::memory_order_relaxed);
+  recruit();
+  // If the system grants no thread at all, callers have to do the work.
+  while (started_ == 0 && !self.holds_slot && serve(lock, nullptr)) {
+  }
+  announce(lock);
+}
+
+// Spinners hear of it only once the mutex is free, or they would all queue for it.
+void ComputePool::announce(Lock& lock) {
+  const bool heard = spinning_ > 0;
+  lock.unlock();
+  if (heard) {
+    news_.fetch_add(1, std::memory_order_relaxed);
+  }
+}
+
+// Wakes or starts workers until every piece of work that has a free slot also has a thread.
+void ComputePool::recruit() {
+  int demand = static_cast<int>(std::min<std::size_t>(ready_.size(), max_threads));
+  for (const Job* job : jobs_) {
+    demand += job->seats;
+  }
+  while (spinning_ + wakeups_ < std::min(demand, threads() - active_)) {
+    if (sleeping_ > 0) {
+      --sleeping_;
+      ++tickets_;
+      wake_.notify_one();
+    } else if (started_ < threads()) {
+      try {
+        platform::start_thread("shoal-compute", [this] { work(); }).detach();
+      } catch (const std::system_error&) {
+        return;
+      }
+      ++started_;
+    } else {
+      return;
+    }
+    ++wakeups_;
+  }
+}
+
+// Takes a slot and does one piece of work, of any owner if `owner` is null.
+bool ComputePool::serve(Lock& lock, const void* owner) {
+  if (active_ == threads()) {
+    return false;
+  }
+  const auto runnable = std::ranges::find_if(
+      ready_, [&](const Runnable* next) { return owner == nullptr || next->owner() == owner; });
+  const auto job = std::ranges::find_if(jobs_, [&](const Job* next) {
+    return next->seats > 0 && (owner == nullptr || next->owner == owner);
+  });
+  if (runnable == ready_.end() && job == jobs_.end()) {
+    return false;
+  }
+
+  self.slot %= threads();
+  while (slot_taken_[self.slot]) {
+    self.slot = (self.slot + 1) % threads();
+  }
+  slot_taken_[self.slot] = true;
+  self.holds_slot = true;
+  ++active_;
+
+  if (runnable != ready_.end()) {
+    Runnable& taken = **runnable;
+    ready_.erase(runnable);
+    backlog_.store(!ready_.empty(), std::memory_order_relaxed);
+    recruit();
+    lock.unlock();
+    self.owner = taken.owner();
+    taken.run();
+    relock(lock);
+  } else {
+    Job& joined = **job;
+    --joined.seats;
+    ++joined.guests;
+    recruit();
+    lock.unlock();
+    joined.take_part();
+    relock(lock);
+    joined.seats = 0;
+    if (--joined.guests == 0) {  // the last touch: its host may now return
+      job_left_.notify_all();
+    }
+  }
+
+  slot_taken_[self.slot] = false;
+  self.holds_slot = false;
+  --active_;
+  return true;
+}
+
+// Returns false if nothing happened for the length of a spin.
+template <class Done>
+bool ComputePool::spin_for_work(Lock& lock, const Done& done) {
+  const std::uint64_t seen = news_.load(std::memory_order_relaxed);
+  ++spinning_;
+  lock.unlock();
+  const bool stirred =
+      spin_until([&] { return news_.load(std::memory_order_relaxed) != seen || done(); });
+  relock(lock);
+  --spinning_;
+  return stirred;
+}
+
+void ComputePool::work() {
+  Lock lock(mutex_);
+  --wakeups_;
+  for (bool may_spin = true;;) {
+    if (serve(lock, nullptr)) {
+      may_spin = true;
+    } else if (may_spin && spinning_ + std::max(active_, 1) < spin_limit_) {
+      // While nothing computes, one CPU is left to the thread that submits.
+      may_spin = spin_for_work(lock, [] { return false; });
+    } else {
+      ++sleeping_;
+      // Sleepers are interchangeable: whichever wakes first takes the ticket.
+      wake_.wait(lock, [&] { return tickets_ > 0; });
+      --tickets_;
+      --wakeups_;
+      may_spin = true;
+    }
+  }
+}
+
+void ComputePool::help(const void* owner, const std::function<bool()>& done) {
+  if (self.holds_slot) {
+    return;
+  }
+  Lock lock = lock_briefly(mutex_);
+  for (bool may_spin = true; !done();) {
+    if (serve(lock, owner)) {
+      may_spin = true;
+      continue;
+    }
+    recruit();  // for others' work that was counting on this thread's spin, or its slot
+    if (!may_spin || active_ >= spin_limit_) {
+      break;
+    }
+    may_spin = spin_for_work(lock, done);
+  }
+  recruit();
+  if (!ready_.empty() || !jobs_.empty()) {  // spinners may have passed it by for want of a slot
+    announce(lock);
+  }
+}
+
+void ComputePool::run_job(Job& job) {
+  Lock lock = lock_briefly(mutex_);
+  jobs_.push_back(&job);
+  recruit();
+  announce(lock);
+
+  job.take_part();
+
+  relock(lock);
+  std::erase(jobs_, &job);
+  lock.unlock();
+  const auto alone = [&] { return job.guests.load() == 0; };
+  if (!spin_until(alone)) {
+    lock.lock();
+    job_left_.wait(lock, alone);
+  }
+  if (job.failure) {
+    std::rethrow_exception(job.failure);
+  }
+}
+
+void ComputePool::parallel(Index count, detail::FunctionRef<Index> task) {
+  if (count <= 1 || self.in_task || (threads() == 1 && self.holds_slot)) {
+    backend::Serial().parallel(count, task);
+    return;
+  }
+  const auto host_job = [&] {
+    Job job(count, task, threads());
+    run_job(job);
+  };
+  if (self.holds_slot) {
+    host_job();
+    return;
+  }
+
+  // From outside the pool the loop has to queue for a slot like any other work.
+  struct Visit final : Runnable {
+    explicit Visit(std::packaged_task<void()> what) : Runnable(this), body(std::move(what)) {}
+    void run() noexcept override { std::packaged_task<void()>(std::move(body))(); }
+    std::packaged_task<void()> body;
+  } visit{std::packaged_task<void()>(host_job)};
+  std::future<void> result = visit.body.get_future();
+  post(visit);
+  help(&visit,
+       [&] { return result.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
+  result.get();
+}
+
+}  // namespace shoal::runtime

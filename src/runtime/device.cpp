@@ -1,0 +1,93 @@
+#include <shoal/device.hpp>
+
+#include "runtime/registry.hpp"
+#include "support/text.hpp"
+
+#include <shoal/error.hpp>
+
+#include <fmt/format.h>
+
+#include <optional>
+
+namespace shoal {
+namespace {
+
+using runtime::Registry;
+
+std::optional<DeviceId> requested_device() {
+  const auto name = environment("SHOAL_DEVICE");
+  try {
+    return name ? std::optional(DeviceId::parse(*name)) : std::nullopt;
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(fmt::format("SHOAL_DEVICE: {}", error.what()));
+  }
+}
+
+}  // namespace
+
+Device Device::open(DeviceId id) { return Device(&Registry::instance().open(id)); }
+Device Device::open(std::string_view name) { return open(DeviceId::parse(name)); }
+Device Device::host() { return open(DeviceId::cpu()); }
+
+Device Device::best() {
+  const auto requested = requested_device();
+  if (!requested) {
+    return host();
+  }
+  try {
+    return open(*requested);
+  } catch (const Unavailable& error) {
+    throw Unavailable(fmt::format("SHOAL_DEVICE: {}", error.what()));
+  }
+}
+
+std::vector<Device> Device::all() {
+  const auto requested = requested_device();
+  std::vector<Device> devices{host()};
+  for (const DeviceType type : runtime::device_types) {
+    if (type == DeviceType::cpu ||
+        (type == DeviceType::sim && (!requested || requested->type != type))) {
+      continue;
+    }
+    for (int index = 0, end = count(type); index < end; ++index) {
+      devices.push_back(open({type, index}));
+    }
+  }
+  return devices;
+}
+
+int Device::count(DeviceType type) {
+  try {
+    return Registry::instance().backend(type).count();
+  } catch (const Unavailable&) {
+    return 0;
+  }
+}
+
+DeviceId Device::id() const noexcept { return state_->id(); }
+const DeviceInfo& Device::info() const noexcept { return state_->info(); }
+Pool Device::pool(MemoryKind kind) const { return detail::Access::make<Pool>(&state_->pool(kind)); }
+void Device::sync() const { state_->sync(); }
+
+std::string Device::description() const {
+  std::string text =
+      fmt::format("{}: {}, {} kernels", to_string(id()), info().name, info().kernels);
+  if (const auto threads = info().threads) {
+    text += fmt::format(", {} thread{}", *threads, *threads == 1 ? "" : "s");
+  }
+  return text;
+}
+
+std::vector<BackendStatus> backends() {
+  std::vector<BackendStatus> statuses;
+  for (const DeviceType type : runtime::device_types) {
+    try {
+      statuses.push_back({type, true, Registry::instance().backend(type).count(), {}});
+    } catch (const Error& error) {
+      statuses.push_back({type, false, 0, error.what()});
+    }
+  }
+  return statuses;
+}
+
+}  // namespace shoal

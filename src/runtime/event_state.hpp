@@ -1,0 +1,63 @@
+#pragma once
+
+#include "backend/backend.hpp"
+#include "runtime/failure.hpp"
+#include "support/fork.hpp"
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace shoal::runtime {
+
+class Lane;
+
+/// An event is *issued* when its lane reaches it. On a host device that completes it; on a
+/// discrete one it is then in the stream, and its marker tells when it is complete.
+class EventState {
+ public:
+  struct Outcome {
+    std::shared_ptr<Failure> failure;
+    std::shared_ptr<backend::Marker> marker;
+    /// With a marker: the lane and its position, which are complete once the marker is.
+    std::weak_ptr<Lane> lane;
+    std::uint64_t position = 0;
+  };
+
+  explicit EventState(const void* queue) noexcept : queue_(queue) {}
+
+  /// Sets the outcome, and resumes the lanes that wait for it.
+  void issue(Outcome outcome);
+
+  /// Returns false if it is issued already. Otherwise it will resume the lane when it is.
+  bool park(Lane& lane);
+
+  /// Valid once `park` has returned false or resumed its lane.
+  [[nodiscard]] const Outcome& outcome() const noexcept { return outcome_; }
+
+  /// Whether a fork() has cut it off from the thread that would have issued it.
+  [[nodiscard]] bool orphaned() const noexcept {
+    return generation_ != process_generation() && !issued();
+  }
+
+  void sync();
+  [[nodiscard]] bool ready() noexcept;
+
+ private:
+  [[nodiscard]] bool issued() const noexcept { return issued_.load(std::memory_order_acquire); }
+  void note_completion() const noexcept;
+
+  const void* const queue_;
+  const unsigned generation_ = process_generation();
+  Outcome outcome_;
+  std::atomic<bool> issued_{false};
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Lane*> parked_;  // a lane cannot close while it waits
+};
+
+}  // namespace shoal::runtime

@@ -1,0 +1,132 @@
+#pragma once
+
+#include "backend/backend.hpp"
+#include "runtime/command.hpp"
+#include "runtime/compute_pool.hpp"
+#include "runtime/failure.hpp"
+#include "support/fork.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+namespace shoal::runtime {
+
+/// Runs commands in order, on every kind of device.
+///
+/// One thread at a time has the lane's *turn*, does the commands that its role allows, and passes
+/// the turn on at the first that it may not do:
+///
+///     the submitter   what never blocks: launches into a stream, signals, waits that are met
+///     a pool thread   also the computing of a host device
+///     the helper      also host functions, and waits for another backend's stream
+///
+/// An event that is not yet issued keeps the turn, so waiting ties up no thread.
+class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
+ public:
+  /// A lane of a host device.
+  Lane(const void* queue, const backend::HostDevice& device);
+  /// A lane of a discrete device.
+  Lane(const void* queue, std::unique_ptr<backend::Stream> stream);
+  Lane(const Lane&) = delete;
+  Lane& operator=(const Lane&) = delete;
+  ~Lane() = default;
+
+  /// Throws if the calling thread is inside a host function of `queue`.
+  static void refuse_own_queue(const void* queue, const char* call);
+  /// The queue whose host function the calling thread is in, if any.
+  static const void* calling_queue() noexcept;
+
+  // These are for the thread that uses the queue.
+
+  /// Blocks while too many calls are pending.
+  void hold_back();
+  /// `starts_call` is set for one command of each of the user's calls.
+  void push(Command command, bool starts_call);
+  /// Waits for all work, and takes the lane's failure from it.
+  std::shared_ptr<Failure> drain();
+  /// Stops the helper thread of a drained lane.
+  void close() noexcept;
+  /// Fails an idle lane.
+  void set_failure(std::shared_ptr<Failure> failure) { failure_ = std::move(failure); }
+
+  // These are for any thread. A position is a number of commands.
+
+  [[nodiscard]] std::uint64_t position() const noexcept {
+    return pushed_.load(std::memory_order_acquire);
+  }
+  /// Whether the work before `position` is known to be over. It asks no device.
+  [[nodiscard]] bool complete(std::uint64_t position) const noexcept {
+    return (stream_ ? completed_ : issued_).load(std::memory_order_acquire) >= position ||
+           orphaned();
+  }
+  /// Whether the lane belongs to the process that this one was forked from.
+  [[nodiscard]] bool orphaned() const noexcept { return generation_ != process_generation(); }
+  /// Whether nothing was pending, or had failed, when that fork happened.
+  [[nodiscard]] bool forked_clean() const noexcept;
+
+  /// Blocks until `complete(position)`. With `patience`, it gives up and returns false once the
+  /// lane has stood that long at one host function or event.
+  bool wait_for(std::uint64_t position, std::optional<std::chrono::milliseconds> patience = {});
+  void note_complete(std::uint64_t position) noexcept;
+
+  /// Called by the event that has the turn.
+  void resume() noexcept;
+
+ private:
+  enum class Role : std::uint8_t { submitter, pool, helper };
+  struct Entry {
+    Command command;
+    bool starts_call;
+  };
+
+  void run() noexcept override { advance(Role::pool); }
+  void advance(Role role) noexcept;
+  bool refill();
+  // Each returns false if it has passed the turn on instead.
+  bool execute(Launch& launch, Role role);
+  bool execute(HostCall& call, Role role);
+  bool execute(Signal& signal, Role role);
+  bool execute(Wait& wait, Role role);
+  void finish(Entry& entry);
+  void pass_to_helper();
+  void serve_as_helper();
+  bool wait_until_issued(std::uint64_t position, std::optional<std::chrono::milliseconds> patience);
+
+  const unsigned generation_ = process_generation();
+  const backend::HostDevice* const host_ = nullptr;
+  const std::unique_ptr<backend::Stream> stream_;
+
+  // Written by the submitter.
+  std::atomic<std::uint64_t> pushed_{0};
+  std::uint64_t calls_pushed_ = 0;
+  std::uint64_t calls_seen_done_ = 0;
+
+  alignas(64) std::mutex mutex_;
+  std::vector<Entry> incoming_;
+  std::atomic<bool> busy_{false};  // whether anybody has the turn
+  bool helpers_turn_ = false;
+  bool closing_ = false;
+  std::thread helper_;
+  std::condition_variable helper_wake_;
+  std::condition_variable progress_;
+
+  // Written by whoever has the turn.
+  alignas(64) std::vector<Entry> current_;
+  std::size_t next_ = 0;
+  std::shared_ptr<Failure> failure_;
+  std::atomic<std::uint64_t> issued_{0};
+  std::atomic<std::uint64_t> calls_done_{0};
+  std::atomic<bool> stalled_{false};  // at a host function or an event
+
+  std::atomic<std::uint64_t> wake_at_{0};    // the first position that a sleeper cares about
+  std::atomic<std::uint64_t> completed_{0};  // how far the stream is known to have come
+};
+
+}  // namespace shoal::runtime

@@ -1,0 +1,347 @@
+#include "runtime/queue_state.hpp"
+
+#include <shoal/error.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace shoal::runtime {
+
+using backend::Overloaded;
+
+QueueState::QueueState(DeviceState& device, Mode mode, std::unique_ptr<backend::Stream> adopted)
+    : device_(device),
+      mode_(mode),
+      generation_(process_generation()),
+      main_lane_(device.open_lane(this, std::move(adopted))),
+      lanes_{main_lane_} {}
+
+QueueState& QueueState::enter(const Queue& queue, const char* call) {
+  QueueState* state = detail::Access::state(queue).get();
+  if (state == nullptr) [[unlikely]] {
+    throw InvalidArgument(fmt::format("{}: the queue was moved from", call));
+  }
+  Lane::refuse_own_queue(state, call);
+  if (state->generation_.load(std::memory_order_relaxed) != process_generation()) [[unlikely]] {
+    state->restart_after_fork();
+  }
+  return *state;
+}
+
+// The old lanes' threads are gone and their locks may be held, so they are left as they are.
+void QueueState::restart_after_fork() {
+  const bool clean = std::ranges::all_of(lanes_, &Lane::forked_clean);
+  abandon(std::exchange(lanes_mutex_, std::make_unique<std::mutex>()));
+  abandon(std::move(fork_point_));
+  for (std::shared_ptr<Lane>& lane : lanes_) {
+    lane = device_.open_lane(this);
+  }
+  main_lane_ = lanes_.front();
+  if (!clean) {
+    main_lane_->set_failure(lost_in_fork());
+  }
+  if (cursor_.lanes > 0) {
+    fork_point_ = signal(*main_lane_);
+  }
+  generation_.store(process_generation());
+}
+
+void QueueState::refuse_in_plan(const char* call) const {
+  if (draft_ != nullptr) {
+    throw InvalidArgument(
+        fmt::format("{}: not allowed while a plan is being made, since nothing runs then", call));
+  }
+}
+
+void QueueState::begin_call() {
+  lanes_[cursor_.current]->hold_back();
+  call_counted_ = false;
+}
+
+void QueueState::push(Lane& lane, Command command) {
+  lane.push(std::move(command), !std::exchange(call_counted_, true));
+}
+
+void QueueState::submit(backend::Operation&& operation) {
+  if (runs_inline() && device_.host() != nullptr) {
+    backend::Serial caller;
+    device_.host()->compute(operation, caller);
+    return;
+  }
+  submit(Launch{device_.backend().prepare(std::move(operation))});
+}
+
+void QueueState::submit(Command command) {
+  if (draft_ != nullptr) {
+    draft_->plan.steps.emplace_back(std::move(command));
+    return;
+  }
+  begin_call();
+  dispatch(std::move(command));
+}
+
+void QueueState::dispatch(Command command) {
+  if (runs_inline()) {
+    run_inline(command);
+  } else {
+    push(*lanes_[cursor_.current], std::move(command));
+  }
+}
+
+void QueueState::run_inline(const Command& command) {
+  std::visit(Overloaded{[&](const Launch& launch) {
+                          if (device_.host() != nullptr) {
+                            backend::Serial caller;
+                            device_.host()->compute(launch.work->operation, caller);
+                          } else {
+                            push(*main_lane_, launch);
+                            sync();
+                          }
+                        },
+                        [](const HostCall& call) { (*call.function)(); },
+                        [](const Signal& signal) { signal.event->issue({}); },
+                        [](const Wait& wait) { wait.event->sync(); }},
+             command);
+}
+
+std::shared_ptr<Failure> QueueState::drain() {
+  std::shared_ptr<Failure> first;
+  for (const auto& lane : lanes_) {
+    if (auto failure = lane->drain(); !first) {
+      first = std::move(failure);
+    }
+  }
+  return first;
+}
+
+void QueueState::sync() {
+  refuse_in_plan("sync");
+  if (const auto failure = drain()) {
+    fork_point_.reset();  // or lanes that are reached later would fail again
+    failure->raise();
+  }
+}
+
+std::shared_ptr<EventState> QueueState::signal(Lane& lane) {
+  auto event = std::make_shared<EventState>(this);
+  push(lane, Signal{event});
+  return event;
+}
+
+std::shared_ptr<EventState> QueueState::record() {
+  refuse_in_plan("record");
+  auto event = std::make_shared<EventState>(this);
+  submit(Signal{event});
+  return event;
+}
+
+void QueueState::wait(std::shared_ptr<EventState> event) {
+  refuse_in_plan("wait");
+  if (event) {
+    submit(Wait{std::move(event)});
+  }
+}
+
+void QueueState::fork(Index lanes) {
+  if (lanes < 1) {
+    throw InvalidArgument(
+        fmt::format("fork: the number of lanes is {}, but must be at least 1", lanes));
+  }
+  if (cursor().lanes > 0) {
+    throw InvalidArgument("fork: the queue is forked already; join it first");
+  }
+  if (draft_ != nullptr) {
+    draft_->plan.steps.emplace_back(PlanState::Fork{lanes});
+    draft_->plan.forks = true;
+    draft_->cursor = {lanes, 0};
+    return;
+  }
+  begin_call();
+  open_fork(lanes);
+}
+
+void QueueState::revolve() {
+  Cursor& at = cursor();
+  if (at.lanes == 0) {
+    return;
+  }
+  if (draft_ != nullptr) {
+    draft_->plan.steps.emplace_back(PlanState::Revolve{});
+    at.current = (at.current + 1) % at.lanes;
+    return;
+  }
+  call_counted_ = true;
+  next_lane();
+}
+
+void QueueState::join() {
+  if (cursor().lanes == 0) {
+    return;
+  }
+  if (draft_ != nullptr) {
+    draft_->plan.steps.emplace_back(PlanState::Join{});
+    draft_->cursor = {};
+    return;
+  }
+  call_counted_ = true;  // its fork was counted, so these cannot pile up
+  close_fork();
+}
+
+void QueueState::open_fork(Index lanes) {
+  if (!runs_inline() && lanes > 1) {
+    fork_point_ = signal(*main_lane_);
+  }
+  cursor_ = {lanes, 0};
+  lanes_in_fork_ = 1;
+  open_fork_.store(++forks_);
+}
+
+void QueueState::next_lane() {
+  const Index next = (cursor_.current + 1) % cursor_.lanes;
+  if (next == lanes_in_fork_) {
+    if (next == std::ssize(lanes_)) {
+      auto lane = device_.open_lane(this);
+      const std::lock_guard lock(*lanes_mutex_);
+      lanes_.push_back(std::move(lane));
+    }
+    if (fork_point_) {
+      push(*lanes_[next], Wait{fork_point_});
+    }
+    ++lanes_in_fork_;
+  }
+  cursor_.current = next;
+}
+
+void QueueState::close_fork() {
+  for (Index lane = 1; lane < lanes_in_fork_ && !runs_inline(); ++lane) {
+    push(*main_lane_, Wait{signal(*lanes_[lane])});
+  }
+  cursor_ = {};
+  fork_point_.reset();
+  open_fork_.store(0);
+}
+
+std::shared_ptr<const PlanState> QueueState::make_plan(detail::FunctionRef<> calls) {
+  Draft draft;
+  draft.plan.queue = shared_from_this();
+  Draft* const outer = std::exchange(draft_, &draft);
+  try {
+    calls();
+  } catch (...) {
+    draft_ = outer;
+    throw;
+  }
+  draft_ = outer;
+  if (draft.cursor.lanes > 0) {
+    throw InvalidArgument("plan: it forks the queue and does not join it");
+  }
+  return std::make_shared<PlanState>(std::move(draft.plan));
+}
+
+void QueueState::run(const std::shared_ptr<const PlanState>& plan) {
+  if (plan->queue.get() != this) {
+    throw InvalidArgument("run: a plan runs only on the queue that made it");
+  }
+  if (plan->forks && cursor().lanes > 0) {
+    throw InvalidArgument("run: the plan forks the queue, which is forked already; join it first");
+  }
+  if (draft_ != nullptr) {
+    draft_->plan.steps.emplace_back(plan);
+    draft_->plan.forks |= plan->forks;
+    return;
+  }
+  begin_call();
+  try {
+    replay(*plan);
+  } catch (...) {
+    if (plan->forks && cursor_.lanes > 0) {
+      close_fork();
+    }
+    throw;
+  }
+}
+
+void QueueState::replay(const PlanState& plan) {
+  for (const PlanState::Step& step : plan.steps) {
+    std::visit(
+        Overloaded{[&](const Command& command) { dispatch(command); },
+                   [&](PlanState::Fork fork) { open_fork(fork.lanes); },
+                   [&](PlanState::Revolve) { next_lane(); }, [&](PlanState::Join) { close_fork(); },
+                   [&](const PlanState::Nested& nested) { replay(*nested); }},
+        step);
+  }
+}
+
+BlockRef QueueState::allocate(Index bytes, MemoryKind kind) {
+  MemoryPool& pool = device_.pool(kind);
+  if (bytes == 0) {
+    return nullptr;
+  }
+  Block* block =
+      pool.allocate(bytes, {main_lane_.get(), open_fork_.load(std::memory_order_relaxed)});
+  block->queue = shared_from_this();
+  block->references.store(1, std::memory_order_relaxed);
+  BlockRef reference(block);
+  if (draft_ != nullptr) {
+    draft_->plan.kept.push_back(share(block));
+  }
+  return reference;
+}
+
+void QueueState::deallocate(BlockRef block) {
+  if (block->queue.get() != this) {
+    block->released_on = shared_from_this();
+  }
+}
+
+void* QueueState::workspace(Index bytes) {
+  // A plan that has not forked stands on the lane where it is being made.
+  const Index lane = cursor().lanes > 0 ? cursor().current : cursor_.current;
+  if (lane >= std::ssize(workspaces_)) {
+    workspaces_.resize(lane + 1);
+  }
+  BlockRef& block = workspaces_[lane];
+  if (bytes > (block ? block->bytes : 0)) {
+    block = allocate(bytes, MemoryKind::device);
+  } else if (block && draft_ != nullptr) {
+    draft_->plan.kept.push_back(share(block.get()));
+  }
+  return block ? block->data : nullptr;
+}
+
+Fence QueueState::fence() const {
+  Fence fence;
+  if (generation_.load() != process_generation()) {
+    return fence;  // in this process nothing has been queued yet
+  }
+  fence.fork = open_fork_.load();
+  fence.main = {main_lane_, main_lane_->position()};
+  if (fence.fork != 0) {
+    const std::lock_guard lock(*lanes_mutex_);
+    for (std::size_t lane = 1; lane < lanes_.size(); ++lane) {
+      fence.others.push_back({lanes_[lane], lanes_[lane]->position()});
+    }
+  }
+  return fence;
+}
+
+void QueueState::close() noexcept {
+  if (Lane::calling_queue() == this) {  // as when a host function calls exit()
+    abandon(shared_from_this());
+    return;
+  }
+  if (generation_.load() == process_generation()) {
+    drain();
+    for (const auto& lane : lanes_) {
+      device_.close_lane(*lane);
+    }
+    fork_point_.reset();
+  } else {
+    abandon(shared_from_this());
+  }
+  workspaces_.clear();
+}
+
+}  // namespace shoal::runtime

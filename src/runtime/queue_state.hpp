@@ -1,0 +1,102 @@
+#pragma once
+
+#include "backend/operation.hpp"
+#include "runtime/block_ref.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/fence.hpp"
+#include "runtime/lane.hpp"
+#include "runtime/plan_state.hpp"
+
+#include <shoal/queue.hpp>
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace shoal::runtime {
+
+/// What stands behind a `Queue`: it sends each call to the right lane, or into the plan that is
+/// being made. Buffers and plans keep it after the `Queue` has closed it.
+class QueueState : public std::enable_shared_from_this<QueueState> {
+ public:
+  QueueState(DeviceState& device, Mode mode, std::unique_ptr<backend::Stream> adopted = nullptr);
+
+  /// The state of a queue, for the call named `call`; throws if the queue may not be used.
+  static QueueState& enter(const Queue& queue, const char* call);
+
+  [[nodiscard]] DeviceState& device() const noexcept { return device_; }
+
+  void submit(backend::Operation&& operation);
+  void submit(Command command);
+  void sync();
+  std::shared_ptr<EventState> record();
+  void wait(std::shared_ptr<EventState> event);
+
+  void fork(Index lanes);
+  void revolve();
+  void join();
+
+  std::shared_ptr<const PlanState> make_plan(detail::FunctionRef<> calls);
+  void run(const std::shared_ptr<const PlanState>& plan);
+
+  BlockRef allocate(Index bytes, MemoryKind kind);
+  void deallocate(BlockRef block);
+  void* workspace(Index bytes);
+  /// The work that is on the queue now. Any thread may ask.
+  [[nodiscard]] Fence fence() const;
+
+  /// Waits for all work, and lets go of all but what `fence` needs.
+  void close() noexcept;
+
+ private:
+  /// Which lane calls go to.
+  struct Cursor {
+    Index lanes = 0;  ///< 0 unless forked.
+    Index current = 0;
+  };
+  /// A plan that is being made. It has a cursor of its own, since its calls do not run now.
+  struct Draft {
+    PlanState plan;
+    Cursor cursor;
+  };
+
+  [[nodiscard]] Cursor& cursor() noexcept { return draft_ != nullptr ? draft_->cursor : cursor_; }
+  [[nodiscard]] bool runs_inline() const noexcept {
+    return mode_ == Mode::immediate && draft_ == nullptr;
+  }
+  void refuse_in_plan(const char* call) const;
+  void begin_call();
+  void push(Lane& lane, Command command);
+  void dispatch(Command command);
+  void run_inline(const Command& command);
+  std::shared_ptr<EventState> signal(Lane& lane);
+  void open_fork(Index lanes);
+  void next_lane();
+  void close_fork();
+  void replay(const PlanState& plan);
+  std::shared_ptr<Failure> drain();
+  void restart_after_fork();
+
+  DeviceState& device_;
+  const Mode mode_;
+  std::atomic<unsigned> generation_;
+
+  Cursor cursor_;
+  Draft* draft_ = nullptr;
+  bool call_counted_ = false;  // whether the call in progress has pushed a command yet
+
+  std::shared_ptr<Lane> main_lane_;
+  // Lane 0 is the main lane; the others open when `revolve` first reaches them.
+  std::vector<std::shared_ptr<Lane>> lanes_;
+  std::unique_ptr<std::mutex> lanes_mutex_ =
+      std::make_unique<std::mutex>();  // growth, against `fence`
+  Index lanes_in_fork_ = 0;            // reached so far
+  std::shared_ptr<EventState> fork_point_;
+  std::uint64_t forks_ = 0;
+  std::atomic<std::uint64_t> open_fork_{0};
+
+  std::vector<BlockRef> workspaces_;  // by lane
+};
+
+}  // namespace shoal::runtime

@@ -1,0 +1,79 @@
+#include "runtime/registry.hpp"
+
+#include "runtime/compute_pool.hpp"
+#include "support/fork.hpp"
+
+#include <shoal/error.hpp>
+
+#include <fmt/format.h>
+
+namespace shoal::runtime {
+namespace {
+
+std::unique_ptr<backend::Backend> make_backend(DeviceType type) {
+  switch (type) {
+    case DeviceType::cpu: return backend::make_cpu_backend(ComputePool::workers());
+    case DeviceType::reference: return backend::make_reference_backend(ComputePool::workers());
+    case DeviceType::sim: return backend::make_sim_backend(ComputePool::workers());
+    case DeviceType::cuda:
+    case DeviceType::hip:
+    case DeviceType::sycl:
+    case DeviceType::metal:
+      throw Unavailable(fmt::format(
+          "this version of Shoal has no {} backend; use cpu, or sim for a simulated GPU",
+          to_string(type)));
+  }
+  throw InvalidArgument(fmt::format("{} is not a DeviceType", static_cast<int>(type)));
+}
+
+}  // namespace
+
+Registry& Registry::instance() { return immortal<Registry>(); }
+
+backend::Backend& Registry::backend(DeviceType type) {
+  const SetupLock lock;
+  std::unique_ptr<backend::Backend>& backend = backends_[type];
+  if (!backend) {
+    backend = make_backend(type);
+  }
+  return *backend;
+}
+
+DeviceState& Registry::open(DeviceId id) {
+  if (id.index < 0) {
+    throw InvalidArgument(
+        fmt::format("cannot open {}: a device's index is 0 or more", to_string(id)));
+  }
+  const SetupLock lock;
+  if (const auto found = devices_.find(id); found != devices_.end()) {
+    return *found->second;
+  }
+  std::unique_ptr<DeviceState> device;
+  try {
+    backend::Backend& source = backend(id.type);
+    if (const int count = source.count(); id.index >= count) {
+      throw Unavailable(fmt::format("there {} {} {} device{}, numbered from 0",
+                                    count == 1 ? "is" : "are", count, to_string(id.type),
+                                    count == 1 ? "" : "s"));
+    }
+    device = std::make_unique<DeviceState>(id, source.open(id.index));
+  } catch (const Unavailable& error) {
+    throw Unavailable(fmt::format("cannot open {}: {}", to_string(id), error.what()));
+  }
+  DeviceState& opened = *devices_.emplace(id, std::move(device)).first->second;
+  if (opened.discrete() != nullptr) {
+    discrete_.store(new Discrete{&opened, discrete_.load()});
+  }
+  return opened;
+}
+
+DeviceState* Registry::discrete_owner(const void* address) const noexcept {
+  for (const Discrete* entry = discrete_.load(); entry != nullptr; entry = entry->next) {
+    if (entry->device->discrete()->owns(address)) {
+      return entry->device;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace shoal::runtime

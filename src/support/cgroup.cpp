@@ -1,0 +1,74 @@
+#include "support/cgroup.hpp"
+
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <cstdint>
+#include <fstream>
+#include <string>
+#include <vector>
+
+namespace shoal::cgroup {
+namespace {
+
+using std::filesystem::path;
+
+// The folders whose limits bind this process. Inside a container the mount starts below the
+// group's full path, so folders that do not exist are expected.
+std::vector<path> groups(const path& root, std::string_view controller) {
+  std::vector<path> folders;
+  std::ifstream memberships(root / "proc/self/cgroup");
+  for (std::string line; std::getline(memberships, line);) {
+    // id:controllers:path, where v2 lists no controllers
+    const std::size_t first = line.find(':');
+    const std::size_t second = line.find(':', first + 1);
+    if (second == std::string::npos) {
+      continue;
+    }
+    const std::string controllers = line.substr(first + 1, second - first - 1);
+    const auto names = split(controllers, ',');
+    if (!controllers.empty() && std::ranges::find(names, controller) == names.end()) {
+      continue;
+    }
+    path folder = root / "sys/fs/cgroup" / (controllers.empty() ? "" : controller);
+    folders.push_back(folder);
+    for (const path& part : path(line.substr(second + 1)).relative_path()) {
+      folders.push_back(folder /= part);
+    }
+  }
+  return folders;
+}
+
+// The number in word `index` of a file; nothing for "max", or if there is no such file.
+std::optional<std::int64_t> number(const path& file, int index = 0) {
+  std::ifstream in(file);
+  std::string word;
+  for (int i = 0; i <= index; ++i) {
+    if (!(in >> word)) {
+      return std::nullopt;
+    }
+  }
+  return parse_integer(word);
+}
+
+}  // namespace
+
+std::optional<int> cpu_limit(const path& root) {
+  std::optional<int> limit;
+  for (const path& folder : groups(root, "cpu")) {
+    auto quota = number(folder / "cpu.max", 0);
+    auto period = number(folder / "cpu.max", 1);
+    if (!period) {
+      quota = number(folder / "cpu.cfs_quota_us");
+      period = number(folder / "cpu.cfs_period_us");
+    }
+    if (quota && period && *quota > 0 && *period > 0) {
+      const std::int64_t cpus = (*quota - 1) / *period + 1;
+      limit = static_cast<int>(std::min<std::int64_t>(cpus, limit.value_or(INT_MAX)));
+    }
+  }
+  return limit;
+}
+
+}  // namespace shoal::cgroup

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+// A container's limits, from cgroup v1 or v2. `root` is "/", except in tests.
+namespace shoal::cgroup {
+
+/// The tightest CPU quota of the process's group and its ancestors, rounded up to whole CPUs.
+std::optional<int> cpu_limit(const std::filesystem::path& root);
+
+}  // namespace shoal::cgroup

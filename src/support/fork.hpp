@@ -1,0 +1,77 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+// A child of fork() has the parent's memory and none of its threads. Shoal's shared state is
+// therefore either guarded by a ForkSafeMutex, or stamped with a generation and abandoned.
+namespace shoal {
+
+namespace detail {
+extern std::atomic<unsigned> fork_count;
+}
+
+/// Differs between a process and its forked child.
+inline unsigned process_generation() noexcept {
+  return detail::fork_count.load(std::memory_order_relaxed);
+}
+
+/// A mutex that fork() takes first, so that the child finds it free and its data whole. No other
+/// ForkSafeMutex is made, destroyed or locked while it is held.
+class ForkSafeMutex {
+ public:
+  ForkSafeMutex();
+  ForkSafeMutex(const ForkSafeMutex&) = delete;
+  ForkSafeMutex& operator=(const ForkSafeMutex&) = delete;
+  ~ForkSafeMutex();
+
+  void lock() { mutex_.lock(); }
+  void unlock() { mutex_.unlock(); }
+
+ private:
+  friend struct ForkHandlers;
+  std::mutex mutex_;
+  ForkSafeMutex* next_ = nullptr;
+};
+
+/// The lock under which process-wide objects are made on first use. Unlike a function's `static`,
+/// it cannot be caught half done by a fork(). Making a ForkSafeMutex under it is fine.
+class SetupLock {
+ public:
+  SetupLock();
+  ~SetupLock();
+  SetupLock(const SetupLock&) = delete;
+  SetupLock& operator=(const SetupLock&) = delete;
+};
+
+/// The process's one `T`, made on first use and never destroyed: a user's static objects may need
+/// it at any time during exit.
+template <class T>
+T& immortal() {
+  static constinit std::atomic<T*> instance{nullptr};
+  T* object = instance.load(std::memory_order_acquire);
+  if (object == nullptr) [[unlikely]] {
+    const SetupLock lock;
+    object = instance.load(std::memory_order_relaxed);
+    if (object == nullptr) {
+      object = new T;
+      instance.store(object, std::memory_order_release);
+    }
+  }
+  return *object;
+}
+
+/// Keeps an object reachable for ever, because destroying it would wait for threads that the
+/// fork left behind.
+template <class T>
+void abandon(T object) {
+  struct Node {
+    T object;
+    Node* next;
+  };
+  static constinit std::atomic<Node*> head{nullptr};
+  auto* node = new Node{std::move(object), nullptr};
+  node->next = head.exchange(node);
+}
+
+}  // namespace shoal

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <thread>
+
+// All that differs between operating systems and processors, outside the kernels.
+namespace shoal::platform {
+
+/// The CPUs that this process may keep busy: its affinity mask, capped by its cgroup's quota.
+int usable_cpus();
+
+std::string cpu_name();
+std::string cpu_architecture();
+
+/// Starts a thread that takes no asynchronous signal, and may run on all of the process's CPUs
+/// even if its creator is pinned to one.
+std::thread start_thread(const char* name, std::function<void()> body);
+
+std::size_t page_size();
+
+enum class Access : std::uint8_t { none, read_write };
+
+/// Address space whose pages cost nothing until touched; null on failure.
+void* reserve_pages(std::size_t bytes, Access access);
+/// Returns the memory behind whole pages to the system, and keeps their addresses.
+void discard_pages(void* pages, std::size_t bytes) noexcept;
+void unmap_pages(void* pages, std::size_t bytes) noexcept;
+
+/// Host memory aligned to 256 bytes, on huge pages if it is large; null on failure.
+void* allocate_host(std::size_t bytes) noexcept;
+void free_host(void* memory, std::size_t bytes) noexcept;
+
+/// Tells the processor that this is a spin loop.
+inline void pause() noexcept {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+/// Round to nearest, with subnormals and without traps, while it lives. Whichever thread computes
+/// an item then gives the same bits, even in a program linked with -ffast-math.
+class StandardFloatMode {
+ public:
+  StandardFloatMode() noexcept : saved_(read()) {
+    if ((saved_ & controls) != standard) {
+      write((saved_ & ~controls) | standard);
+    }
+  }
+  ~StandardFloatMode() {
+    if ((saved_ & controls) != standard) {
+      write(saved_);
+    }
+  }
+  StandardFloatMode(const StandardFloatMode&) = delete;
+  StandardFloatMode& operator=(const StandardFloatMode&) = delete;
+
+ private:
+#if defined(__x86_64__)
+  using Word = unsigned;
+  static constexpr Word controls = 0xffc0;  // MXCSR, less its status flags
+  static constexpr Word standard = 0x1f80;
+  static Word read() noexcept { return __builtin_ia32_stmxcsr(); }
+  static void write(Word word) noexcept { __builtin_ia32_ldmxcsr(word); }
+#elif defined(__aarch64__)
+  using Word = std::uint64_t;
+  static constexpr Word controls = 0x03c09f00;  // FPCR: default NaN, flush, rounding and traps
+  static constexpr Word standard = 0;
+  static Word read() noexcept {
+    Word word = 0;
+    asm volatile("mrs %0, fpcr" : "=r"(word));
+    return word;
+  }
+  static void write(Word word) noexcept { asm volatile("msr fpcr, %0" : : "r"(word)); }
+#else
+  using Word = unsigned;
+  static constexpr Word controls = 0;
+  static constexpr Word standard = 0;
+  static Word read() noexcept { return 0; }
+  static void write(Word /*word*/) noexcept {}
+#endif
+  Word saved_;
+};
+
+}  // namespace shoal::platform

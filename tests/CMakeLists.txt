@@ -7,7 +7,8 @@ target_link_libraries(shoal_test_main PUBLIC shoal::shoal GTest::gtest GTest::gm
 # shoal_add_test(NAME SOURCES ... [LIBRARIES ...] [DEVICES ...] [ISAS ...] [LABELS ...])
 #
 # Builds test_NAME, and registers it once for each device (cpu, reference and sim by default) as
-# NAME.DEVICE, and once for each instruction set on the CPU as NAME.cpu.ISA.
+# NAME.DEVICE, and once for each instruction set on the CPU as NAME.cpu.ISA. The target
+# tests_LABEL builds all that have a label.
 function(shoal_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DEVICES;ISAS;LABELS")
   if(NOT arg_DEVICES)
@@ -15,6 +16,12 @@ function(shoal_add_test name)
   endif()
   add_executable(test_${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE shoal_test_main ${arg_LIBRARIES})
+  foreach(label ${arg_LABELS})
+    if(NOT TARGET tests_${label})
+      add_custom_target(tests_${label})
+    endif()
+    add_dependencies(tests_${label} test_${name})
+  endforeach()
   foreach(device ${arg_DEVICES})
     add_test(NAME ${name}.${device} COMMAND test_${name})
     set_tests_properties(${name}.${device} PROPERTIES

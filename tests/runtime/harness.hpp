@@ -1,0 +1,166 @@
+// What the runtime's tests share. They order threads with gates, never with delays, and a test
+// that would hang is ended by an alarm.
+#pragma once
+
+#include <shoal/shoal.hpp>
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <chrono>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace shoal::test {
+
+using Action = std::function<void()>;
+using Ints = std::vector<int>;
+using Doubles = std::vector<double>;
+
+inline constexpr std::array all_kinds{MemoryKind::device, MemoryKind::unified,
+                                      MemoryKind::unified_host, MemoryKind::pinned};
+
+/// A failure of the tests' own, which Shoal could not have made or rebuilt.
+struct Planted {
+  int code = 0;
+};
+
+/// A host function that throws `Planted{code}`.
+inline auto failing(int code = 1) {
+  return [code] { throw Planted{code}; };
+}
+
+/// The code of the `Planted` that `action` throws; 0 if it throws nothing.
+int planted_in(const Action& action);
+
+/// Opens once, and lets through all who wait. Copies share it.
+class Gate {
+ public:
+  Gate();
+  void open() const;
+  /// False if the gate stays shut for so long that it never will open.
+  [[nodiscard]] bool wait() const;
+  /// Whether it opens within a moment. That gives a fault time to show: a correct run passes
+  /// however slow the machine is.
+  [[nodiscard]] bool opens_soon() const;
+
+ private:
+  [[nodiscard]] bool wait_for(std::chrono::milliseconds limit) const;
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+/// Blocks a queue's current lane in a host function, until released or destroyed.
+class Hold {
+ public:
+  explicit Hold(Queue& queue);
+  Hold(const Hold&) = delete;
+  Hold& operator=(const Hold&) = delete;
+  ~Hold() { release(); }
+
+  /// Whether the lane gets as far as the hold.
+  [[nodiscard]] bool reached() const { return reached_.wait(); }
+  void release() const { released_.open(); }
+
+ private:
+  Gate reached_;
+  Gate released_;
+};
+
+/// The order in which host functions ran. Copies share it.
+class Trace {
+ public:
+  Trace();
+  /// A host function that appends `step`.
+  [[nodiscard]] Action note(int step) const;
+  [[nodiscard]] Ints steps() const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+/// A queue on the device under test, and a second one.
+class TwoQueues : public testing::Test {
+ protected:
+  Device device = Device::best();
+  Trace trace;
+  Queue queue{device};
+  Queue other{device};
+};
+
+/// The device under test and every device that is built in.
+std::vector<Device> peers();
+
+/// Whether the device's memory is the host's own.
+bool shares_host_memory(Device device);
+
+/// Polls `condition`; false if it stays false for so long that it always will.
+bool eventually(const std::function<bool()>& condition);
+
+/// Runs `body(0)` to `body(count - 1)` on as many threads, which start together.
+void on_threads(int count, const std::function<void(int)>& body);
+
+/// Ends the process if the current test goes on for much longer. A forked child must renew it.
+void set_deadline();
+
+/// Runs `body` in a new run of this program, in which Shoal is not yet used provided that the test
+/// has not used it so far. It must pass, exit cleanly, and write to stderr what `log` matches.
+void in_fresh_process(const Action& body, const char* log = "^$");
+
+testing::AssertionResult mentions(std::string_view text,
+                                  std::initializer_list<std::string_view> words);
+
+/// Whether `action` throws an `E` whose message holds each of `words`.
+template <class E>
+testing::AssertionResult throws(const Action& action,
+                                std::initializer_list<std::string_view> words = {}) {
+  try {
+    action();
+  } catch (const E& error) {
+    return mentions(error.what(), words);
+  } catch (const std::exception& error) {
+    return testing::AssertionFailure() << "it threw another type: " << error.what();
+  }
+  return testing::AssertionFailure() << "it threw nothing";
+}
+
+inline testing::AssertionResult refused(const Action& action,
+                                        std::initializer_list<std::string_view> words = {}) {
+  return throws<InvalidArgument>(action, words);
+}
+
+/// A buffer of `count` times `value`, in queue order.
+Buffer<double> filled(Queue& queue, Index count, double value,
+                      MemoryKind kind = MemoryKind::device);
+
+/// The elements, once the queue has been waited for.
+template <class T>
+std::vector<T> download(Queue& queue, const T* from, Index count) {
+  std::vector<T> host(static_cast<std::size_t>(count));
+  queue.copy(from, host.data(), count);
+  queue.sync();
+  return host;
+}
+
+template <class T>
+std::vector<T> download(Queue& queue, const Buffer<T>& buffer) {
+  return download(queue, buffer.data(), buffer.size());
+}
+
+/// Queues x = factor x, as a BLAS call.
+void scale(Queue& queue, double factor, double* x, Index count);
+
+/// Whether `count` products of n x n matrices of ones all come to n. It waits for the queue.
+testing::AssertionResult multiplies(Queue& queue, Index n = 10, Index count = 1);
+
+/// The same, with enough work for every thread of the device.
+inline testing::AssertionResult multiplies_in_parallel(Queue& queue) {
+  return multiplies(queue, 24, 200);
+}
+
+}  // namespace shoal::test

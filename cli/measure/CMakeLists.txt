@@ -1,0 +1,15 @@
+# Workloads, timing and limits, shared by `shoal bench` and the comparison with peers in bench/.
+
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(shoal_measure STATIC
+  cell.cpp host_loops.cpp limits.cpp operands.cpp operation.cpp timing.cpp verify.cpp workload.cpp)
+target_include_directories(shoal_measure PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
+target_link_libraries(shoal_measure
+  PUBLIC shoal::shoal
+  PRIVATE fmt::fmt-header-only Threads::Threads)
+
+# These loops measure the machine, which is the same in every build type.
+set_source_files_properties(host_loops.cpp PROPERTIES
+  COMPILE_OPTIONS "-O2;-ffp-contract=fast;-fno-sanitize=all")

@@ -1,0 +1,16 @@
+if(SHOAL_BUILD_CLI OR SHOAL_BUILD_BENCH)
+  add_subdirectory(measure)
+endif()
+if(NOT SHOAL_BUILD_CLI)
+  return()
+endif()
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(shoal_cli
+  arguments.cpp bench.cpp check.cpp devices.cpp main.cpp output.cpp progress.cpp)
+set_target_properties(shoal_cli PROPERTIES OUTPUT_NAME shoal)
+target_link_libraries(shoal_cli PRIVATE
+  shoal_measure shoal_validation CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)

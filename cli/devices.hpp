@@ -1,0 +1,16 @@
+// `shoal devices`
+#pragma once
+
+#include <shoal/device.hpp>
+
+#include "output.hpp"
+
+namespace shoal::cli {
+
+/// A device's id and properties. One that it cannot report is null.
+Json describe(const Device& device);
+
+/// Lists the devices, and says why each absent backend is absent.
+void run_devices(bool json);
+
+}  // namespace shoal::cli

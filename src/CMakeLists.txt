@@ -41,6 +41,7 @@ endif()
 shoal_add_part(shoal_support
   support/cgroup.cpp
   support/fork.cpp
+  support/format.cpp
   support/platform.cpp
   support/text.cpp)
 

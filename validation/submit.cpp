@@ -98,7 +98,7 @@ AnyForm<T> form_of(const Operand& operand, std::byte* memory) {
 
 template <class T>
 Input<T> input_of(const AnyForm<T>& form) {
-  return std::visit([](const auto& chosen) { return Input<T>{chosen}; }, form);
+  return std::visit([](const auto& chosen) -> Input<T> { return chosen; }, form);
 }
 
 template <class Enum>

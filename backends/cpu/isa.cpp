@@ -1,15 +1,13 @@
 #include "cpu/isa.hpp"
 
+#include "support/format.hpp"
 #include "support/text.hpp"
 
 #include <shoal/error.hpp>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
-#include <vector>
+#include <string>
 
 namespace shoal::cpu {
 namespace {
@@ -54,18 +52,18 @@ Isa choose_isa() {
   }
   const auto* const isa = std::ranges::find(widest_first, lower_case(*wanted), name_of);
   if (isa == widest_first.end()) {
-    throw InvalidArgument(fmt::format(
-        "SHOAL_CPU_ISA is \"{}\", but must be avx512, avx2, neon or baseline", *wanted));
+    throw InvalidArgument(
+        formatted("SHOAL_CPU_ISA is \"{}\", but must be avx512, avx2, neon or baseline", *wanted));
   }
   if (!can_run(*isa)) {
-    std::vector<const char*> available;
+    std::string available;
     for (const Isa other : widest_first) {
       if (can_run(other)) {
-        available.push_back(name_of(other));
+        available.append(available.empty() ? "" : ", ").append(name_of(other));
       }
     }
-    throw Unavailable(fmt::format("SHOAL_CPU_ISA is \"{}\", but this processor has only: {}",
-                                  *wanted, fmt::join(available, ", ")));
+    throw Unavailable(
+        formatted("SHOAL_CPU_ISA is \"{}\", but this processor has only: {}", *wanted, available));
   }
   return *isa;
 }

@@ -53,6 +53,8 @@ struct DeviceId {
   /// Throws `InvalidArgument` for anything else.
   SHOAL_API static DeviceId parse(std::string_view name);
 
+  /// Whether both name one device. nvcc does not derive it from the ordering.
+  friend constexpr bool operator==(const DeviceId&, const DeviceId&) = default;
   /// Orders by type, then by index.
   friend constexpr auto operator<=>(const DeviceId&, const DeviceId&) = default;
 };

@@ -1,10 +1,9 @@
 #include "blas/check.hpp"
 
 #include "blas/overlap.hpp"
+#include "support/format.hpp"
 
 #include <shoal/error.hpp>
-
-#include <fmt/format.h>
 
 #include <limits>
 #include <string>
@@ -26,10 +25,10 @@ template <class T>
 const T& printable(const T& value) {
   return value;
 }
-std::string printable(Size size) { return fmt::format("{}x{}", size.view.rows, size.view.cols); }
+std::string printable(Size size) { return formatted("{}x{}", size.view.rows, size.view.cols); }
 std::string printable(SizeAndStrides shape) {
-  return fmt::format("{} with row stride {} and column stride {}", printable(Size{shape.view}),
-                     shape.view.row_stride, shape.view.col_stride);
+  return formatted("{} with row stride {} and column stride {}", printable(Size{shape.view}),
+                   shape.view.row_stride, shape.view.col_stride);
 }
 
 bool is_empty(const View& view) { return view.rows == 0 || view.cols == 0; }
@@ -68,10 +67,10 @@ bool is_enumerator(Enum value) {
 template <class... Args>
 [[gnu::cold, gnu::noinline]] void Checker::refuse(Index item, const char* format,
                                                   const Args&... args) const {
-  const std::string cause = fmt::format(fmt::runtime(format), printable(args)...);
+  const std::string cause = formatted(fmt::runtime(format), printable(args)...);
   throw InvalidArgument(item == whole_batch
-                            ? fmt::format("{}: {}", routine_.name, cause)
-                            : fmt::format("{}: item {}: {}", routine_.name, item, cause));
+                            ? formatted("{}: {}", routine_.name, cause)
+                            : formatted("{}: item {}: {}", routine_.name, item, cause));
 }
 
 void Checker::refuse_null(const char* name, const Operand& operand, Index i) const {

@@ -1,13 +1,12 @@
 #include "runtime/compute_pool.hpp"
 
 #include "support/fork.hpp"
+#include "support/format.hpp"
 #include "support/platform.hpp"
 #include "support/spin.hpp"
 #include "support/text.hpp"
 
 #include <shoal/error.hpp>
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -37,8 +36,8 @@ struct Settings {
       const auto number = parse_integer(*text);
       if (!number || *number < 1 || *number > max_threads) {
         throw InvalidArgument(
-            fmt::format("SHOAL_NUM_THREADS is \"{}\", but must be a whole number from 1 to {}",
-                        *text, max_threads));
+            formatted("SHOAL_NUM_THREADS is \"{}\", but must be a whole number from 1 to {}", *text,
+                      max_threads));
       }
       threads = static_cast<int>(*number);
     }

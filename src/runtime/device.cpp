@@ -1,11 +1,10 @@
 #include <shoal/device.hpp>
 
 #include "runtime/registry.hpp"
+#include "support/format.hpp"
 #include "support/text.hpp"
 
 #include <shoal/error.hpp>
-
-#include <fmt/format.h>
 
 #include <optional>
 
@@ -19,7 +18,7 @@ std::optional<DeviceId> requested_device() {
   try {
     return name ? std::optional(DeviceId::parse(*name)) : std::nullopt;
   } catch (const InvalidArgument& error) {
-    throw InvalidArgument(fmt::format("SHOAL_DEVICE: {}", error.what()));
+    throw InvalidArgument(formatted("SHOAL_DEVICE: {}", error.what()));
   }
 }
 
@@ -37,7 +36,7 @@ Device Device::best() {
   try {
     return open(*requested);
   } catch (const Unavailable& error) {
-    throw Unavailable(fmt::format("SHOAL_DEVICE: {}", error.what()));
+    throw Unavailable(formatted("SHOAL_DEVICE: {}", error.what()));
   }
 }
 
@@ -70,10 +69,9 @@ Pool Device::pool(MemoryKind kind) const { return detail::Access::make<Pool>(&st
 void Device::sync() const { state_->sync(); }
 
 std::string Device::description() const {
-  std::string text =
-      fmt::format("{}: {}, {} kernels", to_string(id()), info().name, info().kernels);
+  std::string text = formatted("{}: {}, {} kernels", to_string(id()), info().name, info().kernels);
   if (const auto threads = info().threads) {
-    text += fmt::format(", {} thread{}", *threads, *threads == 1 ? "" : "s");
+    text += formatted(", {} thread{}", *threads, *threads == 1 ? "" : "s");
   }
   return text;
 }

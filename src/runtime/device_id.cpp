@@ -1,11 +1,10 @@
 #include <shoal/device_id.hpp>
 
 #include "runtime/registry.hpp"
+#include "support/format.hpp"
 #include "support/text.hpp"
 
 #include <shoal/error.hpp>
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
@@ -23,10 +22,10 @@ std::string to_string(DeviceType type) {
     case DeviceType::sycl: return "sycl";
     case DeviceType::metal: return "metal";
   }
-  return fmt::format("DeviceType({})", static_cast<int>(type));
+  return formatted("DeviceType({})", static_cast<int>(type));
 }
 
-std::string to_string(DeviceId id) { return fmt::format("{}:{}", to_string(id.type), id.index); }
+std::string to_string(DeviceId id) { return formatted("{}:{}", to_string(id.type), id.index); }
 
 std::ostream& operator<<(std::ostream& out, DeviceType type) { return out << to_string(type); }
 std::ostream& operator<<(std::ostream& out, DeviceId id) { return out << to_string(id); }
@@ -42,7 +41,7 @@ DeviceId DeviceId::parse(std::string_view name) {
       }
     }
   }
-  throw InvalidArgument(fmt::format(
+  throw InvalidArgument(formatted(
       "\"{}\" is not a device name: use cpu, reference, sim, cuda, hip (or rocm), sycl or metal, "
       "alone or with an index of 0 or more, as in cuda:1",
       name));

@@ -1,8 +1,8 @@
 #include "runtime/device_state.hpp"
 
-#include <shoal/error.hpp>
+#include "support/format.hpp"
 
-#include <fmt/format.h>
+#include <shoal/error.hpp>
 
 #include <vector>
 
@@ -23,8 +23,8 @@ MemoryPool& DeviceState::pool(MemoryKind kind) {
   const auto index = static_cast<std::size_t>(kind);
   if (index >= pools_.size()) {
     throw InvalidArgument(
-        fmt::format("the memory kind is {}, not device, unified, unified_host or pinned",
-                    static_cast<int>(kind)));
+        formatted("the memory kind is {}, not device, unified, unified_host or pinned",
+                  static_cast<int>(kind)));
   }
   return *pools_[index];
 }

@@ -1,12 +1,11 @@
 #include "runtime/memory_pool.hpp"
 
 #include "support/arithmetic.hpp"
+#include "support/format.hpp"
 #include "support/text.hpp"
 
 #include <shoal/error.hpp>
 #include <shoal/queue.hpp>
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -207,7 +206,7 @@ void MemoryPool::trim() {
 
 void MemoryPool::set_limit(std::optional<Index> bytes) {
   if (bytes && *bytes < 0) {
-    throw InvalidArgument(fmt::format("set_limit: the limit is negative, {} bytes", *bytes));
+    throw InvalidArgument(formatted("set_limit: the limit is negative, {} bytes", *bytes));
   }
   std::unique_lock lock(mutex_);
   limit_ = bytes;
@@ -231,9 +230,9 @@ void MemoryPool::refuse(Index bytes) {
   const PoolStats now = stats();
   const auto cap = limit();
   throw OutOfMemory(
-      fmt::format("{} is out of {} memory: asked for {}; in use {}; reserved {}; limit {}",
-                  to_string(id_), name_of(kind_), byte_count(bytes), byte_count(now.in_use),
-                  byte_count(now.reserved), cap ? byte_count(*cap) : "none"));
+      formatted("{} is out of {} memory: asked for {}; in use {}; reserved {}; limit {}",
+                to_string(id_), name_of(kind_), byte_count(bytes), byte_count(now.in_use),
+                byte_count(now.reserved), cap ? byte_count(*cap) : "none"));
 }
 
 }  // namespace runtime

@@ -5,11 +5,10 @@
 #include "runtime/queue_state.hpp"
 #include "runtime/transfer.hpp"
 #include "support/arithmetic.hpp"
+#include "support/format.hpp"
 
 #include <shoal/buffer.hpp>
 #include <shoal/error.hpp>
-
-#include <fmt/format.h>
 
 namespace shoal {
 namespace {
@@ -19,28 +18,27 @@ using runtime::QueueState;
 
 Index checked_bytes(const char* call, Index count, std::size_t size) {
   if (count < 0) {
-    throw InvalidArgument(fmt::format("{}: the count is negative, {}", call, count));
+    throw InvalidArgument(formatted("{}: the count is negative, {}", call, count));
   }
   Index bytes = 0;
   if (__builtin_mul_overflow(count, size, &bytes)) {
     throw InvalidArgument(
-        fmt::format("{}: the size of {} elements of {} bytes overflows", call, count, size));
+        formatted("{}: the size of {} elements of {} bytes overflows", call, count, size));
   }
   return bytes;
 }
 
 void check_pointer(const char* call, const char* role, const void* pointer, Index count) {
   if (pointer == nullptr) {
-    throw InvalidArgument(
-        fmt::format("{}: the {} is null, but the count is {}", call, role, count));
+    throw InvalidArgument(formatted("{}: the {} is null, but the count is {}", call, role, count));
   }
 }
 
 Mode checked_mode(Mode mode) {
   if (mode != Mode::asynchronous && mode != Mode::immediate) {
     throw InvalidArgument(
-        fmt::format("Queue: the mode is {}, not Mode::asynchronous or Mode::immediate",
-                    static_cast<int>(mode)));
+        formatted("Queue: the mode is {}, not Mode::asynchronous or Mode::immediate",
+                  static_cast<int>(mode)));
   }
   return mode;
 }
@@ -59,7 +57,7 @@ Queue Queue::adopt(Device device, void* native_stream) {
   auto stream =
       owner.discrete() != nullptr ? owner.discrete()->adopt_stream(native_stream) : nullptr;
   if (!stream) {
-    throw Unsupported(fmt::format("adopt: {} has no native streams", to_string(device.id())));
+    throw Unsupported(formatted("adopt: {} has no native streams", to_string(device.id())));
   }
   return Queue(std::make_shared<QueueState>(owner, Mode::asynchronous, std::move(stream)));
 }
@@ -97,7 +95,7 @@ void Queue::copy_elements(const void* from, void* to, Index count, std::size_t s
   check_pointer("copy", "destination", to, count);
   const auto distance = detail::magnitude(static_cast<Index>(address_of(to) - address_of(from)));
   if (distance < static_cast<std::uint64_t>(bytes)) {
-    throw InvalidArgument(fmt::format(
+    throw InvalidArgument(formatted(
         "copy: the source and the destination overlap: they are {} bytes long and {} bytes apart",
         bytes, distance));
   }
@@ -167,8 +165,8 @@ void Queue::deallocate(void* pointer, SourceLocation /*where*/) {
     }
   }
   throw InvalidArgument(
-      fmt::format("deallocate: {} did not come from allocate() on {}, or was released already",
-                  pointer, to_string(state.device().id())));
+      formatted("deallocate: {} did not come from allocate() on {}, or was released already",
+                pointer, to_string(state.device().id())));
 }
 
 void* Queue::workspace_elements(Index count, std::size_t size, SourceLocation /*where*/) {

@@ -1,8 +1,8 @@
 #include "runtime/queue_state.hpp"
 
-#include <shoal/error.hpp>
+#include "support/format.hpp"
 
-#include <fmt/format.h>
+#include <shoal/error.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -21,7 +21,7 @@ QueueState::QueueState(DeviceState& device, Mode mode, std::unique_ptr<backend::
 QueueState& QueueState::enter(const Queue& queue, const char* call) {
   QueueState* state = detail::Access::state(queue).get();
   if (state == nullptr) [[unlikely]] {
-    throw InvalidArgument(fmt::format("{}: the queue was moved from", call));
+    throw InvalidArgument(formatted("{}: the queue was moved from", call));
   }
   Lane::refuse_own_queue(state, call);
   if (state->generation_.load(std::memory_order_relaxed) != process_generation()) [[unlikely]] {
@@ -51,7 +51,7 @@ void QueueState::restart_after_fork() {
 void QueueState::refuse_in_plan(const char* call) const {
   if (draft_ != nullptr) {
     throw InvalidArgument(
-        fmt::format("{}: not allowed while a plan is being made, since nothing runs then", call));
+        formatted("{}: not allowed while a plan is being made, since nothing runs then", call));
   }
 }
 
@@ -147,7 +147,7 @@ void QueueState::wait(std::shared_ptr<EventState> event) {
 void QueueState::fork(Index lanes) {
   if (lanes < 1) {
     throw InvalidArgument(
-        fmt::format("fork: the number of lanes is {}, but must be at least 1", lanes));
+        formatted("fork: the number of lanes is {}, but must be at least 1", lanes));
   }
   if (cursor().lanes > 0) {
     throw InvalidArgument("fork: the queue is forked already; join it first");

@@ -2,10 +2,9 @@
 
 #include "runtime/compute_pool.hpp"
 #include "support/fork.hpp"
+#include "support/format.hpp"
 
 #include <shoal/error.hpp>
-
-#include <fmt/format.h>
 
 namespace shoal::runtime {
 namespace {
@@ -19,11 +18,11 @@ std::unique_ptr<backend::Backend> make_backend(DeviceType type) {
     case DeviceType::hip:
     case DeviceType::sycl:
     case DeviceType::metal:
-      throw Unavailable(fmt::format(
-          "this version of Shoal has no {} backend; use cpu, or sim for a simulated GPU",
-          to_string(type)));
+      throw Unavailable(
+          formatted("this version of Shoal has no {} backend; use cpu, or sim for a simulated GPU",
+                    to_string(type)));
   }
-  throw InvalidArgument(fmt::format("{} is not a DeviceType", static_cast<int>(type)));
+  throw InvalidArgument(formatted("{} is not a DeviceType", static_cast<int>(type)));
 }
 
 }  // namespace
@@ -42,7 +41,7 @@ backend::Backend& Registry::backend(DeviceType type) {
 DeviceState& Registry::open(DeviceId id) {
   if (id.index < 0) {
     throw InvalidArgument(
-        fmt::format("cannot open {}: a device's index is 0 or more", to_string(id)));
+        formatted("cannot open {}: a device's index is 0 or more", to_string(id)));
   }
   const SetupLock lock;
   if (const auto found = devices_.find(id); found != devices_.end()) {
@@ -52,13 +51,13 @@ DeviceState& Registry::open(DeviceId id) {
   try {
     backend::Backend& source = backend(id.type);
     if (const int count = source.count(); id.index >= count) {
-      throw Unavailable(fmt::format("there {} {} {} device{}, numbered from 0",
-                                    count == 1 ? "is" : "are", count, to_string(id.type),
-                                    count == 1 ? "" : "s"));
+      throw Unavailable(formatted("there {} {} {} device{}, numbered from 0",
+                                  count == 1 ? "is" : "are", count, to_string(id.type),
+                                  count == 1 ? "" : "s"));
     }
     device = std::make_unique<DeviceState>(id, source.open(id.index));
   } catch (const Unavailable& error) {
-    throw Unavailable(fmt::format("cannot open {}: {}", to_string(id), error.what()));
+    throw Unavailable(formatted("cannot open {}: {}", to_string(id), error.what()));
   }
   DeviceState& opened = *devices_.emplace(id, std::move(device)).first->second;
   if (opened.discrete() != nullptr) {

@@ -2,10 +2,9 @@
 
 #include "runtime/registry.hpp"
 #include "support/arithmetic.hpp"
+#include "support/format.hpp"
 
 #include <shoal/error.hpp>
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -51,8 +50,8 @@ void submit_copy(QueueState& queue, const backend::Copy& copy, SourceLocation wh
 void refuse_foreign(const DeviceState& device, const char* call, const void* address) {
   const DeviceState* owner = Registry::instance().discrete_owner(address);
   if (owner != nullptr && owner != &device) {
-    throw InvalidArgument(fmt::format("{}: {} is memory of {}, but the queue is on {}", call,
-                                      address, to_string(owner->id()), to_string(device.id())));
+    throw InvalidArgument(formatted("{}: {} is memory of {}, but the queue is on {}", call, address,
+                                    to_string(owner->id()), to_string(device.id())));
   }
 }
 

@@ -1,6 +1,6 @@
 #include "support/text.hpp"
 
-#include <fmt/format.h>
+#include "support/format.hpp"
 
 #include <array>
 #include <charconv>
@@ -51,13 +51,13 @@ std::string byte_count(std::int64_t bytes) {
   constexpr std::array units{"MiB", "GiB", "TiB", "PiB", "EiB"};
   double amount = static_cast<double>(bytes) / (1024 * 1024);
   if (amount < 1) {
-    return fmt::format("{} bytes", bytes);
+    return formatted("{} bytes", bytes);
   }
   std::size_t unit = 0;
   for (; amount >= 1024; amount /= 1024) {
     ++unit;
   }
-  return fmt::format("{} bytes ({:.4g} {})", bytes, amount, units[unit]);
+  return formatted("{} bytes ({:.4g} {})", bytes, amount, units[unit]);
 }
 
 std::optional<std::string> environment(const char* name) {

@@ -40,7 +40,8 @@ class MultiplyTile {
   static HWY_INLINE void clear(Sums& sums) {
     SHOAL_UNROLL for (int j = 0; j < Cols; ++j) {
       SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
-        sums[0][j][v] = sums[parts - 1][j][v] = Vec::zero();
+        sums[0][j][v] = Vec::zero();
+        sums[parts - 1][j][v] = Vec::zero();
       }
     }
   }

@@ -47,8 +47,11 @@ HeldRange hold(R&& range) {
 template <class T, class R>
 HeldRange hold_converted(R& range) {
   std::vector<T> values;
+  if constexpr (std::ranges::sized_range<R&>) {
+    values.reserve(static_cast<std::size_t>(std::ranges::size(range)));
+  }
   for (auto&& value : range) {
-    values.push_back(Convert<T>::from(value));
+    values.push_back(Convert<T>::from(value));  // NOLINT(*-inefficient-vector-operation)
   }
   return hold(std::move(values));
 }

@@ -1,0 +1,26 @@
+if(NOT SHOAL_BUILD_EXAMPLES)
+  return()
+endif()
+
+find_package(fmt REQUIRED)
+
+add_executable(first_program first_program.cpp)
+target_link_libraries(first_program PRIVATE shoal::shoal)
+
+add_library(shoal_matrix_market STATIC
+  matrix_market/header.cpp
+  matrix_market/lines.cpp
+  matrix_market/matrix_market.cpp
+  matrix_market/numbers.cpp)
+target_include_directories(shoal_matrix_market PUBLIC matrix_market)
+target_link_libraries(shoal_matrix_market PRIVATE fmt::fmt-header-only)
+
+add_library(shoal_block_solver STATIC
+  block_solve/blocking.cpp
+  block_solve/solver.cpp
+  block_solve/triangle.cpp)
+target_include_directories(shoal_block_solver PUBLIC block_solve)
+target_link_libraries(shoal_block_solver PUBLIC shoal::shoal shoal_matrix_market)
+
+add_executable(block_solve block_solve/main.cpp)
+target_link_libraries(block_solve PRIVATE shoal_block_solver fmt::fmt-header-only)

@@ -1,0 +1,16 @@
+if(NOT TARGET block_solve)
+  return()
+endif()
+
+set(SHOAL_TEST_MATRICES "" CACHE PATH
+  "A folder of .mtx files that the examples must solve; the environment variable overrides it")
+
+shoal_add_test(matrix_market SOURCES matrix_market_test.cpp
+  LIBRARIES shoal_matrix_market DEVICES cpu LABELS examples)
+
+shoal_add_test(examples SOURCES block_solve_test.cpp LIBRARIES shoal_block_solver shoal_test_process)
+target_compile_definitions(test_examples PRIVATE
+  BLOCK_SOLVE="$<TARGET_FILE:block_solve>"
+  FIRST_PROGRAM="$<TARGET_FILE:first_program>"
+  SHOAL_TEST_MATRICES="${SHOAL_TEST_MATRICES}")
+add_dependencies(test_examples block_solve first_program)

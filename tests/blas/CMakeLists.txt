@@ -1,0 +1,39 @@
+# An object library, because nothing refers to the test instantiations in it.
+add_library(shoal_blas_fixture OBJECT fixture.cpp)
+target_link_libraries(shoal_blas_fixture PUBLIC shoal_validation shoal_test_main)
+
+shoal_add_test(blas
+  SOURCES
+    answers_test.cpp
+    bad_batches_test.cpp
+    bad_views_test.cpp
+    bounds_test.cpp
+    fenced_memory.cpp
+    known_faults_test.cpp
+    properties_test.cpp
+    refusal.cpp
+    repeatability_test.cpp
+    trsm_range_test.cpp
+  LIBRARIES shoal_blas_fixture
+  ISAS ${SHOAL_LOWER_ISAS})
+
+shoal_add_test(blas_checker
+  SOURCES checker_test.cpp
+  LIBRARIES shoal_blas_fixture
+  DEVICES reference
+  LABELS blas)
+
+add_executable(print_digests print_digests.cpp)
+target_link_libraries(print_digests PRIVATE shoal_validation)
+
+function(shoal_add_thread_count_test name environment)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND}
+    "-DCOMMAND=${CMAKE_CROSSCOMPILING_EMULATOR};$<TARGET_FILE:print_digests>"
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/thread_counts.cmake)
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${environment}" LABELS blas TIMEOUT 600 SKIP_REGULAR_EXPRESSION "^skipped: ")
+endfunction()
+
+shoal_add_thread_count_test(blas_thread_counts.cpu SHOAL_DEVICE=cpu)
+shoal_add_thread_count_test(blas_thread_counts.cpu.baseline
+  "SHOAL_DEVICE=cpu;SHOAL_CPU_ISA=baseline")

@@ -1,0 +1,25 @@
+# tests/examples runs its programs with this too.
+add_library(shoal_test_process STATIC EXCLUDE_FROM_ALL process.cpp)
+target_include_directories(shoal_test_process PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
+
+if(TARGET shoal_measure)
+  shoal_add_test(measure SOURCES measure_test.cpp LIBRARIES shoal_measure LABELS cli)
+endif()
+
+if(TARGET shoal_cli)
+  find_package(nlohmann_json REQUIRED)
+  # Each test sets the environment of the command that it runs.
+  shoal_add_test(command SOURCES command_test.cpp
+    LIBRARIES shoal_test_process nlohmann_json::nlohmann_json DEVICES cpu LABELS cli)
+  target_compile_definitions(test_command PRIVATE SHOAL_COMMAND="$<TARGET_FILE:shoal_cli>")
+  add_dependencies(test_command shoal_cli)
+endif()
+
+if(TARGET shoal-bench-peers)
+  shoal_add_test(peers SOURCES peers_test.cpp
+    LIBRARIES shoal_test_process shoal_peers DEVICES cpu LABELS bench)
+  target_compile_definitions(test_peers PRIVATE
+    SHOAL_BENCH_PEERS="$<TARGET_FILE:shoal-bench-peers>"
+    SHOAL_OPENBLAS_LIBRARY="${SHOAL_OPENBLAS_LIBRARY}")
+  add_dependencies(test_peers shoal-bench-peers)
+endif()

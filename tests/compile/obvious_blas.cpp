@@ -1,0 +1,119 @@
+// The obvious BLAS calls compile without a warning. Nothing here is run.
+
+#include <shoal/shoal.hpp>
+
+#include <array>
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <vector>
+
+using shoal::Diag;
+using shoal::Matrix;
+using shoal::Queue;
+using shoal::Side;
+using shoal::Uplo;
+
+void whole_program(std::vector<double>& host_a, std::vector<double>& host_b, std::size_t count,
+                   std::size_t n) {
+  shoal::Queue queue{shoal::Device::best()};
+  shoal::Buffer<double> a{queue, count * n * n}, b{queue, count * n * n};
+  queue.copy(host_a.data(), a.data(), a.size());
+  queue.copy(host_b.data(), b.data(), b.size());
+
+  auto A = shoal::strided(shoal::col_major(a.data(), n, n), n * n, count);
+  auto B = shoal::strided(shoal::col_major(b.data(), n, n), n * n, count);
+  shoal::trsm(queue, shoal::Side::left, shoal::Uplo::lower, shoal::Diag::non_unit, 1.0, A, B);
+
+  queue.copy(b.data(), host_b.data(), b.size());
+  queue.sync();
+}
+
+template <class Integer>
+void any_integer_is_a_size(Queue& queue, float* p, Integer n) {
+  const Matrix<float> braced{p, n, n, 1, n};
+  const Matrix<const float> conjugated = {p, n, n, n, 1, true};
+  gemm(queue, 1, conjugated.block(n, n, n, n), shoal::column(p, n, n), 0, braced);
+  gemm(queue, 1, shoal::row_major(p, n, n), shoal::col_major(p, n, n, n), 0,
+       strided(strided(braced, n, n), n, n));
+  gemm(queue, 1, braced, braced, 0, summed(braced, {n, n}));
+  gemm(queue, 1, braced, braced, 0, summed(braced, std::vector<Integer>{n}));
+}
+
+template void any_integer_is_a_size(Queue&, float*, signed char);
+template void any_integer_is_a_size(Queue&, float*, unsigned short);
+template void any_integer_is_a_size(Queue&, float*, int);
+template void any_integer_is_a_size(Queue&, float*, unsigned);
+template void any_integer_is_a_size(Queue&, float*, long);
+template void any_integer_is_a_size(Queue&, float*, unsigned long);
+template void any_integer_is_a_size(Queue&, float*, long long);
+template void any_integer_is_a_size(Queue&, float*, unsigned long long);
+
+template <class T>
+struct EveryType {
+  using Real = decltype(std::real(T{}));
+
+  template <class Alpha, class Beta, class Input, class Output>
+  static void every_routine(Queue& queue, const Alpha& alpha, const Beta& beta, const Input& a,
+                            const Output& c) {
+    gemm(queue, alpha, a, a, beta, c);
+    symm(queue, Side::left, Uplo::lower, alpha, a, a, beta, c);
+    hemm(queue, Side::right, Uplo::upper, alpha, a, a, beta, c);
+    syrk(queue, Uplo::lower, alpha, a, beta, c);
+    herk(queue, Uplo::lower, beta, a, beta, c);
+    syr2k(queue, Uplo::upper, alpha, a, a, beta, c);
+    her2k(queue, Uplo::upper, alpha, a, a, beta, c);
+    trmm(queue, Side::left, Uplo::lower, Diag::unit, alpha, a, c);
+    trsm(queue, Side::right, Uplo::upper, Diag::non_unit, alpha, a, c);
+  }
+
+  static void scalars(Queue& queue, Matrix<T> m, shoal::Buffer<T>& buffer, const Real* real) {
+    gemm(queue, 1.0, m, m, 0, m);
+    gemm(queue, 0.1, m, m, -1, m);
+    every_routine(queue, 1.0, 0, m, m);
+    every_routine(queue, 2.5F, std::size_t{1}, m, m);
+    every_routine(queue, T{2}, Real{1}, m, m);
+    every_routine(queue, std::vector<T>(2), std::array{1.0, 0.0}, m, m);
+    every_routine(queue, std::deque<int>(2), std::span{real, 2}, m, m);
+    every_routine(queue, shoal::indirect(buffer.data()), shoal::indirect(real), m, m);
+    every_routine(queue, shoal::indirect(buffer.span()), shoal::indirect(std::span{real, 2}), m, m);
+  }
+
+  static void options(Queue& queue, Matrix<T> m, std::vector<Side>& sides,
+                      std::span<const Uplo> uplos) {
+    trsm(queue, sides, uplos, std::array<Diag, 2>{Diag::unit, Diag::non_unit}, 1, m, m);
+    symm(queue, sides, Uplo::lower, 1, m, m, 0, m);
+  }
+
+  static void forms(Queue& queue, Matrix<T> m, std::vector<T*>& pointers,
+                    std::vector<Matrix<T>>& items) {
+    const Matrix<const T> read_only = m;
+    const std::vector<Matrix<const T>> read_only_items(items.begin(), items.end());
+    const std::vector<const T*> read_only_pointers(pointers.begin(), pointers.end());
+    const Matrix<T> array[2] = {m, m};
+    every_routine(queue, 1, 0, read_only, strided(m, 4, 2));
+    every_routine(queue, 1, 0, strided(read_only, 0, 2), gathered(m, pointers));
+    every_routine(queue, 1, 0, gathered(read_only, pointers), items);
+    every_routine(queue, 1, 0, gathered(m, read_only_pointers), std::span{items});
+    every_routine(queue, 1, 0, items, std::span<const Matrix<T>>{items});
+    every_routine(queue, 1, 0, read_only_items, array);
+    every_routine(queue, 1, 0, adjoint(items), transposed(std::vector{m, m}));
+    gemm(queue, 1, {m, transposed(m)}, gathered(m, {m.data, m.data}), 0, std::array{m, m});
+    gemm(queue, 1, transposed(strided(m, 4, 2)), adjoint(gathered(m, pointers)), 0, adjoint(m));
+    gemm(queue, 1, items, items, 0, summed(items, std::vector{0, 0}));
+    gemm(queue, 1, items, items, 0, transposed(summed(strided(m, 4, 2), {0, 1})));
+  }
+};
+
+template struct EveryType<float>;
+template struct EveryType<double>;
+template struct EveryType<std::complex<float>>;
+template struct EveryType<std::complex<double>>;
+
+void a_complex_scalar_of_either_width(Queue& queue, Matrix<std::complex<float>> narrow,
+                                      Matrix<std::complex<double>> wide) {
+  gemm(queue, std::complex<double>{0, 1}, narrow, narrow, 0, narrow);
+  gemm(queue, std::complex<float>{0, 1}, wide, wide, 0, wide);
+}

@@ -1,0 +1,11 @@
+# The only tests that see the library's insides. They compile the few files that they need, since
+# the library exports none of them.
+shoal_add_test(unit
+  SOURCES
+    cgroup_test.cpp
+    overlap_test.cpp
+    schedule_test.cpp
+    ${PROJECT_SOURCE_DIR}/backends/cpu/schedule.cpp
+    ${PROJECT_SOURCE_DIR}/src/blas/overlap.cpp
+  LIBRARIES shoal_internal shoal_support
+  DEVICES cpu)

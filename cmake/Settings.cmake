@@ -14,6 +14,9 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+# A parent project with no build type would otherwise get unoptimised kernels.
+add_compile_options($<$<CONFIG:>:-O2>)
+
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
 if(SHOAL_WERROR)
   add_compile_options(-Werror)

@@ -43,7 +43,5 @@ else()
 endif()
 
 foreach(part unit runtime blas compile cli examples package)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+  add_subdirectory(${part})
 endforeach()

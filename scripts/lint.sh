@@ -1,0 +1,46 @@
+# ./dev lint
+
+# on_sources PATTERN... -- COMMAND...: runs COMMAND on the project's files that match.
+on_sources() {
+  local patterns=() file
+  while [[ $1 != -- ]]; do
+    patterns+=("$1")
+    shift
+  done
+  git ls-files -z --cached --others --exclude-standard -- "${patterns[@]}" |
+    while IFS= read -r -d '' file; do
+      [[ ! -f $file ]] || printf '%s\0' "$file" # the index still lists a file that was deleted
+    done | xargs -0 --no-run-if-empty "${@:2}"
+}
+
+lint_format() {
+  on_sources '*.cpp' '*.hpp' '*.h' -- clang-format-19 --dry-run --Werror
+}
+
+# The files in scripts/ share their variables, so they are checked as parts of ./dev.
+lint_scripts() {
+  on_sources dev .ci/run '*.sh' ':!scripts/' -- shellcheck --external-sources --check-sourced
+}
+
+lint_warnings() {
+  configure lint -DSHOAL_BUILD_TESTS=ON -DSHOAL_BUILD_BENCH=ON && build lint -- -k 0
+}
+
+# The compile commands are those of g++, and clang adds its own warnings to them.
+lint_tidy() {
+  run-clang-tidy-19 -p build/lint -j "$(nproc)" -quiet -extra-arg=-Wno-unknown-warning-option 2>&1 |
+    sed -E '/^([0-9]+ warnings? generated\.)?$/d'
+}
+
+command_lint() {
+  (($# == 0)) || usage_error "lint takes no arguments"
+  use_toolchains build test peers lint
+  cd "$root" || exit
+  local check failed=()
+  for check in format scripts warnings tidy; do
+    say "checking $check"
+    "lint_$check" || failed+=("$check")
+  done
+  ((${#failed[@]} == 0)) || fail "these checks failed: ${failed[*]}"
+  say "all checks passed"
+}

@@ -1,0 +1,35 @@
+# ./dev test
+
+test_presets=(release debug asan tsan aarch64)
+
+# Under emulation the suite would take too long; `shoal check` runs every routine's kernels.
+test_aarch64() {
+  (($# == 0)) || usage_error "test aarch64 takes no options"
+  use_toolchains build aarch64
+  configure aarch64
+  build aarch64
+  SHOAL_CPU_ISA=neon qemu-aarch64 -L /usr/aarch64-linux-gnu \
+    "$root/build/aarch64/bin/shoal" check --device cpu
+}
+
+command_test() {
+  local preset=release
+  if [[ $# -gt 0 && $1 != -* ]]; then
+    preset=$1
+    shift
+  fi
+  is_one_of "$preset" "${test_presets[@]}" ||
+    usage_error "there is no preset '$preset'; the names are ${test_presets[*]}"
+  if [[ $preset == aarch64 ]]; then
+    test_aarch64 "$@"
+    return
+  fi
+
+  use_toolchains build test
+  configure "$preset" -DSHOAL_BUILD_TESTS=ON
+  build "$preset"
+  if [[ -z ${SHOAL_TEST_MATRICES:-} && -d $root/../shared/data ]]; then
+    export SHOAL_TEST_MATRICES=$root/../shared/data
+  fi
+  (cd "$root" && ctest --preset "$preset" --parallel "$(nproc)" "$@")
+}

@@ -1,0 +1,53 @@
+# What each job needs. To add a toolchain, write a function toolchain_NAME that appends to
+# `packages`, and list NAME here if `./dev setup` should offer it.
+
+optional_toolchains=(lint peers aarch64)
+
+# Ubuntu 22.04 predates Highway 1.0.3.
+highway_is_packaged() {
+  ! grep -qsx UBUNTU_CODENAME=jammy /etc/os-release
+}
+
+# fetch_highway FOLDER: only its headers are used, so there is nothing to build.
+fetch_highway() {
+  local url=https://github.com/google/highway.git version=1.0.3
+  [[ ! -f $1/hwy/highway.h ]] || return 0
+  say "fetching Highway $version from $url, since this system has no package of it"
+  git -c advice.detachedHead=false clone --quiet --depth 1 --branch "$version" "$url" "$1" ||
+    fail "could not fetch Highway"
+}
+
+toolchain_build() {
+  packages+=(g++:g++ cmake:cmake ninja-build:ninja ccache:ccache pkg-config:pkg-config
+    libhwloc-dev libfmt-dev libcli11-dev nlohmann-json3-dev)
+  if highway_is_packaged; then
+    packages+=(libhwy-dev)
+  else
+    packages+=(git:git ca-certificates)
+  fi
+}
+
+toolchain_test() {
+  packages+=(libgtest-dev libgmock-dev clang:clang++ git:git)
+}
+
+toolchain_lint() {
+  packages+=(clang-format-19:clang-format-19 clang-tidy-19:clang-tidy-19 shellcheck:shellcheck)
+}
+
+toolchain_peers() {
+  packages+=(libopenblas-openmp-dev libbenchmark-dev)
+}
+
+toolchain_aarch64() {
+  packages+=(g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-user:qemu-aarch64)
+}
+
+# use_toolchains NAME...: installs what they lack, in one go.
+use_toolchains() {
+  local name packages=()
+  for name in "$@"; do
+    "toolchain_$name"
+  done
+  require_packages "${packages[@]}"
+}

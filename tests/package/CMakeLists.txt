@@ -1,0 +1,26 @@
+# An outside program cannot load a library that was built with a sanitizer or for another machine.
+if(NOT SHOAL_INSTALL OR SHOAL_SANITIZE OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+# FetchContent builds the whole library again, so .ci/run alone runs that check.
+function(shoal_add_package_test check fixture)
+  add_test(NAME package.${check}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${check} ${CMAKE_CURRENT_BINARY_DIR}/work ${ARGN})
+  set_tests_properties(package.${check} PROPERTIES
+    ${fixture} moved_prefix ENVIRONMENT CXX=${CMAKE_CXX_COMPILER} LABELS package TIMEOUT 600)
+endfunction()
+
+shoal_add_package_test(install FIXTURES_SETUP ${PROJECT_BINARY_DIR})
+shoal_add_package_test(find_package FIXTURES_REQUIRED)
+shoal_add_package_test(pkg_config FIXTURES_REQUIRED ${CMAKE_INSTALL_LIBDIR})
+if(SHOAL_BUILD_CLI)
+  shoal_add_package_test(command FIXTURES_REQUIRED)
+endif()
+
+add_test(NAME package.dev COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/dev_test.sh)
+set_tests_properties(package.dev PROPERTIES LABELS package TIMEOUT 60)
+
+# Never built here: it gives the consumer a compile command, for clang-tidy.
+add_library(shoal_package_consumer OBJECT EXCLUDE_FROM_ALL consumer/main.cpp)
+target_link_libraries(shoal_package_consumer PRIVATE shoal::shoal)

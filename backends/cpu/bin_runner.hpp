@@ -63,8 +63,8 @@ class BinRunner {
   }
 
  private:
-  // What a run may touch, scratch aside: three quarters of the smallest L1 cache in use.
-  static constexpr Index run_bytes = Index{24} << 10;
+  // What a run may touch: with its scratch, it fits the smallest L1 cache in use.
+  static constexpr Index run_bytes = Index{12} << 10;
 
   // Not initialised, unlike an array of std::complex.
   union ScalarArray {

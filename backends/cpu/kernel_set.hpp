@@ -49,7 +49,7 @@ struct Merge {
 
 template <class T>
 struct KernelSet {
-  /// Needs A and C to have a row stride of 1. It ignores `region`.
+  /// Needs A and C to have a row stride of 1. It ignores `region` unless it has `masks`.
   using MultiplyKernel = void (*)(const Multiply<T>&, const TileRow&);
   /// Needs X to have a column stride of 1, and at least one vector of columns. To solve, it takes
   /// the m reciprocals of each item's diagonal, item after item.
@@ -62,6 +62,7 @@ struct KernelSet {
   };
 
   int lanes = 0;  ///< Elements in a vector; a power of two.
+  bool masks = false;
 
   int multiply_vectors = 0;  ///< In the height of the tallest tile.
   std::array<const Tiles*, max_tile_vectors * max_lanes + 1> tiles_by_rows{};

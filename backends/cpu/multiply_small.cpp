@@ -19,29 +19,36 @@ void sweep(const KernelSet<T>& kernels, const Multiply<T>& op, Index row, Index 
   }
 }
 
-// Tiles cannot store a triangle, so each panel's square on the diagonal goes through scratch.
+// Covers the triangle of a square, one vector to a step. The ragged step is the tallest one.
+template <class T>
+void staircase(const KernelSet<T>& kernels, const Multiply<T>& square, bool lower) {
+  for (Index rows = square.m, cols = 0; rows > 0; rows -= cols) {
+    cols = ((rows - 1) & (kernels.lanes - 1)) + 1;
+    const Index skipped = square.m - rows;
+    sweep(kernels, square, lower ? skipped : 0, rows, lower ? skipped : rows - cols, cols);
+  }
+}
+
+// Without masks a tile cannot store a triangle, so squares on the diagonal go through scratch.
 template <class T>
 void multiply_triangle(Driver<T> driver, const Multiply<T>& op) {
   const KernelSet<T>& kernels = driver.kernels;
-  const Index lanes = kernels.lanes;
-  const Index side = std::min(op.m, lanes * kernels.multiply_vectors);
   const bool lower = op.region == Region::lower;
-  Scratch::Frame frame(driver.scratch);
-  const Views<T> squares = frame.take_matrices<T>(op.count, round_up(side, lanes), side);
-
-  for_each_panel(op.m, lanes, kernels.multiply_vectors, [&](Index row, Index rows) {
-    sweep(kernels, op, row, rows, lower ? 0 : row + rows, lower ? row : op.n - row - rows);
-
-    Multiply<T> square = op.block(row, row, rows, rows);
-    square.c = squares;
-    square.beta = zeros<T>;
-    // A staircase, one vector to a step; a ragged rest joins the step before it.
-    for (Index col = 0, cols = 0; col < rows; col += cols) {
-      cols = rows - col < 2 * lanes ? rows - col : lanes;
-      sweep(kernels, square, lower ? col : 0, lower ? rows - col : col + cols, col, cols);
+  for_each_panel(op.m, kernels.lanes, kernels.multiply_vectors, [&](Index row, Index rows) {
+    if (const Index cols = lower ? row : op.n - row - rows; cols > 0) {
+      sweep(kernels, op.block(row, lower ? 0 : row + rows, rows, cols), 0, rows, 0, cols);
     }
-    kernels.merge(
-        {rows, rows, squares, op.c.from(row, row), op.beta, op.count, op.region, op.real_diagonal});
+    Multiply<T> square = op.diagonal_block(row, rows);
+    if (kernels.masks) {
+      staircase(kernels, square, lower);
+      return;
+    }
+    Scratch::Frame frame(driver.scratch);
+    square.c = frame.take_matrices<T>(op.count, round_up(rows, kernels.lanes), rows);
+    square.beta = zeros<T>;
+    staircase(kernels, square, lower);
+    kernels.merge({rows, rows, square.c, op.c.from(row, row), op.beta, op.count, op.region,
+                   op.real_diagonal});
   });
 }
 
@@ -75,7 +82,7 @@ void multiply_small(Driver<T> driver, Multiply<T> op, backend::Structure a_struc
   }
 
   if (op.c.row_stride != 1 && op.m > 1) {
-    Multiply<T> staged = op;
+    Multiply<T> staged = op.block(0, 0, op.m, op.n);
     staged.c = take_matrices(op.count, op.m, op.n);
     staged.beta = zeros<T>;
     multiply_tiles(kernels, staged);

@@ -11,7 +11,8 @@ class MultiplyTile {
   using Vec = Vector<T, Width>;
   using V = typename Vec::V;
   static constexpr int parts = Vec::complex ? 2 : 1;
-  using Sums = V[parts][Cols][Vectors];
+  using Tile = V[Cols][Vectors];
+  using Sums = Tile[parts];
 
  public:
   static void run(const Multiply<T>& op, const TileRow& row) {
@@ -30,8 +31,15 @@ class MultiplyTile {
         if constexpr (Vec::complex) {
           combine_parts(op.a.conjugate, op.b.conjugate, sums);
         }
-        store(sums[0], op.alpha[r], op.beta[r], op.c.item(r) + row.row + col * op.c.col_stride,
-              op.c.col_stride, last);
+        scale(sums[0], op.alpha[r]);
+        T* const c = op.c.item(r) + row.row + col * op.c.col_stride;
+        if constexpr (has_masks) {
+          if (op.region != Region::full) {
+            store_triangle(sums[0], op, op.beta[r], c, row.row - col, last);
+            continue;
+          }
+        }
+        store(sums[0], op.beta[r], c, op.c.col_stride, last);
       }
     }
   }
@@ -81,9 +89,7 @@ class MultiplyTile {
     }
   }
 
-  // All of C is loaded before any is stored, because the last vector may overlap its neighbour.
-  static HWY_INLINE void store(V (&tile)[Cols][Vectors], T alpha, T beta, T* c, Index c_cols,
-                               Index last) {
+  static HWY_INLINE void scale(Tile& tile, T alpha) {
     if (alpha != T{1}) {
       SHOAL_UNROLL for (int j = 0; j < Cols; ++j) {
         SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
@@ -91,6 +97,10 @@ class MultiplyTile {
         }
       }
     }
+  }
+
+  // All of C is loaded before any is stored, because the last vector may overlap its neighbour.
+  static HWY_INLINE void store(Tile& tile, T beta, T* c, Index c_cols, Index last) {
     if (beta != T{0}) {
       SHOAL_UNROLL for (int j = 0; j < Cols; ++j) {
         SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
@@ -102,6 +112,48 @@ class MultiplyTile {
     SHOAL_UNROLL for (int j = 0; j < Cols; ++j) {
       SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
         Vec::store(tile[j][v], c + j * c_cols + vector_start<Vec, Vectors>(v, last));
+      }
+    }
+  }
+
+  // The same, for a tile whose corner lies `below` rows under the diagonal of C.
+  static HWY_INLINE void store_triangle(Tile& tile, const Multiply<T>& op, T beta, T* c,
+                                        Index below, Index last) {
+    using Real = typename Vec::Real;
+    const typename Vec::Tag tag;
+    const Index c_cols = op.c.col_stride;
+    const V sign = Vec::splat(op.region == Region::lower ? 1 : -1);
+    // How far each element of the first column lies inside the triangle.
+    V depth[Vectors];
+    SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
+      const auto start = static_cast<Real>(below + vector_start<Vec, Vectors>(v, last));
+      depth[v] = hn::Mul(sign, hn::Add(Vec::indices(), Vec::splat(start)));
+    }
+    const auto inside = [&](int j, int v) HWY_ATTR {
+      const auto mask = hn::Ge(depth[v], hn::Mul(sign, Vec::splat(static_cast<Real>(j))));
+      // A vector narrower than a register leaves the mask's other bits undefined.
+      return sizeof(T) * Width < 16 ? hn::And(mask, hn::FirstN(tag, hn::Lanes(tag))) : mask;
+    };
+    const auto place = [&](int j, int v) {
+      return reinterpret_cast<Real*>(c + j * c_cols + vector_start<Vec, Vectors>(v, last));
+    };
+    if (beta != T{0}) {
+      SHOAL_UNROLL for (int j = 0; j < Cols; ++j) {
+        SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
+          const V old = hn::MaskedLoad(inside(j, v), tag, place(j, v));
+          tile[j][v] = Vec::add_scaled(tile[j][v], old, beta);
+        }
+      }
+    }
+    SHOAL_UNROLL for (int j = 0; j < Cols; ++j) {
+      SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
+        hn::BlendedStore(tile[j][v], inside(j, v), tag, place(j, v));
+      }
+    }
+    if constexpr (Vec::complex) {
+      const Index end = op.real_diagonal ? std::min<Index>(Cols, below + last + Width) : 0;
+      for (Index j = std::max<Index>(below, 0); j < end; ++j) {
+        c[j * c_cols + j - below].imag(0);
       }
     }
   }

@@ -53,6 +53,7 @@ struct Table {
   static constexpr Set make() {
     Set set;
     set.lanes = lanes;
+    set.masks = has_masks;
     set.multiply_vectors = multiply_vectors;
     set.triangular_vectors = triangular_vectors;
     add_multiply(set, std::make_integer_sequence<int, multiply_vectors * lanes>());

@@ -1,8 +1,8 @@
 // Vectors of real or complex elements: the kernels' one point of contact with Highway.
 //
-// No kernel uses a masked load or store, since only AVX-512 has ones that are both fast and sure
-// not to touch the rest of the vector. A ragged edge gets a last vector that overlaps the one
-// before it, or vectors of half the width.
+// Only AVX-512 has masked loads and stores that are both fast and sure not to touch the rest of the
+// vector. So a ragged edge gets a last vector that overlaps the one before it, or vectors of half
+// the width.
 //
 // Like every -inl file here it has no include guard, and is included once per target.
 
@@ -14,6 +14,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 inline constexpr int vector_bytes = HWY_MAX_BYTES;
 inline constexpr int vector_registers =
     HWY_TARGET == HWY_AVX3 || HWY_TARGET == SHOAL_HWY_NEON ? 32 : 16;
+inline constexpr bool has_masks = HWY_TARGET == HWY_AVX3;
 /// The baseline is there to be right everywhere; fewer tile shapes keep it quick to compile.
 inline constexpr bool is_baseline = HWY_TARGET == HWY_EMU128;
 
@@ -35,6 +36,12 @@ struct Vector {
     return hn::LoadU(Tag(), reinterpret_cast<const Real*>(from));
   }
   static HWY_INLINE void store(V v, T* to) { hn::StoreU(v, Tag(), reinterpret_cast<Real*>(to)); }
+
+  /// Each element's index, in both its parts.
+  static HWY_INLINE V indices() {
+    const V lanes = hn::Iota(Tag(), 0);
+    return complex ? hn::Floor(hn::Mul(lanes, splat(0.5))) : lanes;
+  }
 
   /// The real (0) or imaginary (1) part of one element, in every lane.
   static HWY_INLINE V splat_part(const T* from, int part) {

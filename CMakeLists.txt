@@ -11,6 +11,7 @@ option(SHOAL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SHOAL_BUILD_TESTS "Build the tests" OFF)
 option(SHOAL_BUILD_BENCH "Build the benchmarks, which need the peers' libraries" OFF)
 option(SHOAL_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
+option(SHOAL_HWLOC "Read the topology with hwloc; without it locality is unknown" ON)
 option(SHOAL_WERROR "Treat warnings as errors" OFF)
 set(SHOAL_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize: address,undefined or thread")
 

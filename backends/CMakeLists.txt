@@ -1,6 +1,12 @@
 # Only Highway's headers are used; cpu/kernels/targets.hpp says why.
 find_path(SHOAL_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED DOC "The folder that holds hwy/highway.h")
 
+# Unoptimised, a register tile is a hundred times slower. -O3 would unroll loops that run twice.
+set(kernel_optimisation -O2)
+if(SHOAL_SANITIZE)
+  set(kernel_optimisation -O1)
+endif()
+
 # One object for each element type, so that they compile side by side.
 foreach(element f32=float f64=double c32=std::complex<float> c64=std::complex<double>)
   string(REPLACE "=" ";" element ${element})
@@ -9,9 +15,7 @@ foreach(element f32=float f64=double c32=std::complex<float> c64=std::complex<do
   shoal_add_part(shoal_kernels_${name} cpu/kernels/kernels.cpp)
   target_compile_definitions(shoal_kernels_${name} PRIVATE "SHOAL_ELEMENT=${type}")
   target_include_directories(shoal_kernels_${name} SYSTEM PRIVATE ${SHOAL_HIGHWAY_INCLUDE_DIR})
-  # Unoptimised, a register tile is a hundred times slower. -O3 would unroll loops that run twice.
-  target_compile_options(shoal_kernels_${name} PRIVATE -fno-strict-aliasing
-    $<IF:$<BOOL:${SHOAL_SANITIZE}>,-O1,-O2>)
+  target_compile_options(shoal_kernels_${name} PRIVATE -fno-strict-aliasing ${kernel_optimisation})
 endforeach()
 
 shoal_add_part(shoal_cpu
@@ -31,4 +35,15 @@ shoal_add_part(shoal_reference
 shoal_add_part(shoal_sim
   sim/arena.cpp
   sim/backend.cpp
-  sim/stream.cpp)
+  sim/footprint.cpp
+  sim/history.cpp
+  sim/inspection.cpp
+  sim/ledger.cpp
+  sim/monitor.cpp
+  sim/order.cpp
+  sim/permit.cpp
+  sim/range.cpp
+  sim/report.cpp
+  sim/settings.cpp
+  sim/stream.cpp
+  sim/watch.cpp)

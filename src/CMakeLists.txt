@@ -1,5 +1,6 @@
 find_package(Threads REQUIRED)
 find_package(fmt 8 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
 
 # What the library's own sources, the backends and their unit tests are compiled with.
 add_library(shoal_internal INTERFACE)
@@ -17,6 +18,7 @@ function(shoal_add_part name)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_sources(shoal PRIVATE $<TARGET_OBJECTS:${name}>)
+  set_property(GLOBAL APPEND PROPERTY SHOAL_PARTS ${name})
 endfunction()
 
 # Always shared: a process must have one registry and one compute pool, however many of its
@@ -42,8 +44,21 @@ shoal_add_part(shoal_support
   support/cgroup.cpp
   support/fork.cpp
   support/format.cpp
+  support/host_memory.cpp
+  support/log.cpp
   support/platform.cpp
   support/text.cpp)
+
+if(SHOAL_HWLOC)
+  find_path(SHOAL_HWLOC_INCLUDE_DIR hwloc.h REQUIRED DOC "The folder that holds hwloc.h")
+  find_library(SHOAL_HWLOC_LIBRARY hwloc REQUIRED DOC "hwloc 2.1 or later")
+  target_sources(shoal_support PRIVATE support/topology_hwloc.cpp)
+  target_include_directories(shoal_support SYSTEM PRIVATE ${SHOAL_HWLOC_INCLUDE_DIR})
+  target_link_libraries(shoal_support PUBLIC ${SHOAL_HWLOC_LIBRARY})
+  target_link_libraries(shoal PRIVATE ${SHOAL_HWLOC_LIBRARY})
+else()
+  target_sources(shoal_support PRIVATE support/topology_none.cpp)
+endif()
 
 shoal_add_part(shoal_blas
   blas/check.cpp
@@ -53,16 +68,31 @@ shoal_add_part(shoal_blas
   blas/views.cpp)
 
 shoal_add_part(shoal_runtime
-  backend/host_device.cpp
+  backend/device.cpp
+  runtime/command.cpp
   runtime/compute_pool.cpp
+  runtime/describe.cpp
   runtime/device.cpp
   runtime/device_id.cpp
+  runtime/device_memory.cpp
   runtime/device_state.cpp
+  runtime/diagnostics.cpp
   runtime/event_state.cpp
   runtime/failure.cpp
   runtime/lane.cpp
+  runtime/memory.cpp
   runtime/memory_pool.cpp
+  runtime/observers.cpp
+  runtime/operation.cpp
+  runtime/own_queue.cpp
   runtime/queue.cpp
+  runtime/queue_memory.cpp
   runtime/queue_state.cpp
   runtime/registry.cpp
-  runtime/transfer.cpp)
+  runtime/trace_writer.cpp
+  runtime/transfer.cpp
+  runtime/witness.cpp)
+target_link_libraries(shoal_runtime PRIVATE nlohmann_json::nlohmann_json)
+
+# A part of its own, so that a test can put a double in its place.
+shoal_add_part(shoal_plugins runtime/plugins.cpp)

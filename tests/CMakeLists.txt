@@ -42,6 +42,6 @@ else()
   set(SHOAL_LOWER_ISAS baseline)
 endif()
 
-foreach(part unit runtime blas compile cli examples package)
+foreach(part unit runtime native sim blas compile cli examples package)
   add_subdirectory(${part})
 endforeach()

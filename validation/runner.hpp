@@ -1,7 +1,7 @@
 #pragma once
 
 #include <shoal/buffer.hpp>
-#include <shoal/memory.hpp>
+#include <shoal/pool.hpp>
 #include <shoal/queue.hpp>
 
 #include "validation/problem.hpp"

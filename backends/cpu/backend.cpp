@@ -13,7 +13,28 @@ class Device final : public backend::HostDevice {
   Device(Isa isa, int threads) : isa_(isa), threads_(threads) {}
 
   [[nodiscard]] DeviceInfo info() const override {
-    return {platform::cpu_name(), platform::cpu_architecture(), name_of(isa_), threads_};
+    DeviceInfo info = HostDevice::info();
+    info.kernels = name_of(isa_);
+    info.threads = threads_;
+    return info;
+  }
+
+  [[nodiscard]] Support support(Precision precision) const override {
+    const platform::CpuFeatures features = platform::cpu_features();
+    const auto rate = [](bool native) { return native ? Support::accelerated : Support::runs; };
+    switch (precision) {
+      case Precision::fp64:
+      case Precision::fp32: return rate(isa_ != Isa::baseline);
+      case Precision::fp16: return rate(features.fp16);
+      case Precision::bf16: return rate(features.bf16);
+      case Precision::int8: return rate(features.int8);
+      case Precision::fp8: break;
+    }
+    return Support::none;
+  }
+
+  [[nodiscard]] std::string route(const backend::Work& work) const override {
+    return cpu::route(work.operation, isa_);
   }
 
   void compute(const backend::Operation& operation, backend::Workers& workers) const override {

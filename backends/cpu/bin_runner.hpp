@@ -22,7 +22,7 @@ class BinRunner {
   /// The outputs [begin, end), whole.
   void run(Index begin, Index end) {
     if (op_.starts.empty() && op_.alpha.same_for_all() && op_.beta.same_for_all() &&
-        is_small(shape_.factors)) {
+        is_small(shape_, shape_.factors)) {
       if (const T alpha = scalar(op_.alpha, begin); alpha != T{0} && shape_.factors.k > 0) {
         run_uniform(begin, end, alpha, scalar(op_.beta, begin));
         return;
@@ -43,7 +43,7 @@ class BinRunner {
     for (Index product = op_.first_product(output), next = 0; product < end; product = next) {
       const backend::Factors& factors = op_.factors(shape_, product);
       const T alpha = scalar(op_.alpha, product);
-      const bool small = part.count == 1 && is_small(factors);
+      const bool small = part.count == 1 && is_small(shape_, factors);
       next = small ? end_of_like_products(product, end) : product + 1;
       if (factors.k == 0 || alpha == T{0}) {
         continue;
@@ -71,10 +71,6 @@ class BinRunner {
     ScalarArray() {}  // NOLINT(*-member-init, *-use-equals-default)
     T values[max_run];
   };
-
-  [[nodiscard]] bool is_small(const backend::Factors& factors) const {
-    return std::max(shape_.m, shape_.n) <= small_size && factors.k <= small_depth;
-  }
 
   [[nodiscard]] Index run_length(const backend::Factors& factors) const {
     const Index bytes =

@@ -1,7 +1,9 @@
 #include "cpu/compute.hpp"
 
 #include "cpu/bin_runner.hpp"
+#include "cpu/isa.hpp"
 #include "cpu/schedule.hpp"
+#include "support/format.hpp"
 #include "support/platform.hpp"
 
 #include <algorithm>
@@ -66,7 +68,7 @@ void run(const backend::Fill& fill, backend::Workers& workers) {
       return;
     }
     // What is written so far is the source for the rest, up to a length that stays in L1.
-    std::memcpy(to, fill.pattern.data(), size);
+    std::ranges::copy(fill.pattern, to);
     const Index longest = round_up(Index{8} << 10, size);
     for (Index done = size, step = 0; done < bytes; done += step) {
       step = std::min({done, longest, bytes - done});
@@ -75,7 +77,26 @@ void run(const backend::Fill& fill, backend::Workers& workers) {
   });
 }
 
+void run(const backend::Custom& custom, backend::Workers& workers) {
+  const platform::StandardFloatMode float_mode;
+  custom.run(&workers, nullptr);
+}
+
 }  // namespace
+
+std::string route(const backend::Operation& operation, Isa isa) {
+  const auto* op = std::get_if<backend::Level3>(&operation.what);
+  if (op == nullptr) {
+    return std::holds_alternative<backend::Copy>(operation.what) ? "memcpy" : "pattern stores";
+  }
+  const auto bins = op->bins();
+  const bool blocked = std::ranges::any_of(
+      bins, [](const backend::Bin& bin) { return !is_small(bin.shape, bin.shape.factors); });
+  return formatted(
+      "{} {} tiles{}", name_of(isa),
+      backend::is_triangular(bins.front().shape.a_structure) ? "triangular" : "multiply",
+      blocked ? ", cache-blocked" : "");
+}
 
 void compute(const backend::Operation& operation, Isa isa, backend::Workers& workers) {
   std::visit(backend::Overloaded{[&](const backend::Level3& op) {

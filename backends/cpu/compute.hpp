@@ -10,4 +10,7 @@ namespace shoal::cpu {
 /// depend on the number of workers.
 void compute(const backend::Operation& operation, Isa isa, backend::Workers& workers);
 
+/// How `compute` does a BLAS call, a copy or a fill, for people to read.
+std::string route(const backend::Operation& operation, Isa isa);
+
 }  // namespace shoal::cpu

@@ -9,12 +9,16 @@
 
 namespace shoal::cpu {
 
-using c32 = std::complex<float>;
-using c64 = std::complex<double>;
+using Complex32 = std::complex<float>;
+using Complex64 = std::complex<double>;
 
 /// The largest item that runs straight from its operands, without blocking for the caches.
 inline constexpr Index small_size = 96;
 inline constexpr Index small_depth = 256;
+
+inline bool is_small(const backend::Shape& shape, const backend::Factors& factors) {
+  return std::max(shape.m, shape.n) <= small_size && factors.k <= small_depth;
+}
 
 /// Part `index` of an item that `count` threads share.
 struct Part {

@@ -208,7 +208,7 @@ void multiply_large(Driver<T> driver, Multiply<T> op, Structure a_structure, Par
 
 template void multiply_large(Driver<float>, Multiply<float>, Structure, Part);
 template void multiply_large(Driver<double>, Multiply<double>, Structure, Part);
-template void multiply_large(Driver<c32>, Multiply<c32>, Structure, Part);
-template void multiply_large(Driver<c64>, Multiply<c64>, Structure, Part);
+template void multiply_large(Driver<Complex32>, Multiply<Complex32>, Structure, Part);
+template void multiply_large(Driver<Complex64>, Multiply<Complex64>, Structure, Part);
 
 }  // namespace shoal::cpu

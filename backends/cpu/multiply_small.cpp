@@ -96,11 +96,11 @@ void multiply_small(Driver<T> driver, Multiply<T> op, backend::Structure a_struc
 
 template void multiply_small(Driver<float>, Multiply<float>, backend::Structure);
 template void multiply_small(Driver<double>, Multiply<double>, backend::Structure);
-template void multiply_small(Driver<c32>, Multiply<c32>, backend::Structure);
-template void multiply_small(Driver<c64>, Multiply<c64>, backend::Structure);
+template void multiply_small(Driver<Complex32>, Multiply<Complex32>, backend::Structure);
+template void multiply_small(Driver<Complex64>, Multiply<Complex64>, backend::Structure);
 template void multiply_tiles(const KernelSet<float>&, const Multiply<float>&);
 template void multiply_tiles(const KernelSet<double>&, const Multiply<double>&);
-template void multiply_tiles(const KernelSet<c32>&, const Multiply<c32>&);
-template void multiply_tiles(const KernelSet<c64>&, const Multiply<c64>&);
+template void multiply_tiles(const KernelSet<Complex32>&, const Multiply<Complex32>&);
+template void multiply_tiles(const KernelSet<Complex64>&, const Multiply<Complex64>&);
 
 }  // namespace shoal::cpu

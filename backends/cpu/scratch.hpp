@@ -36,6 +36,7 @@ class Scratch {
     /// Aligned to a cache line, and a whole number of them long.
     template <class T>
     T* take(Index count) {
+      // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
       return static_cast<T*>(scratch_.take(round_up(count * Index{sizeof(T)}, line)));
     }
 

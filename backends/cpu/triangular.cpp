@@ -162,11 +162,11 @@ void triangular_large(Driver<T> driver, Triangular<T> op, Part part) {
 
 template void triangular_small(Driver<float>, Triangular<float>);
 template void triangular_small(Driver<double>, Triangular<double>);
-template void triangular_small(Driver<c32>, Triangular<c32>);
-template void triangular_small(Driver<c64>, Triangular<c64>);
+template void triangular_small(Driver<Complex32>, Triangular<Complex32>);
+template void triangular_small(Driver<Complex64>, Triangular<Complex64>);
 template void triangular_large(Driver<float>, Triangular<float>, Part);
 template void triangular_large(Driver<double>, Triangular<double>, Part);
-template void triangular_large(Driver<c32>, Triangular<c32>, Part);
-template void triangular_large(Driver<c64>, Triangular<c64>, Part);
+template void triangular_large(Driver<Complex32>, Triangular<Complex32>, Part);
+template void triangular_large(Driver<Complex64>, Triangular<Complex64>, Part);
 
 }  // namespace shoal::cpu

@@ -15,7 +15,22 @@ namespace {
 class Device final : public backend::HostDevice {
  public:
   [[nodiscard]] DeviceInfo info() const override {
-    return {platform::cpu_name(), platform::cpu_architecture(), "plain", 1};
+    DeviceInfo info = HostDevice::info();
+    info.kernels = "plain";
+    info.threads = 1;
+    return info;
+  }
+
+  [[nodiscard]] Support support(Precision precision) const override {
+    return precision == Precision::fp8 ? Support::none : Support::runs;
+  }
+
+  [[nodiscard]] std::string route(const backend::Work& /*work*/) const override {
+    return "plain loops";
+  }
+
+  [[nodiscard]] backend::Workers& workers(backend::Workers& /*offered*/) const override {
+    return backend::Serial::instance();
   }
 
   void compute(const backend::Operation& operation, backend::Workers& /*workers*/) const override {
@@ -23,6 +38,9 @@ class Device final : public backend::HostDevice {
     std::visit(backend::Overloaded{
                    [](const backend::Level3& op) { run(op); },
                    [](const backend::Copy& copy) { std::memcpy(copy.to, copy.from, copy.bytes); },
+                   [](const backend::Custom& custom) {
+                     custom.run(&backend::Serial::instance(), nullptr);
+                   },
                    [](const backend::Fill& fill) {
                      const Index size = std::ssize(fill.pattern);
                      for (Index i = 0; i < fill.count; ++i) {

@@ -1,50 +1,126 @@
 #pragma once
 
-#include "support/arithmetic.hpp"
+#include "sim/history.hpp"
+#include "sim/range.hpp"
 #include "support/fork.hpp"
 
-#include <cstddef>
+#include <cstdint>
+#include <list>
 #include <map>
+#include <optional>
+#include <random>
+#include <set>
+#include <vector>
 
 namespace shoal::sim {
 
-/// A simulated device's own memory. The addresses that it hands out are mapped without access, so
-/// the host faults on them; the bytes live in a second range, which only the device uses.
+/// The pages behind one simulated device's own memory, or behind its pinned and unified memory.
+///
+/// Pages that the host must not touch are protected, and opened while the device works on them:
+/// all of the device's own, and of the others those that pending work has claimed. Addresses are
+/// handed out round a ring that is far larger than the memory.
 class Arena {
  public:
+  enum class Side : std::uint8_t { device, host };
+  struct Region;
+
+  /// Whole pages that a pending operation will read or write.
+  struct Claim {
+    Region* region;
+    Ranges pages;
+    Access access;
+  };
+  using ClaimHandle = std::list<Claim>::iterator;
+
+  /// The bytes to which a larger allocation than 1 MiB is rounded.
+  static constexpr Index granule = Index{2} << 20;
+
   /// Throws `Unavailable` if the process may not reserve the address space.
-  explicit Arena(Index capacity);
+  Arena(Side side, Index capacity, Index seed);
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
   ~Arena();
 
-  /// Null if the device is full.
+  [[nodiscard]] bool holds(Address address) const noexcept { return span_.contains(address); }
+  [[nodiscard]] Side side() const noexcept { return side_; }
+  [[nodiscard]] Index free_bytes();
+
+  /// Null if it is full.
   void* allocate(Index bytes);
+  /// The pages stay until no pending work has them pinned.
   void deallocate(void* memory) noexcept;
+  /// Fresh memory in its place; the same, if the ring has no room.
+  void* renew(void* memory) noexcept;
 
-  [[nodiscard]] bool owns(const void* address) const noexcept {
-    return address_of(address) - address_of(visible_) < static_cast<std::uintptr_t>(span_);
-  }
+  /// Keeps the region that holds the address, if there is one, until `unpin`.
+  Region* pin(Address address);
+  void unpin(Region* region) noexcept;
+  /// Keeps all regions that there are now, until `unpin_all` is given the result.
+  std::uint64_t pin_all();
+  void unpin_all(std::uint64_t ticket) noexcept;
 
-  /// Where the bytes behind an address are. An address outside the arena is its own.
-  [[nodiscard]] void* translate(const void* address) const noexcept {
-    return displaced(address, owns(address)
-                                  ? static_cast<Index>(address_of(hidden_) - address_of(visible_))
-                                  : 0);
-  }
+  /// Lets the device touch the ranges, or all that there is, until `done` or `all_done`.
+  void open(Region& region, const Ranges& ranges);
+  void done(Region& region) noexcept;
+  void open_all();
+  void all_done() noexcept;
+  /// Protects again what is done with. It is put off, since the next operation may want the same.
+  void close_done() noexcept;
+
+  /// Nothing if the ranges cover no whole page, or if too many pages are claimed.
+  std::optional<ClaimHandle> claim(Region& region, const Ranges& ranges, const Access& access);
+  void unclaim(ClaimHandle claim) noexcept;
+  /// The pending access because of which the host cannot touch the address.
+  std::optional<Access> claim_at(Address address);
+
+  struct Region {
+    Range range;       // whole pages
+    Index booked = 0;  // 0 once it is deallocated
+    std::uint64_t born = 0;
+    std::uint64_t died = 0;
+    int pins = 0;
+    int users = 0;
+    Range opened;
+    std::vector<bool> poisoned;  // by granule
+    struct Page {
+      std::uint32_t readers = 0;
+      std::uint32_t writers = 0;
+    };
+    std::vector<Page> pages;  // empty until it is first claimed
+  };
 
  private:
-  void unmap() noexcept;
+  Region* make_region(Index bytes, Index booked);
+  std::optional<Address> find_room(Index bytes);
+  Region* region_at(Address address);
+  void retire(Region& region) noexcept;
+  void free_if_unused(Region& region) noexcept;
+  void poison(Region& region, Range range);
+  void count_claim(const Claim& claim, int change) noexcept;
+  void protect(const Region& region, Range range) noexcept;
 
+  const Side side_;
   const Index capacity_;
-  const Index span_;
-  void* const visible_;
-  void* const hidden_;
+  const Index page_;
+  const Range span_;
 
   ForkSafeMutex mutex_;
-  std::map<Index, Index> live_;  // offset to size
-  Index used_ = 0;
-  Index next_ = 0;
+  std::map<Address, Region> regions_;
+  Address next_;
+  Index booked_ = 0;
+  std::minstd_rand random_;
+
+  std::uint64_t time_ = 0;  // orders births, deaths and tickets
+  std::set<std::uint64_t> tickets_;
+  std::vector<Region*> kept_for_tickets_;
+
+  std::set<Region*> opened_;
+  std::set<Region*> unpoisoned_;
+  int users_of_all_ = 0;
+  bool all_opened_ = false;
+
+  std::list<Claim> claims_;
+  std::size_t claimed_runs_ = 0;
 };
 
 }  // namespace shoal::sim

@@ -1,85 +1,174 @@
-// A simulated discrete GPU: memory that the host cannot touch, and work that runs late.
+// A simulated discrete GPU, as unforgiving as a real one may be.
 
 #include "backend/backend.hpp"
 
+#include "cpu/compute.hpp"
 #include "cpu/isa.hpp"
-#include "sim/arena.hpp"
+#include "sim/machine.hpp"
+#include "sim/monitor.hpp"
 #include "sim/stream.hpp"
-#include "support/platform.hpp"
+#include "sim/watch.hpp"
+#include "support/format.hpp"
+#include "support/host_memory.hpp"
+#include "support/text.hpp"
 
 #include <cstring>
+#include <mutex>
+#include <utility>
 
 namespace shoal {
 namespace sim {
 namespace {
 
-constexpr int device_count = 2;
-constexpr Index device_memory = Index{8} << 30;
+constinit thread_local int current_device = 0;
+
+// Pinned memory is written when it is allocated, and no driver would lock all of the host's.
+Index pinnable_bytes() { return host_memory("/").total.value_or(Index{16} << 30) / 2; }
 
 class Device final : public backend::DiscreteDevice {
  public:
-  explicit Device(Machine& machine) : machine_(machine) {}
+  Device(Machine& machine, int index)
+      : machine_(machine),
+        settings_(machine.settings),
+        id_(DeviceId::sim(index)),
+        board_{*this,
+               {Arena::Side::device, settings_.memory, settings_.seed},
+               {Arena::Side::host, pinnable_bytes(), settings_.seed}} {
+    machine.boards.at(index).store(&board_, std::memory_order_release);
+  }
 
   [[nodiscard]] DeviceInfo info() const override {
-    return {"Simulated GPU", std::nullopt, cpu::name_of(machine_.isa), machine_.workers.threads()};
+    DeviceInfo info;
+    info.name = "Simulated GPU";
+    info.architecture = "sim";
+    info.compute_capability = settings_.capability;
+    info.multiprocessors = 16;
+    info.warp_size = settings_.warp;
+    info.warps_per_multiprocessor = 2048 / settings_.warp;
+    info.max_threads_per_block = 1024;
+    info.shared_memory_per_block = Index{48} << 10;
+    info.matrix_units = false;
+    info.allocation_granularity = Arena::granule;
+    if (id_.index < std::ssize(settings_.pci)) {
+      info.pci_bus_id = settings_.pci[id_.index];
+    }
+    info.kernels = cpu::name_of(machine_.isa);
+    info.threads = machine_.workers.threads();
+    return info;
   }
 
+  [[nodiscard]] Support support(Precision precision) const override {
+    const bool lacks =
+        precision == Precision::fp8 || (precision == Precision::fp64 && !settings_.fp64);
+    return lacks ? Support::none : Support::runs;
+  }
+
+  [[nodiscard]] MemoryInfo memory() const override {
+    return {settings_.reports_free ? std::optional(board_.own.free_bytes()) : std::nullopt,
+            settings_.memory};
+  }
+
+  // The ledger takes it for one buffer, unless a queue hands out some of it.
   void* allocate(Index bytes, MemoryKind kind) override {
-    return kind == MemoryKind::device ? arena_.allocate(bytes) : platform::allocate_host(bytes);
+    void* memory = arena(kind).allocate(bytes);
+    if (memory != nullptr) {
+      auto whole = std::make_shared<Allocation>();
+      whole->range = Range{0, bytes}.moved(to_address(memory));
+      whole->device = id_;
+      whole->kind = kind;
+      const std::lock_guard lock(machine_.ledger.mutex);
+      machine_.ledger.add(std::move(whole));
+    }
+    return memory;
   }
 
-  void deallocate(void* memory, Index bytes, MemoryKind kind) noexcept override {
-    kind == MemoryKind::device ? arena_.deallocate(memory) : platform::free_host(memory, bytes);
+  void deallocate(void* memory, Index /*bytes*/, MemoryKind kind) noexcept override {
+    {
+      const std::lock_guard lock(machine_.ledger.mutex);
+      if (const auto whole = machine_.ledger.holding(to_address(memory));
+          whole && !whole->released) {
+        machine_.ledger.release(*whole, true);
+      }
+    }
+    arena(kind).deallocate(memory);
+  }
+
+  void* renew(void* memory) noexcept override {
+    return machine_.arena_of(to_address(memory))->renew(memory);
   }
 
   std::shared_ptr<const backend::Work> prepare(backend::Operation&& operation) override {
-    std::visit([&](auto& what) { translate(what); }, operation.what);
+    using backend::ElementType;
+    const auto* op = std::get_if<backend::Level3>(&operation.what);
+    if (op != nullptr && !settings_.fp64 &&
+        (op->c_type == ElementType::f64 || op->c_type == ElementType::c64)) {
+      throw Unsupported(formatted("{}: {} has no fp64 for {}, since SHOAL_SIM has fp64=off",
+                                  operation.name, to_string(id_), backend::name_of(op->c_type)));
+    }
     return DiscreteDevice::prepare(std::move(operation));
   }
+
+  [[nodiscard]] std::string route(const backend::Work& work) const override {
+    return "simulated, by " + cpu::route(work.operation, machine_.isa);
+  }
+
+  std::intptr_t make_current() override { return std::exchange(current_device, id_.index); }
+  void restore(std::intptr_t previous) noexcept override {
+    current_device = static_cast<int>(previous);
+  }
+  [[nodiscard]] bool is_current() const override { return current_device == id_.index; }
 
   std::unique_ptr<backend::Stream> make_stream() override { return sim::make_stream(machine_); }
 
   [[nodiscard]] bool owns(const void* address) const noexcept override {
-    return arena_.owns(address);
+    return board_.own.holds(to_address(address));
   }
 
-  void transfer(const backend::Copy& copy) override {
-    std::memcpy(arena_.translate(copy.to), arena_.translate(copy.from), copy.bytes);
+  [[nodiscard]] std::optional<MemoryKind> foreign_kind(const void* pointer) const override {
+    const std::lock_guard lock(machine_.ledger.mutex);
+    const auto& memory = machine_.ledger.holding(to_address(pointer));
+    return memory && !memory->released && memory->device == id_ ? std::optional(memory->kind)
+                                                                : std::nullopt;
   }
+
+  [[nodiscard]] bool reaches(const DiscreteDevice& peer) const override {
+    return settings_.peer && dynamic_cast<const Device*>(&peer) != nullptr;
+  }
+
+  // The copy's permit has opened the pages.
+  void transfer(const backend::Copy& copy) override { std::memcpy(copy.to, copy.from, copy.bytes); }
 
  private:
-  void translate(backend::Copy& copy) const {
-    copy.from = arena_.translate(copy.from);
-    copy.to = arena_.translate(copy.to);
-  }
-
-  void translate(backend::Fill& fill) const { fill.to = arena_.translate(fill.to); }
-
-  void translate(backend::Level3& op) const {
-    for (backend::Addresses* addresses :
-         {&op.a, &op.b, &op.c, &op.alpha.indirect, &op.beta.indirect}) {
-      addresses->base = arena_.translate(addresses->base);
-      for (void*& address : addresses->list) {
-        address = arena_.translate(address);
-      }
-    }
-  }
+  Arena& arena(MemoryKind kind) { return kind == MemoryKind::device ? board_.own : board_.host; }
 
   Machine& machine_;
-  Arena arena_{device_memory};
+  const Settings& settings_;
+  const DeviceId id_;
+  mutable Board board_;
 };
 
 class Backend final : public backend::Backend {
  public:
-  explicit Backend(backend::Workers& workers) : machine_{cpu::choose_isa(), workers, {}} {}
+  explicit Backend(backend::Workers& workers)
+      : machine_(parse_settings(environment("SHOAL_SIM").value_or("")), cpu::choose_isa(),
+                 workers) {}
 
-  [[nodiscard]] int count() const override { return device_count; }
-  std::unique_ptr<backend::Device> open(int /*index*/) override {
-    return std::make_unique<Device>(machine_);
+  [[nodiscard]] int count() const override { return machine_.settings.devices; }
+
+  // A program that only lists the backends pays for none of the watching.
+  std::unique_ptr<backend::Device> open(int index) override {
+    auto device = std::make_unique<Device>(machine_, index);
+    if (!monitor_) {
+      monitor_ = make_monitor(machine_);
+      monitor_->install();
+      watch_process(machine_);
+    }
+    return device;
   }
 
  private:
   Machine machine_;
+  std::unique_ptr<backend::Monitor> monitor_;
 };
 
 }  // namespace

@@ -1,11 +1,16 @@
 #include "sim/stream.hpp"
 
 #include "cpu/compute.hpp"
+#include "support/scope_exit.hpp"
 
+#include <shoal/error.hpp>
+
+#include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <exception>
 #include <mutex>
+#include <thread>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -13,22 +18,30 @@
 namespace shoal::sim {
 namespace {
 
-constexpr std::size_t max_pending = 512;
+// Past either limit, half of what is pending runs.
+constexpr std::size_t most_launches = 512;
+constexpr std::size_t most_steps = 4096;
 
 struct Outcome {
-  bool reached = false;
+  std::optional<backend::Clock::time_point> time;  // once it is reached
   std::exception_ptr failure;
 };
 
-// A stream's pending steps, which markers keep alive. All of it is guarded by the machine's lock.
-class Backlog {
+// A stream's pending steps, which markers keep alive. All of it is guarded by the machine's lock
+// for streams, which is let go of while a step runs.
+class Backlog : public std::enable_shared_from_this<Backlog> {
  public:
+  using Lock = std::unique_lock<ForkSafeMutex>;
+
+  struct Launch {
+    std::shared_ptr<const backend::Work> work;
+    std::shared_ptr<backend::Permit> permit;
+  };
+  using Signal = std::shared_ptr<Outcome>;
   struct Point {
     std::shared_ptr<Backlog> backlog;
     std::shared_ptr<Outcome> outcome;
   };
-  using Launch = std::shared_ptr<const backend::Work>;
-  using Signal = std::shared_ptr<Outcome>;
   using Step = std::variant<Launch, Signal, Point>;
 
   explicit Backlog(Machine& machine) : machine_(machine) {}
@@ -36,62 +49,132 @@ class Backlog {
   [[nodiscard]] Machine& machine() const { return machine_; }
 
   void push(Step step) {
+    Lock lock(machine_.streams);
+    launches_ += std::holds_alternative<Launch>(step) ? 1 : 0;
     steps_.push_back(std::move(step));
-    if (steps_.size() > max_pending) {
-      run_one();
+    if (launches_ > most_launches || steps_.size() > most_steps) {
+      static_cast<void>(run_until(
+          lock, [&] { return launches_ <= most_launches / 2 && steps_.size() <= most_steps / 2; }));
     }
   }
 
-  void run_until(const Outcome& outcome) {
-    while (!outcome.reached) {
-      run_one();
-    }
+  std::exception_ptr reach(const Outcome& outcome) {
+    Lock lock(machine_.streams);
+    const auto obstacle = run_until(lock, [&] { return outcome.time.has_value(); });
+    return obstacle ? obstacle : outcome.failure;
   }
 
-  std::exception_ptr run_all() {
-    while (!steps_.empty()) {
-      run_one();
+  // The answer is that of the moment of the poll, so pending work is never ready at the first.
+  bool poll(const Outcome& outcome) {
+    Lock lock(machine_.streams);
+    if (outcome.time || orphaned()) {
+      return true;
     }
-    return std::exchange(failure_, nullptr);
+    const std::size_t budget = 1 + machine_.random() % 4;
+    std::size_t asked = 0;
+    static_cast<void>(run_until(lock, [&] { return outcome.time || asked++ == budget; }, false));
+    return false;
+  }
+
+  std::exception_ptr finish() {
+    Lock lock(machine_.streams);
+    const auto obstacle = run_until(lock, [&] { return steps_.empty() && !runner_; });
+    return obstacle ? obstacle : std::exchange(failure_, nullptr);
   }
 
  private:
-  // Does the oldest step, after those of other streams that it waits for.
-  void run_one() {
-    for (std::vector<Backlog*> waiting{this}; !waiting.empty();) {
-      Backlog& backlog = *waiting.back();
-      const auto* wait = std::get_if<Point>(&backlog.steps_.front());
-      if (wait != nullptr && !wait->outcome->reached) {
-        waiting.push_back(wait->backlog.get());
+  [[nodiscard]] bool orphaned() const { return generation_ != process_generation(); }
+
+  // The backlog whose oldest step has to run before this one's can.
+  Backlog& blocker() {
+    Backlog* backlog = this;
+    while (!backlog->runner_ && !backlog->orphaned()) {
+      const auto* wait = std::get_if<Point>(&backlog->steps_.front());
+      if (wait == nullptr || wait->outcome->time || wait->backlog->orphaned()) {
+        break;
+      }
+      backlog = wait->backlog.get();
+    }
+    return *backlog;
+  }
+
+  // Returns why it could not get there, if it could not. The lock is held again at the end.
+  template <class Done>
+  std::exception_ptr run_until(Lock& lock, const Done& done, bool may_block = true) {
+    bool ran = false;
+    const ScopeExit close([&] {
+      if (ran) {
+        lock.unlock();
+        machine_.close_done();
+        lock.lock();
+      }
+    });
+    while (!done()) {
+      if (orphaned()) {
+        return lost_in_fork();
+      }
+      const std::shared_ptr<Backlog> next = blocker().shared_from_this();
+      if (!next->runner_) {
+        ran |= next->run_oldest(lock);
+      } else if (next->runner_ == std::this_thread::get_id()) {
+        return std::make_exception_ptr(InvalidArgument(
+            "the body of an operation must not wait for work that is queued behind it"));
+      } else if (may_block) {
+        next->step_over_.wait(lock);
       } else {
-        backlog.run_front();
-        waiting.pop_back();
+        break;
       }
     }
+    return nullptr;
   }
 
-  void run_front() {
-    std::visit(backend::Overloaded{[&](const Launch& work) { compute(*work); },
-                                   [&](const Signal& outcome) { *outcome = {true, failure_}; },
-                                   [&](const Point& wait) {
-                                     failure_ = failure_ ? failure_ : wait.outcome->failure;
-                                   }},
-               steps_.front());
+  static std::exception_ptr lost_in_fork() {
+    return std::make_exception_ptr(DeviceError(backend::lost_in_fork));
+  }
+
+  // Returns whether it was work.
+  bool run_oldest(Lock& lock) {
+    Step step = std::move(steps_.front());
     steps_.pop_front();
-  }
+    if (const auto* signal = std::get_if<Signal>(&step)) {
+      **signal = {backend::Clock::now(), failure_};
+      return false;
+    }
+    if (const auto* wait = std::get_if<Point>(&step)) {
+      failure_ = failure_              ? failure_
+                 : wait->outcome->time ? wait->outcome->failure
+                                       : lost_in_fork();
+      return false;
+    }
 
-  void compute(const backend::Work& work) {
+    --launches_;
+    runner_ = std::this_thread::get_id();
+    std::exception_ptr failure = failure_;
+    lock.unlock();
+    auto& [work, permit] = std::get<Launch>(step);
     try {
-      if (!failure_) {
-        cpu::compute(work.operation, machine_.isa, machine_.workers);
+      if (const backend::Operation& operation = work->operation; !failure) {
+        backend::perform(permit.get(),
+                         [&] { cpu::compute(operation, machine_.isa, machine_.workers); });
       }
     } catch (...) {
-      failure_ = std::current_exception();
+      failure = std::current_exception();
     }
+    work.reset();
+    permit.reset();
+    lock.lock();
+    failure_ = std::move(failure);
+    runner_.reset();
+    step_over_.notify_all();
+    return true;
   }
 
   Machine& machine_;
+  const unsigned generation_ = process_generation();
   std::deque<Step> steps_;
+  std::size_t launches_ = 0;
+  std::optional<std::thread::id> runner_;  // of a step that has left `steps_`
+  std::condition_variable_any step_over_;
   std::exception_ptr failure_;
 };
 
@@ -101,24 +184,20 @@ class Marker final : public backend::Marker {
 
   [[nodiscard]] const Backlog::Point& point() const { return point_; }
 
-  bool ready() noexcept override {
-    reach();
-    return true;
-  }
+  bool ready() noexcept override { return point_.backlog->poll(*point_.outcome); }
 
   void sync() override {
-    if (const std::exception_ptr failure = reach()) {
+    if (const std::exception_ptr failure = point_.backlog->reach(*point_.outcome)) {
       std::rethrow_exception(failure);
     }
   }
 
- private:
-  std::exception_ptr reach() {
-    const std::lock_guard lock(point_.backlog->machine().mutex);
-    point_.backlog->run_until(*point_.outcome);
-    return point_.outcome->failure;
+  std::optional<backend::Clock::time_point> time() noexcept override {
+    const std::lock_guard lock(point_.backlog->machine().streams);
+    return point_.outcome->time;
   }
 
+ private:
   Backlog::Point point_;
 };
 
@@ -126,35 +205,32 @@ class Stream final : public backend::Stream {
  public:
   explicit Stream(Machine& machine) : backlog_(std::make_shared<Backlog>(machine)) {}
 
-  void launch(std::shared_ptr<const backend::Work> work) override { push(std::move(work)); }
+  void launch(std::shared_ptr<const backend::Work> work,
+              std::shared_ptr<backend::Permit> permit) override {
+    backlog_->push(Backlog::Launch{std::move(work), std::move(permit)});
+  }
 
-  std::shared_ptr<backend::Marker> mark() override {
+  std::shared_ptr<backend::Marker> mark(backend::Timing /*timing*/) override {
     auto outcome = std::make_shared<Outcome>();
-    push(outcome);
+    backlog_->push(outcome);
     return std::make_shared<Marker>(Backlog::Point{backlog_, std::move(outcome)});
   }
 
   bool wait(const std::shared_ptr<backend::Marker>& marker) override {
     const auto* own = dynamic_cast<const Marker*>(marker.get());
     if (own != nullptr) {
-      push(own->point());
+      backlog_->push(own->point());
     }
     return own != nullptr;
   }
 
   void sync() override {
-    const std::lock_guard lock(backlog_->machine().mutex);
-    if (const std::exception_ptr failure = backlog_->run_all()) {
+    if (const std::exception_ptr failure = backlog_->finish()) {
       std::rethrow_exception(failure);
     }
   }
 
  private:
-  void push(Backlog::Step step) {
-    const std::lock_guard lock(backlog_->machine().mutex);
-    backlog_->push(std::move(step));
-  }
-
   std::shared_ptr<Backlog> backlog_;
 };
 

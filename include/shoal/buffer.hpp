@@ -2,7 +2,7 @@
 
 #include <shoal/detail/export.hpp>
 #include <shoal/index.hpp>
-#include <shoal/memory.hpp>
+#include <shoal/memory_kind.hpp>
 #include <shoal/queue.hpp>
 #include <shoal/source_location.hpp>
 

@@ -4,8 +4,13 @@
 #include <shoal/detail/export.hpp>
 #include <shoal/device_id.hpp>
 #include <shoal/device_info.hpp>
-#include <shoal/memory.hpp>
+#include <shoal/pool.hpp>
 
+#include <initializer_list>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,9 +43,43 @@ class SHOAL_API Device {
   /// One line for people: the id, the product and how it computes.
   [[nodiscard]] std::string description() const;
   /// Its properties, read once.
-  [[nodiscard]] const DeviceInfo& info() const noexcept;
+  [[nodiscard]] const DeviceInfo& info() const;
+  /// How well its hardware computes in a format.
+  [[nodiscard]] Support support(Precision precision) const;
+  /// Whether it is the calling thread's current device; true on a backend that has no such thing.
+  [[nodiscard]] bool is_current() const;
+
+  /// The NUMA node and the CPUs that are closest to it.
+  [[nodiscard]] const Locality& locality() const;
+  /// Confines the calling thread to `locality().cpus`. Returns false, and leaves the thread as it
+  /// was, if they are unknown or the system refuses.
+  bool bind_thread() const;  // NOLINT(*-use-nodiscard)
+
+  /// Its free and total memory.
+  [[nodiscard]] MemoryInfo memory() const;
+  /// Whether buffers of `device` memory with these sizes in bytes would fit together now.
+  template <std::ranges::input_range Sizes>
+  [[nodiscard]] FitEstimate estimate_fit(const Sizes& sizes) const {
+    std::vector<Index> bytes;
+    for (const auto& size : sizes) {
+      bytes.push_back(AnyIndex{size});  // NOLINT(*-inefficient-vector-operation)
+    }
+    return estimate_fit_of(bytes);
+  }
+  /// The same, with the sizes in braces.
+  [[nodiscard]] FitEstimate estimate_fit(std::initializer_list<AnyIndex> sizes) const {
+    return estimate_fit<std::initializer_list<AnyIndex>>(sizes);
+  }
+
+  /// Whether its kernels may read and write the memory at an address.
+  [[nodiscard]] bool can_access(const void* address) const;
+  /// Whether its kernels may read and write a kind of another device's memory.
+  [[nodiscard]] bool can_access(Device owner, MemoryKind kind = MemoryKind::device) const;
+
   /// The pool behind its allocations of one kind.
   [[nodiscard]] Pool pool(MemoryKind kind = MemoryKind::device) const;
+  /// The backend's own allocator, with no cache, for an `Allocator` of yours to wrap.
+  [[nodiscard]] std::shared_ptr<Allocator> allocator() const;
 
   /// Blocks until the work submitted so far to all its queues has run. A queue's failure stays
   /// with that queue, for its own `sync()` to throw.
@@ -52,8 +91,19 @@ class SHOAL_API Device {
  private:
   friend detail::Access;
   explicit Device(runtime::DeviceState* state) noexcept : state_(state) {}
+  [[nodiscard]] FitEstimate estimate_fit_of(std::span<const Index> sizes) const;
+
   runtime::DeviceState* state_;
 };
+
+/// Whose memory an address is in.
+struct MemoryOwner {
+  Device device;    ///< The device that it was allocated on.
+  MemoryKind kind;  ///< Its kind.
+};
+
+/// The owner of the live allocation that holds `address`. Nothing for pageable host memory.
+SHOAL_API std::optional<MemoryOwner> owner_of(const void* address);
 
 /// Whether a backend can be used on this machine.
 struct BackendStatus {

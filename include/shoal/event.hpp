@@ -3,6 +3,7 @@
 #include <shoal/detail/access.hpp>
 #include <shoal/detail/export.hpp>
 
+#include <chrono>
 #include <memory>
 
 namespace shoal {
@@ -28,5 +29,9 @@ class SHOAL_API Event {
   explicit Event(std::shared_ptr<runtime::EventState> state) noexcept : state_(std::move(state)) {}
   std::shared_ptr<runtime::EventState> state_;
 };
+
+/// The time on the device from one recorded event to another, of any queues; negative if `to` came
+/// first. It calls `sync()` on both, and throws `InvalidArgument` for one that was not recorded.
+SHOAL_API std::chrono::duration<double> elapsed(const Event& from, const Event& to);
 
 }  // namespace shoal

@@ -7,14 +7,17 @@
 #include <shoal/device.hpp>
 #include <shoal/event.hpp>
 #include <shoal/index.hpp>
-#include <shoal/memory.hpp>
+#include <shoal/operation.hpp>
 #include <shoal/plan.hpp>
+#include <shoal/pool.hpp>
 #include <shoal/source_location.hpp>
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -51,9 +54,13 @@ class SHOAL_API Queue {
   Queue();
   /// A queue on `device`.
   explicit Queue(Device device, Mode mode = Mode::asynchronous);
+  /// A queue with pools of its own, which take their memory from `allocator`. They give back what
+  /// they have cached when the queue is destroyed.
+  Queue(Device device, std::shared_ptr<Allocator> allocator, Mode mode = Mode::asynchronous);
   /// A queue over a stream that the caller owns and that outlives it. Throws `Unsupported` on a
   /// device without native streams.
-  static Queue adopt(Device device, void* native_stream);
+  static Queue adopt(Device device, void* native_stream,
+                     std::shared_ptr<Allocator> allocator = nullptr);
 
   /// Takes over the other's work. Using the other afterwards throws `InvalidArgument`.
   Queue(Queue&& other) noexcept;
@@ -66,6 +73,14 @@ class SHOAL_API Queue {
 
   /// The device that it runs on.
   [[nodiscard]] Device device() const;
+  /// Its number in traces and reports: from 1, and unique in the process.
+  [[nodiscard]] std::uint64_t id() const;
+  /// What traces and reports call it: "queue 3", unless it was given a name.
+  [[nodiscard]] std::string name() const;
+  /// Gives it a name.
+  void set_name(std::string name);
+  /// The pool behind its allocations of one kind: the device's, unless it has an allocator.
+  [[nodiscard]] Pool pool(MemoryKind kind = MemoryKind::device) const;
 
   /// Blocks until all work on all lanes has run. Throws the first failure since the last sync,
   /// after which the queue works again.
@@ -99,6 +114,34 @@ class SHOAL_API Queue {
     requires std::invocable<std::decay_t<F>&>
   void call(F&& function, SourceLocation where = SourceLocation::current()) {
     call_closure(detail::make_closure<>(std::forward<F>(function)), where);
+  }
+
+  /// Queues a custom operation. Throws `Unsupported` if it has no body for this device. A body
+  /// must not use or wait for this queue; what it throws is the queue's failure.
+  void run(const Operation& operation, SourceLocation where = SourceLocation::current());
+
+  /// Makes an `Operation` of a name and of parts in any order, and queues it.
+  template <std::same_as<OperationPart>... Parts>
+  void run(detail::NameAt name, const Parts&... parts) {
+    run(Operation{name.text, parts...}, name.where);
+  }
+
+  /// The same, with the name "operation".
+  template <std::same_as<OperationPart>... Parts>
+  void run(const OperationPart& first, const Parts&... others) {
+    SourceLocation where;
+    for (const OperationPart* part : {&others..., &first}) {
+      where = detail::Access::state(*part).body ? detail::Access::state(*part).where : where;
+    }
+    run(Operation{"operation", first, others...}, where);
+  }
+
+  /// The current lane's handles, outside an operation. Work put on its stream comes after the calls
+  /// so far; from now on a host function blocks the caller. Throws `Unsupported` on another
+  /// backend.
+  template <std::derived_from<detail::Context> Context>
+  [[nodiscard]] Context native() {
+    return Context{native_site(Context::target)};
   }
 
   /// An event that completes after the work submitted so far to the current lane.
@@ -151,6 +194,7 @@ class SHOAL_API Queue {
                      SourceLocation where);
   void call_closure(std::shared_ptr<detail::Closure<>> closure, SourceLocation where);
   void* workspace_elements(Index count, std::size_t size, SourceLocation where);
+  detail::Site native_site(detail::Target target);
   Plan make_plan(detail::FunctionRef<> calls);
 
   std::shared_ptr<runtime::QueueState> state_;

@@ -1,27 +1,26 @@
 #pragma once
 
+#include "backend/interface.hpp"
+#include "backend/monitor.hpp"
 #include "backend/operation.hpp"
 #include "backend/workers.hpp"
 
 #include <shoal/device_id.hpp>
 #include <shoal/device_info.hpp>
 #include <shoal/error.hpp>
-#include <shoal/memory.hpp>
+#include <shoal/memory_kind.hpp>
 
+#include <atomic>
+#include <chrono>
+#include <cstdint>
 #include <memory>
+#include <optional>
+#include <string>
 #include <utility>
 
 // What a backend implements. Lanes, events, host functions, plans, pools and the rules about
 // failures are the runtime's, and no backend repeats them. Any thread may call any of this.
 namespace shoal::backend {
-
-class Interface {
- public:
-  Interface() = default;
-  Interface(const Interface&) = delete;
-  Interface& operator=(const Interface&) = delete;
-  virtual ~Interface() = default;
-};
 
 /// An operation that is ready to run any number of times. A backend derives from it to keep what
 /// it has prepared, such as uploaded descriptors.
@@ -30,49 +29,103 @@ struct Work : Interface {
   Operation operation;
 };
 
+/// The failure of work that was pending when the process forked, as the child sees it.
+inline constexpr const char* lost_in_fork =
+    "work that was pending when the process forked does not run in the child; call sync() before "
+    "fork()";
+
+using Clock = std::chrono::steady_clock;
+
 /// A point in a stream.
 class Marker : public Interface {
  public:
+  /// A poll by the user, which sim takes as a reason to make progress.
   [[nodiscard]] virtual bool ready() noexcept = 0;
   /// Blocks until it is reached; throws if the work before it failed.
   virtual void sync() = 0;
+  /// When a timed marker was reached, if it has been.
+  [[nodiscard]] virtual std::optional<Clock::time_point> time() noexcept = 0;
 };
+
+enum class Timing : std::uint8_t { off, on };
 
 /// An in-order stream of a discrete device.
 class Stream : public Interface {
  public:
-  /// Does not wait for the work, unless too much is pending.
-  virtual void launch(std::shared_ptr<const Work> work) = 0;
-  [[nodiscard]] virtual std::shared_ptr<Marker> mark() = 0;
+  /// Does not wait for the work, unless too much is pending. Only sim has a use for the permit.
+  virtual void launch(std::shared_ptr<const Work> work, std::shared_ptr<Permit> permit) = 0;
+  [[nodiscard]] virtual std::shared_ptr<Marker> mark(Timing timing) = 0;
   /// Orders later work after the marker. Returns false for one of another backend, which the
   /// runtime then waits for on a helper thread.
   [[nodiscard]] virtual bool wait(const std::shared_ptr<Marker>& marker) = 0;
   /// Blocks until the stream is empty; throws its failure, once.
   virtual void sync() = 0;
+  /// The vendor's object, made on first use; throws `Unavailable` if its library is missing.
+  [[nodiscard]] virtual void* native(detail::Handle /*which*/) { return nullptr; }
 };
 
 /// Every device is a `HostDevice` or a `DiscreteDevice`.
 class Device : public Interface {
  public:
   [[nodiscard]] virtual DeviceInfo info() const = 0;
+  [[nodiscard]] virtual Support support(Precision precision) const = 0;
+  [[nodiscard]] virtual MemoryInfo memory() const = 0;
 
   /// Aligned to 256 bytes; null if there is not enough.
   [[nodiscard]] virtual void* allocate(Index bytes, MemoryKind kind) = 0;
   /// No queued work uses the memory any more.
   virtual void deallocate(void* memory, Index bytes, MemoryKind kind) noexcept = 0;
+  /// The address under which a pool hands out cached memory again. Work that is already queued
+  /// keeps the old one.
+  [[nodiscard]] virtual void* renew(void* memory) noexcept { return memory; }
 
   /// Called on the user's thread, once per call or plan; may throw `Unsupported`.
   [[nodiscard]] virtual std::shared_ptr<const Work> prepare(Operation&& operation) {
     return std::make_shared<Work>(std::move(operation));
   }
+  /// The kernel or library that runs a BLAS call, a copy or a fill, for people to read.
+  [[nodiscard]] virtual std::string route(const Work& work) const = 0;
+
+  /// Makes it the calling thread's current device, and returns what `restore` needs.
+  [[nodiscard]] virtual std::intptr_t make_current() { return 0; }
+  virtual void restore(std::intptr_t /*previous*/) noexcept {}
+  [[nodiscard]] virtual bool is_current() const { return true; }
+
+  /// Makes every later call on the device throw `DeviceError`. The first reason stands.
+  void lose(std::string reason);
+  /// Null unless it is lost.
+  [[nodiscard]] const std::string* fault() const noexcept {
+    return fault_.load(std::memory_order_acquire);
+  }
+
+ private:
+  std::atomic<const std::string*> fault_{nullptr};
+};
+
+/// Keeps a device current on this thread.
+class Current {
+ public:
+  explicit Current(Device& device) : device_(device), previous_(device.make_current()) {}
+  Current(const Current&) = delete;
+  Current& operator=(const Current&) = delete;
+  ~Current() { device_.restore(previous_); }
+
+ private:
+  Device& device_;
+  std::intptr_t previous_;
 };
 
 /// A device that is the host itself. The runtime's threads make it asynchronous.
 class HostDevice : public Device {
  public:
+  /// What the processor says; a backend adds its kernels and threads.
+  [[nodiscard]] DeviceInfo info() const override;
+  [[nodiscard]] MemoryInfo memory() const override;
   void* allocate(Index bytes, MemoryKind kind) override;
   void deallocate(void* memory, Index bytes, MemoryKind kind) noexcept override;
 
+  /// The threads that it computes on, out of those on offer.
+  [[nodiscard]] virtual Workers& workers(Workers& offered) const { return offered; }
   /// Does the work before it returns.
   virtual void compute(const Operation& operation, Workers& workers) const = 0;
 };
@@ -86,6 +139,10 @@ class DiscreteDevice : public Device {
 
   /// Whether the address is in this device's own memory, which the host cannot touch.
   [[nodiscard]] virtual bool owns(const void* address) const noexcept = 0;
+  /// The kind of memory of this device that was allocated behind the pools' back, if it is such.
+  [[nodiscard]] virtual std::optional<MemoryKind> foreign_kind(const void* address) const = 0;
+  /// Whether its streams can copy to and from another device's own memory.
+  [[nodiscard]] virtual bool reaches(const DiscreteDevice& /*peer*/) const { return false; }
   /// Copies between this device and the host at once, outside any stream.
   virtual void transfer(const Copy& copy) = 0;
 };
@@ -102,5 +159,7 @@ class Backend : public Interface {
 std::unique_ptr<Backend> make_cpu_backend(Workers& workers);
 std::unique_ptr<Backend> make_reference_backend(Workers& workers);
 std::unique_ptr<Backend> make_sim_backend(Workers& workers);
+/// Any other backend.
+std::unique_ptr<Backend> load_plugin(DeviceType type);
 
 }  // namespace shoal::backend

@@ -29,6 +29,16 @@ constexpr Index size_of(ElementType type) {
   return visit_element(type, [](auto zero) { return Index{sizeof zero}; });
 }
 
+constexpr const char* name_of(ElementType type) {
+  switch (type) {
+    case ElementType::f32: return "float";
+    case ElementType::f64: return "double";
+    case ElementType::c32: return "complex<float>";
+    case ElementType::c64: break;
+  }
+  return "complex<double>";
+}
+
 /// Holds a value of any element type exactly.
 using Number = std::complex<double>;
 

@@ -47,6 +47,7 @@ struct Shape {
   Structure a_structure = Structure::general;
   Structure c_structure = Structure::general;  ///< general, symmetric or hermitian
   bool conjugate_scalars = false;              ///< Whether to conjugate alpha and beta.
+  bool right_side = false;  ///< Whether the caller's m and n are swapped here; only for reports.
 
   friend bool operator==(const Shape&, const Shape&) = default;
 };

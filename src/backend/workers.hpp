@@ -21,6 +21,11 @@ class Workers {
 /// The calling thread alone.
 class Serial final : public Workers {
  public:
+  static Serial& instance() noexcept {
+    static constinit Serial serial;
+    return serial;
+  }
+
   [[nodiscard]] int threads() const noexcept override { return 1; }
 
   void parallel(Index count, detail::FunctionRef<Index> task) override {

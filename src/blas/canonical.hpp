@@ -46,6 +46,7 @@ inline Canonical canonical(const RoutineTraits& routine, Item item, bool complex
     b = transpose(b);
     c = transpose(c);
     upper = !upper;
+    shape.right_side = true;
   }
   // A symmetric matrix is its own transpose, whose lower triangle is the upper one.
   if (routine.family == Family::symmetric_input) {

@@ -1,6 +1,7 @@
 #include "blas/check.hpp"
 
 #include "blas/overlap.hpp"
+#include "blas/reach.hpp"
 #include "support/format.hpp"
 
 #include <shoal/error.hpp>
@@ -22,7 +23,7 @@ struct SizeAndStrides {
 };
 
 template <class T>
-const T& printable(const T& value) {
+T printable(T value) {
   return value;
 }
 std::string printable(Size size) { return formatted("{}x{}", size.view.rows, size.view.cols); }
@@ -32,30 +33,6 @@ std::string printable(SizeAndStrides shape) {
 }
 
 bool is_empty(const View& view) { return view.rows == 0 || view.cols == 0; }
-
-// The distance between the first and the last element of an operand, in elements.
-class Extent {
- public:
-  explicit Extent(const View& view) {
-    add(view.row_stride, view.rows);
-    add(view.col_stride, view.cols);
-  }
-
-  void add(Index stride, Index count) {
-    std::uint64_t span = 0;
-    overflow_ |= __builtin_mul_overflow(detail::magnitude(stride), count - 1, &span);
-    overflow_ |= __builtin_add_overflow(elements_, span, &elements_);
-  }
-
-  [[nodiscard]] bool fits(ElementType type) const {
-    Index bytes = 0;
-    return !overflow_ && !__builtin_mul_overflow(elements_, backend::size_of(type), &bytes);
-  }
-
- private:
-  std::uint64_t elements_ = 1;
-  bool overflow_ = false;
-};
 
 template <class Enum>
 bool is_enumerator(Enum value) {
@@ -188,7 +165,7 @@ void Checker::check_view(const char* name, const View& view, ElementType type, I
   if (view.short_ld) {
     refuse(i, "the leading dimension of {} is too small: it is {}", name, SizeAndStrides{view});
   }
-  if (!Extent(view).fits(type)) {
+  if (!Reach(view).fits(backend::size_of(type))) {
     refuse(i, "the extent of {} overflows: it is {}", name, SizeAndStrides{view});
   }
 }
@@ -198,10 +175,10 @@ void Checker::check_strided(const char* name, const Operand& operand) const {
   if (is_empty(operand.first)) {
     return;
   }
-  Extent extent(operand.first);
+  Reach extent(operand.first);
   for (const Repeat& level : repeats(operand)) {
     extent.add(level.stride, level.count);
-    if (!extent.fits(operand.type)) {
+    if (!extent.fits(backend::size_of(operand.type))) {
       refuse(whole_batch, "the extent of {} overflows: it has {} items of {} at a stride of {}",
              name, level.count, Size{operand.first}, level.stride);
     }

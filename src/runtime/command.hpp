@@ -2,8 +2,7 @@
 
 #include "backend/backend.hpp"
 #include "runtime/event_state.hpp"
-
-#include <shoal/detail/function.hpp>
+#include "runtime/observers.hpp"
 
 #include <memory>
 #include <variant>
@@ -12,10 +11,19 @@ namespace shoal::runtime {
 
 struct Launch {
   std::shared_ptr<const backend::Work> work;
-};
+  // Null in a plan, and unless somebody is listening.
+  std::shared_ptr<backend::Permit> permit = nullptr;
+  std::shared_ptr<ObservedOperation> observed = nullptr;
 
-struct HostCall {
-  std::shared_ptr<detail::Closure<>> function;
+  /// Whether it runs on the host whatever the device: a host function or a staged copy.
+  [[nodiscard]] bool is_host_work() const noexcept;
+  /// The user's code, if it is that.
+  [[nodiscard]] const backend::Custom* custom() const noexcept {
+    return std::get_if<backend::Custom>(&work->operation.what);
+  }
+
+  /// Does it on this thread: host work, or else what `device` computes.
+  void run_here(const backend::HostDevice* device, backend::Workers& workers) const;
 };
 
 struct Signal {
@@ -27,6 +35,6 @@ struct Wait {
 };
 
 /// All that a lane does. A copy shares what the original holds, which is how plans replay.
-using Command = std::variant<Launch, HostCall, Signal, Wait>;
+using Command = std::variant<Launch, Signal, Wait>;
 
 }  // namespace shoal::runtime

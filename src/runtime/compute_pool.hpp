@@ -18,10 +18,8 @@ class Runnable {
   /// `owner` tells a waiting thread which work is its own to help with.
   explicit Runnable(const void* owner) noexcept : owner_(owner) {}
   [[nodiscard]] const void* owner() const noexcept { return owner_; }
+  virtual ~Runnable() = default;
   virtual void run() noexcept = 0;
-
- protected:
-  ~Runnable() = default;
 
  private:
   const void* owner_;

@@ -3,7 +3,9 @@
 #include "runtime/registry.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "support/topology.hpp"
 
+#include <shoal/device_guard.hpp>
 #include <shoal/error.hpp>
 
 #include <optional>
@@ -64,9 +66,25 @@ int Device::count(DeviceType type) {
 }
 
 DeviceId Device::id() const noexcept { return state_->id(); }
-const DeviceInfo& Device::info() const noexcept { return state_->info(); }
-Pool Device::pool(MemoryKind kind) const { return detail::Access::make<Pool>(&state_->pool(kind)); }
+const DeviceInfo& Device::info() const { return state_->info(); }
+bool Device::is_current() const { return state_->backend().is_current(); }
+const Locality& Device::locality() const { return state_->locality(); }
+bool Device::bind_thread() const { return topology::bind_thread(locality().cpus); }
 void Device::sync() const { state_->sync(); }
+
+Support Device::support(Precision precision) const {
+  if (precision < Precision::fp64 || precision > Precision::int8) {
+    throw InvalidArgument(
+        formatted("support: the precision is {}, not fp64, fp32, fp16, bf16, fp8 or int8",
+                  static_cast<int>(precision)));
+  }
+  return state_->backend().support(precision);
+}
+
+DeviceGuard::DeviceGuard(Device device)
+    : device_(device), previous_(detail::Access::state(device)->backend().make_current()) {}
+
+DeviceGuard::~DeviceGuard() { detail::Access::state(device_)->backend().restore(previous_); }
 
 std::string Device::description() const {
   std::string text = formatted("{}: {}, {} kernels", to_string(id()), info().name, info().kernels);

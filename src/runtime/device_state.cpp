@@ -1,39 +1,119 @@
 #include "runtime/device_state.hpp"
 
+#include "runtime/memory_pool.hpp"
+#include "runtime/own_queue.hpp"
 #include "support/format.hpp"
+#include "support/text.hpp"
+#include "support/topology.hpp"
 
 #include <shoal/error.hpp>
 
-#include <vector>
+#include <new>
 
 namespace shoal::runtime {
+
+std::size_t index_of(MemoryKind kind) {
+  const auto index = static_cast<std::size_t>(kind);
+  if (index >= memory_kinds.size()) {
+    throw InvalidArgument(
+        formatted("the memory kind is {}, not device, unified, unified_host or pinned",
+                  static_cast<int>(kind)));
+  }
+  return index;
+}
 
 DeviceState::DeviceState(DeviceId id, std::unique_ptr<backend::Device> device)
     : id_(id),
       device_(std::move(device)),
       host_(dynamic_cast<backend::HostDevice*>(device_.get())),
-      discrete_(dynamic_cast<backend::DiscreteDevice*>(device_.get())),
-      info_(device_->info()) {
+      discrete_(dynamic_cast<backend::DiscreteDevice*>(device_.get())) {}
+
+const DeviceInfo& DeviceState::info() {
+  return info_.get([&] { return device_->info(); });
+}
+
+const Locality& DeviceState::locality() {
+  return locality_.get([&] {
+    if (host_ != nullptr) {
+      return topology::of_host();
+    }
+    const auto& bus_id = info().pci_bus_id;
+    return bus_id ? topology::of_pci_device(*bus_id) : Locality{};
+  });
+}
+
+void DeviceState::raise_fault(const char* call) const {
+  throw DeviceError(formatted("{}: {} is lost: {}", call, to_string(id_), *device_->fault()));
+}
+
+PoolSet DeviceState::make_pools(const std::shared_ptr<Allocator>& allocator) {
+  PoolSet made;
   for (const MemoryKind kind : memory_kinds) {
-    pools_[static_cast<std::size_t>(kind)] = std::make_unique<MemoryPool>(*device_, id, kind);
+    made[index_of(kind)] = std::make_shared<MemoryPool>(*this, kind, allocator);
+  }
+  const std::lock_guard lock(mutex_);
+  std::erase_if(pools_, [](const auto& pool) { return pool.expired(); });
+  pools_.insert(pools_.end(), made.begin(), made.end());
+  return made;
+}
+
+std::vector<std::shared_ptr<MemoryPool>> DeviceState::pools() {
+  std::vector<std::shared_ptr<MemoryPool>> live;
+  const std::lock_guard lock(mutex_);
+  live.reserve(pools_.size());
+  for (const auto& entry : pools_) {
+    if (auto pool = entry.lock()) {
+      live.push_back(std::move(pool));
+    }
+  }
+  return live;
+}
+
+void* DeviceState::allocate(Allocator* source, Index bytes, MemoryKind kind) {
+  const backend::Current current(*device_);
+  // Pinned pages cannot move, so they have to be placed as they are made.
+  std::shared_ptr<void> placement;
+  if (kind == MemoryKind::pinned && discrete_ != nullptr) {
+    if (const auto node = locality().numa_node) {
+      placement = topology::prefer_node(*node);
+    }
+  }
+  try {
+    return source != nullptr ? source->allocate(bytes, kind) : device_->allocate(bytes, kind);
+  } catch (const OutOfMemory&) {
+    return nullptr;
+  } catch (const std::bad_alloc&) {
+    return nullptr;
   }
 }
 
-MemoryPool& DeviceState::pool(MemoryKind kind) {
-  const auto index = static_cast<std::size_t>(kind);
-  if (index >= pools_.size()) {
-    throw InvalidArgument(
-        formatted("the memory kind is {}, not device, unified, unified_host or pinned",
-                  static_cast<int>(kind)));
+void DeviceState::deallocate(Allocator* source, void* memory, Index bytes,
+                             MemoryKind kind) noexcept {
+  std::optional<backend::Current> current;
+  try {
+    current.emplace(*device_);
+  } catch (const Error&) {  // the device is lost, or the process is ending: release all the same
   }
-  return *pools_[index];
+  source != nullptr ? source->deallocate(memory, bytes, kind)
+                    : device_->deallocate(memory, bytes, kind);
+}
+
+void DeviceState::collect_now() noexcept {
+  collection_due_.store(false);
+  for (const auto& pool : pools()) {
+    pool->collect();
+  }
 }
 
 std::shared_ptr<Lane> DeviceState::open_lane(const void* queue,
-                                             std::unique_ptr<backend::Stream> stream) {
+                                             std::unique_ptr<backend::Stream> adopted) {
+  const bool exposed = adopted != nullptr;
   auto lane = host_ != nullptr ? std::make_shared<Lane>(queue, *host_)
-                               : std::make_shared<Lane>(
-                                     queue, stream ? std::move(stream) : discrete_->make_stream());
+                               : std::make_shared<Lane>(queue, exposed ? std::move(adopted)
+                                                                       : discrete_->make_stream());
+  if (exposed) {
+    lane->expose();
+  }
   const std::lock_guard lock(mutex_);
   lanes_.emplace(lane.get(), lane);
   return lane;
@@ -46,19 +126,27 @@ void DeviceState::close_lane(Lane& lane) noexcept {
 }
 
 void DeviceState::sync() {
+  // Taken first, so that it covers no more than the points do.
+  backend::Monitor* monitor = backend::Monitor::installed();
+  const auto stamp = monitor != nullptr ? monitor->record(id_) : nullptr;
   std::vector<Fence::Point> points;
   {
     const std::lock_guard lock(mutex_);
     for (const auto& [key, lane] : lanes_) {
       if (!lane->orphaned()) {
-        Lane::refuse_own_queue(lane->owner(), "Device::sync");
+        InsideQueue::refuse(lane->owner(), "Device::sync");
         points.push_back({lane, lane->position()});
       }
     }
   }
-  for (const auto& [lane, position] : points) {
-    lane->wait_for(position);
+  for (const auto& point : points) {
+    point.lane->wait_for(point.position);
   }
+  if (stamp) {
+    stamp->awaited();
+  }
+  collect();
+  check_alive("Device::sync");
 }
 
 }  // namespace shoal::runtime

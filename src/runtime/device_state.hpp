@@ -2,17 +2,29 @@
 
 #include "backend/backend.hpp"
 #include "runtime/lane.hpp"
-#include "runtime/memory_pool.hpp"
 #include "support/fork.hpp"
 
+#include <shoal/allocator.hpp>
+
 #include <array>
+#include <atomic>
 #include <memory>
+#include <optional>
 #include <unordered_map>
+#include <vector>
 
 namespace shoal::runtime {
 
+class MemoryPool;
+
 inline constexpr std::array memory_kinds{MemoryKind::device, MemoryKind::unified,
                                          MemoryKind::unified_host, MemoryKind::pinned};
+
+/// Throws `InvalidArgument` for a value that is no `MemoryKind`.
+std::size_t index_of(MemoryKind kind);
+
+/// One pool for each kind.
+using PoolSet = std::array<std::shared_ptr<MemoryPool>, memory_kinds.size()>;
 
 /// An open device: the backend's, and what the runtime keeps for it. It is never destroyed.
 class DeviceState {
@@ -20,32 +32,62 @@ class DeviceState {
   DeviceState(DeviceId id, std::unique_ptr<backend::Device> device);
 
   [[nodiscard]] DeviceId id() const noexcept { return id_; }
-  [[nodiscard]] const DeviceInfo& info() const noexcept { return info_; }
+  [[nodiscard]] const DeviceInfo& info();
+  [[nodiscard]] const Locality& locality();
   [[nodiscard]] backend::Device& backend() const noexcept { return *device_; }
   /// Exactly one of these two is not null.
   [[nodiscard]] backend::HostDevice* host() const noexcept { return host_; }
   [[nodiscard]] backend::DiscreteDevice* discrete() const noexcept { return discrete_; }
 
-  /// Throws `InvalidArgument` for a value that is no `MemoryKind`.
-  [[nodiscard]] MemoryPool& pool(MemoryKind kind);
+  /// Throws `DeviceError` if the device is lost.
+  void check_alive(const char* call) const {
+    if (device_->fault() != nullptr) [[unlikely]] {
+      raise_fault(call);
+    }
+  }
 
-  /// A lane that `sync` waits for. On a discrete device it runs on `stream`, or on a new one.
+  [[nodiscard]] const PoolSet& shared_pools() const noexcept { return shared_pools_; }
+  PoolSet make_pools(const std::shared_ptr<Allocator>& allocator);
+  /// The shared pools, then those of queues.
+  [[nodiscard]] std::vector<std::shared_ptr<MemoryPool>> pools();
+
+  /// Memory from `source`, or from the backend if that is null; null if there is not enough.
+  void* allocate(Allocator* source, Index bytes, MemoryKind kind);
+  void deallocate(Allocator* source, void* memory, Index bytes, MemoryKind kind) noexcept;
+
+  /// A pool has memory to give back once some work is over.
+  void collect_later() noexcept { collection_due_.store(true); }
+  /// Gives back what can be, if there is any.
+  void collect() noexcept {
+    if (collection_due_.load(std::memory_order_relaxed)) [[unlikely]] {
+      collect_now();
+    }
+  }
+
+  /// A lane that `sync` waits for. On a discrete device it runs on `adopted`, or on a new stream.
   std::shared_ptr<Lane> open_lane(const void* queue,
-                                  std::unique_ptr<backend::Stream> stream = nullptr);
+                                  std::unique_ptr<backend::Stream> adopted = nullptr);
   void close_lane(Lane& lane) noexcept;
   void sync();
 
  private:
+  [[noreturn]] void raise_fault(const char* call) const;
+  void collect_now() noexcept;
+
   const DeviceId id_;
   const std::unique_ptr<backend::Device> device_;
   backend::HostDevice* const host_;
   backend::DiscreteDevice* const discrete_;
-  const DeviceInfo info_;
-  std::array<std::unique_ptr<MemoryPool>, memory_kinds.size()> pools_;
+  // They read the topology, which a program that never asks is spared.
+  Lazy<DeviceInfo> info_;
+  Lazy<Locality> locality_;
+  std::atomic<bool> collection_due_{false};
 
   ForkSafeMutex mutex_;
   // A forked child never closes its parent's lanes, so this also keeps those from being destroyed.
   std::unordered_map<const Lane*, std::shared_ptr<Lane>> lanes_;
+  std::vector<std::weak_ptr<MemoryPool>> pools_;
+  const PoolSet shared_pools_ = make_pools(nullptr);
 };
 
 }  // namespace shoal::runtime

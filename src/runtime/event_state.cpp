@@ -1,14 +1,19 @@
 #include "runtime/event_state.hpp"
 
 #include "runtime/lane.hpp"
+#include "runtime/own_queue.hpp"
 #include "support/spin.hpp"
 
+#include <shoal/error.hpp>
 #include <shoal/event.hpp>
 
 namespace shoal {
 namespace runtime {
 
 void EventState::issue(Outcome outcome) {
+  if (timing_ == backend::Timing::on) {
+    issued_at_ = backend::Clock::now();
+  }
   std::vector<Lane*> parked;
   {
     const auto lock = lock_briefly(mutex_);
@@ -38,6 +43,13 @@ void EventState::note_completion() const noexcept {
   if (const auto lane = outcome_.lane.lock()) {
     lane->note_complete(outcome_.position);
   }
+  if (stamp_) {
+    stamp_->awaited();
+  }
+}
+
+backend::Clock::time_point EventState::time() const {
+  return outcome_.marker ? outcome_.marker->time().value() : issued_at_;
 }
 
 void EventState::sync() {
@@ -45,16 +57,21 @@ void EventState::sync() {
     lost_in_fork()->raise();
   }
   if (!issued()) {
-    Lane::refuse_own_queue(queue_, "Event::sync");
+    InsideQueue::refuse(queue_, "Event::sync");
     if (!spin_until([&] { return issued(); })) {
       std::unique_lock lock(mutex_);
       changed_.wait(lock, [&] { return issued(); });
     }
   }
-  if (outcome_.marker) {
-    outcome_.marker->sync();
+  try {
+    if (outcome_.marker) {
+      outcome_.marker->sync();
+    }
+  } catch (...) {
     note_completion();
+    throw;
   }
+  note_completion();
   if (outcome_.failure) {
     outcome_.failure->raise();
   }
@@ -64,12 +81,10 @@ bool EventState::ready() noexcept {
   if (!issued()) {
     return orphaned();
   }
-  if (outcome_.marker) {
-    if (!outcome_.marker->ready()) {
-      return false;
-    }
-    note_completion();
+  if (outcome_.marker && !outcome_.marker->ready()) {
+    return false;
   }
+  note_completion();
   return true;
 }
 
@@ -82,5 +97,17 @@ void Event::sync() const {
 }
 
 bool Event::ready() const noexcept { return !state_ || state_->ready(); }
+
+std::chrono::duration<double> elapsed(const Event& from, const Event& to) {
+  const auto& first = detail::Access::state(from);
+  const auto& second = detail::Access::state(to);
+  if (!first || !second) {
+    throw InvalidArgument(std::string("elapsed: the ") + (first ? "second" : "first") +
+                          " event did not come from Queue::record(), so it has no time");
+  }
+  first->sync();
+  second->sync();
+  return second->time() - first->time();
+}
 
 }  // namespace shoal

@@ -27,7 +27,17 @@ class EventState {
     std::uint64_t position = 0;
   };
 
-  explicit EventState(const void* queue) noexcept : queue_(queue) {}
+  EventState(const void* queue, backend::Timing timing) noexcept : queue_(queue), timing_(timing) {}
+
+  [[nodiscard]] backend::Timing timing() const noexcept { return timing_; }
+  /// When a timed event completed; valid after `sync`.
+  [[nodiscard]] backend::Clock::time_point time() const;
+
+  /// What the monitor knows it by, if there is one. It is set before anybody else has the event.
+  [[nodiscard]] const backend::Stamp* stamp() const noexcept { return stamp_.get(); }
+  void set_stamp(std::shared_ptr<const backend::Stamp> stamp) noexcept {
+    stamp_ = std::move(stamp);
+  }
 
   /// Sets the outcome, and resumes the lanes that wait for it.
   void issue(Outcome outcome);
@@ -51,7 +61,10 @@ class EventState {
   void note_completion() const noexcept;
 
   const void* const queue_;
+  const backend::Timing timing_;
   const unsigned generation_ = process_generation();
+  std::shared_ptr<const backend::Stamp> stamp_;
+  backend::Clock::time_point issued_at_;
   Outcome outcome_;
   std::atomic<bool> issued_{false};
 

@@ -20,8 +20,17 @@ struct Fence {
   struct Point {
     std::shared_ptr<Lane> lane;
     std::uint64_t position = 0;
+    /// On an exposed lane, whose positions do not count what the user put on its stream.
+    std::shared_ptr<backend::Marker> marker = nullptr;
 
-    [[nodiscard]] bool passed() const noexcept { return !lane || lane->complete(position); }
+    static Point at_end_of(const std::shared_ptr<Lane>& lane) noexcept {
+      return {lane, lane->position(), lane->exposed() ? lane->mark() : nullptr};
+    }
+
+    [[nodiscard]] bool passed() const noexcept {
+      return !lane || (lane->complete(position) && !marker) ||
+             (marker && (lane->orphaned() || (lane->has_issued(position) && marker->time())));
+    }
   };
 
   Point main;

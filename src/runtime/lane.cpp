@@ -1,11 +1,9 @@
 #include "runtime/lane.hpp"
 
+#include "runtime/own_queue.hpp"
 #include "support/platform.hpp"
 #include "support/spin.hpp"
 
-#include <shoal/error.hpp>
-
-#include <string>
 #include <utility>
 
 namespace shoal::runtime {
@@ -17,8 +15,6 @@ constexpr std::uint64_t release_at = 255;
 
 constexpr std::uint64_t never = UINT64_MAX;
 
-constinit thread_local const void* helped_queue = nullptr;
-
 }  // namespace
 
 Lane::Lane(const void* queue, const backend::HostDevice& device)
@@ -27,27 +23,37 @@ Lane::Lane(const void* queue, const backend::HostDevice& device)
 Lane::Lane(const void* queue, std::unique_ptr<backend::Stream> stream)
     : Runnable(queue), stream_(std::move(stream)) {}
 
-const void* Lane::calling_queue() noexcept { return helped_queue; }
-
-void Lane::refuse_own_queue(const void* queue, const char* call) {
-  if (queue == helped_queue) [[unlikely]] {
-    throw InvalidArgument(std::string(call) +
-                          ": a host function must not use or wait for its own queue");
-  }
-}
-
 void Lane::push(Command command, bool starts_call) {
   auto lock = lock_briefly(mutex_);
   incoming_.push_back({std::move(command), starts_call});
   pushed_.store(pushed_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
   calls_pushed_ += starts_call ? 1 : 0;
-  if (busy_.load(std::memory_order_relaxed)) {
-    return;
+  const bool was_idle = !busy_.load(std::memory_order_relaxed);
+  if (was_idle) {
+    busy_.store(true, std::memory_order_relaxed);
+    current_.swap(incoming_);
   }
-  busy_.store(true, std::memory_order_relaxed);
-  current_.swap(incoming_);
   lock.unlock();
-  advance(Role::submitter);
+  if (was_idle) {
+    advance(Role::submitter);
+  }
+  if (exposed()) {
+    wait_until_issued(position(), std::nullopt);
+  }
+}
+
+backend::Stream* Lane::expose() {
+  wait_until_issued(position(), std::nullopt);
+  exposed_.store(true, std::memory_order_relaxed);
+  return stream_.get();
+}
+
+std::shared_ptr<backend::Marker> Lane::mark() noexcept {
+  try {
+    return stream_->mark(backend::Timing::on);
+  } catch (...) {
+    return nullptr;
+  }
 }
 
 void Lane::advance(Role role) noexcept {
@@ -100,13 +106,16 @@ void Lane::finish(Entry& entry) {
 }
 
 bool Lane::execute(Launch& launch, Role role) {
+  if (launch.is_host_work() || (!stream_ && launch.custom() != nullptr)) {
+    return execute_on_helper(launch, role);
+  }
   if (failure_) {
     return true;
   }
   if (stream_) {
-    stream_->launch(std::move(launch.work));
+    launch_in_stream(launch);
   } else if (role == Role::pool) {
-    host_->compute(launch.work->operation, ComputePool::workers());
+    launch.run_here(host_, ComputePool::workers());
   } else {
     ComputePool::instance().post(*this);
     return false;
@@ -115,27 +124,69 @@ bool Lane::execute(Launch& launch, Role role) {
 }
 
 // A skipped function goes to the helper too: its captures' destructors are the user's code.
-bool Lane::execute(HostCall& call, Role role) {
+bool Lane::execute_on_helper(const Launch& launch, Role role) {
   stalled_.store(true, std::memory_order_relaxed);
   if (role != Role::helper) {
     pass_to_helper();
     return false;
   }
   if (stream_) {
-    stream_->sync();
+    try {
+      sync_stream();
+    } catch (...) {
+      failure_ = Failure::current();  // it came first: a failed lane launches nothing more
+    }
     note_complete(issued_.load());
   }
   if (!failure_) {
-    (*call.function)();
+    launch.run_here(host_, ComputePool::workers());
   }
   return true;
+}
+
+void Lane::launch_in_stream(Launch& launch) {
+  const auto send = [&] {
+    if (launch.permit) {
+      launch.permit->queued();
+    }
+    const backend::Custom* custom = launch.custom();
+    if (custom != nullptr && custom->kind == backend::Custom::Kind::native) {
+      backend::perform(launch.permit.get(), [&] { custom->run(nullptr, stream_.get()); });
+    } else {
+      stream_->launch(std::move(launch.work), std::move(launch.permit));
+    }
+  };
+  if (!launch.observed) {
+    send();
+    return;
+  }
+  if (!timer_) {
+    timer_ = std::make_unique<StreamTimer>();
+  }
+  timer_->time(*stream_, std::move(launch.observed), send);
+}
+
+void Lane::sync_stream() {
+  const auto report = [&] {
+    if (timer_) {
+      timer_->report_all();
+    }
+  };
+  try {
+    stream_->sync();
+  } catch (...) {
+    report();
+    throw;
+  }
+  report();
 }
 
 bool Lane::execute(Signal& signal, Role /*role*/) {
   EventState::Outcome outcome;
   if (stream_) {
     try {
-      outcome = {nullptr, stream_->mark(), weak_from_this(), issued_.load() + 1};
+      outcome = {nullptr, stream_->mark(signal.event->timing()), weak_from_this(),
+                 issued_.load() + 1};
     } catch (...) {  // the event must complete all the same
       failure_ = failure_ ? failure_ : Failure::current();
     }
@@ -192,7 +243,7 @@ void Lane::pass_to_helper() {
 }
 
 void Lane::serve_as_helper() {
-  helped_queue = owner();
+  const InsideQueue inside(owner());
   std::unique_lock lock(mutex_);
   for (;;) {
     helper_wake_.wait(lock, [&] { return helpers_turn_ || closing_; });
@@ -242,21 +293,20 @@ bool Lane::wait_until_issued(std::uint64_t position,
 }
 
 bool Lane::wait_for(std::uint64_t position, std::optional<std::chrono::milliseconds> patience) {
-  if (complete(position)) {
+  if (complete(position) && (!exposed() || orphaned())) {
     return true;
   }
   if (!wait_until_issued(position, patience)) {
     return false;
   }
   if (stream_) {
-    const auto marker = stream_->mark();
+    const std::uint64_t marked = issued_.load();
+    const auto marker = stream_->mark(backend::Timing::off);
     try {
       marker->sync();
-    } catch (const DeviceError&) {
-      throw;
-    } catch (...) {  // NOLINT(bugprone-empty-catch): it stays with the stream, for its own queue
+    } catch (...) {  // it stays with the stream, for its own queue
     }
-    note_complete(position);
+    note_complete(marked);
   }
   return true;
 }
@@ -279,7 +329,7 @@ std::shared_ptr<Failure> Lane::drain() {
   std::shared_ptr<Failure> failure = std::move(failure_);
   if (stream_) {
     try {
-      stream_->sync();
+      sync_stream();
     } catch (...) {
       failure = Failure::current();  // it came first: a failed lane launches nothing more
     }

@@ -4,6 +4,7 @@
 #include "runtime/command.hpp"
 #include "runtime/compute_pool.hpp"
 #include "runtime/failure.hpp"
+#include "runtime/stream_timer.hpp"
 #include "support/fork.hpp"
 
 #include <atomic>
@@ -25,7 +26,7 @@ namespace shoal::runtime {
 ///
 ///     the submitter   what never blocks: launches into a stream, signals, waits that are met
 ///     a pool thread   also the computing of a host device
-///     the helper      also host functions, and waits for another backend's stream
+///     the helper      also the user's host code, staged copies, and waits for another backend
 ///
 /// An event that is not yet issued keeps the turn, so waiting ties up no thread.
 class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
@@ -36,12 +37,6 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   Lane(const void* queue, std::unique_ptr<backend::Stream> stream);
   Lane(const Lane&) = delete;
   Lane& operator=(const Lane&) = delete;
-  ~Lane() = default;
-
-  /// Throws if the calling thread is inside a host function of `queue`.
-  static void refuse_own_queue(const void* queue, const char* call);
-  /// The queue whose host function the calling thread is in, if any.
-  static const void* calling_queue() noexcept;
 
   // These are for the thread that uses the queue.
 
@@ -53,6 +48,9 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   std::shared_ptr<Failure> drain();
   /// Stops the helper thread of a drained lane.
   void close() noexcept;
+  /// The user may put work on the stream from now on, so each command goes into it before `push`
+  /// returns. Returns the stream, with all earlier commands in it.
+  backend::Stream* expose();
   /// Fails an idle lane.
   void set_failure(std::shared_ptr<Failure> failure) { failure_ = std::move(failure); }
 
@@ -66,6 +64,12 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
     return (stream_ ? completed_ : issued_).load(std::memory_order_acquire) >= position ||
            orphaned();
   }
+  [[nodiscard]] bool has_issued(std::uint64_t position) const noexcept {
+    return issued_.load(std::memory_order_acquire) >= position;
+  }
+  [[nodiscard]] bool exposed() const noexcept { return exposed_.load(std::memory_order_relaxed); }
+  /// A timed marker at the end of the stream; null if the device is lost.
+  [[nodiscard]] std::shared_ptr<backend::Marker> mark() noexcept;
   /// Whether the lane belongs to the process that this one was forked from.
   [[nodiscard]] bool orphaned() const noexcept { return generation_ != process_generation(); }
   /// Whether nothing was pending, or had failed, when that fork happened.
@@ -91,9 +95,11 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   bool refill();
   // Each returns false if it has passed the turn on instead.
   bool execute(Launch& launch, Role role);
-  bool execute(HostCall& call, Role role);
+  bool execute_on_helper(const Launch& launch, Role role);
   bool execute(Signal& signal, Role role);
   bool execute(Wait& wait, Role role);
+  void launch_in_stream(Launch& launch);
+  void sync_stream();
   void finish(Entry& entry);
   void pass_to_helper();
   void serve_as_helper();
@@ -107,6 +113,7 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   std::atomic<std::uint64_t> pushed_{0};
   std::uint64_t calls_pushed_ = 0;
   std::uint64_t calls_seen_done_ = 0;
+  std::atomic<bool> exposed_{false};
 
   alignas(64) std::mutex mutex_;
   std::vector<Entry> incoming_;
@@ -121,6 +128,7 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   alignas(64) std::vector<Entry> current_;
   std::size_t next_ = 0;
   std::shared_ptr<Failure> failure_;
+  std::unique_ptr<StreamTimer> timer_;
   std::atomic<std::uint64_t> issued_{0};
   std::atomic<std::uint64_t> calls_done_{0};
   std::atomic<bool> stalled_{false};  // at a host function or an event

@@ -1,5 +1,7 @@
 #include "runtime/memory_pool.hpp"
 
+#include "runtime/device_state.hpp"
+#include "runtime/own_queue.hpp"
 #include "support/arithmetic.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -9,71 +11,86 @@
 
 #include <algorithm>
 #include <bit>
-#include <chrono>
 #include <utility>
 
-namespace shoal {
-namespace runtime {
+namespace shoal::runtime {
 namespace {
 
 constexpr Index mebibyte = Index{1} << 20;
 constexpr Index alignment = detail::allocation_alignment;
-constexpr Index largest_request = Index{1} << 62;
 
 // How long a failing allocation waits for a queue that stands at a host function or an event.
 // That queue may be waiting for the very thread that allocates.
-constexpr std::chrono::milliseconds patience{2000};
+constexpr std::chrono::milliseconds last_patience{2000};
 
-// Eight sizes to each doubling waste an eighth at most, and never more than 2 MiB.
-Index size_class(Index bytes) {
-  const auto step = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(bytes)) / 8);
-  return round_up(bytes, std::clamp(step, alignment, 2 * mebibyte));
-}
+// A stream's progress is known only once somebody waits for it. A program that never does is made
+// to, each time that this many more blocks have piled up.
+constexpr std::size_t pile = 1024;
 
 }  // namespace
 
-const char* name_of(MemoryKind kind) {
-  switch (kind) {
-    case MemoryKind::device: return "device";
-    case MemoryKind::unified: return "unified";
-    case MemoryKind::unified_host: return "unified_host";
-    case MemoryKind::pinned: break;
-  }
-  return "pinned";
+// Eight sizes to each doubling waste an eighth at most, and never more than 2 MiB.
+Index MemoryPool::size_class(Index bytes) {
+  const auto step = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(bytes)) / 8);
+  const Index mask = std::clamp(step, alignment, 2 * mebibyte) - 1;
+  return (bytes + mask) & ~mask;
 }
 
 Block* MemoryPool::allocate(Index bytes, QueuePlace place) {
   if (bytes > largest_request) {
     refuse(bytes);
   }
-  const Index least = round_up(bytes, alignment);
-  const Index rounded = size_class(bytes);
-  if (Block* block = reuse(least, rounded, place)) {
-    return block;
-  }
+  Block* block = reuse(round_up(bytes, alignment), size_class(bytes), place);
+  return block != nullptr ? block : find_room(bytes, place);
+}
 
+Block* MemoryPool::find_room(Index bytes, QueuePlace place) {
+  const Index least = round_up(bytes, alignment);
+  const Index most = size_class(bytes);
+  std::unique_lock lock(mutex_);
+  const Index wanted = caching_ ? most : least;
+  const bool hopeless = least > limit_.value_or(largest_request);
   // A host rarely refuses memory, so a program whose sizes keep changing needs a bound of its own.
-  const PoolStats now = stats();
-  if (now.reserved - now.in_use > std::max(now.peak, 256 * mebibyte)) {
-    trim();
-  }
-  if (Block* block = grow(rounded)) {
-    return block;
-  }
-  if (const auto cap = limit(); cap && least > *cap) {
+  const bool bloated = stats_.reserved - stats_.in_use > std::max(stats_.peak, 256 * mebibyte);
+  const auto same_size = cached_.find(most);
+  const std::size_t waiting =
+      leaving_.size() + (same_size != cached_.end() ? same_size->second.size() : 0);
+  lock.unlock();
+
+  if (hopeless) {
     refuse(bytes);
   }
-  for (bool more = true;; more = reclaim()) {
-    if (Block* block = reuse(least, rounded, place)) {
+  if (waiting > 0 && waiting % pile == 0 && reclaim(std::chrono::milliseconds{1})) {
+    if (Block* block = reuse(least, most, place)) {
+      return block;
+    }
+  }
+  give_back(bloated);
+  if (Block* block = grow(wanted)) {
+    return block;
+  }
+  // The device's other pools may hold the very memory that this one lacks.
+  const auto pools = device_.pools();
+  for (bool more = true;;) {
+    if (Block* block = reuse(least, most, place)) {
       return block;
     }
     trim();
-    if (Block* block = grow(least)) {
+    Block* block = grow(least);
+    const bool at_limit = least > limit().value_or(largest_request) - stats().reserved;
+    if (block == nullptr && !at_limit) {
+      std::ranges::for_each(pools, &MemoryPool::trim);
+      block = grow(least);
+    }
+    if (block != nullptr) {
       return block;
     }
     if (!more) {
       refuse(bytes);
     }
+    more = std::ranges::any_of(pools, [&](const auto& pool) {
+      return (pool.get() == this || !at_limit) && pool->reclaim(last_patience);
+    });
   }
 }
 
@@ -83,24 +100,35 @@ Block* MemoryPool::reuse(Index least, Index most, QueuePlace place) {
     return (kind_ == MemoryKind::device && block->last_use.precedes(place)) ||
            block->last_use.passed();
   };
-  Fence passed;  // dropped outside the lock: it may hold the last reference to a lane
-  const std::lock_guard lock(mutex_);
-  for (auto size = cached_.lower_bound(least); size != cached_.end() && size->first <= most;
-       ++size) {
-    std::vector<Block*>& blocks = size->second;
-    if (const auto found = std::find_if(blocks.rbegin(), blocks.rend(), usable);
-        found != blocks.rend()) {
-      Block* block = *found;
-      blocks.erase(std::next(found).base());
-      passed = std::move(block->last_use);
-      note_in_use(block->bytes);
-      return block;
+  Block* block = nullptr;
+  {
+    const std::lock_guard lock(mutex_);
+    for (auto size = cached_.lower_bound(least); block == nullptr; ++size) {
+      if (size == cached_.end() || size->first > most) {
+        return nullptr;
+      }
+      Blocks& blocks = size->second;
+      if (const auto found = std::find_if(blocks.rbegin(), blocks.rend(), usable);
+          found != blocks.rend()) {
+        block = *found;
+        blocks.erase(std::next(found).base());
+      }
     }
+    block->in_use = true;
+    note_in_use(block->bytes);
   }
-  return nullptr;
+  block->last_use = {};  // outside the lock: it may hold the last reference to a lane
+  if (void* fresh = block->source ? block->data : device_.backend().renew(block->data);
+      fresh != block->data) {
+    const std::lock_guard lock(mutex_);
+    auto node = blocks_.extract(block->data);
+    node.key() = block->data = fresh;
+    blocks_.insert(std::move(node));
+  }
+  return block;
 }
 
-// Asks the backend, outside the lock. The bytes are booked first, so that the limit holds.
+// Asks upstream, outside the lock. The bytes are booked first, so that the limit holds.
 Block* MemoryPool::grow(Index bytes) {
   auto block = std::make_unique<Block>();
   {
@@ -110,13 +138,14 @@ Block* MemoryPool::grow(Index bytes) {
     }
     stats_.reserved += bytes;
     ++stats_.upstream_calls;
+    block->source = allocator_;
   }
   const auto unbook = [&] {
     const std::lock_guard lock(mutex_);
     stats_.reserved -= bytes;
   };
   try {
-    block->data = device_.allocate(bytes, kind_);
+    block->data = device_.allocate(block->source.get(), bytes, kind_);
   } catch (...) {
     unbook();
     throw;
@@ -125,7 +154,7 @@ Block* MemoryPool::grow(Index bytes) {
     unbook();
     return nullptr;
   }
-  block->pool = this;
+  block->pool = shared_from_this();
   block->bytes = bytes;
   const std::lock_guard lock(mutex_);
   note_in_use(bytes);
@@ -133,15 +162,14 @@ Block* MemoryPool::grow(Index bytes) {
   return blocks_.emplace(key, std::move(block)).first->second.get();
 }
 
-// Waits until one more cached block is free. Returns false if none can be expected to be.
-bool MemoryPool::reclaim() {
+bool MemoryPool::reclaim(std::chrono::milliseconds patience) {
   std::vector<Fence> fences;
   {
     const std::lock_guard lock(mutex_);
+    const auto add = [&](const Block* block) { fences.push_back(block->last_use); };
+    std::ranges::for_each(leaving_, add);
     for (const auto& [bytes, blocks] : cached_) {
-      for (const Block* block : blocks) {
-        fences.push_back(block->last_use);
-      }
+      std::ranges::for_each(blocks, add);
     }
   }
   std::vector<const Lane*> stuck;
@@ -149,7 +177,7 @@ bool MemoryPool::reclaim() {
     if (point.passed()) {
       return true;
     }
-    if (point.lane->owner() == Lane::calling_queue() ||
+    if (point.lane->owner() == InsideQueue::current() ||
         std::ranges::count(stuck, point.lane.get()) > 0) {
       return false;
     }
@@ -171,37 +199,96 @@ void MemoryPool::note_in_use(Index bytes) {
 
 void MemoryPool::release(Block* block, Fence last_use) noexcept {
   block->last_use = std::move(last_use);
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  block->in_use = false;
   stats_.in_use -= block->bytes;
-  cached_[block->bytes].push_back(block);
+  if (caching_ && block->source == allocator_) {
+    cached_[block->bytes].push_back(block);
+    return;
+  }
+  const auto self = block->pool;  // once the lock is gone, the block may be too
+  leaving_.push_back(block);
+  lock.unlock();
+  collect();
 }
 
-Block* MemoryPool::claim_raw(const void* data) {
+Block* MemoryPool::block_at(const void* address) {
+  const auto above = blocks_.upper_bound(address);
+  if (above == blocks_.begin()) {
+    return nullptr;
+  }
+  Block* block = std::prev(above)->second.get();
+  return address < displaced(block->data, block->bytes) ? block : nullptr;
+}
+
+Block* MemoryPool::claim_raw(const void* address, Match match) {
   const std::lock_guard lock(mutex_);
-  const auto found = blocks_.find(data);
-  return found != blocks_.end() && found->second->raw.exchange(false) ? found->second.get()
-                                                                      : nullptr;
+  Block* block = block_at(address);
+  if (block == nullptr || (match == Match::start && block->data != address) ||
+      !block->raw.load(std::memory_order_acquire)) {
+    return nullptr;
+  }
+  block->raw.store(false, std::memory_order_relaxed);
+  return block;
 }
 
-void MemoryPool::trim() {
+std::optional<bool> MemoryPool::in_use_at(const void* address) {
+  const std::lock_guard lock(mutex_);
+  const Block* block = block_at(address);
+  return block != nullptr ? std::optional(block->in_use) : std::nullopt;
+}
+
+void MemoryPool::trim() { give_back(true); }
+void MemoryPool::collect() noexcept { give_back(false); }
+
+void MemoryPool::give_back(bool cached_too) noexcept {
   std::vector<std::unique_ptr<Block>> unused;
+  const auto take = [&](const Block* block) {
+    if (!block->last_use.passed()) {
+      return false;
+    }
+    stats_.reserved -= block->bytes;
+    unused.push_back(std::move(blocks_.extract(block->data).mapped()));
+    return true;
+  };
   {
     const std::lock_guard lock(mutex_);
-    for (auto& [bytes, blocks] : cached_) {
-      std::erase_if(blocks, [&](const Block* block) {
-        if (!block->last_use.passed()) {
-          return false;
-        }
-        stats_.reserved -= block->bytes;
-        unused.push_back(std::move(blocks_.extract(block->data).mapped()));
-        return true;
-      });
+    std::erase_if(leaving_, take);
+    if (!leaving_.empty()) {
+      device_.collect_later();
     }
-    std::erase_if(cached_, [](const auto& size) { return size.second.empty(); });
+    if (cached_too) {
+      for (auto& [bytes, blocks] : cached_) {
+        std::erase_if(blocks, take);
+      }
+      std::erase_if(cached_, [](const auto& size) { return size.second.empty(); });
+    }
   }
   for (const auto& block : unused) {
-    device_.deallocate(block->data, block->bytes, kind_);
+    device_.deallocate(block->source.get(), block->data, block->bytes, kind_);
   }
+}
+
+void MemoryPool::evict_cache() {
+  for (const auto& [bytes, blocks] : cached_) {
+    leaving_.insert(leaving_.end(), blocks.begin(), blocks.end());
+  }
+  cached_.clear();
+}
+
+void MemoryPool::set_caching(bool caching) {
+  if (const std::lock_guard lock(mutex_); !(caching_ = caching)) {
+    evict_cache();
+  }
+  collect();
+}
+
+void MemoryPool::set_allocator(std::shared_ptr<Allocator> allocator) {
+  if (const std::lock_guard lock(mutex_); allocator != allocator_) {
+    allocator_.swap(allocator);
+    evict_cache();
+  }
+  collect();
 }
 
 void MemoryPool::set_limit(std::optional<Index> bytes) {
@@ -231,18 +318,8 @@ void MemoryPool::refuse(Index bytes) {
   const auto cap = limit();
   throw OutOfMemory(
       formatted("{} is out of {} memory: asked for {}; in use {}; reserved {}; limit {}",
-                to_string(id_), name_of(kind_), byte_count(bytes), byte_count(now.in_use),
-                byte_count(now.reserved), cap ? byte_count(*cap) : "none"));
+                to_string(device_.id()), to_string(kind_), byte_count(bytes),
+                byte_count(now.in_use), byte_count(now.reserved), cap ? byte_count(*cap) : "none"));
 }
 
-}  // namespace runtime
-
-void Pool::set_limit(std::optional<AnyIndex> bytes) const {
-  state_->set_limit(bytes ? std::optional<Index>(Index{*bytes}) : std::nullopt);
-}
-
-std::optional<Index> Pool::limit() const { return state_->limit(); }
-void Pool::trim() const { state_->trim(); }
-PoolStats Pool::stats() const { return state_->stats(); }
-
-}  // namespace shoal
+}  // namespace shoal::runtime

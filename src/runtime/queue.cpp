@@ -2,6 +2,7 @@
 
 #include <shoal/queue.hpp>
 
+#include "runtime/operation_state.hpp"
 #include "runtime/queue_state.hpp"
 #include "runtime/transfer.hpp"
 #include "support/arithmetic.hpp"
@@ -43,23 +44,34 @@ Mode checked_mode(Mode mode) {
   return mode;
 }
 
+runtime::DeviceState& live_state(Device device) {
+  runtime::DeviceState& state = *Access::state(device);
+  state.check_alive("Queue");
+  return state;
+}
+
 }  // namespace
 
 Queue::Queue() : Queue(Device::best()) {}
 
 Queue::Queue(Device device, Mode mode)
-    : state_(std::make_shared<QueueState>(*Access::state(device), checked_mode(mode))) {}
+    : state_(std::make_shared<QueueState>(live_state(device), checked_mode(mode))) {}
+
+Queue::Queue(Device device, std::shared_ptr<Allocator> allocator, Mode mode)
+    : state_(std::make_shared<QueueState>(live_state(device), checked_mode(mode),
+                                          std::move(allocator))) {}
 
 Queue::Queue(std::shared_ptr<QueueState> state) noexcept : state_(std::move(state)) {}
 
-Queue Queue::adopt(Device device, void* native_stream) {
-  runtime::DeviceState& owner = *Access::state(device);
+Queue Queue::adopt(Device device, void* native_stream, std::shared_ptr<Allocator> allocator) {
+  runtime::DeviceState& owner = live_state(device);
   auto stream =
       owner.discrete() != nullptr ? owner.discrete()->adopt_stream(native_stream) : nullptr;
   if (!stream) {
     throw Unsupported(formatted("adopt: {} has no native streams", to_string(device.id())));
   }
-  return Queue(std::make_shared<QueueState>(owner, Mode::asynchronous, std::move(stream)));
+  return Queue(std::make_shared<QueueState>(owner, Mode::asynchronous, std::move(allocator),
+                                            std::move(stream)));
 }
 
 Queue::Queue(Queue&& other) noexcept = default;
@@ -77,12 +89,20 @@ Queue::~Queue() {
 }
 
 Device Queue::device() const {
-  // Unlike other calls, this one is fine inside a host function.
-  const QueueState& state = state_ ? *state_ : QueueState::enter(*this, "device");
-  return Access::make<Device>(&state.device());
+  return Access::make<Device>(&QueueState::peek(*this, "device").device());
+}
+std::uint64_t Queue::id() const { return QueueState::peek(*this, "id").witness().id(); }
+std::string Queue::name() const { return QueueState::peek(*this, "name").witness().name(); }
+
+void Queue::set_name(std::string name) {
+  QueueState::enter_even_if_lost(*this, "set_name").witness().set_name(std::move(name));
 }
 
-void Queue::sync() { QueueState::enter(*this, "sync").sync(); }
+Pool Queue::pool(MemoryKind kind) const {
+  return Access::make<Pool>(QueueState::peek(*this, "pool").pool(kind));
+}
+
+void Queue::sync() { QueueState::enter_even_if_lost(*this, "sync").sync(); }
 
 void Queue::copy_elements(const void* from, void* to, Index count, std::size_t size,
                           SourceLocation where) {
@@ -99,7 +119,7 @@ void Queue::copy_elements(const void* from, void* to, Index count, std::size_t s
         "copy: the source and the destination overlap: they are {} bytes long and {} bytes apart",
         bytes, distance));
   }
-  runtime::submit_copy(state, {from, to, bytes}, where);
+  state.submit({"copy", where, runtime::route_copy(state.device(), from, to, bytes)});
 }
 
 void Queue::fill_elements(void* to, Index count, const void* value, std::size_t size,
@@ -113,8 +133,32 @@ void Queue::fill_elements(void* to, Index count, const void* value, std::size_t 
   state.submit({"fill", where, backend::Fill{to, count, {static_cast<const char*>(value), size}}});
 }
 
-void Queue::call_closure(std::shared_ptr<detail::Closure<>> closure, SourceLocation /*where*/) {
-  QueueState::enter(*this, "call").submit(runtime::HostCall{std::move(closure)});
+void Queue::call_closure(std::shared_ptr<detail::Closure<>> closure, SourceLocation where) {
+  backend::Custom call;
+  call.run = [function = std::move(closure)](backend::Workers*, backend::Stream*) {
+    (*function)();
+  };
+  QueueState::enter(*this, "call").submit({"call", where, std::move(call)});
+}
+
+void Queue::run(const Operation& operation, SourceLocation where) {
+  QueueState& state = QueueState::enter(*this, "run");
+  state.submit(runtime::bind(Access::state(operation), device(), state.forbidden_inside(), where));
+}
+
+detail::Site Queue::native_site(detail::Target target) {
+  QueueState& state = QueueState::enter(*this, "native");
+  const DeviceId id = state.device().id();
+  if (id.type == DeviceType::sim) {
+    throw Unsupported(formatted(
+        "native: {} has no handles, and only the body of an operation may touch its memory",
+        to_string(id)));
+  }
+  if (target != runtime::target_of(id.type)) {
+    throw Unsupported(formatted("native: the context is another backend's, and the queue is on {}",
+                                to_string(id)));
+  }
+  return state.native_site();
 }
 
 Event Queue::record(SourceLocation /*where*/) {
@@ -142,9 +186,9 @@ void Queue::run(const Plan& plan, SourceLocation /*where*/) {
   }
 }
 
-void* Queue::allocate(AnyIndex bytes, MemoryKind kind, SourceLocation /*where*/) {
+void* Queue::allocate(AnyIndex bytes, MemoryKind kind, SourceLocation where) {
   runtime::Block* block = QueueState::enter(*this, "allocate")
-                              .allocate(checked_bytes("allocate", bytes, 1), kind)
+                              .allocate(checked_bytes("allocate", bytes, 1), kind, where)
                               .release();
   if (block == nullptr) {
     return nullptr;
@@ -153,43 +197,23 @@ void* Queue::allocate(AnyIndex bytes, MemoryKind kind, SourceLocation /*where*/)
   return block->data;
 }
 
-void Queue::deallocate(void* pointer, SourceLocation /*where*/) {
-  if (pointer == nullptr) {
-    return;
+void Queue::deallocate(void* pointer, SourceLocation where) {
+  if (pointer != nullptr) {
+    QueueState::enter_even_if_lost(*this, "deallocate").deallocate(pointer, where);
   }
-  QueueState& state = QueueState::enter(*this, "deallocate");
-  for (const MemoryKind kind : runtime::memory_kinds) {
-    if (runtime::Block* block = state.device().pool(kind).claim_raw(pointer)) {
-      state.deallocate(runtime::BlockRef(block));
-      return;
-    }
-  }
-  throw InvalidArgument(
-      formatted("deallocate: {} did not come from allocate() on {}, or was released already",
-                pointer, to_string(state.device().id())));
 }
 
-void* Queue::workspace_elements(Index count, std::size_t size, SourceLocation /*where*/) {
-  return QueueState::enter(*this, "workspace").workspace(checked_bytes("workspace", count, size));
+void* Queue::workspace_elements(Index count, std::size_t size, SourceLocation where) {
+  return QueueState::enter(*this, "workspace")
+      .workspace(checked_bytes("workspace", count, size), where);
 }
 
 detail::Allocation detail::allocate(Queue& queue, Index count, std::size_t size, MemoryKind kind,
-                                    SourceLocation /*where*/) {
+                                    SourceLocation where) {
   runtime::Block* block = QueueState::enter(queue, "Buffer")
-                              .allocate(checked_bytes("Buffer", count, size), kind)
+                              .allocate(checked_bytes("Buffer", count, size), kind, where)
                               .release();
   return {block != nullptr ? block->data : nullptr, count, block};
-}
-
-void detail::release(runtime::Block* block) noexcept {
-  if (block == nullptr || block->references.fetch_sub(1, std::memory_order_acq_rel) > 1) {
-    return;
-  }
-  runtime::Fence fence = std::exchange(block->queue, nullptr)->fence();
-  if (const auto other = std::exchange(block->released_on, nullptr)) {
-    fence.include(other->fence());
-  }
-  block->pool->release(block, std::move(fence));
 }
 
 }  // namespace shoal

@@ -1,5 +1,6 @@
 #include "runtime/queue_state.hpp"
 
+#include "runtime/own_queue.hpp"
 #include "support/format.hpp"
 
 #include <shoal/error.hpp>
@@ -11,23 +12,31 @@ namespace shoal::runtime {
 
 using backend::Overloaded;
 
-QueueState::QueueState(DeviceState& device, Mode mode, std::unique_ptr<backend::Stream> adopted)
+QueueState::QueueState(DeviceState& device, Mode mode, const std::shared_ptr<Allocator>& allocator,
+                       std::unique_ptr<backend::Stream> adopted)
     : device_(device),
       mode_(mode),
       generation_(process_generation()),
+      pools_(allocator ? device.make_pools(allocator) : device.shared_pools()),
+      witness_(device),
       main_lane_(device.open_lane(this, std::move(adopted))),
       lanes_{main_lane_} {}
 
-QueueState& QueueState::enter(const Queue& queue, const char* call) {
+QueueState& QueueState::peek(const Queue& queue, const char* call) {
   QueueState* state = detail::Access::state(queue).get();
   if (state == nullptr) [[unlikely]] {
     throw InvalidArgument(formatted("{}: the queue was moved from", call));
   }
-  Lane::refuse_own_queue(state, call);
-  if (state->generation_.load(std::memory_order_relaxed) != process_generation()) [[unlikely]] {
-    state->restart_after_fork();
-  }
   return *state;
+}
+
+QueueState& QueueState::enter_even_if_lost(Queue& queue, const char* call) {
+  QueueState& state = peek(queue, call);
+  InsideQueue::refuse(&state, call);
+  if (state.generation_.load(std::memory_order_relaxed) != process_generation()) [[unlikely]] {
+    state.restart_after_fork();
+  }
+  return state;
 }
 
 // The old lanes' threads are gone and their locks may be held, so they are left as they are.
@@ -39,11 +48,12 @@ void QueueState::restart_after_fork() {
     lane = device_.open_lane(this);
   }
   main_lane_ = lanes_.front();
+  witness_.synced();
   if (!clean) {
     main_lane_->set_failure(lost_in_fork());
   }
   if (cursor_.lanes > 0) {
-    fork_point_ = signal(*main_lane_);
+    fork_point_ = signal(0);
   }
   generation_.store(process_generation());
 }
@@ -60,17 +70,24 @@ void QueueState::begin_call() {
   call_counted_ = false;
 }
 
-void QueueState::push(Lane& lane, Command command) {
-  lane.push(std::move(command), !std::exchange(call_counted_, true));
+void QueueState::push(Index lane, Command command) {
+  if (Witness::needed()) [[unlikely]] {
+    witness_.submitting(lane, command);
+  }
+  lanes_[lane]->push(std::move(command), !std::exchange(call_counted_, true));
 }
 
 void QueueState::submit(backend::Operation&& operation) {
-  if (runs_inline() && device_.host() != nullptr) {
-    backend::Serial caller;
-    device_.host()->compute(operation, caller);
-    return;
+  const auto* copy = std::get_if<backend::Copy>(&operation.what);
+  const bool for_backend =
+      copy != nullptr ? !copy->staged : !std::holds_alternative<backend::Custom>(operation.what);
+  if (!for_backend) {
+    submit(Launch{std::make_shared<backend::Work>(std::move(operation))});
+  } else if (runs_inline() && device_.host() != nullptr && !Witness::needed()) {
+    device_.host()->compute(operation, backend::Serial::instance());
+  } else {
+    submit(Launch{device_.backend().prepare(std::move(operation))});
   }
-  submit(Launch{device_.backend().prepare(std::move(operation))});
 }
 
 void QueueState::submit(Command command) {
@@ -86,24 +103,32 @@ void QueueState::dispatch(Command command) {
   if (runs_inline()) {
     run_inline(command);
   } else {
-    push(*lanes_[cursor_.current], std::move(command));
+    push(cursor_.current, std::move(command));
   }
 }
 
-void QueueState::run_inline(const Command& command) {
-  std::visit(Overloaded{[&](const Launch& launch) {
-                          if (device_.host() != nullptr) {
-                            backend::Serial caller;
-                            device_.host()->compute(launch.work->operation, caller);
-                          } else {
-                            push(*main_lane_, launch);
-                            sync();
-                          }
-                        },
-                        [](const HostCall& call) { (*call.function)(); },
-                        [](const Signal& signal) { signal.event->issue({}); },
-                        [](const Wait& wait) { wait.event->sync(); }},
-             command);
+void QueueState::run_inline(Command& command) {
+  auto* launch = std::get_if<Launch>(&command);
+  if (launch != nullptr && device_.host() == nullptr && !launch->is_host_work()) {
+    push(0, std::move(command));
+    sync();
+    return;
+  }
+  if (Witness::needed()) {
+    witness_.submitting(0, command);
+  }
+  try {
+    std::visit(Overloaded{[&](const Launch& work) {
+                            work.run_here(device_.host(), backend::Serial::instance());
+                          },
+                          [](const Signal& signal) { signal.event->issue({}); },
+                          [](const Wait& wait) { wait.event->sync(); }},
+               command);
+  } catch (...) {
+    witness_.synced();
+    throw;
+  }
+  witness_.synced();
 }
 
 std::shared_ptr<Failure> QueueState::drain() {
@@ -113,6 +138,8 @@ std::shared_ptr<Failure> QueueState::drain() {
       first = std::move(failure);
     }
   }
+  witness_.synced();
+  device_.collect();
   return first;
 }
 
@@ -122,17 +149,19 @@ void QueueState::sync() {
     fork_point_.reset();  // or lanes that are reached later would fail again
     failure->raise();
   }
+  device_.check_alive("sync");
+  witness_.raise_kept();
 }
 
-std::shared_ptr<EventState> QueueState::signal(Lane& lane) {
-  auto event = std::make_shared<EventState>(this);
+std::shared_ptr<EventState> QueueState::signal(Index lane) {
+  auto event = std::make_shared<EventState>(this, backend::Timing::off);
   push(lane, Signal{event});
   return event;
 }
 
 std::shared_ptr<EventState> QueueState::record() {
   refuse_in_plan("record");
-  auto event = std::make_shared<EventState>(this);
+  auto event = std::make_shared<EventState>(this, backend::Timing::on);
   submit(Signal{event});
   return event;
 }
@@ -142,6 +171,18 @@ void QueueState::wait(std::shared_ptr<EventState> event) {
   if (event) {
     submit(Wait{std::move(event)});
   }
+}
+
+detail::Site QueueState::native_site() {
+  refuse_in_plan("native");
+  detail::Site site{detail::Access::make<Device>(&device_)};
+  if (const backend::HostDevice* host = device_.host()) {
+    site.workers =
+        &host->workers(runs_inline() ? backend::Serial::instance() : ComputePool::workers());
+  } else {
+    site.stream = lanes_[runs_inline() ? 0 : cursor_.current]->expose();
+  }
+  return site;
 }
 
 void QueueState::fork(Index lanes) {
@@ -191,7 +232,7 @@ void QueueState::join() {
 
 void QueueState::open_fork(Index lanes) {
   if (!runs_inline() && lanes > 1) {
-    fork_point_ = signal(*main_lane_);
+    fork_point_ = signal(0);
   }
   cursor_ = {lanes, 0};
   lanes_in_fork_ = 1;
@@ -207,7 +248,7 @@ void QueueState::next_lane() {
       lanes_.push_back(std::move(lane));
     }
     if (fork_point_) {
-      push(*lanes_[next], Wait{fork_point_});
+      push(next, Wait{fork_point_});
     }
     ++lanes_in_fork_;
   }
@@ -216,7 +257,7 @@ void QueueState::next_lane() {
 
 void QueueState::close_fork() {
   for (Index lane = 1; lane < lanes_in_fork_ && !runs_inline(); ++lane) {
-    push(*main_lane_, Wait{signal(*lanes_[lane])});
+    push(0, Wait{signal(lane)});
   }
   cursor_ = {};
   fork_point_.reset();
@@ -274,66 +315,18 @@ void QueueState::replay(const PlanState& plan) {
   }
 }
 
-BlockRef QueueState::allocate(Index bytes, MemoryKind kind) {
-  MemoryPool& pool = device_.pool(kind);
-  if (bytes == 0) {
-    return nullptr;
-  }
-  Block* block =
-      pool.allocate(bytes, {main_lane_.get(), open_fork_.load(std::memory_order_relaxed)});
-  block->queue = shared_from_this();
-  block->references.store(1, std::memory_order_relaxed);
-  BlockRef reference(block);
-  if (draft_ != nullptr) {
-    draft_->plan.kept.push_back(share(block));
-  }
-  return reference;
-}
-
-void QueueState::deallocate(BlockRef block) {
-  if (block->queue.get() != this) {
-    block->released_on = shared_from_this();
-  }
-}
-
-void* QueueState::workspace(Index bytes) {
-  // A plan that has not forked stands on the lane where it is being made.
-  const Index lane = cursor().lanes > 0 ? cursor().current : cursor_.current;
-  if (lane >= std::ssize(workspaces_)) {
-    workspaces_.resize(lane + 1);
-  }
-  BlockRef& block = workspaces_[lane];
-  if (bytes > (block ? block->bytes : 0)) {
-    block = allocate(bytes, MemoryKind::device);
-  } else if (block && draft_ != nullptr) {
-    draft_->plan.kept.push_back(share(block.get()));
-  }
-  return block ? block->data : nullptr;
-}
-
-Fence QueueState::fence() const {
-  Fence fence;
-  if (generation_.load() != process_generation()) {
-    return fence;  // in this process nothing has been queued yet
-  }
-  fence.fork = open_fork_.load();
-  fence.main = {main_lane_, main_lane_->position()};
-  if (fence.fork != 0) {
-    const std::lock_guard lock(*lanes_mutex_);
-    for (std::size_t lane = 1; lane < lanes_.size(); ++lane) {
-      fence.others.push_back({lanes_[lane], lanes_[lane]->position()});
-    }
-  }
-  return fence;
-}
-
 void QueueState::close() noexcept {
-  if (Lane::calling_queue() == this) {  // as when a host function calls exit()
+  if (InsideQueue::current() == this) {  // as when a host function calls exit()
     abandon(shared_from_this());
     return;
   }
   if (generation_.load() == process_generation()) {
     drain();
+    try {
+      witness_.raise_kept();
+    } catch (...) {
+      const Failure unseen(std::current_exception());
+    }
     for (const auto& lane : lanes_) {
       device_.close_lane(*lane);
     }
@@ -342,6 +335,11 @@ void QueueState::close() noexcept {
     abandon(shared_from_this());
   }
   workspaces_.clear();
+  if (pools_ != device_.shared_pools()) {
+    for (const auto& pool : pools_) {
+      pool->set_caching(false);
+    }
+  }
 }
 
 }  // namespace shoal::runtime

@@ -6,6 +6,7 @@
 #include "runtime/fence.hpp"
 #include "runtime/lane.hpp"
 #include "runtime/plan_state.hpp"
+#include "runtime/witness.hpp"
 
 #include <shoal/queue.hpp>
 
@@ -20,18 +21,37 @@ namespace shoal::runtime {
 /// being made. Buffers and plans keep it after the `Queue` has closed it.
 class QueueState : public std::enable_shared_from_this<QueueState> {
  public:
-  QueueState(DeviceState& device, Mode mode, std::unique_ptr<backend::Stream> adopted = nullptr);
+  /// With an allocator it has pools of its own.
+  QueueState(DeviceState& device, Mode mode, const std::shared_ptr<Allocator>& allocator = nullptr,
+             std::unique_ptr<backend::Stream> adopted = nullptr);
 
   /// The state of a queue, for the call named `call`; throws if the queue may not be used.
-  static QueueState& enter(const Queue& queue, const char* call);
+  static QueueState& enter(Queue& queue, const char* call) {
+    QueueState& state = enter_even_if_lost(queue, call);
+    state.device_.check_alive(call);
+    return state;
+  }
+  /// The same, for a question that a host function may ask too.
+  static QueueState& peek(const Queue& queue, const char* call);
+  /// The same, for what has to work on a lost device too.
+  static QueueState& enter_even_if_lost(Queue& queue, const char* call);
 
   [[nodiscard]] DeviceState& device() const noexcept { return device_; }
+  [[nodiscard]] Witness& witness() noexcept { return witness_; }
+  [[nodiscard]] const std::shared_ptr<MemoryPool>& pool(MemoryKind kind) const {
+    return pools_[index_of(kind)];
+  }
+  /// The queue that the user's code must not use while it runs for this one, if any.
+  [[nodiscard]] const void* forbidden_inside() const noexcept {
+    return mode_ == Mode::immediate && device_.host() != nullptr ? nullptr : this;
+  }
 
   void submit(backend::Operation&& operation);
-  void submit(Command command);
   void sync();
   std::shared_ptr<EventState> record();
   void wait(std::shared_ptr<EventState> event);
+  /// Where the user's own work goes, outside any operation.
+  detail::Site native_site();
 
   void fork(Index lanes);
   void revolve();
@@ -40,9 +60,11 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   std::shared_ptr<const PlanState> make_plan(detail::FunctionRef<> calls);
   void run(const std::shared_ptr<const PlanState>& plan);
 
-  BlockRef allocate(Index bytes, MemoryKind kind);
-  void deallocate(BlockRef block);
-  void* workspace(Index bytes);
+  BlockRef allocate(Index bytes, MemoryKind kind, SourceLocation where);
+  /// Memory that the host can touch, outside any plan. Any thread may ask.
+  BlockRef allocate_unordered(Index bytes, MemoryKind kind, SourceLocation where);
+  void deallocate(const void* pointer, SourceLocation where);
+  void* workspace(Index bytes, SourceLocation where);
   /// The work that is on the queue now. Any thread may ask.
   [[nodiscard]] Fence fence() const;
 
@@ -54,6 +76,10 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   struct Cursor {
     Index lanes = 0;  ///< 0 unless forked.
     Index current = 0;
+  };
+  struct Workspace {
+    BlockRef block;
+    Index bytes = 0;
   };
   /// A plan that is being made. It has a cursor of its own, since its calls do not run now.
   struct Draft {
@@ -67,10 +93,12 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   }
   void refuse_in_plan(const char* call) const;
   void begin_call();
-  void push(Lane& lane, Command command);
+  void submit(Command command);
+  void push(Index lane, Command command);
   void dispatch(Command command);
-  void run_inline(const Command& command);
-  std::shared_ptr<EventState> signal(Lane& lane);
+  void run_inline(Command& command);
+  std::shared_ptr<EventState> signal(Index lane);
+  BlockRef lend(Block* block, Index bytes, const EventState* fork_point, SourceLocation where);
   void open_fork(Index lanes);
   void next_lane();
   void close_fork();
@@ -81,6 +109,8 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   DeviceState& device_;
   const Mode mode_;
   std::atomic<unsigned> generation_;
+  const PoolSet pools_;
+  Witness witness_;
 
   Cursor cursor_;
   Draft* draft_ = nullptr;
@@ -96,7 +126,7 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   std::uint64_t forks_ = 0;
   std::atomic<std::uint64_t> open_fork_{0};
 
-  std::vector<BlockRef> workspaces_;  // by lane
+  std::vector<Workspace> workspaces_;  // by lane
 };
 
 }  // namespace shoal::runtime

@@ -1,9 +1,12 @@
 #include "runtime/registry.hpp"
 
 #include "runtime/compute_pool.hpp"
+#include "runtime/diagnostics.hpp"
 #include "support/fork.hpp"
 #include "support/format.hpp"
+#include "support/log.hpp"
 
+#include <shoal/device.hpp>
 #include <shoal/error.hpp>
 
 namespace shoal::runtime {
@@ -17,10 +20,7 @@ std::unique_ptr<backend::Backend> make_backend(DeviceType type) {
     case DeviceType::cuda:
     case DeviceType::hip:
     case DeviceType::sycl:
-    case DeviceType::metal:
-      throw Unavailable(
-          formatted("this version of Shoal has no {} backend; use cpu, or sim for a simulated GPU",
-                    to_string(type)));
+    case DeviceType::metal: return backend::load_plugin(type);
   }
   throw InvalidArgument(formatted("{} is not a DeviceType", static_cast<int>(type)));
 }
@@ -31,9 +31,19 @@ Registry& Registry::instance() { return immortal<Registry>(); }
 
 backend::Backend& Registry::backend(DeviceType type) {
   const SetupLock lock;
+  start_diagnostics();
   std::unique_ptr<backend::Backend>& backend = backends_[type];
   if (!backend) {
-    backend = make_backend(type);
+    try {
+      backend = make_backend(type);
+    } catch (const Unavailable& error) {
+      if (reported_.insert(type).second) {
+        log::write(log::Level::info, formatted("{} is absent: {}", to_string(type), error.what()));
+      }
+      throw;
+    }
+    log::write(log::Level::info, formatted("{} is loaded, with {} device{}", to_string(type),
+                                           backend->count(), backend->count() == 1 ? "" : "s"));
   }
   return *backend;
 }
@@ -60,15 +70,24 @@ DeviceState& Registry::open(DeviceId id) {
     throw Unavailable(formatted("cannot open {}: {}", to_string(id), error.what()));
   }
   DeviceState& opened = *devices_.emplace(id, std::move(device)).first->second;
-  if (opened.discrete() != nullptr) {
-    discrete_.store(new Discrete{&opened, discrete_.load()});
+  opened_.store(new Entry{&opened, opened_.load()});
+  if (log::level() != log::Level::off) {
+    log::write(log::Level::info, "opened " + detail::Access::make<Device>(&opened).description());
   }
   return opened;
 }
 
+std::vector<DeviceState*> Registry::open_devices() const {
+  std::vector<DeviceState*> devices;
+  for (const Entry* entry = opened_.load(); entry != nullptr; entry = entry->next) {
+    devices.push_back(entry->device);
+  }
+  return devices;
+}
+
 DeviceState* Registry::discrete_owner(const void* address) const noexcept {
-  for (const Discrete* entry = discrete_.load(); entry != nullptr; entry = entry->next) {
-    if (entry->device->discrete()->owns(address)) {
+  for (const Entry* entry = opened_.load(); entry != nullptr; entry = entry->next) {
+    if (entry->device->discrete() != nullptr && entry->device->discrete()->owns(address)) {
       return entry->device;
     }
   }

@@ -9,6 +9,8 @@
 #include <atomic>
 #include <map>
 #include <memory>
+#include <set>
+#include <vector>
 
 namespace shoal::runtime {
 
@@ -25,19 +27,22 @@ class Registry {
   backend::Backend& backend(DeviceType type);
   DeviceState& open(DeviceId id);
 
-  /// The discrete device in whose own memory the address lies, if any. It takes no lock.
+  // These two take no lock.
+  [[nodiscard]] std::vector<DeviceState*> open_devices() const;
+  /// The discrete device in whose own memory the address lies, if any.
   [[nodiscard]] DeviceState* discrete_owner(const void* address) const noexcept;
 
  private:
-  struct Discrete {
+  struct Entry {
     DeviceState* device;
-    const Discrete* next;
+    const Entry* next;
   };
 
   // Guarded by the SetupLock.
   std::map<DeviceType, std::unique_ptr<backend::Backend>> backends_;
+  std::set<DeviceType> reported_;  // as absent, in the log
   std::map<DeviceId, std::unique_ptr<DeviceState>> devices_;
-  std::atomic<const Discrete*> discrete_{nullptr};
+  std::atomic<const Entry*> opened_{nullptr};
 };
 
 }  // namespace shoal::runtime

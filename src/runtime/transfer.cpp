@@ -11,39 +11,40 @@
 #include <vector>
 
 namespace shoal::runtime {
-namespace {
 
-constexpr Index staging_bytes = Index{4} << 20;
+backend::Copy route_copy(const DeviceState& device, const void* from, void* to, Index bytes) {
+  const auto owner = [](const void* address) {
+    const DeviceState* found = Registry::instance().discrete_owner(address);
+    return found != nullptr ? found->discrete() : nullptr;
+  };
+  const backend::DiscreteDevice* own = device.discrete();
+  const auto reachable = [&](const backend::DiscreteDevice* end) {
+    return end == nullptr || end == own || (own != nullptr && own->reaches(*end));
+  };
+  backend::Copy copy{from, to, bytes, owner(from), owner(to)};
+  copy.staged = !reachable(copy.source) || !reachable(copy.destination);
+  return copy;
+}
 
-// A null device is the host; at least one of the two is not.
-void copy_through_host(const DeviceState* source, const DeviceState* destination,
-                       const backend::Copy& copy) {
-  if (source == nullptr || destination == nullptr) {
-    (source != nullptr ? source : destination)->discrete()->transfer(copy);
+void copy_through_host(const backend::Copy& copy) {
+  const auto transfer = [](backend::DiscreteDevice& device, const backend::Copy& part) {
+    if (const std::string* fault = device.fault()) {
+      throw DeviceError("copy: the device at one end is lost: " + *fault);
+    }
+    const backend::Current current(device);
+    device.transfer(part);
+  };
+  if (copy.source == nullptr || copy.destination == nullptr) {
+    transfer(*(copy.source != nullptr ? copy.source : copy.destination), copy);
     return;
   }
+  constexpr Index staging_bytes = Index{4} << 20;
   std::vector<std::byte> staging(std::min(copy.bytes, staging_bytes));
   for (Index done = 0; done < copy.bytes; done += staging_bytes) {
     const Index bytes = std::min(copy.bytes - done, staging_bytes);
-    source->discrete()->transfer({displaced(copy.from, done), staging.data(), bytes});
-    destination->discrete()->transfer({staging.data(), displaced(copy.to, done), bytes});
-  }
-}
-
-}  // namespace
-
-void submit_copy(QueueState& queue, const backend::Copy& copy, SourceLocation where) {
-  const Registry& registry = Registry::instance();
-  const DeviceState* source = registry.discrete_owner(copy.from);
-  const DeviceState* destination = registry.discrete_owner(copy.to);
-  const auto reachable = [&](const DeviceState* owner) {
-    return owner == nullptr || owner == &queue.device();
-  };
-  if (reachable(source) && reachable(destination)) {
-    queue.submit({"copy", where, copy});
-  } else {
-    queue.submit(
-        HostCall{detail::make_closure<>([=] { copy_through_host(source, destination, copy); })});
+    transfer(*copy.source, {displaced(copy.from, done), staging.data(), bytes, copy.source});
+    transfer(*copy.destination,
+             {staging.data(), displaced(copy.to, done), bytes, nullptr, copy.destination});
   }
 }
 

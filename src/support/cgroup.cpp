@@ -71,4 +71,30 @@ std::optional<int> cpu_limit(const path& root) {
   return limit;
 }
 
+std::optional<Memory> memory(const path& root) {
+  std::optional<Memory> tightest;
+  for (const path& folder : groups(root, "memory")) {
+    const bool v2 = number(folder / "memory.max").has_value();
+    const auto limit = number(folder / (v2 ? "memory.max" : "memory.limit_in_bytes"));
+    if (!limit) {
+      continue;
+    }
+    // The kernel drops inactive file pages before it fails an allocation.
+    const auto used = number(folder / (v2 ? "memory.current" : "memory.usage_in_bytes"));
+    const auto droppable =
+        keyed_number(folder / "memory.stat", v2 ? "inactive_file" : "total_inactive_file");
+    Memory group{*limit, std::nullopt};
+    if (used) {
+      group.free = std::clamp<std::int64_t>(*limit - *used + std::min(*used, droppable.value_or(0)),
+                                            0, *limit);
+    }
+    tightest = !tightest
+                   ? group
+                   : Memory{std::min(tightest->limit, group.limit),
+                            tightest->free && group.free ? std::min(tightest->free, group.free)
+                                                         : std::nullopt};
+  }
+  return tightest;
+}
+
 }  // namespace shoal::cgroup

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 
@@ -8,5 +9,13 @@ namespace shoal::cgroup {
 
 /// The tightest CPU quota of the process's group and its ancestors, rounded up to whole CPUs.
 std::optional<int> cpu_limit(const std::filesystem::path& root);
+
+struct Memory {
+  std::int64_t limit = 0;
+  std::optional<std::int64_t> free;
+};
+
+/// The bytes that the process's groups may use, and may still take; nothing if none is limited.
+std::optional<Memory> memory(const std::filesystem::path& root);
 
 }  // namespace shoal::cgroup

@@ -61,6 +61,27 @@ T& immortal() {
   return *object;
 }
 
+/// A value that is made on first use, under the `SetupLock`.
+template <class T>
+class Lazy {
+ public:
+  template <class Make>
+  const T& get(const Make& make) {
+    if (!made_.load(std::memory_order_acquire)) {
+      const SetupLock lock;
+      if (!made_.load(std::memory_order_relaxed)) {
+        value_ = make();
+        made_.store(true, std::memory_order_release);
+      }
+    }
+    return value_;
+  }
+
+ private:
+  T value_;
+  std::atomic<bool> made_{false};
+};
+
 /// Keeps an object reachable for ever, because destroying it would wait for threads that the
 /// fork left behind.
 template <class T>

@@ -10,6 +10,7 @@
 
 #ifdef __linux__
 #include <sched.h>
+#include <sys/auxv.h>
 #endif
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -60,9 +61,52 @@ class BlockedSignals {
   sigset_t saved_{};
 };
 
-void* map(std::size_t bytes, int protection, int flags) noexcept {
-  void* pages = mmap(nullptr, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+void* map(std::size_t bytes, int protection, int flags, void* at = nullptr) noexcept {
+  void* pages = mmap(at, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
   return pages == MAP_FAILED ? nullptr : pages;
+}
+
+int flags_of(Protection protection) {
+  return protection == Protection::none   ? PROT_NONE
+         : protection == Protection::read ? PROT_READ
+                                          : PROT_READ | PROT_WRITE;
+}
+
+void leave_out_of_dumps([[maybe_unused]] void* pages, [[maybe_unused]] std::size_t bytes) noexcept {
+#ifdef __linux__
+  madvise(pages, bytes, MADV_DONTDUMP);
+#endif
+}
+
+struct EarlierHandler {
+  int signal;
+  struct sigaction action;
+};
+// A protected page gives the first on Linux, and the second on macOS.
+constinit std::array<EarlierHandler, 2> earlier_handlers{{{SIGSEGV, {}}, {SIGBUS, {}}}};
+using Explainer = bool (*)(void*);
+constinit Explainer fault_explainer = nullptr;
+
+void on_fault(int signal, siginfo_t* info, void* context) {
+  struct sigaction& stored = earlier_handlers[signal == SIGSEGV ? 0 : 1].action;
+  const struct sigaction earlier = stored;
+  const bool sent = info->si_code <= 0;  // by kill(), so it will not come again by itself
+  const bool has_function = earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN;
+  if (sent && earlier.sa_handler == SIG_IGN) {
+    return;
+  }
+  if ((!sent && fault_explainer(info->si_addr)) || !has_function) {
+    std::signal(signal, SIG_DFL);
+    if (sent) {
+      std::raise(signal);
+    }
+    return;
+  }
+  if ((earlier.sa_flags & SA_RESETHAND) != 0) {
+    stored.sa_handler = SIG_DFL;
+  }
+  (earlier.sa_flags & SA_SIGINFO) != 0 ? earlier.sa_sigaction(signal, info, context)
+                                       : earlier.sa_handler(signal);
 }
 
 std::size_t whole_pages(std::size_t bytes) {
@@ -104,6 +148,39 @@ std::string cpu_architecture() {
   return system.machine;
 }
 
+CpuFeatures cpu_features() {
+  [[maybe_unused]] const auto bit = [](std::uint64_t word, unsigned i) {
+    return ((word >> i) & 1U) != 0;
+  };
+#if defined(__x86_64__)
+  enum Register : std::uint8_t { eax, ebx, ecx, edx };
+  const auto leaf7 = [](unsigned subleaf) {
+    std::array<unsigned, 4> words{};
+    __get_cpuid_count(7, subleaf, &words[eax], &words[ebx], &words[ecx], &words[edx]);
+    return words;
+  };
+  const auto first = leaf7(0);
+  const auto second = first[eax] >= 1 ? leaf7(1) : std::array<unsigned, 4>{};
+  __builtin_cpu_init();
+  const bool avx512 = __builtin_cpu_supports("avx512f");  // which the system must have enabled
+  return {.matrix_units = bit(first[edx], 24),            // AMX-TILE
+          .fp16 = avx512 && bit(first[edx], 23),          // AVX512-FP16
+          .bf16 = avx512 && bit(second[eax], 5),          // AVX512-BF16
+          .int8 = (avx512 && bit(first[ecx], 11)) || bit(second[eax], 4)};  // AVX512- or AVX-VNNI
+#elif defined(__aarch64__) && defined(__linux__)
+  const std::uint64_t first = getauxval(AT_HWCAP);
+  const std::uint64_t second = getauxval(AT_HWCAP2);
+  return {.matrix_units = bit(second, 23),  // SME
+          .fp16 = bit(first, 10),           // ASIMDHP
+          .bf16 = bit(second, 14),          // BF16
+          .int8 = bit(first, 20)};          // ASIMDDP
+#else
+  return {};
+#endif
+}
+
+int process_id() { return getpid(); }
+
 std::thread start_thread(const char* name, std::function<void()> body) {
   const BlockedSignals inherited;
   return std::thread([name, body = std::move(body)] {
@@ -121,19 +198,49 @@ std::thread start_thread(const char* name, std::function<void()> body) {
 
 std::size_t page_size() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
 
-void* reserve_pages(std::size_t bytes, Access access) {
-  void* pages =
-      map(bytes, access == Access::none ? PROT_NONE : PROT_READ | PROT_WRITE, MAP_NORESERVE);
-#ifdef __linux__
-  if (pages != nullptr) {
-    madvise(pages, bytes, MADV_DONTDUMP);
+void* reserve_pages(std::size_t bytes, Protection protection) {
+  void* pages = map(bytes, PROT_NONE, MAP_NORESERVE);
+  if (pages == nullptr) {
+    return nullptr;
   }
-#endif
-  return pages;
+  leave_out_of_dumps(pages, bytes);
+  // Linux joins neighbouring mappings only if they descend from one that was written to.
+  if (protect_pages(pages, bytes, Protection::read_write)) {
+    *static_cast<volatile char*>(pages) = 0;
+    if (protect_pages(pages, bytes, protection)) {
+      return pages;
+    }
+  }
+  unmap_pages(pages, bytes);
+  return nullptr;
 }
 
-void discard_pages(void* pages, std::size_t bytes) noexcept {
-  madvise(pages, bytes, MADV_DONTNEED);
+void replace_pages(void* pages, std::size_t bytes, Protection protection) noexcept {
+  if (map(bytes, flags_of(protection), MAP_NORESERVE | MAP_FIXED, pages) != nullptr) {
+    leave_out_of_dumps(pages, bytes);
+  }
+}
+
+bool protect_pages(void* pages, std::size_t bytes, Protection protection) noexcept {
+  return mprotect(pages, bytes, flags_of(protection)) == 0;
+}
+
+void prefer_huge_pages([[maybe_unused]] void* pages, [[maybe_unused]] std::size_t bytes) noexcept {
+#ifdef __linux__
+  madvise(pages, bytes, MADV_HUGEPAGE);
+#endif
+}
+
+void intercept_faults(bool (*explain)(void* address)) {
+  fault_explainer = explain;
+  for (EarlierHandler& earlier : earlier_handlers) {
+    sigaction(earlier.signal, nullptr, &earlier.action);
+    struct sigaction action = earlier.action;
+    action.sa_sigaction = on_fault;
+    action.sa_flags =
+        SA_SIGINFO | SA_ONSTACK | (earlier.action.sa_flags & (SA_NODEFER | SA_RESTART));
+    sigaction(earlier.signal, &action, nullptr);
+  }
 }
 
 void unmap_pages(void* pages, std::size_t bytes) noexcept {
@@ -157,9 +264,7 @@ void* allocate_host(std::size_t bytes) noexcept {
       (huge_page - reinterpret_cast<std::uintptr_t>(pages) % huge_page) % huge_page;
   unmap_pages(pages, lead);
   unmap_pages(pages + lead + bytes, huge_page - lead);
-#ifdef __linux__
-  madvise(pages + lead, bytes, MADV_HUGEPAGE);
-#endif
+  prefer_huge_pages(pages + lead, bytes);
   return pages + lead;
 }
 

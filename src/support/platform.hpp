@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <thread>
 
@@ -15,19 +16,36 @@ int usable_cpus();
 std::string cpu_name();
 std::string cpu_architecture();
 
+/// Which formats the processor has arithmetic instructions for, beyond float and double.
+struct CpuFeatures {
+  std::optional<bool> matrix_units;
+  bool fp16 = false;
+  bool bf16 = false;
+  bool int8 = false;
+};
+CpuFeatures cpu_features();
+
+int process_id();
+
 /// Starts a thread that takes no asynchronous signal, and may run on all of the process's CPUs
 /// even if its creator is pinned to one.
 std::thread start_thread(const char* name, std::function<void()> body);
 
 std::size_t page_size();
 
-enum class Access : std::uint8_t { none, read_write };
+enum class Protection : std::uint8_t { none, read, read_write };
 
 /// Address space whose pages cost nothing until touched; null on failure.
-void* reserve_pages(std::size_t bytes, Access access);
-/// Returns the memory behind whole pages to the system, and keeps their addresses.
-void discard_pages(void* pages, std::size_t bytes) noexcept;
+void* reserve_pages(std::size_t bytes, Protection protection);
+/// Returns the memory behind reserved pages to the system, and keeps their addresses.
+void replace_pages(void* pages, std::size_t bytes, Protection protection) noexcept;
+bool protect_pages(void* pages, std::size_t bytes, Protection protection) noexcept;
+void prefer_huge_pages(void* pages, std::size_t bytes) noexcept;
 void unmap_pages(void* pages, std::size_t bytes) noexcept;
+
+/// Offers each memory fault's address to `explain`. If that returns true, the fault kills the
+/// process; any other goes to the handler that was there before. It is called once.
+void intercept_faults(bool (*explain)(void* address));
 
 /// Host memory aligned to 256 bytes, on huge pages if it is large; null on failure.
 void* allocate_host(std::size_t bytes) noexcept;

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 
 namespace shoal {
 
@@ -38,6 +39,18 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+std::string one_line(std::string_view text) {
+  std::string line;
+  for (const char letter : text) {
+    if (const auto code = static_cast<unsigned char>(letter); code < 0x20 || code == 0x7f) {
+      line += formatted("\\x{:02x}", code);
+    } else {
+      line += letter;
+    }
+  }
+  return line;
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text) {
   std::int64_t value = 0;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -47,6 +60,16 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   return value;
 }
 
+std::optional<std::int64_t> keyed_number(const std::string& file, std::string_view key) {
+  std::ifstream in(file);
+  for (std::string word; in >> word; std::getline(in, word)) {
+    if (word == key) {
+      return in >> word ? parse_integer(word) : std::nullopt;
+    }
+  }
+  return std::nullopt;
+}
+
 std::string byte_count(std::int64_t bytes) {
   constexpr std::array units{"MiB", "GiB", "TiB", "PiB", "EiB"};
   double amount = static_cast<double>(bytes) / (1024 * 1024);
@@ -54,10 +77,26 @@ std::string byte_count(std::int64_t bytes) {
     return formatted("{} bytes", bytes);
   }
   std::size_t unit = 0;
-  for (; amount >= 1024; amount /= 1024) {
+  while (amount >= 1024) {
+    amount /= 1024;
     ++unit;
   }
   return formatted("{} bytes ({:.4g} {})", bytes, amount, units[unit]);
+}
+
+std::string place(SourceLocation where) {
+  return where.line() == 0 ? "an unknown place"
+                           : formatted("{}:{}", where.file_name(), where.line());
+}
+
+std::string describe(std::exception_ptr exception) {
+  try {
+    std::rethrow_exception(std::move(exception));
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "an exception that is not a std::exception";
+  }
 }
 
 std::optional<std::string> environment(const char* name) {

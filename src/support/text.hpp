@@ -1,6 +1,9 @@
 #pragma once
 
+#include <shoal/source_location.hpp>
+
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,11 +16,23 @@ std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// The text with its control characters as escapes, such as \x0a.
+std::string one_line(std::string_view text);
+
 /// The whole text as a decimal number, if it is one and fits.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
+/// The number that follows the word `key` at the start of a line of a file.
+std::optional<std::int64_t> keyed_number(const std::string& file, std::string_view key);
+
 /// Such as "1032 bytes" or "33554432 bytes (32 MiB)".
 std::string byte_count(std::int64_t bytes);
+
+/// Such as "solver.cpp:42".
+std::string place(SourceLocation where);
+
+/// The message of an exception.
+std::string describe(std::exception_ptr exception);
 
 /// An environment variable, trimmed. An empty one counts as unset.
 std::optional<std::string> environment(const char* name);

@@ -1,23 +1,34 @@
 # These tests compute nothing themselves, and compile in half the time unoptimised.
 add_compile_options(-O0)
 
+find_package(nlohmann_json REQUIRED)
+
 add_library(shoal_runtime_harness OBJECT harness.cpp)
 target_link_libraries(shoal_runtime_harness PUBLIC shoal_test_main)
 
 # The label "queue" marks what also runs under ThreadSanitizer.
 shoal_add_test(runtime
   SOURCES
-    concurrency_test.cpp device_test.cpp exit_test.cpp failure_test.cpp memory_test.cpp
-    ordering_test.cpp plan_test.cpp queue_test.cpp transfer_test.cpp
+    allocator_test.cpp concurrency_test.cpp device_test.cpp exit_test.cpp failure_test.cpp
+    memory_test.cpp observer_test.cpp operation_test.cpp ordering_test.cpp plan_test.cpp
+    queue_test.cpp transfer_test.cpp
   LIBRARIES shoal_runtime_harness
   LABELS queue)
 
+# A program of its own: once a sim device is open, every queue takes the path that reports to it.
+shoal_add_test(stress SOURCES stress_test.cpp LIBRARIES shoal_runtime_harness LABELS queue)
+
 # These open the devices that they need, so one run is enough.
 shoal_add_test(process
-  SOURCES process_test.cpp sim_test.cpp
-  LIBRARIES shoal_runtime_harness
+  SOURCES capability_test.cpp diagnostics_test.cpp process_test.cpp
+  LIBRARIES shoal_runtime_harness nlohmann_json::nlohmann_json
   DEVICES cpu
   LABELS queue)
+if(SHOAL_HWLOC)
+  target_sources(test_process PRIVATE topology_test.cpp)
+  target_compile_definitions(test_process PRIVATE
+    TWO_SOCKETS_XML="${CMAKE_CURRENT_SOURCE_DIR}/two_sockets.xml")
+endif()
 
 # ThreadSanitizer cannot start a thread in the child of a process that had threads.
 if(NOT SHOAL_SANITIZE MATCHES thread)

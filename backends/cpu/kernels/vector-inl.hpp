@@ -80,7 +80,8 @@ struct Vector {
 /// Where vector v of `Vectors` starts, if the last one starts at `last`.
 template <class Vec, int Vectors>
 HWY_INLINE Index vector_start(int v, Index last) {
-  return v == Vectors - 1 && v > 0 ? last : Index{v} * Vec::width;
+  constexpr int overlapping = Vectors > 1 ? Vectors - 1 : -1;
+  return v == overlapping ? last : Index{v} * Vec::width;
 }
 
 }  // namespace shoal::cpu::HWY_NAMESPACE

@@ -1,0 +1,215 @@
+#include "sim/footprint.hpp"
+
+#include <cstdlib>
+#include <map>
+#include <utility>
+
+namespace shoal::sim {
+namespace {
+
+using backend::Addresses;
+using backend::Scalars;
+using backend::Structure;
+using Visit = detail::FunctionRef<const Touch&>;
+
+Pattern contiguous(Index bytes) { return {{{0, bytes}}}; }
+
+Pattern pattern_of(Index rows, Index cols, const backend::Layout& layout, Index size,
+                   Structure structure = Structure::general) {
+  const bool full = structure == Structure::general;
+  const Index below = structure == Structure::unit_triangular ? 1 : 0;
+  rows = full && layout.row_stride == 0 ? 1 : rows;
+  cols = full && layout.col_stride == 0 ? 1 : cols;
+  // It walks along lines of the direction that is contiguous, if one is.
+  const bool by_rows = std::abs(layout.col_stride) == 1 && std::abs(layout.row_stride) != 1;
+  const Index along = (by_rows ? layout.col_stride : layout.row_stride) * size;
+  const Index across = (by_rows ? layout.row_stride : layout.col_stride) * size;
+
+  Pattern pattern;
+  for (Index line = 0; line < (by_rows ? rows : cols); ++line) {
+    const Index begin = full || by_rows ? 0 : line + below;
+    const Index end = !by_rows ? rows : full ? cols : line + 1 - below;
+    const auto element = [&](Index i) { return Range{0, size}.moved(line * across + i * along); };
+    if (begin < end && std::abs(along) <= size) {
+      append(pattern.ranges, hull(element(begin), element(end - 1)));
+      continue;
+    }
+    for (Index i = begin; i < end; ++i) {
+      append(pattern.ranges, element(i));
+    }
+  }
+  normalise(pattern.ranges);
+  return pattern;
+}
+
+// Whether a scalar is the given number, as far as the host knows.
+bool known_to_be(const Scalars& scalars, Index i, double value) {
+  return scalars.source != Scalars::Source::indirect && scalars[i] == value;
+}
+
+IndirectScalar indirect_of(const Scalars& scalars, Index i) {
+  return scalars.source == Scalars::Source::indirect
+             ? IndirectScalar{scalars.indirect[i], scalars.indirect_type}
+             : IndirectScalar{};
+}
+
+class Level3Walk {
+ public:
+  Level3Walk(const backend::Level3& op, Visit visit) : op_(op), visit_(visit) {}
+
+  void run() {
+    const bool alike = op_.starts.empty() && op_.alpha.same_for_all() && op_.beta.same_for_all();
+    for (const backend::Bin& bin : op_.bins()) {
+      const backend::Shape& shape = bin.shape;
+      const Pattern c =
+          pattern_of(shape.m, shape.n, shape.c, backend::size_of(op_.c_type), shape.c_structure);
+      inputs_.clear();
+      const Index step = alike ? bin.count : 1;
+      for (Index output = bin.first; output < bin.first + bin.count; output += step) {
+        visit_outputs(shape, c, output, step);
+      }
+    }
+  }
+
+ private:
+  struct Inputs {
+    Pattern a;
+    Pattern b;
+  };
+
+  // `count` outputs that differ in nothing but their addresses.
+  void visit_outputs(const backend::Shape& shape, const Pattern& c, Index output, Index count) {
+    bool takes_product = false;
+    for (Index product = op_.first_product(output); product < op_.first_product(output + 1);
+         ++product) {
+      const backend::Factors& factors = op_.factors(shape, product);
+      visit_scalar("alpha", op_.alpha, product);
+      if (factors.k > 0 && !known_to_be(op_.alpha, product, 0)) {
+        takes_product = true;
+        visit_inputs(shape, factors, product, count);
+      }
+    }
+    visit_scalar("beta", op_.beta, output);
+    if (backend::is_triangular(shape.a_structure)) {
+      visit_items({.role = "B",
+                   .pattern = c,
+                   .reads = takes_product,
+                   .writes = true,
+                   .unless_zero = indirect_of(op_.alpha, output)},
+                  op_.c, output, count);
+    } else if (takes_product || !known_to_be(op_.beta, output, 1)) {
+      visit_items({.role = "C",
+                   .pattern = c,
+                   .reads = !known_to_be(op_.beta, output, 0),
+                   .writes = true,
+                   .unless_zero = indirect_of(op_.beta, output)},
+                  op_.c, output, count);
+    }
+  }
+
+  void visit_inputs(const backend::Shape& shape, const backend::Factors& factors, Index product,
+                    Index count) {
+    const auto [entry, is_new] = inputs_.try_emplace(&factors);
+    Inputs& inputs = entry->second;
+    if (is_new) {
+      inputs.a = pattern_of(shape.m, factors.k, factors.a, backend::size_of(op_.a_type),
+                            shape.a_structure);
+      // Otherwise B is the output, or A again.
+      if (!backend::is_triangular(shape.a_structure) &&
+          (shape.c_structure == Structure::general || op_.mirrored)) {
+        inputs.b = pattern_of(factors.k, shape.n, factors.b, backend::size_of(op_.b_type));
+      }
+    }
+    const IndirectScalar alpha = indirect_of(op_.alpha, product);
+    visit_items({.role = "A", .pattern = inputs.a, .reads = true, .unless_zero = alpha}, op_.a,
+                product, count);
+    visit_items({.role = "B", .pattern = inputs.b, .reads = true, .unless_zero = alpha}, op_.b,
+                product, count);
+  }
+
+  void visit_scalar(const char* role, const Scalars& scalars, Index i) const {
+    if (scalars.source == Scalars::Source::indirect) {
+      const Pattern scalar = contiguous(backend::size_of(scalars.indirect_type));
+      visit_({.role = role,
+              .pattern = scalar,
+              .first = to_address(scalars.indirect[i]),
+              .reads = true});
+    }
+  }
+
+  void visit_items(Touch touch, const Addresses& addresses, Index first, Index count) const {
+    if (touch.pattern.ranges.empty()) {
+      return;
+    }
+    touch.stride = addresses.stride;
+    touch.count = addresses.list.empty() ? count : 1;
+    for (Index i = first; i < first + count; i += touch.count) {
+      touch.first = to_address(addresses[i]);
+      touch.item =
+          op_.many_bins.empty() && op_.only_bin.count > 1 ? std::optional(i) : std::nullopt;
+      visit_(touch);
+    }
+  }
+
+  const backend::Level3& op_;
+  Visit visit_;
+  std::map<const backend::Factors*, Inputs> inputs_;  // of the current bin
+};
+
+void visit_bytes(Visit visit, const char* role, const void* address, Index bytes, bool writes) {
+  const Pattern pattern = contiguous(bytes);
+  visit({.role = role,
+         .pattern = pattern,
+         .first = to_address(address),
+         .reads = !writes,
+         .writes = writes});
+}
+
+void visit_declared(Visit visit, const detail::Extent& extent) {
+  const detail::View& view = extent.first;
+  const Pattern pattern = pattern_of(
+      view.rows, view.cols,
+      {view.rows > 1 ? view.row_stride : 0, view.cols > 1 ? view.col_stride : 0}, extent.size);
+  visit({.role = extent.written ? "a declared output" : "a declared input",
+         .pattern = pattern,
+         .first = to_address(view.data),
+         .stride = detail::wrapping_product(extent.stride, extent.size),
+         .count = extent.count,
+         .reads = !extent.written,
+         .writes = extent.written});
+}
+
+}  // namespace
+
+void Touch::list(Ranges& ranges) const {
+  if (pattern.ranges.size() == 1 &&
+      detail::magnitude(stride) == detail::magnitude(pattern.hull().size())) {
+    append(ranges, hull());
+    return;
+  }
+  for (Index i = 0; i < (stride == 0 ? 1 : count); ++i) {
+    for (const Range range : pattern.ranges) {
+      append(ranges, range.moved(address(i)));
+    }
+  }
+}
+
+void for_each_touch(const backend::Operation& operation, Visit visit) {
+  std::visit(backend::Overloaded{[&](const backend::Level3& op) { Level3Walk(op, visit).run(); },
+                                 [&](const backend::Copy& copy) {
+                                   visit_bytes(visit, "the source", copy.from, copy.bytes, false);
+                                   visit_bytes(visit, "the destination", copy.to, copy.bytes, true);
+                                 },
+                                 [&](const backend::Fill& fill) {
+                                   visit_bytes(visit, "the destination", fill.to,
+                                               fill.count * std::ssize(fill.pattern), true);
+                                 },
+                                 [&](const backend::Custom& custom) {
+                                   for (const detail::Extent& extent : custom.extents) {
+                                     visit_declared(visit, extent);
+                                   }
+                                 }},
+             operation.what);
+}
+
+}  // namespace shoal::sim

@@ -1,0 +1,36 @@
+#include "sim/range.hpp"
+
+namespace shoal::sim {
+
+std::optional<Range> normalise(Ranges& ranges) {
+  if (!std::ranges::is_sorted(ranges, {}, &Range::begin)) {
+    std::ranges::sort(ranges, {}, &Range::begin);
+  }
+  std::optional<Range> shared;
+  std::size_t kept = 0;
+  for (const Range range : ranges) {
+    if (kept == 0 || ranges[kept - 1].end < range.begin) {
+      ranges[kept++] = range;
+      continue;
+    }
+    Range& last = ranges[kept - 1];
+    if (!shared && range.begin < last.end) {
+      shared = intersection(last, range);
+    }
+    last.end = std::max(last.end, range.end);
+  }
+  ranges.resize(kept);
+  return shared;
+}
+
+std::optional<Range> first_overlap(const Ranges& a, const Ranges& b) {
+  for (auto i = a.begin(), j = b.begin(); i != a.end() && j != b.end();) {
+    if (const Range shared = intersection(*i, *j); !shared.empty()) {
+      return shared;
+    }
+    i->end < j->end ? ++i : ++j;
+  }
+  return std::nullopt;
+}
+
+}  // namespace shoal::sim

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <shoal/detail/access.hpp>
+#include <shoal/detail/export.hpp>
+#include <shoal/detail/function.hpp>
+#include <shoal/device.hpp>
+#include <shoal/index.hpp>
+
+#include <concepts>
+#include <cstdint>
+
+// What the vendors' handles point to, declared as their own headers declare it.
+// NOLINTBEGIN(readability-identifier-naming)
+struct CUstream_st;
+struct cublasContext;
+struct cusparseContext;
+struct ihipStream_t;
+struct _rocblas_handle;
+struct _rocsparse_handle;
+namespace MTL {
+class CommandQueue;
+class Device;
+}  // namespace MTL
+// NOLINTEND(readability-identifier-naming)
+
+namespace shoal {
+
+namespace backend {
+class Stream;
+class Workers;
+}  // namespace backend
+
+namespace detail {
+
+/// Which body of an operation a device runs.
+enum class Target : std::uint8_t { host, reference, cuda, hip, sycl, metal };
+
+enum class Handle : std::uint8_t { stream, blas, sparse, device };
+
+/// Where a body runs.
+struct Site {
+  Device device;
+  const void* queue = nullptr;
+  backend::Workers* workers = nullptr;
+  backend::Stream* stream = nullptr;
+};
+
+class SHOAL_API Context {
+ public:
+  explicit Context(const Site& site) noexcept : site_(site) {}
+
+  /// The queue's device.
+  [[nodiscard]] Device device() const noexcept { return site_.device; }
+
+ protected:
+  template <class T>
+  [[nodiscard]] T* handle(Handle which) const {
+    return static_cast<T*>(untyped_handle(which));
+  }
+  [[nodiscard]] int worker_count() const noexcept;
+  void split(Index count, Index grain, FunctionRef<Index, Index> body) const;
+
+ private:
+  [[nodiscard]] void* untyped_handle(Handle which) const;
+  Site site_;
+};
+
+}  // namespace detail
+
+/// What the body of an operation gets on `cpu`, `reference` and `sim`.
+class HostContext : public detail::Context {
+ public:
+  using Context::Context;
+  static constexpr detail::Target target = detail::Target::host;  ///< Its tag.
+
+  /// How many threads `parallel_for` may use.
+  [[nodiscard]] int threads() const noexcept { return worker_count(); }
+
+  /// Calls `body(begin, end)` on Shoal's threads, for ranges that cover [0, count) once, and
+  /// returns when all have ended. It passes on the first exception.
+  template <std::invocable<Index, Index> F>
+  void parallel_for(AnyIndex count, F&& body) const {  // NOLINT(*-missing-std-forward)
+    parallel_for(count, 1, body);
+  }
+
+  /// The same, where a range shorter than `grain` is not worth a thread.
+  template <std::invocable<Index, Index> F>
+  void parallel_for(AnyIndex count, AnyIndex grain, F&& body) const {  // NOLINT(*-std-forward)
+    split(count, grain, [&body](Index begin, Index end) { static_cast<void>(body(begin, end)); });
+  }
+};
+
+/// A CUDA lane's handles. They are made on first use, set to its stream, and stay Shoal's.
+class CudaContext : public detail::Context {
+ public:
+  using Context::Context;
+  static constexpr detail::Target target = detail::Target::cuda;  ///< Its tag.
+
+  /// A `cudaStream_t`.
+  [[nodiscard]] auto* stream() const { return handle<CUstream_st>(detail::Handle::stream); }
+  /// A `cublasHandle_t`. Throws `Unavailable` without the library.
+  [[nodiscard]] auto* blas_handle() const { return handle<cublasContext>(detail::Handle::blas); }
+  /// A `cusparseHandle_t`. Throws `Unavailable` without the library.
+  [[nodiscard]] auto* sparse_handle() const {
+    return handle<cusparseContext>(detail::Handle::sparse);
+  }
+};
+
+/// A HIP lane's handles. They are made on first use, set to its stream, and stay Shoal's.
+class HipContext : public detail::Context {
+ public:
+  using Context::Context;
+  static constexpr detail::Target target = detail::Target::hip;  ///< Its tag.
+
+  /// A `hipStream_t`.
+  [[nodiscard]] auto* stream() const { return handle<ihipStream_t>(detail::Handle::stream); }
+  /// A `rocblas_handle`. Throws `Unavailable` without the library.
+  [[nodiscard]] auto* blas_handle() const { return handle<_rocblas_handle>(detail::Handle::blas); }
+  /// A `rocsparse_handle`. Throws `Unavailable` without the library.
+  [[nodiscard]] auto* sparse_handle() const {
+    return handle<_rocsparse_handle>(detail::Handle::sparse);
+  }
+};
+
+/// A SYCL lane's queue, which is also what oneMKL takes for a handle.
+class SyclContext : public detail::Context {
+ public:
+  using Context::Context;
+  static constexpr detail::Target target = detail::Target::sycl;  ///< Its tag.
+
+  /// The in-order queue, as `queue<sycl::queue>()`: implementations differ in where they declare
+  /// it.
+  template <class SyclQueue>
+  [[nodiscard]] SyclQueue& queue() const {
+    return *handle<SyclQueue>(detail::Handle::stream);
+  }
+};
+
+/// A Metal lane's objects, as metal-cpp types them. Objective-C takes them with a bridging cast.
+class MetalContext : public detail::Context {
+ public:
+  using Context::Context;
+  static constexpr detail::Target target = detail::Target::metal;  ///< Its tag.
+
+  /// The lane's command queue.
+  [[nodiscard]] auto* command_queue() const {
+    return handle<MTL::CommandQueue>(detail::Handle::stream);
+  }
+  /// The device that it belongs to.
+  [[nodiscard]] auto* metal_device() const { return handle<MTL::Device>(detail::Handle::device); }
+};
+
+}  // namespace shoal

@@ -1,0 +1,39 @@
+#include "backend/backend.hpp"
+
+#include "support/host_memory.hpp"
+#include "support/platform.hpp"
+#include "support/topology.hpp"
+
+#include <tuple>
+
+namespace shoal::backend {
+
+void Device::lose(std::string reason) {
+  auto kept = std::make_unique<const std::string>(std::move(reason));
+  if (const std::string* none = nullptr; fault_.compare_exchange_strong(none, kept.get())) {
+    std::ignore = kept.release();  // a device is never destroyed
+  }
+}
+
+DeviceInfo HostDevice::info() const {
+  DeviceInfo info;
+  info.name = platform::cpu_name();
+  info.architecture = platform::cpu_architecture();
+  info.multiprocessors = topology::usable_cores();
+  info.matrix_units = platform::cpu_features().matrix_units;
+  info.allocation_granularity = static_cast<Index>(platform::page_size());
+  return info;
+}
+
+MemoryInfo HostDevice::memory() const { return host_memory("/"); }
+
+// The host is the device, so all kinds of memory are one.
+void* HostDevice::allocate(Index bytes, MemoryKind /*kind*/) {
+  return platform::allocate_host(bytes);
+}
+
+void HostDevice::deallocate(void* memory, Index bytes, MemoryKind /*kind*/) noexcept {
+  platform::free_host(memory, bytes);
+}
+
+}  // namespace shoal::backend

@@ -1,0 +1,28 @@
+#include "runtime/command.hpp"
+
+#include "runtime/transfer.hpp"
+
+namespace shoal::runtime {
+
+bool Launch::is_host_work() const noexcept {
+  if (const auto* copy = std::get_if<backend::Copy>(&work->operation.what)) {
+    return copy->staged;
+  }
+  return custom() != nullptr && custom()->kind == backend::Custom::Kind::host_function;
+}
+
+void Launch::run_here(const backend::HostDevice* device, backend::Workers& workers) const {
+  const auto run = [&] {
+    if (!is_host_work()) {
+      device->compute(work->operation, workers);
+    } else if (custom() != nullptr) {
+      custom()->run(nullptr, nullptr);
+    } else {
+      copy_through_host(std::get<backend::Copy>(work->operation.what));
+    }
+  };
+  const auto permitted = [&] { backend::perform(permit.get(), run); };
+  observed ? observed->time(permitted) : permitted();
+}
+
+}  // namespace shoal::runtime

@@ -1,0 +1,105 @@
+#include "runtime/describe.hpp"
+
+#include "support/format.hpp"
+
+#include <shoal/device.hpp>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+namespace shoal::runtime {
+namespace {
+
+using backend::Structure;
+
+// The values that one size takes in a batch.
+class Spread {
+ public:
+  void add(Index value) {
+    least_ = std::min(least_, value);
+    most_ = std::max(most_, value);
+  }
+
+  [[nodiscard]] std::string text() const {
+    return least_ >= most_ ? formatted("{}", most_) : formatted("{}..{}", least_, most_);
+  }
+
+ private:
+  Index least_ = std::numeric_limits<Index>::max();
+  Index most_ = 0;
+};
+
+double multiply_adds(const backend::Shape& shape, Index k) {
+  const auto m = static_cast<double>(shape.m);
+  const auto n = static_cast<double>(shape.n);
+  const double elements = backend::is_triangular(shape.a_structure) ? m * n / 2
+                          : shape.c_structure != Structure::general ? m * (m + 1) / 2
+                                                                    : m * n;
+  return elements * static_cast<double>(k);
+}
+
+void describe_blas(const backend::Level3& op, OperationRecord& record) {
+  Spread m;
+  Spread n;
+  Spread k;
+  for (const backend::Bin& bin : op.bins()) {
+    const backend::Shape& shape = bin.shape;
+    record.items += bin.count;
+    m.add(shape.right_side ? shape.n : shape.m);
+    n.add(shape.right_side ? shape.m : shape.n);
+    const Index end = op.first_product(bin.first + bin.count);
+    for (Index product = op.first_product(bin.first), alike = 0; product < end; product += alike) {
+      alike = op.factor_ids.empty() ? end - product : 1;
+      const Index depth = op.factors(shape, product).k;
+      k.add(depth);
+      record.flops += static_cast<double>(alike) * multiply_adds(shape, depth);
+    }
+  }
+  record.flops *= (backend::is_complex(op.c_type) ? 8 : 2) * (op.mirrored ? 2 : 1);
+  record.shapes =
+      formatted("{} m={} n={} k={}", backend::name_of(op.c_type), m.text(), n.text(), k.text());
+}
+
+std::optional<DeviceId> owner_id(const void* address) {
+  const auto owner = owner_of(address);
+  return owner ? std::optional(owner->device.id()) : std::nullopt;
+}
+
+}  // namespace
+
+OperationRecord describe(const backend::Work& work, const backend::Device& device) {
+  using Kind = backend::Custom::Kind;
+  OperationRecord record;
+  record.name = work.operation.name;
+  record.where = work.operation.where;
+  std::visit(backend::Overloaded{
+                 [&](const backend::Level3& op) {
+                   describe_blas(op, record);
+                   record.kernel = device.route(work);
+                 },
+                 [&](const backend::Copy& copy) {
+                   record.kind = OperationKind::copy;
+                   record.bytes = copy.bytes;
+                   record.from = owner_id(copy.from);
+                   record.to = owner_id(copy.to);
+                   record.kernel = copy.staged ? "through the host" : device.route(work);
+                 },
+                 [&](const backend::Fill& fill) {
+                   record.kind = OperationKind::fill;
+                   record.bytes = fill.count * std::ssize(fill.pattern);
+                   record.to = owner_id(fill.to);
+                   record.kernel = device.route(work);
+                 },
+                 [&](const backend::Custom& custom) {
+                   const bool function = custom.kind == Kind::host_function;
+                   record.kind = function ? OperationKind::host_function : OperationKind::custom;
+                   record.kernel = function                      ? "the user's host function"
+                                   : custom.kind == Kind::native ? "the user's native body"
+                                                                 : "the user's host body";
+                 }},
+             work.operation.what);
+  return record;
+}
+
+}  // namespace shoal::runtime

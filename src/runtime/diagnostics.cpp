@@ -1,0 +1,64 @@
+#include "runtime/diagnostics.hpp"
+
+#include "runtime/observers.hpp"
+#include "support/fork.hpp"
+#include "support/format.hpp"
+#include "support/log.hpp"
+#include "support/platform.hpp"
+#include "support/text.hpp"
+
+#include <set>
+#include <tuple>
+
+namespace shoal::runtime {
+namespace {
+
+// Says what runs each call: at the level `info`, only the first time that it is chosen.
+class RoutingLog final : public Observer {
+ public:
+  void submitted(const OperationRecord& op) override {
+    const std::string size = op.kind == OperationKind::blas
+                                 ? formatted(" of {} x {}", op.items, op.shapes)
+                             : op.bytes > 0 ? " of " + byte_count(op.bytes)
+                                            : "";
+    log::write(is_new(op) ? log::Level::info : log::Level::debug,
+               formatted("{}: {}{} on {} runs as: {} ({})", to_string(op.device), op.name, size,
+                         op.queue_name, op.kernel, place(op.where)));
+  }
+
+ private:
+  // Users may make up names without end, so their operations count as one.
+  bool is_new(const OperationRecord& op) {
+    const std::lock_guard lock(mutex_);
+    return seen_.emplace(op.device, op.kind == OperationKind::custom ? "" : op.name, op.kernel)
+        .second;
+  }
+
+  ForkSafeMutex mutex_;
+  std::set<std::tuple<DeviceId, std::string, std::string>> seen_;
+};
+
+std::string with_process_id(std::string path) {
+  for (std::size_t at = 0; (at = path.find("%p", at)) != std::string::npos;) {
+    path.replace(at, 2, std::to_string(platform::process_id()));
+  }
+  return path;
+}
+
+struct Diagnostics {
+  Diagnostics() {
+    const bool logs = log::level() != log::Level::off;
+    if (const auto path = environment("SHOAL_TRACE")) {
+      Audience::attach(make_trace_writer(with_process_id(*path)));
+    }
+    if (logs) {
+      Audience::attach(std::make_shared<RoutingLog>());
+    }
+  }
+};
+
+}  // namespace
+
+void start_diagnostics() { immortal<Diagnostics>(); }
+
+}  // namespace shoal::runtime

@@ -1,0 +1,12 @@
+# The whole library but its plugin loader, in whose place stands a test double.
+get_property(parts GLOBAL PROPERTY SHOAL_PARTS)
+list(REMOVE_ITEM parts shoal_plugins)
+
+add_executable(test_native double.cpp native_test.cpp ../runtime/harness.cpp ../support/main.cpp)
+target_include_directories(test_native PRIVATE ..)
+target_compile_options(test_native PRIVATE -O0)
+target_link_libraries(test_native PRIVATE ${parts} GTest::gtest)
+
+add_test(NAME native COMMAND test_native)
+set_tests_properties(native PROPERTIES LABELS queue TIMEOUT 600)
+add_dependencies(tests_queue test_native)

@@ -1,0 +1,19 @@
+add_compile_options(-O0)
+
+# These open the devices that they need, so one run is enough.
+shoal_add_test(hazards
+  SOURCES deferral_test.cpp fixture.cpp operands_test.cpp process_test.cpp races_test.cpp
+  LIBRARIES shoal_runtime_harness
+  DEVICES sim
+  LABELS queue)
+
+shoal_add_test(random_programs
+  SOURCES random_programs_test.cpp
+  LIBRARIES shoal_runtime_harness
+  DEVICES sim)
+target_compile_options(test_random_programs PRIVATE -O1 -Wno-missing-field-initializers)
+if(SHOAL_SANITIZE)
+  target_compile_definitions(test_random_programs PRIVATE RANDOM_PROGRAMS=1000)
+else()
+  target_compile_definitions(test_random_programs PRIVATE RANDOM_PROGRAMS=10000)
+endif()

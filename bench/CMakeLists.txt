@@ -17,3 +17,5 @@ add_executable(shoal-bench-peers main.cpp)
 target_compile_definitions(shoal-bench-peers PRIVATE
   SHOAL_OPENBLAS_LIBRARY="${SHOAL_OPENBLAS_LIBRARY}")
 target_link_libraries(shoal-bench-peers PRIVATE shoal_peers CLI11::CLI11)
+
+add_subdirectory(overheads)

@@ -19,7 +19,10 @@ using measure::whole_number;
 constexpr const char* environment_help = R"(Environment:
   SHOAL_DEVICE       The default device, such as cpu, sim or cuda:1
   SHOAL_NUM_THREADS  How many threads compute on the CPU
-  SHOAL_CPU_ISA      The CPU's kernels: avx512, avx2, neon or baseline)";
+  SHOAL_CPU_ISA      The CPU's kernels: avx512, avx2, neon or baseline
+  SHOAL_SIM          The simulated GPUs, such as devices=4,memory=8G
+  SHOAL_LOG          info or debug: explains backend loading and routing
+  SHOAL_TRACE        A file for a timeline that Perfetto opens)";
 
 CLI::App& add_command(CLI::App& app, Arguments& arguments, Command command, const char* name,
                       const char* description) {
@@ -84,7 +87,8 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   app.require_subcommand(1);
 
   add_command(app, arguments, Command::devices, "devices",
-              "List the devices, and say why a backend is absent");
+              "List the devices, and say why a backend is absent")
+      .add_flag("-v,--verbose", arguments.verbose, "Show all that each device reports");
   CLI::App& check = add_command(app, arguments, Command::check, "check",
                                 "Validate a device's memory, copies, ordering and routines");
   add_device_option(check, arguments);

@@ -13,6 +13,7 @@ enum class Command { devices, check, bench };
 struct Arguments {
   Command command = Command::devices;
   bool json = false;
+  bool verbose = false;
   std::optional<std::string> device;  ///< Without it, `Device::best()`.
   BenchOptions bench;
 };

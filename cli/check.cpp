@@ -58,7 +58,7 @@ void print_summary(const std::vector<Result>& results) {
   }
 }
 
-void print_json(const Device& device, const std::vector<Result>& results) {
+void print_as_json(const Device& device, const std::vector<Result>& results) {
   using Json = nlohmann::ordered_json;
   Json checks = Json::array();
   for (const auto& [group, name, failure] : results) {
@@ -94,7 +94,7 @@ int run_check(const Device& device, bool json) {
     }
   }
   if (json) {
-    print_json(device, results);
+    print_as_json(device, results);
   } else {
     print_summary(results);
   }

@@ -11,6 +11,6 @@ namespace shoal::cli {
 Json describe(const Device& device);
 
 /// Lists the devices, and says why each absent backend is absent.
-void run_devices(bool json);
+void run_devices(bool json, bool verbose);
 
 }  // namespace shoal::cli

@@ -26,7 +26,7 @@ int run(const Arguments& arguments) {
     return arguments.device ? Device::open(*arguments.device) : Device::best();
   };
   switch (arguments.command) {
-    case Command::devices: run_devices(arguments.json); break;
+    case Command::devices: run_devices(arguments.json, arguments.verbose); break;
     case Command::check: return run_check(device(), arguments.json);
     case Command::bench: run_bench(device(), arguments.bench, arguments.json); break;
   }

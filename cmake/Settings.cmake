@@ -18,6 +18,9 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options($<$<CONFIG:>:-O2>)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-subobject-linkage)  # it takes each included source for a header
+endif()
 if(SHOAL_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -7,6 +7,9 @@ find_package(fmt REQUIRED)
 add_executable(first_program first_program.cpp)
 target_link_libraries(first_program PRIVATE shoal::shoal)
 
+add_executable(planted_bugs planted_bugs.cpp)
+target_link_libraries(planted_bugs PRIVATE shoal::shoal)
+
 add_library(shoal_matrix_market STATIC
   matrix_market/header.cpp
   matrix_market/lines.cpp

@@ -23,11 +23,13 @@ lint_scripts() {
 }
 
 lint_warnings() {
-  configure lint -DSHOAL_BUILD_TESTS=ON -DSHOAL_BUILD_BENCH=ON && build lint -- -k 0
+  configure release -DSHOAL_BUILD_TESTS=ON -DSHOAL_BUILD_BENCH=ON -DSHOAL_WERROR=ON &&
+    build release -- -k 0
 }
 
 # The compile commands are those of g++, and clang adds its own warnings to them.
 lint_tidy() {
+  configure lint -DSHOAL_BUILD_TESTS=ON -DSHOAL_BUILD_BENCH=ON || return
   run-clang-tidy-19 -p build/lint -j "$(nproc)" -quiet -extra-arg=-Wno-unknown-warning-option 2>&1 |
     sed -E '/^([0-9]+ warnings? generated\.)?$/d'
 }

@@ -6,7 +6,7 @@ find_package(nlohmann_json 3 REQUIRED)
 add_library(shoal_internal INTERFACE)
 target_include_directories(shoal_internal INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/backends)
-target_link_libraries(shoal_internal INTERFACE fmt::fmt-header-only Threads::Threads)
+target_link_libraries(shoal_internal INTERFACE fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 # Results must not depend on the flags of a project that embeds this one, or on where the
 # compiler sees fit to fuse a multiplication and an addition.
 target_compile_options(shoal_internal INTERFACE -fno-fast-math -ffp-contract=off)
@@ -30,7 +30,7 @@ target_include_directories(shoal PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(shoal PUBLIC cxx_std_20)
 target_compile_definitions(shoal PRIVATE SHOAL_VERSION_TEXT="${PROJECT_VERSION}")
-target_link_libraries(shoal PRIVATE Threads::Threads)
+target_link_libraries(shoal PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(shoal PROPERTIES VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 if(NOT APPLE)

@@ -2,7 +2,10 @@
 
 #include "cpu/compute.hpp"
 #include "cpu/isa.hpp"
+#include "cpu/lone_product.hpp"
 #include "support/platform.hpp"
+
+#include <tuple>
 
 namespace shoal {
 namespace cpu {
@@ -41,9 +44,19 @@ class Device final : public backend::HostDevice {
     cpu::compute(operation, isa_, workers);
   }
 
+  [[nodiscard]] bool multiply_at_once(const detail::LoneProduct& product) const override {
+    return backend::visit_element(product.type, [&]<class T>(T) {
+      return cpu::multiply_at_once(product, *std::get<const KernelSet<T>*>(kernels_));
+    });
+  }
+
  private:
   Isa isa_;
   int threads_;
+  std::tuple<const KernelSet<float>*, const KernelSet<double>*, const KernelSet<Complex32>*,
+             const KernelSet<Complex64>*>
+      kernels_{kernel_set<float>(isa_), kernel_set<double>(isa_), kernel_set<Complex32>(isa_),
+               kernel_set<Complex64>(isa_)};
 };
 
 class Backend final : public backend::Backend {

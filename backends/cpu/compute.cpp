@@ -24,11 +24,18 @@ void run_share(Driver<T> driver, const backend::Level3& op, const Schedule::Shar
   }
 }
 
+// One product that is over before its cost could be estimated.
+bool is_tiny(const backend::Level3& op) {
+  const backend::Shape& shape = op.only_bin.shape;
+  return op.many_bins.empty() && op.only_bin.count == 1 &&
+         std::max({shape.m, shape.n, shape.factors.k}) <= 16;
+}
+
 template <class T>
 void run(const backend::Level3& op, const KernelSet<T>& kernels, backend::Workers& workers) {
   const platform::StandardFloatMode float_mode;
   const int threads = workers.threads();
-  if (threads == 1) {
+  if (threads == 1 || is_tiny(op)) {
     Scratch scratch;
     for (const backend::Bin& bin : op.bins()) {
       run_share<T>({kernels, scratch}, op, {bin, 1, 0, bin.count});

@@ -2,6 +2,8 @@
 
 #include "cpu/views.hpp"
 
+#include <shoal/detail/operand.hpp>
+
 #include <array>
 #include <complex>
 #include <cstdint>
@@ -17,6 +19,7 @@ inline constexpr int max_tile_cols = 8;
 inline constexpr int max_tile_vectors = 4;
 inline constexpr int max_lanes = 16;
 inline constexpr int triangle_tile_rows = 4;
+inline constexpr int lone_tile_size = 4;
 
 /// A row of equal register tiles in C.
 struct TileRow {
@@ -66,6 +69,11 @@ struct KernelSet {
 
   int multiply_vectors = 0;  ///< In the height of the tallest tile.
   std::array<const Tiles*, max_tile_vectors * max_lanes + 1> tiles_by_rows{};
+
+  /// For a product that is one tile, whose A and C have a row stride of 1; by rows and by columns,
+  /// each less 1. Null where no tile has that shape.
+  std::array<std::array<void (*)(const detail::LoneProduct&), lone_tile_size>, lone_tile_size>
+      lone{};
 
   int triangular_vectors = 0;  ///< In the width of the widest tile.
   /// By whether it solves, by vectors less 1, and by rows less 1.

@@ -17,8 +17,8 @@ using platform::Protection;
 // All ones is a NaN in every floating-point format, and -1 as an index.
 constexpr int poison_byte = 0xff;
 
-// Each run of protected pages costs the process two of its mappings, of which Linux allows 65530.
-constexpr std::size_t most_claimed_runs = 8192;
+// A run of pages with a protection of its own costs two mappings, of which Linux allows 65530.
+constexpr std::size_t most_runs = 8192;
 
 Address round_down(Address address, Index step) { return address / step * step; }
 
@@ -114,7 +114,7 @@ Arena::Region* Arena::make_region(Index bytes, Index booked) {
   if (side_ == Side::host) {
     poison(region, region.range);
   } else {
-    unpoisoned_.insert(&region);
+    unpoisoned_.emplace(region.born, &region);
   }
   return &region;
 }
@@ -171,7 +171,7 @@ void Arena::free_if_unused(Region& region) noexcept {
       hole, {round_down(region.range.begin, granule), round_up(region.range.end, granule)});
   platform::replace_pages(to_pointer(freed.begin), freed.size(), at_rest(side_));
   opened_.erase(&region);
-  unpoisoned_.erase(&region);
+  unpoisoned_.erase(region.born);
   regions_.erase(entry);
 }
 
@@ -224,21 +224,45 @@ void Arena::poison(Region& region, Range range) {
   }
 }
 
-void Arena::open(Region& region, const Ranges& ranges) {
-  // Whole granules, which keeps huge pages whole.
-  const Range wanted = intersection(
-      region.range,
-      {region.range.begin + round_down(ranges.front().begin - region.range.begin, granule),
-       region.range.begin + round_up(ranges.back().end - region.range.begin, granule)});
+Ranges Arena::granules_of(const Region& region, const Ranges& ranges) {
+  Ranges granules;
+  for (const Range range : ranges) {
+    if (granules.empty() || range.end > granules.back().end) {
+      const Range offsets = range.moved(-region.range.begin);
+      const Range rounded{round_down(offsets.begin, granule), round_up(offsets.end, granule)};
+      granules.push_back(intersection(region.range, rounded.moved(region.range.begin)));
+    }
+  }
+  normalise(granules);
+  return granules;
+}
+
+Ranges Arena::whole_pages_of(const Region& region, const Ranges& ranges) const {
+  Ranges pages;
+  for (const Range range : ranges) {
+    const Range whole =
+        intersection(region.range, {round_up(range.begin, page_), round_down(range.end, page_)});
+    if (!whole.empty() && pages.size() < most_runs) {
+      pages.push_back(whole);
+    }
+  }
+  return pages;
+}
+
+void Arena::open(Region& region, const Ranges& granules) {
+  const Range wanted = hull(granules.front(), granules.back());
   const std::lock_guard lock(mutex_);
   if (!region.opened.contains(wanted)) {
     opened_.insert(&region);
     region.opened = hull(region.opened, wanted);
+    if (side_ == Side::device && opened_.size() > most_runs && !std::exchange(all_opened_, true)) {
+      make_accessible(span_);
+    }
     if (side_ == Side::device || !region.pages.empty()) {
       make_accessible(region.opened);
     }
   }
-  for (const Range range : ranges) {
+  for (const Range range : granules) {
     poison(region, range);
   }
   ++region.users;
@@ -249,15 +273,16 @@ void Arena::done(Region& region) noexcept {
   --region.users;
 }
 
-void Arena::open_all() {
+void Arena::open_all(std::uint64_t ticket) {
   const std::lock_guard lock(mutex_);
   if (side_ == Side::device || !claims_.empty()) {
     make_accessible(span_);
   }
   all_opened_ = true;
   ++users_of_all_;
-  for (Region* region : std::exchange(unpoisoned_, {})) {
-    poison(*region, region->range);
+  while (!unpoisoned_.empty() && unpoisoned_.begin()->first < ticket) {
+    Region& region = *unpoisoned_.extract(unpoisoned_.begin()).mapped();
+    poison(region, region.range);
   }
 }
 
@@ -271,10 +296,16 @@ void Arena::close_done() noexcept {
   if (users_of_all_ > 0) {
     return;
   }
+  if (all_opened_ && std::cmp_greater(std::ranges::count_if(opened_, &Region::users), most_runs)) {
+    return;  // another thread is in the middle of a batch over very many buffers
+  }
   const bool all = std::exchange(all_opened_, false);
   std::erase_if(opened_, [&](Region* region) {
     if (region->users == 0) {
-      protect(*region, std::exchange(region->opened, {}));
+      const Range opened = std::exchange(region->opened, {});
+      if (!all || side_ == Side::host) {
+        protect(*region, opened);
+      }
     }
     return region->users == 0;
   });
@@ -338,18 +369,9 @@ void Arena::count_claim(const Claim& claim, int change) noexcept {
   claimed_runs_ += change * std::ssize(claim.pages);
 }
 
-std::optional<Arena::ClaimHandle> Arena::claim(Region& region, const Ranges& ranges,
-                                               const Access& access) {
-  Ranges pages;
-  for (const Range range : ranges) {
-    const Range whole =
-        intersection(region.range, {round_up(range.begin, page_), round_down(range.end, page_)});
-    if (!whole.empty()) {
-      pages.push_back(whole);
-    }
-  }
+std::optional<Arena::ClaimHandle> Arena::claim(Region& region, Ranges pages, const Access& access) {
   const std::lock_guard lock(mutex_);
-  pages.resize(std::min(pages.size(), most_claimed_runs - claimed_runs_));
+  pages.resize(std::min(pages.size(), most_runs - claimed_runs_));
   if (pages.empty()) {
     return std::nullopt;
   }

@@ -59,16 +59,20 @@ class Arena {
   std::uint64_t pin_all();
   void unpin_all(std::uint64_t ticket) noexcept;
 
-  /// Lets the device touch the ranges, or all that there is, until `done` or `all_done`.
-  void open(Region& region, const Ranges& ranges);
+  /// The granules that hold any of the ranges. Opening no less keeps huge pages whole.
+  static Ranges granules_of(const Region& region, const Ranges& ranges);
+  [[nodiscard]] Ranges whole_pages_of(const Region& region, const Ranges& ranges) const;
+
+  /// Lets the device touch the granules, or all that there is, until `done` or `all_done`.
+  void open(Region& region, const Ranges& granules);
   void done(Region& region) noexcept;
-  void open_all();
+  void open_all(std::uint64_t ticket);
   void all_done() noexcept;
   /// Protects again what is done with. It is put off, since the next operation may want the same.
   void close_done() noexcept;
 
-  /// Nothing if the ranges cover no whole page, or if too many pages are claimed.
-  std::optional<ClaimHandle> claim(Region& region, const Ranges& ranges, const Access& access);
+  /// Nothing if too many pages are claimed already.
+  std::optional<ClaimHandle> claim(Region& region, Ranges pages, const Access& access);
   void unclaim(ClaimHandle claim) noexcept;
   /// The pending access because of which the host cannot touch the address.
   std::optional<Access> claim_at(Address address);
@@ -115,7 +119,7 @@ class Arena {
   std::vector<Region*> kept_for_tickets_;
 
   std::set<Region*> opened_;
-  std::set<Region*> unpoisoned_;
+  std::map<std::uint64_t, Region*> unpoisoned_;  // by birth
   int users_of_all_ = 0;
   bool all_opened_ = false;
 

@@ -68,28 +68,9 @@ class Device final : public backend::DiscreteDevice {
             settings_.memory};
   }
 
-  // The ledger takes it for one buffer, unless a queue hands out some of it.
-  void* allocate(Index bytes, MemoryKind kind) override {
-    void* memory = arena(kind).allocate(bytes);
-    if (memory != nullptr) {
-      auto whole = std::make_shared<Allocation>();
-      whole->range = Range{0, bytes}.moved(to_address(memory));
-      whole->device = id_;
-      whole->kind = kind;
-      const std::lock_guard lock(machine_.ledger.mutex);
-      machine_.ledger.add(std::move(whole));
-    }
-    return memory;
-  }
+  void* allocate(Index bytes, MemoryKind kind) override { return arena(kind).allocate(bytes); }
 
   void deallocate(void* memory, Index /*bytes*/, MemoryKind kind) noexcept override {
-    {
-      const std::lock_guard lock(machine_.ledger.mutex);
-      if (const auto whole = machine_.ledger.holding(to_address(memory));
-          whole && !whole->released) {
-        machine_.ledger.release(*whole, true);
-      }
-    }
     arena(kind).deallocate(memory);
   }
 
@@ -97,7 +78,8 @@ class Device final : public backend::DiscreteDevice {
     return machine_.arena_of(to_address(memory))->renew(memory);
   }
 
-  std::shared_ptr<const backend::Work> prepare(backend::Operation&& operation) override {
+  void prepare(backend::Work& work) override {
+    const backend::Operation& operation = work.operation;
     using backend::ElementType;
     const auto* op = std::get_if<backend::Level3>(&operation.what);
     if (op != nullptr && !settings_.fp64 &&
@@ -105,7 +87,6 @@ class Device final : public backend::DiscreteDevice {
       throw Unsupported(formatted("{}: {} has no fp64 for {}, since SHOAL_SIM has fp64=off",
                                   operation.name, to_string(id_), backend::name_of(op->c_type)));
     }
-    return DiscreteDevice::prepare(std::move(operation));
   }
 
   [[nodiscard]] std::string route(const backend::Work& work) const override {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "backend/element.hpp"
-#include "sim/footprint.hpp"
 #include "sim/order.hpp"
 
 #include <functional>
@@ -13,18 +11,16 @@ namespace shoal::sim {
 /// A mistake that is thrown later than it was found, unless it turns out to be none.
 struct Finding {
   std::function<std::string()> report;
-  /// It is none if a host function has waited for this work by then.
-  std::shared_ptr<const Track> track = nullptr;
-  Tick tick = 0;
-  /// It is none if this holds 0.
-  IndirectScalar scalar = {};
+  /// Whether it is none after all. It is asked under the ledger's lock, with the memory open.
+  std::function<bool()> dismissed;
   bool thrown = false;
 
-  /// The scalar's memory must be open.
-  [[nodiscard]] bool stands() const {
-    return !thrown && !(track && track->synced_by_function >= tick) &&
-           !(scalar.address != nullptr && backend::load_number(scalar.address, scalar.type) == 0.0);
-  }
+  [[nodiscard]] bool stands() const { return !thrown && !(dismissed && dismissed()); }
 };
+
+/// Dismisses a finding once a host function has waited for an operation.
+inline auto awaited_by_function(std::shared_ptr<const Track> track, Tick tick) {
+  return [track = std::move(track), tick] { return track->synced_by_function >= tick; };
+}
 
 }  // namespace shoal::sim

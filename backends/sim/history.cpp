@@ -13,6 +13,7 @@ void History::Lane::index_recent() {
       }
     }
   }
+  last_indexed = recent.back().access.call->tick;
   recent.clear();
 }
 
@@ -34,14 +35,14 @@ void History::add(Access access, std::shared_ptr<const Ranges> ranges) {
   lane->recent.push_back({std::move(access), std::move(ranges)});
 }
 
-std::vector<Conflict> History::conflicts(const Ranges& ranges, bool writes, const Known& known) {
+std::vector<Conflict> History::conflicts(const Ranges& ranges, bool writes,
+                                         const Known& known) const {
   std::vector<Conflict> found;
-  for (Lane& lane : lanes_) {
+  for (const Lane& lane : lanes_) {
     Tick latest = known(*lane.track);
     if (lane.last <= latest) {
       continue;
     }
-    lane.index_recent();
     std::optional<Conflict> conflict;
     const auto consider = [&](Range bytes, const Access& access) {
       if (access.call->tick > latest) {
@@ -49,10 +50,18 @@ std::vector<Conflict> History::conflicts(const Ranges& ranges, bool writes, cons
         conflict = {access, bytes};
       }
     };
-    for (const Range range : ranges) {
-      lane.writes.for_each(range, consider);
+    for (const auto& [access, touched] : lane.recent) {
+      if (access.call->tick > latest && (writes || access.writes)) {
+        if (const auto shared = first_overlap(ranges, *touched)) {
+          consider(*shared, access);
+        }
+      }
+    }
+    for (auto range = ranges.begin(); lane.last_indexed > latest && range != ranges.end();
+         ++range) {
+      lane.writes.for_each(*range, consider);
       if (writes) {
-        lane.reads.for_each(range, consider);
+        lane.reads.for_each(*range, consider);
       }
     }
     if (conflict) {

@@ -34,7 +34,7 @@ class History {
 
   /// For each lane that has any, its last access that conflicts with one of `ranges`.
   [[nodiscard]] std::vector<Conflict> conflicts(const Ranges& ranges, bool writes,
-                                                const Known& known);
+                                                const Known& known) const;
 
  private:
   struct Recent {
@@ -42,11 +42,12 @@ class History {
     std::shared_ptr<const Ranges> ranges;
   };
 
-  // Ticks rise, so the last access to a byte stands for all before it. Most are waited for before
-  // another lane asks, so they go into the maps only on demand.
+  // Ticks rise, so the last access to a byte stands for all before it. Most are waited for or
+  // repeated soon, so they go into the maps only when many have piled up.
   struct Lane {
     std::shared_ptr<Track> track;
     Tick last = 0;
+    Tick last_indexed = 0;
     std::vector<Recent> recent;
     RangeMap<Access> reads;
     RangeMap<Access> writes;

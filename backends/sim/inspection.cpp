@@ -55,7 +55,8 @@ class Inspection {
   [[nodiscard]] bool on_sim() const { return device_.type == DeviceType::sim; }
   [[nodiscard]] bool is_pageable(const Use& use) const { return use.memory == ledger_.pageable; }
   [[nodiscard]] bool tracks_writes(const Allocation& memory) const {
-    return memory.kind == MemoryKind::device && &memory != ledger_.pageable.get();
+    return memory.kind == MemoryKind::device && !memory.released &&
+           &memory != ledger_.pageable.get();
   }
 
   [[nodiscard]] report::Operand operand(const Touch& touch, Index i, bool writes) const {
@@ -63,15 +64,23 @@ class Inspection {
             touch.item ? std::optional(*touch.item + i) : std::nullopt};
   }
 
+  static bool is_after_running_function(const Clock& clock) {
+    const Call* function = InsideCall::current();
+    return function != nullptr && clock.at(*function->track) >= function->tick;
+  }
+
   // The allocation that holds all of it; throws if there is none that this device may use.
   [[nodiscard]] const std::shared_ptr<Allocation>& memory_of(const Touch& touch) const {
     const auto first_item = [&] { return operand(touch, 0, touch.writes); };
-    const auto& memory = ledger_.holding(touch.first);
+    // Element (0, 0) need not be touched, as with a unit diagonal.
+    const Range span = touch.hull(0);
+    const Address anchor = span.contains(touch.first) ? touch.first : span.begin;
+    const auto& memory = ledger_.holding(ledger_.holding(anchor) ? anchor : span.end - 1);
     if (!memory) {
-      if (const Arena* arena = machine_.arena_of(touch.first)) {
-        const auto& below = ledger_.at_or_below(touch.first);
+      if (const Arena* arena = machine_.arena_of(anchor)) {
+        const auto& below = ledger_.at_or_below(anchor);
         throw Hazard(below && !below->released && arena->holds(below->range.begin)
-                         ? report::out_of_bounds(first_item(), *below, touch.hull(0))
+                         ? report::out_of_bounds(first_item(), *below, span)
                          : report::no_buffer(first_item()));
       }
       if (on_sim() && is_blas_) {
@@ -79,8 +88,9 @@ class Inspection {
       }
       return ledger_.pageable;
     }
-    if (memory->released) {
-      throw Hazard(report::use_after_release(first_item(), *memory, touch.hull(0)));
+    // A release comes after the host functions that are queued before it.
+    if (memory->released && !is_after_running_function(memory->released_after)) {
+      throw Hazard(report::use_after_release(first_item(), *memory, span));
     }
     if (copy_ == nullptr && memory->kind == MemoryKind::device && memory->device != device_) {
       throw Hazard(report::foreign_operand(first_item(), *memory));
@@ -124,15 +134,27 @@ class Inspection {
           auto report = [reader = operand(touch, i, false), memory, bytes = *gap] {
             return report::unwritten(reader, *memory, bytes);
           };
-          if (touch.unless_zero.address == nullptr) {
-            unwritten_ = std::move(report);
-          } else {
-            verdict_.doubts.push_back({.report = std::move(report), .scalar = touch.unless_zero});
-          }
+          doubt_or_keep(std::move(report), touch.unless_zero);
           return;
         }
       }
     }
+  }
+
+  // The read may not happen, or a host function before it may write through another queue.
+  void doubt_or_keep(std::function<std::string()> report, IndirectScalar scalar) {
+    const bool behind_function = clock_.follows(&Track::functions);
+    if (scalar.address == nullptr && !behind_function) {
+      unwritten_ = std::move(report);
+      return;
+    }
+    auto dismissed = [=, &writes = ledger_.writes_by_functions,
+                      before = ledger_.writes_by_functions] {
+      return (behind_function && writes != before) ||
+             (scalar.address != nullptr &&
+              backend::load_number(scalar.address, scalar.type) == 0.0);
+    };
+    verdict_.doubts.push_back({std::move(report), std::move(dismissed)});
   }
 
   void check_outputs_against_inputs() const {
@@ -175,38 +197,41 @@ class Inspection {
                                  bytes));
   }
 
-  // The last operation of a track that cannot conflict with this one.
-  [[nodiscard]] Tick known(const Track& track, const Use& use) const {
-    // What the queue of a running host function has behind that function has not begun.
-    const ThreadOrder* thread = ThreadOrder::find();
-    if (thread != nullptr && thread->function != nullptr &&
-        thread->function->track->queue == track.queue) {
-      return UINT64_MAX;
-    }
-    return std::max(clock_.at(track), is_pageable(use) ? track.reached : 0);
-  }
-
   void check_order(const Use& use) {
-    const auto& memory = use.memory;
-    const auto known_here = [&](const Track& track) { return known(track, use); };
+    // The last operation of a track that cannot conflict with this one.
+    const bool is_host_code = !on_sim() && call_->track->queue->immediate;
+    const auto known = [&](const Track& track) {
+      return std::max(clock_.at(track), is_pageable(use) || is_host_code ? track.handed_over : 0);
+    };
+    Allocation& memory = *use.memory;
     for (const Conflict& conflict :
-         memory->history.conflicts(*use.ranges, use.access.writes, known_here)) {
-      unordered({[conflict, use] { return report::race(conflict, use.access, *use.memory); },
-                 conflict.earlier.call->track, conflict.earlier.call->tick});
+         memory.history.conflicts(*use.ranges, use.access.writes, known)) {
+      // What is queued behind the running host function has not begun.
+      if (const Call& other = *conflict.earlier.call;
+          !other.clock || !is_after_running_function(*other.clock)) {
+        unordered([conflict, access = use.access,
+                   owner = use.memory] { return report::race(conflict, access, *owner); },
+                  other.track, other.tick);
+      }
     }
-    if (tracks_writes(*memory) && memory->track && memory->track->queue != call_->track->queue &&
-        known_here(*memory->track) < memory->valid_after) {
-      unordered({[use] { return report::used_too_early(use.access, *use.memory); }, memory->track,
-                 memory->valid_after});
+    if (!tracks_writes(memory) || !memory.track || memory.track->queue == call_->track->queue) {
+      return;
+    }
+    for (const auto& [track, tick] : memory.valid_after.entries()) {
+      if (known(*track) < tick) {
+        unordered([access = use.access,
+                   owner = use.memory] { return report::used_too_early(access, *owner); },
+                  track, tick);
+      }
     }
   }
 
   // A host function that is queued before this may yet wait for the other work.
-  void unordered(Finding finding) {
+  void unordered(std::function<std::string()> report, std::shared_ptr<Track> track, Tick tick) {
     if (!clock_.follows(&Track::functions)) {
-      throw Hazard(finding.report());
+      throw Hazard(report());
     }
-    verdict_.doubts.push_back(std::move(finding));
+    verdict_.doubts.push_back({std::move(report), awaited_by_function(std::move(track), tick)});
   }
 
   void find_steady_source() {
@@ -227,9 +252,10 @@ class Inspection {
       if (!use.access.writes || !tracks_writes(*use.memory)) {
         continue;
       }
+      ledger_.writes_by_functions += InsideCall::current() != nullptr ? 1 : 0;
       RangeSet& written = ledger_.written(*use.memory);
       if (const Use& source = verdict_.uses.front();
-          copy_ != nullptr && tracks_writes(*source.memory)) {
+          copy_ != nullptr && tracks_writes(*source.memory) && !clock_.follows(&Track::functions)) {
         pass_on_written(source, use);
       } else if (written.first_gap(hull(use.ranges->front(), use.ranges->back()))) {
         for (const Range range : *use.ranges) {
@@ -244,7 +270,7 @@ class Inspection {
     }
   }
 
-  // A copy's destination is written where its source is.
+  // A copy's destination is written where its source is. Behind a host function that is not known.
   void pass_on_written(const Use& source, const Use& destination) {
     const Range from = source.ranges->front();
     const Range to = destination.ranges->front();

@@ -6,9 +6,11 @@ namespace shoal::sim {
 
 void Ledger::add(std::shared_ptr<Allocation> allocation) {
   const Range range = allocation->range;
-  const auto& first = holding(range.begin);
-  allocations_.erase(allocations_.lower_bound(first ? first->range.begin : range.begin),
-                     allocations_.lower_bound(range.end));
+  const auto& below = at_or_below(range.begin);
+  allocations_.erase(
+      allocations_.lower_bound(below && below->range.contains(range.begin) ? below->range.begin
+                                                                           : range.begin),
+      allocations_.lower_bound(range.end));
   allocation->blind_writes = blind_writes_.at(allocation->device.index);
   allocations_.emplace(range.begin, std::move(allocation));
 }
@@ -43,14 +45,25 @@ const std::shared_ptr<Allocation>& Ledger::at_or_below(Address address) const {
 
 const std::shared_ptr<Allocation>& Ledger::holding(Address address) const {
   const auto& below = at_or_below(address);
-  return below && below->range.contains(address) ? below : none_;
+  if (below && below->range.contains(address)) {
+    return below;
+  }
+  const auto above = raw.upper_bound(address);
+  return above != raw.begin() && std::prev(above)->second->range.contains(address)
+             ? std::prev(above)->second
+             : none_;
+}
+
+void Ledger::unbury(Address address) {
+  if (const auto grave = holding(address); grave && grave->released) {
+    forget(*grave);
+  }
 }
 
 std::vector<const Allocation*> Ledger::leaks() const {
   std::vector<const Allocation*> leaks;
   for (const auto& [address, allocation] : allocations_) {
-    if (!allocation->released && allocation->track &&
-        allocation->generation == process_generation()) {
+    if (!allocation->released && allocation->generation == process_generation()) {
       leaks.push_back(allocation.get());
     }
   }

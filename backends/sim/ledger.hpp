@@ -24,12 +24,13 @@ struct Allocation {
 
   /// Null for memory from `Device::allocator()`, which belongs to no queue.
   std::shared_ptr<Track> track;
-  Tick valid_after = 0;  ///< On that track.
+  Clock valid_after;  ///< For `device` memory on another queue.
   SourceLocation where;
   unsigned generation = process_generation();
 
   bool released = false;
   SourceLocation released_at;  ///< Unknown for a destructor.
+  Clock released_after;        ///< Kept only if that holds a host function.
 
   History history;
   RangeSet written;        ///< Of `device` memory.
@@ -48,6 +49,14 @@ class Ledger {
   void add(std::shared_ptr<Allocation> allocation);
   /// If `remember`, its address will not come back as pageable memory, and can go on naming it.
   void release(Allocation& allocation, bool remember);
+
+  /// Forgets the released one that holds the address, if there is one.
+  void unbury(Address address);
+
+  /// Memory from `Device::allocator()`. It answers for the addresses that no allocation holds.
+  std::map<Address, std::shared_ptr<Allocation>> raw;
+  /// How many calls from inside host functions have written `device` memory.
+  Index writes_by_functions = 0;
 
   /// The last that starts at or below the address, released or not.
   [[nodiscard]] const std::shared_ptr<Allocation>& at_or_below(Address address) const;

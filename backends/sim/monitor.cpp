@@ -35,6 +35,15 @@ class Stamp final : public backend::Stamp {
   const Clock clock_;
 };
 
+// What comes before the user's code, without that code itself, which is not over.
+Clock before(const Call& call) {
+  Clock clock;
+  for (const auto& [track, tick] : call.clock->entries()) {
+    clock.advance(track, track == call.track ? tick - 1 : tick);
+  }
+  return clock;
+}
+
 // Where each lane of a queue stands. Leases keep it after the queue is gone.
 struct Timeline {
   struct Lane {
@@ -54,8 +63,8 @@ struct Timeline {
       track->lane = std::ssize(lanes);
       lanes.push_back({std::move(track), 0, {}});
     }
-    if (const ThreadOrder* thread = ThreadOrder::find()) {
-      lanes[lane].clock.merge(thread->clock);
+    if (const Call* running = InsideCall::current()) {
+      lanes[lane].clock.merge(before(*running));
     }
     return lanes[lane];
   }
@@ -66,6 +75,15 @@ struct Timeline {
     }
   }
 };
+
+std::shared_ptr<Allocation> allocation_of(const AllocationRecord& record) {
+  auto memory = std::make_shared<Allocation>();
+  memory->range = Range{0, record.bytes}.moved(to_address(record.data));
+  memory->device = record.device;
+  memory->kind = record.kind;
+  memory->where = record.where;
+  return memory;
+}
 
 class Lease final : public backend::Lease {
  public:
@@ -80,23 +98,26 @@ class Lease final : public backend::Lease {
   // The release writes all of it, after the work on its queue.
   ~Lease() override {
     const std::lock_guard lock(machine_.ledger.mutex);
-    const ThreadOrder* thread = ThreadOrder::find();
-    Clock clock = thread != nullptr ? thread->clock : Clock{};
+    const Call* running = InsideCall::current();
+    Clock clock = running != nullptr ? *running->clock : Clock{};
     for (const auto& timeline : timelines_) {
       timeline->add_all_lanes_to(clock);
     }
     const auto conflicts = memory_->history.conflicts(
         {memory_->range}, true, [&](const Track& track) { return clock.at(track); });
     machine_.ledger.release(*memory_, machine_.arena_of(memory_->range.begin) != nullptr);
+    const bool behind_function = clock.follows(&Track::functions);
+    if (behind_function) {
+      memory_->released_after = clock;
+    }
 
     for (const Conflict& conflict : conflicts) {
       const Call& call = *conflict.earlier.call;
       auto finding = std::make_shared<Finding>();
       finding->report = [text = report::released_in_use(conflict, *memory_)] { return text; };
       memory_->track->queue->kept.push_back(finding);
-      if (clock.follows(&Track::functions)) {  // only its own queue's sync knows how they ended
-        finding->track = call.track;
-        finding->tick = call.tick;
+      if (behind_function) {  // only its own queue's sync knows how that ended
+        finding->dismissed = awaited_by_function(call.track, call.tick);
       } else {
         call.track->queue->kept.push_back(finding);
       }
@@ -111,12 +132,12 @@ class Lease final : public backend::Lease {
 
 class QueueMonitor final : public backend::QueueMonitor {
  public:
-  QueueMonitor(Machine& machine, std::set<const Timeline*>& all, DeviceId device, std::string name)
+  QueueMonitor(Machine& machine, std::set<const Timeline*>& all, QueueRecord queue)
       : machine_(machine),
         ledger_(machine.ledger),
         all_(all),
-        on_sim_(device.type == DeviceType::sim) {
-    timeline_->queue = std::make_shared<QueueRecord>(QueueRecord{device, std::move(name), {}});
+        on_sim_(queue.device.type == DeviceType::sim) {
+    timeline_->queue = std::make_shared<QueueRecord>(std::move(queue));
     const std::lock_guard lock(ledger_.mutex);
     all_.insert(timeline_.get());
   }
@@ -141,9 +162,15 @@ class QueueMonitor final : public backend::QueueMonitor {
     return std::make_shared<Stamp>(ledger_, timeline_->enter(lane).clock);
   }
 
-  void wait(Index lane, const backend::Stamp& stamp) override {
+  void wait(Index lane_index, const backend::Stamp* stamp) override {
     const std::lock_guard lock(ledger_.mutex);
-    timeline_->enter(lane).clock.merge(Stamp::clock_of(stamp));
+    Timeline::Lane& lane = timeline_->enter(lane_index);
+    if (stamp != nullptr) {
+      lane.clock.merge(Stamp::clock_of(*stamp));
+    } else {  // anything may come before it
+      lane.clock.advance(lane.track, ++lane.ticks);
+      lane.track->note(&Track::opaque, lane.ticks);
+    }
   }
 
   void synced() noexcept override {
@@ -172,12 +199,7 @@ class QueueMonitor final : public backend::QueueMonitor {
     if (!on_sim_) {
       return nullptr;
     }
-    auto memory = std::make_shared<Allocation>();
-    memory->range = Range{0, record.bytes}.moved(to_address(record.data));
-    memory->device = record.device;
-    memory->kind = record.kind;
-    memory->where = record.where;
-
+    auto memory = allocation_of(record);
     const std::lock_guard lock(ledger_.mutex);
     if (++machine_.allocations == machine_.settings.fail_allocation) {
       throw OutOfMemory(
@@ -187,7 +209,7 @@ class QueueMonitor final : public backend::QueueMonitor {
     }
     const Timeline::Lane& first = timeline_->enter(0);
     memory->track = first.track;
-    memory->valid_after = order != nullptr ? Stamp::clock_of(*order).at(*first.track) : first.ticks;
+    memory->valid_after = order != nullptr ? Stamp::clock_of(*order) : first.clock;
     ledger_.add(memory);
     return std::make_unique<Lease>(machine_, std::move(memory), timeline_);
   }
@@ -216,21 +238,25 @@ class QueueMonitor final : public backend::QueueMonitor {
 
     const std::lock_guard lock(ledger_.mutex);
     Timeline::Lane& lane = timeline_->enter(lane_index);
-    Admitted admitted;
-    admitted.call =
-        std::make_shared<Call>(Call{operation.name, operation.where, lane.track, lane.ticks + 1});
-    admitted.verdict = inspect(machine_, operation, admitted.call, lane.clock);
+    const auto call = std::make_shared<Call>(
+        Call{operation.name, operation.where, lane.track, lane.ticks + 1, {}});
+    Admitted admitted{call, inspect(machine_, operation, call, lane.clock)};
 
     lane.clock.advance(lane.track, ++lane.ticks);
     if (function) {
       lane.track->note(&Track::functions, lane.ticks);
     }
-    if (custom != nullptr || !on_sim_) {
+    if (!on_sim_ || (custom != nullptr && !custom->declares)) {
       lane.track->note(&Track::opaque, lane.ticks);
     }
+    if (function || (custom != nullptr && !custom->declares)) {
+      lane.clock.publish(&Track::handed_over);
+    }
     if (custom != nullptr) {
-      admitted.code_after = lane.clock;
-      admitted.kernel = !function;
+      admitted.code = function ? Admitted::Code::function : Admitted::Code::kernel;
+    }
+    if (custom != nullptr || lane.clock.follows(&Track::functions)) {
+      call->clock = lane.clock;
     }
     if (on_sim_ && !function) {
       admitted.number = ++machine_.operations;
@@ -250,8 +276,10 @@ class Monitor final : public backend::Monitor {
  public:
   explicit Monitor(Machine& machine) : machine_(machine) {}
 
-  std::unique_ptr<backend::QueueMonitor> follow(DeviceId device, std::string name) override {
-    return std::make_unique<QueueMonitor>(machine_, timelines_, device, std::move(name));
+  std::unique_ptr<backend::QueueMonitor> follow(DeviceId device, Mode mode,
+                                                std::string name) override {
+    return std::make_unique<QueueMonitor>(
+        machine_, timelines_, QueueRecord{device, mode == Mode::immediate, std::move(name), {}});
   }
 
   std::shared_ptr<const backend::Stamp> record(DeviceId device) override {
@@ -263,6 +291,23 @@ class Monitor final : public backend::Monitor {
       }
     }
     return std::make_shared<Stamp>(machine_.ledger, std::move(clock));
+  }
+
+  void allocated_raw(const AllocationRecord& record) override {
+    if (record.device.type == DeviceType::sim) {
+      const std::lock_guard lock(machine_.ledger.mutex);
+      machine_.ledger.raw[to_address(record.data)] = allocation_of(record);
+    }
+  }
+
+  void released_raw(const void* memory) noexcept override {
+    const std::lock_guard lock(machine_.ledger.mutex);
+    machine_.ledger.raw.erase(to_address(memory));
+  }
+
+  void returned(const void* memory) noexcept override {
+    const std::lock_guard lock(machine_.ledger.mutex);
+    machine_.ledger.unbury(to_address(memory));
   }
 
  private:

@@ -8,19 +8,6 @@ namespace {
 
 constexpr auto track_of = [](const auto& entry) -> const Track* { return entry.track.get(); };
 
-// A user's static and thread_local queues are destroyed after the holder, and still ask.
-constinit thread_local ThreadOrder* thread_order = nullptr;
-constinit thread_local bool thread_is_ending = false;
-
-struct ThreadOrderHolder {
-  ThreadOrder order;
-
-  ~ThreadOrderHolder() {
-    thread_order = nullptr;
-    thread_is_ending = true;
-  }
-};
-
 }  // namespace
 
 Tick Clock::at(const Track& track) const {
@@ -43,7 +30,9 @@ void Clock::merge(const Clock& other) {
   for (const auto& [track, tick] : other.entries_) {
     advance(track, tick);
   }
-  std::erase_if(entries_, [](const Entry& entry) { return entry.tick <= entry.track->synced; });
+  // A host function's wait has to count as its own, even if another thread has waited first.
+  const auto over = InsideCall::current() != nullptr ? &Track::synced_by_function : &Track::synced;
+  std::erase_if(entries_, [&](const Entry& entry) { return entry.tick <= (*entry.track).*over; });
 }
 
 void Clock::publish(Tick Track::* field) const {
@@ -59,19 +48,9 @@ bool Clock::follows(Track::Span Track::* sort) const {
   });
 }
 
-ThreadOrder* ThreadOrder::find() noexcept { return thread_order; }
-
-ThreadOrder* ThreadOrder::find_or_make() {
-  if (thread_order == nullptr && !thread_is_ending) {
-    thread_local ThreadOrderHolder holder;
-    thread_order = &holder.order;
-  }
-  return thread_order;
-}
-
 void note_awaited(const Clock& clock) {
   clock.publish(&Track::synced);
-  if (thread_order != nullptr && thread_order->function != nullptr) {
+  if (InsideCall::current() != nullptr) {
     clock.publish(&Track::synced_by_function);
   }
 }

@@ -6,7 +6,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 // Happens-before, by vector clocks. All of it is guarded by the ledger's lock.
@@ -19,6 +21,7 @@ struct Finding;
 
 struct QueueRecord {
   DeviceId device;
+  bool immediate = false;
   std::string name;
   /// What was found where nothing could be thrown, for the next sync.
   std::vector<std::shared_ptr<Finding>> kept;
@@ -40,8 +43,8 @@ struct Track {
   Tick synced = 0;
   /// The same, for waits that were made inside a host function.
   Tick synced_by_function = 0;
-  /// A host function behind this work has started, and may have freed pageable memory.
-  Tick reached = 0;
+  /// The user's code is queued behind this work. It may free pageable memory, or start threads.
+  Tick handed_over = 0;
 
   Span functions;  ///< Host code that may wait for other queues.
   Span opaque;     ///< Anything that may write pageable memory unseen.
@@ -50,14 +53,6 @@ struct Track {
     Span& span = this->*sort;
     span = {span.last > synced ? span.first : tick, tick};
   }
-};
-
-/// One operation, as reports name it.
-struct Call {
-  std::string name;
-  SourceLocation where;
-  std::shared_ptr<Track> track;
-  Tick tick = 0;
 };
 
 /// For each lane, the last of its operations that come before some point. What the host has waited
@@ -75,23 +70,39 @@ class Clock {
   /// Whether an operation of that sort, which the host has not waited for, may come before.
   [[nodiscard]] bool follows(Track::Span Track::* sort) const;
 
- private:
   struct Entry {
     std::shared_ptr<Track> track;
     Tick tick;
   };
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
 
+ private:
   std::vector<Entry> entries_;  // by the track's address
 };
 
-/// What a thread knows to be over because it has run the user's code behind it.
-struct ThreadOrder {
-  Clock clock;
-  const Call* function = nullptr;  ///< The one that it is running now.
+/// One operation.
+struct Call {
+  std::string name;
+  SourceLocation where;
+  std::shared_ptr<Track> track;
+  Tick tick = 0;
+  /// It and what comes before it; kept only for the user's code, and behind a host function.
+  std::optional<Clock> clock;
+};
 
-  /// Null if the thread has run none, or is ending.
-  static ThreadOrder* find() noexcept;
-  static ThreadOrder* find_or_make();
+/// Marks the calling thread as running the user's code for a call, or destroying it.
+class InsideCall {
+ public:
+  explicit InsideCall(const Call& call) noexcept : outer_(std::exchange(innermost, &call)) {}
+  InsideCall(const InsideCall&) = delete;
+  InsideCall& operator=(const InsideCall&) = delete;
+  ~InsideCall() { innermost = outer_; }
+
+  static const Call* current() noexcept { return innermost; }
+
+ private:
+  static inline constinit thread_local const Call* innermost = nullptr;
+  const Call* outer_;
 };
 
 /// The host has waited for all that comes before the clock.

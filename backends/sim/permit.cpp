@@ -2,6 +2,7 @@
 
 #include "sim/report.hpp"
 #include "support/format.hpp"
+#include "support/platform.hpp"
 #include "support/scope_exit.hpp"
 #include "support/text.hpp"
 
@@ -28,6 +29,9 @@ class Digest {
 
   /// The offsets between which it has changed; empty if it has not.
   [[nodiscard]] Range changed() const {
+    if (!range_.empty() && !platform::is_mapped(to_pointer(range_.begin), range_.size())) {
+      return {0, size()};
+    }
     Range offsets;
     for (Index i = 0; i < std::ssize(hashes_); ++i) {
       if (const Range piece = piece_at(i * piece_); hash_of(piece) != hashes_[i]) {
@@ -61,20 +65,24 @@ class Permit final : public backend::Permit {
       : machine_(machine),
         admitted_(std::move(admitted)),
         source_(admitted_.verdict.steady_source) {
-    holds_.reserve(admitted_.verdict.uses.size());
-    for (const Use& use : admitted_.verdict.uses) {
+    // A large batch has long lists, and hundreds may be pending.
+    const std::vector<Use> uses = std::move(admitted_.verdict.uses);
+    holds_.reserve(uses.size());
+    for (const Use& use : uses) {
       const Address address = use.ranges->front().begin;
       Arena* arena = machine.arena_of(address);
       if (Arena::Region* region = arena != nullptr ? arena->pin(address) : nullptr) {
-        holds_.push_back({&use, arena, region, std::nullopt});
+        const bool claims = admitted_.streamed && arena->side() == Arena::Side::host;
+        holds_.push_back({arena, region, use.access, Arena::granules_of(*region, *use.ranges),
+                          claims ? arena->whole_pages_of(*region, *use.ranges) : Ranges{},
+                          std::nullopt});
       }
     }
-    if (admitted_.kernel) {  // it may touch more than it declares
+    if (admitted_.code != Admitted::Code::none) {  // it may use any memory that there is now
       machine.for_each_board([&](Board& other) {
-        tickets_.emplace_back(&other.host, other.host.pin_all());
-        if (&other == &board()) {
-          tickets_.emplace_back(&other.own, other.own.pin_all());
-        }
+        const bool kernel = admitted_.code == Admitted::Code::kernel;
+        tickets_.push_back({&other.host, other.host.pin_all(), kernel});
+        tickets_.push_back({&other.own, other.own.pin_all(), kernel && &other == &board()});
       });
     }
   }
@@ -84,15 +92,15 @@ class Permit final : public backend::Permit {
     for (const Hold& hold : holds_) {
       hold.arena->unpin(hold.region);
     }
-    for (const auto& [arena, ticket] : tickets_) {
-      arena->unpin_all(ticket);
+    for (const Ticket& ticket : tickets_) {
+      ticket.arena->unpin_all(ticket.number);
     }
   }
 
   void queued() override {
     for (Hold& hold : holds_) {
-      if (admitted_.streamed && hold.arena->side() == Arena::Side::host) {
-        hold.claim = hold.arena->claim(*hold.region, *hold.use->ranges, hold.use->access);
+      if (!hold.pages.empty()) {
+        hold.claim = hold.arena->claim(*hold.region, std::move(hold.pages), hold.access);
       }
     }
   }
@@ -106,7 +114,9 @@ class Permit final : public backend::Permit {
         holds_[regions].arena->done(*holds_[regions].region);
       }
       while (arenas-- > 0) {
-        tickets_[arenas].first->all_done();
+        if (tickets_[arenas].opens) {
+          tickets_[arenas].arena->all_done();
+        }
       }
       if (!admitted_.streamed) {  // a stream does it once for all that it runs
         machine_.close_done();
@@ -114,21 +124,34 @@ class Permit final : public backend::Permit {
     });
     fail_as_planned();
     for (; arenas < tickets_.size(); ++arenas) {
-      tickets_[arenas].first->open_all();
+      if (const Ticket& ticket = tickets_[arenas]; ticket.opens) {
+        ticket.arena->open_all(ticket.number);
+      }
     }
     for (; regions < holds_.size(); ++regions) {
-      holds_[regions].arena->open(*holds_[regions].region, *holds_[regions].use->ranges);
+      holds_[regions].arena->open(*holds_[regions].region, holds_[regions].granules);
     }
     settle_doubts();
-    admitted_.code_after ? run_users_code(run) : run();
+    in_its_place(run);
+  }
+
+  void dispose(std::shared_ptr<const backend::Work> work) noexcept override {
+    in_its_place([&] { work.reset(); });
   }
 
  private:
   struct Hold {
-    const Use* use;
     Arena* arena;
     Arena::Region* region;
+    Access access;
+    Ranges granules;
+    Ranges pages;  // to claim
     std::optional<Arena::ClaimHandle> claim;
+  };
+  struct Ticket {
+    Arena* arena;
+    std::uint64_t number;
+    bool opens;
   };
 
   [[nodiscard]] DeviceId device() const { return admitted_.call->track->queue->device; }
@@ -179,28 +202,20 @@ class Permit final : public backend::Permit {
     }
   }
 
-  // The thread goes on knowing what came before: it is about to destroy the closure's captures.
-  void run_users_code(detail::FunctionRef<> run) const {
-    ThreadOrder* thread = ThreadOrder::find_or_make();
-    if (thread == nullptr) {
-      run();
-      return;
+  // The calls and releases that the user's code makes come after the work before it.
+  void in_its_place(detail::FunctionRef<> run) const {
+    std::optional<InsideCall> inside;
+    if (admitted_.code != Admitted::Code::none) {
+      inside.emplace(*admitted_.call);
     }
-    {
-      const std::lock_guard lock(machine_.ledger.mutex);
-      admitted_.code_after->publish(&Track::reached);
-      thread->clock.merge(*admitted_.code_after);
-    }
-    const Call* outer = std::exchange(thread->function, admitted_.call.get());
-    const ScopeExit leave([&] { thread->function = outer; });
     run();
   }
 
   Machine& machine_;
-  const Admitted admitted_;
+  Admitted admitted_;
   const Digest source_;
   std::vector<Hold> holds_;
-  std::vector<std::pair<Arena*, std::uint64_t>> tickets_;
+  std::vector<Ticket> tickets_;
 };
 
 }  // namespace

@@ -14,9 +14,8 @@ struct Admitted {
   Verdict verdict;
   Index number = 0;       ///< Among the operations of simulated devices, if it is one.
   bool streamed = false;  ///< Whether a simulated stream runs it.
-  /// For the user's code: what comes before it, and whether it is a kernel of a simulated device.
-  std::optional<Clock> code_after;
-  bool kernel = false;
+  /// A kernel is the body of an operation on a simulated device.
+  enum class Code : std::uint8_t { none, function, kernel } code = Code::none;
 };
 
 /// Keeps the operation's memory until it has run, and opens it meanwhile. It must be made, and

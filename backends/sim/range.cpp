@@ -24,11 +24,20 @@ std::optional<Range> normalise(Ranges& ranges) {
 }
 
 std::optional<Range> first_overlap(const Ranges& a, const Ranges& b) {
+  // It leaps, since one list may be far the longer.
+  const auto first_past = [](auto from, const Ranges& ranges, Address address) {
+    return ++from == ranges.end() || from->end > address
+               ? from
+               : std::ranges::upper_bound(from, ranges.end(), address, {}, &Range::end);
+  };
   for (auto i = a.begin(), j = b.begin(); i != a.end() && j != b.end();) {
-    if (const Range shared = intersection(*i, *j); !shared.empty()) {
-      return shared;
+    if (i->end <= j->begin) {
+      i = first_past(i, a, j->begin);
+    } else if (j->end <= i->begin) {
+      j = first_past(j, b, i->begin);
+    } else {
+      return intersection(*i, *j);
     }
-    i->end < j->end ? ++i : ++j;
   }
   return std::nullopt;
 }

@@ -154,13 +154,12 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
     auto& [work, permit] = std::get<Launch>(step);
     try {
       if (const backend::Operation& operation = work->operation; !failure) {
-        backend::perform(permit.get(),
-                         [&] { cpu::compute(operation, machine_.isa, machine_.workers); });
+        permit->perform([&] { cpu::compute(operation, machine_.isa, machine_.workers); });
       }
     } catch (...) {
       failure = std::current_exception();
     }
-    work.reset();
+    permit->dispose(std::move(work));
     permit.reset();
     lock.lock();
     failure_ = std::move(failure);

@@ -86,7 +86,12 @@ class HostContext : public detail::Context {
   /// The same, where a range shorter than `grain` is not worth a thread.
   template <std::invocable<Index, Index> F>
   void parallel_for(AnyIndex count, AnyIndex grain, F&& body) const {  // NOLINT(*-std-forward)
+// The body may take any integer type.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
     split(count, grain, [&body](Index begin, Index end) { static_cast<void>(body(begin, end)); });
+#pragma GCC diagnostic pop
   }
 };
 
@@ -97,13 +102,11 @@ class CudaContext : public detail::Context {
   static constexpr detail::Target target = detail::Target::cuda;  ///< Its tag.
 
   /// A `cudaStream_t`.
-  [[nodiscard]] auto* stream() const { return handle<CUstream_st>(detail::Handle::stream); }
+  auto* stream() const { return handle<CUstream_st>(detail::Handle::stream); }
   /// A `cublasHandle_t`. Throws `Unavailable` without the library.
-  [[nodiscard]] auto* blas_handle() const { return handle<cublasContext>(detail::Handle::blas); }
+  auto* blas_handle() const { return handle<cublasContext>(detail::Handle::blas); }
   /// A `cusparseHandle_t`. Throws `Unavailable` without the library.
-  [[nodiscard]] auto* sparse_handle() const {
-    return handle<cusparseContext>(detail::Handle::sparse);
-  }
+  auto* sparse_handle() const { return handle<cusparseContext>(detail::Handle::sparse); }
 };
 
 /// A HIP lane's handles. They are made on first use, set to its stream, and stay Shoal's.
@@ -113,13 +116,11 @@ class HipContext : public detail::Context {
   static constexpr detail::Target target = detail::Target::hip;  ///< Its tag.
 
   /// A `hipStream_t`.
-  [[nodiscard]] auto* stream() const { return handle<ihipStream_t>(detail::Handle::stream); }
+  auto* stream() const { return handle<ihipStream_t>(detail::Handle::stream); }
   /// A `rocblas_handle`. Throws `Unavailable` without the library.
-  [[nodiscard]] auto* blas_handle() const { return handle<_rocblas_handle>(detail::Handle::blas); }
+  auto* blas_handle() const { return handle<_rocblas_handle>(detail::Handle::blas); }
   /// A `rocsparse_handle`. Throws `Unavailable` without the library.
-  [[nodiscard]] auto* sparse_handle() const {
-    return handle<_rocsparse_handle>(detail::Handle::sparse);
-  }
+  auto* sparse_handle() const { return handle<_rocsparse_handle>(detail::Handle::sparse); }
 };
 
 /// A SYCL lane's queue, which is also what oneMKL takes for a handle.
@@ -143,11 +144,9 @@ class MetalContext : public detail::Context {
   static constexpr detail::Target target = detail::Target::metal;  ///< Its tag.
 
   /// The lane's command queue.
-  [[nodiscard]] auto* command_queue() const {
-    return handle<MTL::CommandQueue>(detail::Handle::stream);
-  }
+  auto* command_queue() const { return handle<MTL::CommandQueue>(detail::Handle::stream); }
   /// The device that it belongs to.
-  [[nodiscard]] auto* metal_device() const { return handle<MTL::Device>(detail::Handle::device); }
+  auto* metal_device() const { return handle<MTL::Device>(detail::Handle::device); }
 };
 
 }  // namespace shoal

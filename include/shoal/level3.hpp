@@ -33,6 +33,7 @@ struct Level3Call {
 };
 
 SHOAL_API void submit(Queue& queue, const Level3Call& call, const Operand& output);
+SHOAL_API void submit(Queue& queue, const LoneProduct& product, SourceLocation where);
 
 template <class Argument>
 auto* erased(const Argument& argument) noexcept {
@@ -61,6 +62,20 @@ void gemm(Queue& queue, const detail::ScalarOf<Output>& alpha, const detail::Inp
                   .b = detail::erased(b),
                   .beta = detail::erased(beta)},
                  detail::describe(c));
+}
+
+/// The same for one item and two numbers, by a shorter way.
+template <class T, detail::ScalarFor<T> Alpha, class A, class B, detail::ScalarFor<T> Beta>
+  requires(detail::Writable<Matrix<T>> && std::is_same_v<const A, const T> &&
+           std::is_same_v<const B, const T>)
+void gemm(Queue& queue, const Alpha& alpha, const Matrix<A>& a, const Matrix<B>& b,
+          const Beta& beta, const Matrix<T>& c, SourceLocation where = SourceLocation::current()) {
+  const T scale = detail::Convert<T>::from(alpha);
+  const T keep = detail::Convert<T>::from(beta);
+  detail::submit(queue,
+                 {detail::erase(a), detail::erase(b), detail::erase(c), &scale, &keep,
+                  detail::element_type<T>},
+                 where);
 }
 
 /// Each C = beta C + the sum of alpha A B over the items that target it.

@@ -158,7 +158,8 @@ class SHOAL_API Queue {
   /// Orders later work after all lanes, without blocking. Does nothing unless forked.
   void join(SourceLocation where = SourceLocation::current());
 
-  /// Raw memory, not zeroed, aligned to 256 bytes; null for 0 bytes. Throws `OutOfMemory`.
+  /// Raw memory, not zeroed; null for 0 bytes. It is aligned to 256 bytes, or as an allocator of
+  /// the user's aligns it. Throws `OutOfMemory`.
   [[nodiscard]] void* allocate(AnyIndex bytes, MemoryKind kind = MemoryKind::device,
                                SourceLocation where = SourceLocation::current());
   /// Releases memory from `allocate` after the work already on this queue; null is fine. Does not

@@ -22,11 +22,13 @@
 // failures are the runtime's, and no backend repeats them. Any thread may call any of this.
 namespace shoal::backend {
 
-/// An operation that is ready to run any number of times. A backend derives from it to keep what
-/// it has prepared, such as uploaded descriptors.
-struct Work : Interface {
+/// An operation that is ready to run any number of times.
+struct Work {
+  Work() {}  // NOLINT(*-use-equals-default): make_shared would clear all of it first
   explicit Work(Operation&& lowered) : operation(std::move(lowered)) {}
+
   Operation operation;
+  std::unique_ptr<Interface> prepared;  ///< The backend's, such as uploaded descriptors.
 };
 
 /// The failure of work that was pending when the process forked, as the child sees it.
@@ -80,9 +82,7 @@ class Device : public Interface {
   [[nodiscard]] virtual void* renew(void* memory) noexcept { return memory; }
 
   /// Called on the user's thread, once per call or plan; may throw `Unsupported`.
-  [[nodiscard]] virtual std::shared_ptr<const Work> prepare(Operation&& operation) {
-    return std::make_shared<Work>(std::move(operation));
-  }
+  virtual void prepare(Work& /*work*/) {}
   /// The kernel or library that runs a BLAS call, a copy or a fill, for people to read.
   [[nodiscard]] virtual std::string route(const Work& work) const = 0;
 
@@ -128,6 +128,11 @@ class HostDevice : public Device {
   [[nodiscard]] virtual Workers& workers(Workers& offered) const { return offered; }
   /// Does the work before it returns.
   virtual void compute(const Operation& operation, Workers& workers) const = 0;
+  /// Does a product that `blas::is_plain` on this thread, or returns false to get it through
+  /// `compute`.
+  [[nodiscard]] virtual bool multiply_at_once(const detail::LoneProduct& /*product*/) const {
+    return false;
+  }
 };
 
 /// A device with memory and streams of its own.

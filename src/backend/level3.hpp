@@ -106,6 +106,8 @@ struct Scalars {
 struct Level3 {
   enum class Action : std::uint8_t { multiply, solve };
 
+  Level3() {}  // NOLINT(*-use-equals-default): a variant would clear all of it first, and slowly
+
   Action action = Action::multiply;
   ElementType a_type = ElementType::f32;
   ElementType b_type = ElementType::f32;
@@ -132,6 +134,11 @@ struct Level3 {
   [[nodiscard]] std::span<const Bin> bins() const {
     return many_bins.empty() ? std::span<const Bin>(&only_bin, only_bin.count > 0 ? 1 : 0)
                              : std::span<const Bin>(many_bins);
+  }
+
+  [[nodiscard]] bool has_lists() const {
+    return !(many_bins.empty() && a.list.empty() && b.list.empty() && c.list.empty() &&
+             alpha.list.empty() && beta.list.empty());
   }
 
   [[nodiscard]] Index first_product(Index output) const {

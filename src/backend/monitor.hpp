@@ -5,6 +5,7 @@
 
 #include <shoal/device_id.hpp>
 #include <shoal/observer.hpp>
+#include <shoal/queue.hpp>
 
 #include <atomic>
 #include <memory>
@@ -14,6 +15,8 @@
 // depend on when the work runs. It hears of every device's queues, since order passes through them.
 namespace shoal::backend {
 
+struct Work;
+
 /// Goes with an operation that the monitor has admitted, to whoever runs it.
 class Permit : public Interface {
  public:
@@ -21,6 +24,8 @@ class Permit : public Interface {
   virtual void queued() = 0;
   /// Does the work through `run`. It may throw instead.
   virtual void perform(detail::FunctionRef<> run) = 0;
+  /// Lets go of the work, which has run or been skipped. A closure's captures go in its place.
+  virtual void dispose(std::shared_ptr<const Work> work) noexcept = 0;
 };
 
 inline void perform(Permit* permit, detail::FunctionRef<> run) {
@@ -45,7 +50,8 @@ class QueueMonitor : public Interface {
   /// Throws `Hazard`, in which case the operation counts as never made.
   [[nodiscard]] virtual std::shared_ptr<Permit> admit(Index lane, const Operation& operation) = 0;
   [[nodiscard]] virtual std::shared_ptr<const Stamp> record(Index lane) = 0;
-  virtual void wait(Index lane, const Stamp& stamp) = 0;
+  /// The stamp is null for an event from before the monitor.
+  virtual void wait(Index lane, const Stamp* stamp) = 0;
   /// The host has waited for all lanes.
   virtual void synced() noexcept = 0;
   /// Throws a hazard that was found where none could be thrown, if there is one.
@@ -68,9 +74,16 @@ class Monitor : public Interface {
   /// It must never be destroyed afterwards.
   void install() noexcept { the_monitor.store(this, std::memory_order_release); }
 
-  [[nodiscard]] virtual std::unique_ptr<QueueMonitor> follow(DeviceId device, std::string name) = 0;
+  [[nodiscard]] virtual std::unique_ptr<QueueMonitor> follow(DeviceId device, Mode mode,
+                                                             std::string name) = 0;
   /// All that has been queued on a device so far.
   [[nodiscard]] virtual std::shared_ptr<const Stamp> record(DeviceId device) = 0;
+
+  /// Memory that `Device::allocator()` gives to the user, and takes back.
+  virtual void allocated_raw(const AllocationRecord& allocation) = 0;
+  virtual void released_raw(const void* memory) noexcept = 0;
+  /// A pool has returned memory to an allocator of the user's, who may use it again.
+  virtual void returned(const void* memory) noexcept = 0;
 
  private:
   static inline constinit std::atomic<Monitor*> the_monitor{nullptr};

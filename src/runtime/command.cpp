@@ -11,6 +11,14 @@ bool Launch::is_host_work() const noexcept {
   return custom() != nullptr && custom()->kind == backend::Custom::Kind::host_function;
 }
 
+bool Launch::is_light() const noexcept {
+  if (!work || permit || observed || custom() != nullptr) {
+    return false;
+  }
+  const auto* op = std::get_if<backend::Level3>(&work->operation.what);
+  return op == nullptr || !op->has_lists();
+}
+
 void Launch::run_here(const backend::HostDevice* device, backend::Workers& workers) const {
   const auto run = [&] {
     if (!is_host_work()) {

@@ -17,6 +17,8 @@ struct Launch {
 
   /// Whether it runs on the host whatever the device: a host function or a staged copy.
   [[nodiscard]] bool is_host_work() const noexcept;
+  /// Whether it holds nothing but its own few bytes, so that it does not matter when it is freed.
+  [[nodiscard]] bool is_light() const noexcept;
   /// The user's code, if it is that.
   [[nodiscard]] const backend::Custom* custom() const noexcept {
     return std::get_if<backend::Custom>(&work->operation.what);

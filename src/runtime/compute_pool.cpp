@@ -3,6 +3,7 @@
 #include "support/fork.hpp"
 #include "support/format.hpp"
 #include "support/platform.hpp"
+#include "support/scope_exit.hpp"
 #include "support/spin.hpp"
 #include "support/text.hpp"
 
@@ -198,14 +199,7 @@ bool ComputePool::serve(Lock& lock, const void* owner) {
     return false;
   }
 
-  self.slot %= threads();
-  while (slot_taken_[self.slot]) {
-    self.slot = (self.slot + 1) % threads();
-  }
-  slot_taken_[self.slot] = true;
-  self.holds_slot = true;
-  ++active_;
-
+  take_slot();
   if (runnable != ready_.end()) {
     Runnable& taken = **runnable;
     ready_.erase(runnable);
@@ -228,11 +222,32 @@ bool ComputePool::serve(Lock& lock, const void* owner) {
       job_left_.notify_all();
     }
   }
+  leave_slot();
+  return true;
+}
 
+void ComputePool::take_slot() {
+  self.slot %= threads();
+  while (slot_taken_[self.slot]) {
+    self.slot = (self.slot + 1) % threads();
+  }
+  slot_taken_[self.slot] = true;
+  self.holds_slot = true;
+  ++active_;
+}
+
+void ComputePool::leave_slot() {
   slot_taken_[self.slot] = false;
   self.holds_slot = false;
   --active_;
-  return true;
+}
+
+// Others' work may have been counting on this thread's spin, or waiting for its slot.
+void ComputePool::hand_over(Lock& lock) {
+  recruit();
+  if (!ready_.empty() || !jobs_.empty()) {
+    announce(lock);
+  }
 }
 
 // Returns false if nothing happened for the length of a spin.
@@ -254,8 +269,8 @@ void ComputePool::work() {
   for (bool may_spin = true;;) {
     if (serve(lock, nullptr)) {
       may_spin = true;
-    } else if (may_spin && spinning_ + std::max(active_, 1) < spin_limit_) {
-      // While nothing computes, one CPU is left to the thread that submits.
+    } else if (may_spin && spinning_ + std::max(active_, helping_ > 0 ? 0 : 1) < spin_limit_) {
+      // While nothing computes, one CPU is left to the thread that submits, which may be spinning.
       may_spin = spin_for_work(lock, [] { return false; });
     } else {
       ++sleeping_;
@@ -282,12 +297,11 @@ void ComputePool::help(const void* owner, const std::function<bool()>& done) {
     if (!may_spin || active_ >= spin_limit_) {
       break;
     }
+    ++helping_;
     may_spin = spin_for_work(lock, done);
+    --helping_;
   }
-  recruit();
-  if (!ready_.empty() || !jobs_.empty()) {  // spinners may have passed it by for want of a slot
-    announce(lock);
-  }
+  hand_over(lock);
 }
 
 void ComputePool::run_job(Job& job) {
@@ -312,20 +326,31 @@ void ComputePool::run_job(Job& job) {
 }
 
 void ComputePool::parallel(Index count, detail::FunctionRef<Index> task) {
-  if (count <= 1 || self.in_task || (threads() == 1 && self.holds_slot)) {
-    backend::Serial().parallel(count, task);
-    return;
-  }
   const auto host_job = [&] {
+    if (count <= 1 || threads() == 1 || self.in_task) {
+      backend::Serial().parallel(count, task);
+      return;
+    }
     Job job(count, task, threads());
     run_job(job);
   };
-  if (self.holds_slot) {
+  if (self.holds_slot || count == 0) {
+    host_job();
+    return;
+  }
+  if (Lock lock = lock_briefly(mutex_); active_ < threads()) {
+    take_slot();
+    lock.unlock();
+    const ScopeExit leave([&] {
+      relock(lock);
+      leave_slot();
+      hand_over(lock);
+    });
     host_job();
     return;
   }
 
-  // From outside the pool the loop has to queue for a slot like any other work.
+  // With all slots taken, the loop has to queue for one like any other work.
   struct Visit final : Runnable {
     explicit Visit(std::packaged_task<void()> what) : Runnable(this), body(std::move(what)) {}
     void run() noexcept override { std::packaged_task<void()>(std::move(body))(); }

@@ -59,6 +59,9 @@ class ComputePool {
 
   void work();
   bool serve(Lock& lock, const void* owner);
+  void take_slot();
+  void leave_slot();
+  void hand_over(Lock& lock);
   void run_job(Job& job);
   void announce(Lock& lock);
   void recruit();
@@ -75,6 +78,7 @@ class ComputePool {
   int active_ = 0;    // slots taken
   int started_ = 0;   // workers
   int spinning_ = 0;  // threads that will see `news_` change
+  int helping_ = 0;   // those of them that are callers
   int sleeping_ = 0;  // workers that nobody has woken yet
   int tickets_ = 0;   // how many sleepers may get up
   int wakeups_ = 0;   // workers that were woken or started, and have not yet looked for work

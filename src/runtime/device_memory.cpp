@@ -27,15 +27,24 @@ class BackendAllocator final : public Allocator {
     if (bytes < 0) {
       throw InvalidArgument(formatted("allocate: the count is negative, {}", bytes));
     }
-    return bytes == 0 || bytes > MemoryPool::largest_request
-               ? nullptr
-               : device_.allocate(nullptr, bytes, runtime::memory_kinds[runtime::index_of(kind)]);
+    runtime::index_of(kind);
+    void* memory = bytes == 0 || bytes > MemoryPool::largest_request
+                       ? nullptr
+                       : device_.allocate(nullptr, bytes, kind);
+    if (auto* monitor = backend::Monitor::installed(); monitor != nullptr && memory != nullptr) {
+      monitor->allocated_raw({device_.id(), kind, memory, bytes, 0, {}});
+    }
+    return memory;
   }
 
   void deallocate(void* memory, Index bytes, MemoryKind kind) noexcept override {
-    if (memory != nullptr) {
-      device_.deallocate(nullptr, memory, bytes, kind);
+    if (memory == nullptr) {
+      return;
     }
+    if (auto* monitor = backend::Monitor::installed()) {
+      monitor->released_raw(memory);
+    }
+    device_.deallocate(nullptr, memory, bytes, kind);
   }
 
  private:
@@ -77,7 +86,8 @@ MemoryInfo Device::memory() const {
 
 FitEstimate Device::estimate_fit_of(std::span<const Index> sizes) const {
   FitEstimate estimate;
-  estimate.needed = rounded_sum(sizes, info().allocation_granularity.value_or(1));
+  const Index granularity = info().allocation_granularity.value_or(1);
+  estimate.needed = rounded_sum(sizes, granularity);
 
   const MemoryInfo now = memory();
   const PoolStats stats = pool().stats();
@@ -85,7 +95,9 @@ FitEstimate Device::estimate_fit_of(std::span<const Index> sizes) const {
   const Index allowed =
       limit ? std::max<Index>(*limit - stats.in_use, 0) : MemoryPool::largest_request;
   if (now.free) {
-    estimate.available = std::min(*now.free + stats.reserved - stats.in_use, allowed);
+    const auto cached =
+        state_->shared_pools()[runtime::index_of(MemoryKind::device)]->cached_sizes();
+    estimate.available = std::min(*now.free + rounded_sum(cached, granularity), allowed);
   }
 
   const auto most = estimate.available ? estimate.available : now.total;

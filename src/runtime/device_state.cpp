@@ -94,6 +94,9 @@ void DeviceState::deallocate(Allocator* source, void* memory, Index bytes,
     current.emplace(*device_);
   } catch (const Error&) {  // the device is lost, or the process is ending: release all the same
   }
+  if (auto* monitor = backend::Monitor::installed(); monitor != nullptr && source != nullptr) {
+    monitor->returned(memory);
+  }
   source != nullptr ? source->deallocate(memory, bytes, kind)
                     : device_->deallocate(memory, bytes, kind);
 }

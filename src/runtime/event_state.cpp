@@ -10,6 +10,13 @@
 namespace shoal {
 namespace runtime {
 
+// Destroying a condition variable waits for its sleepers, which a forked child does not have.
+EventState::~EventState() {
+  if (changed_ && generation_ != process_generation()) {
+    abandon(std::move(changed_));
+  }
+}
+
 void EventState::issue(Outcome outcome) {
   if (timing_ == backend::Timing::on) {
     issued_at_ = backend::Clock::now();
@@ -20,8 +27,10 @@ void EventState::issue(Outcome outcome) {
     outcome_ = std::move(outcome);
     issued_.store(true, std::memory_order_release);
     parked.swap(parked_);
+    if (changed_) {
+      changed_->notify_all();
+    }
   }
-  changed_.notify_all();
   for (Lane* lane : parked) {
     lane->resume();
   }
@@ -40,7 +49,7 @@ bool EventState::park(Lane& lane) {
 }
 
 void EventState::note_completion() const noexcept {
-  if (const auto lane = outcome_.lane.lock()) {
+  if (const auto lane = outcome_.marker ? lane_.lock() : nullptr) {
     lane->note_complete(outcome_.position);
   }
   if (stamp_) {
@@ -60,7 +69,10 @@ void EventState::sync() {
     InsideQueue::refuse(queue_, "Event::sync");
     if (!spin_until([&] { return issued(); })) {
       std::unique_lock lock(mutex_);
-      changed_.wait(lock, [&] { return issued(); });
+      if (!changed_) {
+        changed_ = std::make_unique<std::condition_variable>();
+      }
+      changed_->wait(lock, [&] { return issued(); });
     }
   }
   try {

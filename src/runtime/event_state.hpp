@@ -22,13 +22,18 @@ class EventState {
   struct Outcome {
     std::shared_ptr<Failure> failure;
     std::shared_ptr<backend::Marker> marker;
-    /// With a marker: the lane and its position, which are complete once the marker is.
-    std::weak_ptr<Lane> lane;
+    /// With a marker: the position in the lane that is complete once the marker is.
     std::uint64_t position = 0;
   };
 
-  EventState(const void* queue, backend::Timing timing) noexcept : queue_(queue), timing_(timing) {}
+  EventState(const void* queue, std::weak_ptr<Lane> lane, backend::Timing timing) noexcept
+      : queue_(queue), lane_(std::move(lane)), timing_(timing) {}
+  EventState(const EventState&) = delete;
+  EventState& operator=(const EventState&) = delete;
+  ~EventState();
 
+  [[nodiscard]] const std::weak_ptr<Lane>& lane() const noexcept { return lane_; }
+  [[nodiscard]] bool issued() const noexcept { return issued_.load(std::memory_order_acquire); }
   [[nodiscard]] backend::Timing timing() const noexcept { return timing_; }
   /// When a timed event completed; valid after `sync`.
   [[nodiscard]] backend::Clock::time_point time() const;
@@ -57,10 +62,10 @@ class EventState {
   [[nodiscard]] bool ready() noexcept;
 
  private:
-  [[nodiscard]] bool issued() const noexcept { return issued_.load(std::memory_order_acquire); }
   void note_completion() const noexcept;
 
   const void* const queue_;
+  const std::weak_ptr<Lane> lane_;
   const backend::Timing timing_;
   const unsigned generation_ = process_generation();
   std::shared_ptr<const backend::Stamp> stamp_;
@@ -69,8 +74,8 @@ class EventState {
   std::atomic<bool> issued_{false};
 
   std::mutex mutex_;
-  std::condition_variable changed_;
-  std::vector<Lane*> parked_;  // a lane cannot close while it waits
+  std::unique_ptr<std::condition_variable> changed_;  // made by the first to sleep
+  std::vector<Lane*> parked_;                         // a lane cannot close while it waits
 };
 
 }  // namespace shoal::runtime

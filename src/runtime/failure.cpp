@@ -9,7 +9,7 @@ namespace shoal::runtime {
 
 Failure::~Failure() {
   if (!seen_.load(std::memory_order_relaxed)) {
-    warn("queued work failed, and no sync() saw it", describe(exception_));
+    warn("queued work failed, and no sync() saw it", message_of(exception_));
   }
 }
 

@@ -23,8 +23,10 @@ struct Fence {
     /// On an exposed lane, whose positions do not count what the user put on its stream.
     std::shared_ptr<backend::Marker> marker = nullptr;
 
-    static Point at_end_of(const std::shared_ptr<Lane>& lane) noexcept {
-      return {lane, lane->position(), lane->exposed() ? lane->mark() : nullptr};
+    void move_to_end_of(const std::shared_ptr<Lane>& given) noexcept {
+      lane = given;  // free if it is the same again
+      position = given->position();
+      marker = given->exposed() ? given->mark() : nullptr;
     }
 
     [[nodiscard]] bool passed() const noexcept {

@@ -23,15 +23,26 @@ Lane::Lane(const void* queue, const backend::HostDevice& device)
 Lane::Lane(const void* queue, std::unique_ptr<backend::Stream> stream)
     : Runnable(queue), stream_(std::move(stream)) {}
 
-void Lane::push(Command command, bool starts_call) {
+void Lane::push(Command&& command, bool starts_call) {
+  if (!std::holds_alternative<Signal>(command)) {
+    work_pushed_ = position() + 1;
+  } else {
+    signalled_.store(true, std::memory_order_relaxed);
+  }
   auto lock = lock_briefly(mutex_);
-  incoming_.push_back({std::move(command), starts_call});
+  if (incoming_.size == incoming_.entries.size()) {
+    incoming_.entries.emplace_back();
+  }
+  Entry& entry = incoming_.entries[incoming_.size++];
+  entry.command = std::move(command);
+  entry.starts_call = starts_call;
+  prefetch_spent();
   pushed_.store(pushed_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
   calls_pushed_ += starts_call ? 1 : 0;
   const bool was_idle = !busy_.load(std::memory_order_relaxed);
   if (was_idle) {
     busy_.store(true, std::memory_order_relaxed);
-    current_.swap(incoming_);
+    std::swap(current_, incoming_);
   }
   lock.unlock();
   if (was_idle) {
@@ -39,6 +50,18 @@ void Lane::push(Command command, bool starts_call) {
   }
   if (exposed()) {
     wait_until_issued(position(), std::nullopt);
+  }
+}
+
+// The coming entries and their spent work were last read by a pool thread. That work is freed when
+// its entry is reused, and malloc then gives its memory to the next call.
+void Lane::prefetch_spent() const {
+  if (const std::size_t soon = incoming_.size + 1; soon + 2 < incoming_.entries.size()) {
+    platform::prefetch_to_write(&incoming_.entries[soon + 2]);
+    const auto* spent = std::get_if<Launch>(&incoming_.entries[soon].command);
+    if (spent != nullptr && spent->work) {
+      platform::prefetch_to_write(spent->work.get());
+    }
   }
 }
 
@@ -50,15 +73,16 @@ backend::Stream* Lane::expose() {
 
 std::shared_ptr<backend::Marker> Lane::mark() noexcept {
   try {
-    return stream_->mark(backend::Timing::on);
+    const std::lock_guard lock(mutex_);
+    return exposed() ? stream_->mark(backend::Timing::on) : nullptr;
   } catch (...) {
     return nullptr;
   }
 }
 
 void Lane::advance(Role role) noexcept {
-  while (next_ < current_.size() || refill()) {
-    Entry& entry = current_[next_];
+  while (next_ < current_.size || refill(role)) {
+    Entry& entry = current_.entries[next_];
     const bool computes = role == Role::pool && std::holds_alternative<Launch>(entry.command);
     try {
       if (!std::visit([&](auto& command) { return execute(command, role); }, entry.command)) {
@@ -70,20 +94,37 @@ void Lane::advance(Role role) noexcept {
       }
     }
     finish(entry);
-    if (computes && next_ < current_.size() && ComputePool::instance().has_backlog()) {
+    if (computes && next_ < current_.size && ComputePool::instance().has_backlog()) {
       ComputePool::instance().post(*this);
       return;
     }
   }
 }
 
+// Each look at the lane, and each return to the pool, takes cache lines away from the submitter.
+// So a pool thread that keeps up with tiny calls lets a few of them gather, unless somebody waits.
+void Lane::linger() {
+  const auto until = last_refill_ + std::chrono::microseconds(8);
+  while ((last_refill_ = backend::Clock::now()) < until &&
+         !draining_.load(std::memory_order_relaxed) &&
+         !signalled_.load(std::memory_order_relaxed) && !ComputePool::instance().has_backlog()) {
+    platform::pause();
+  }
+  if (signalled_.load(std::memory_order_relaxed)) {
+    signalled_.store(false, std::memory_order_relaxed);
+  }
+}
+
 // Takes the commands that have come in, or else gives up the turn.
-bool Lane::refill() {
-  current_.clear();
+bool Lane::refill(Role role) {
+  current_.size = 0;
   next_ = 0;
+  if (role == Role::pool) {
+    linger();
+  }
   const auto lock = lock_briefly(mutex_);
-  current_.swap(incoming_);
-  if (!current_.empty()) {
+  std::swap(current_, incoming_);
+  if (current_.size > 0) {
     return true;
   }
   busy_.store(false, std::memory_order_release);
@@ -92,9 +133,17 @@ bool Lane::refill() {
 }
 
 void Lane::finish(Entry& entry) {
-  entry.command = {};  // a closure's captures are gone by the time that its call counts as over
+  // A closure's captures are gone by the time that its call counts as over. Light work is left for
+  // the submitter to free: from another thread that would contend with its next malloc.
+  if (auto* launch = std::get_if<Launch>(&entry.command);
+      launch == nullptr || stream_ || !launch->is_light()) {
+    if (launch != nullptr && launch->permit) {
+      launch->permit->dispose(std::move(launch->work));
+    }
+    entry.command = {};
+  }
   ++next_;
-  stalled_.store(false, std::memory_order_relaxed);
+  stall_.store(Stall::none, std::memory_order_relaxed);
   if (entry.starts_call) {
     calls_done_.store(calls_done_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   }
@@ -125,7 +174,6 @@ bool Lane::execute(Launch& launch, Role role) {
 
 // A skipped function goes to the helper too: its captures' destructors are the user's code.
 bool Lane::execute_on_helper(const Launch& launch, Role role) {
-  stalled_.store(true, std::memory_order_relaxed);
   if (role != Role::helper) {
     pass_to_helper();
     return false;
@@ -139,6 +187,9 @@ bool Lane::execute_on_helper(const Launch& launch, Role role) {
     note_complete(issued_.load());
   }
   if (!failure_) {
+    if (launch.is_host_work() && launch.custom() != nullptr) {
+      stall_.store(Stall::host_function, std::memory_order_relaxed);
+    }
     launch.run_here(host_, ComputePool::workers());
   }
   return true;
@@ -185,8 +236,7 @@ bool Lane::execute(Signal& signal, Role /*role*/) {
   EventState::Outcome outcome;
   if (stream_) {
     try {
-      outcome = {nullptr, stream_->mark(signal.event->timing()), weak_from_this(),
-                 issued_.load() + 1};
+      outcome = {nullptr, stream_->mark(signal.event->timing()), issued_.load() + 1};
     } catch (...) {  // the event must complete all the same
       failure_ = failure_ ? failure_ : Failure::current();
     }
@@ -201,11 +251,16 @@ bool Lane::execute(Wait& wait, Role role) {
   if (wait.event->orphaned()) {
     lost_in_fork()->raise();
   }
-  stalled_.store(true, std::memory_order_relaxed);
+  if (!wait.event->issued()) {
+    const auto lock = lock_briefly(mutex_);
+    awaited_ = wait.event->lane();
+    stall_.store(Stall::event, std::memory_order_relaxed);
+  }
   // Once the lane is parked, another thread may finish this command and drop its event.
   if (const auto event = wait.event; event->park(*this)) {
     return false;
   }
+  stall_.store(Stall::none, std::memory_order_relaxed);
   const EventState::Outcome& outcome = wait.event->outcome();
   if (outcome.marker && !(stream_ && stream_->wait(outcome.marker))) {
     if (role != Role::helper) {
@@ -285,11 +340,27 @@ bool Lane::wait_until_issued(std::uint64_t position,
     }
     if (!patience) {
       progress_.wait(lock);
-    } else if (progress_.wait_for(lock, *patience) == std::cv_status::timeout &&
-               stalled_.load(std::memory_order_relaxed) && issued_.load() == before) {
-      return false;
+    } else if (progress_.wait_for(lock, *patience) == std::cv_status::timeout) {
+      lock.unlock();
+      if (is_behind_host_function() && issued_.load() == before) {
+        return false;
+      }
+      lock.lock();
     }
   }
+}
+
+bool Lane::is_behind_host_function() {
+  for (auto lane = shared_from_this(); lane;) {
+    std::unique_lock lock(lane->mutex_);
+    if (const Stall stall = lane->stall_.load(); stall != Stall::event) {
+      return stall == Stall::host_function;
+    }
+    auto next = lane->awaited_.lock();
+    lock.unlock();
+    lane = std::move(next);
+  }
+  return false;
 }
 
 bool Lane::wait_for(std::uint64_t position, std::optional<std::chrono::milliseconds> patience) {
@@ -318,6 +389,7 @@ void Lane::note_complete(std::uint64_t position) noexcept {
 }
 
 std::shared_ptr<Failure> Lane::drain() {
+  draining_.store(true, std::memory_order_relaxed);
   const auto idle = [this] { return !busy_.load(std::memory_order_acquire); };
   if (!idle() && !stream_) {
     ComputePool::instance().help(owner(), idle);
@@ -326,6 +398,7 @@ std::shared_ptr<Failure> Lane::drain() {
     auto lock = lock_briefly(mutex_);
     progress_.wait(lock, idle);
   }
+  draining_.store(false, std::memory_order_relaxed);
   std::shared_ptr<Failure> failure = std::move(failure_);
   if (stream_) {
     try {
@@ -339,20 +412,21 @@ std::shared_ptr<Failure> Lane::drain() {
 }
 
 bool Lane::forked_clean() const noexcept {
-  return (stream_ ? completed_ : issued_).load() == position() && !failure_;
+  return (stream_ ? completed_ : issued_).load() >= work_pushed_ && !failure_;
 }
 
 void Lane::close() noexcept {
   {
     const std::lock_guard lock(mutex_);
     closing_ = true;
+    exposed_.store(false);  // the user may now destroy an adopted stream
     helper_wake_.notify_one();
   }
   if (helper_.joinable()) {
     helper_.join();
   }
-  incoming_ = std::vector<Entry>();
-  current_ = std::vector<Entry>();
+  incoming_ = {};
+  current_ = {};
 }
 
 }  // namespace shoal::runtime

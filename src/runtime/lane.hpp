@@ -43,7 +43,7 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   /// Blocks while too many calls are pending.
   void hold_back();
   /// `starts_call` is set for one command of each of the user's calls.
-  void push(Command command, bool starts_call);
+  void push(Command&& command, bool starts_call);
   /// Waits for all work, and takes the lane's failure from it.
   std::shared_ptr<Failure> drain();
   /// Stops the helper thread of a drained lane.
@@ -68,7 +68,7 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
     return issued_.load(std::memory_order_acquire) >= position;
   }
   [[nodiscard]] bool exposed() const noexcept { return exposed_.load(std::memory_order_relaxed); }
-  /// A timed marker at the end of the stream; null if the device is lost.
+  /// A timed marker at the end of the stream; null if the device is lost or the lane closed.
   [[nodiscard]] std::shared_ptr<backend::Marker> mark() noexcept;
   /// Whether the lane belongs to the process that this one was forked from.
   [[nodiscard]] bool orphaned() const noexcept { return generation_ != process_generation(); }
@@ -76,7 +76,7 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   [[nodiscard]] bool forked_clean() const noexcept;
 
   /// Blocks until `complete(position)`. With `patience`, it gives up and returns false once the
-  /// lane has stood that long at one host function or event.
+  /// lane has stood that long at one host function, its own or another lane's.
   bool wait_for(std::uint64_t position, std::optional<std::chrono::milliseconds> patience = {});
   void note_complete(std::uint64_t position) noexcept;
 
@@ -87,12 +87,24 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   enum class Role : std::uint8_t { submitter, pool, helper };
   struct Entry {
     Command command;
-    bool starts_call;
+    bool starts_call = false;
   };
 
-  void run() noexcept override { advance(Role::pool); }
+  // Entries past `size` are spent, and may still hold their work.
+  struct Batch {
+    std::vector<Entry> entries;
+    std::size_t size = 0;
+  };
+  enum class Stall : std::uint8_t { none, host_function, event };
+
+  void run() noexcept override {
+    last_refill_ = backend::Clock::now();
+    advance(Role::pool);
+  }
   void advance(Role role) noexcept;
-  bool refill();
+  void prefetch_spent() const;
+  void linger();
+  bool refill(Role role);
   // Each returns false if it has passed the turn on instead.
   bool execute(Launch& launch, Role role);
   bool execute_on_helper(const Launch& launch, Role role);
@@ -101,6 +113,7 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   void launch_in_stream(Launch& launch);
   void sync_stream();
   void finish(Entry& entry);
+  bool is_behind_host_function();
   void pass_to_helper();
   void serve_as_helper();
   bool wait_until_issued(std::uint64_t position, std::optional<std::chrono::milliseconds> patience);
@@ -110,29 +123,35 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   const std::unique_ptr<backend::Stream> stream_;
 
   // Written by the submitter.
-  std::atomic<std::uint64_t> pushed_{0};
+  alignas(64) std::atomic<std::uint64_t> pushed_{0};
+  std::uint64_t work_pushed_ = 0;  // the position of the last command that is not a signal
   std::uint64_t calls_pushed_ = 0;
   std::uint64_t calls_seen_done_ = 0;
   std::atomic<bool> exposed_{false};
 
   alignas(64) std::mutex mutex_;
-  std::vector<Entry> incoming_;
+  Batch incoming_;
   std::atomic<bool> busy_{false};  // whether anybody has the turn
   bool helpers_turn_ = false;
   bool closing_ = false;
+  std::weak_ptr<Lane> awaited_;  // the lane of the last event that it parked at
   std::thread helper_;
   std::condition_variable helper_wake_;
   std::condition_variable progress_;
 
   // Written by whoever has the turn.
-  alignas(64) std::vector<Entry> current_;
+  alignas(64) Batch current_;
   std::size_t next_ = 0;
+  backend::Clock::time_point last_refill_;
   std::shared_ptr<Failure> failure_;
   std::unique_ptr<StreamTimer> timer_;
   std::atomic<std::uint64_t> issued_{0};
   std::atomic<std::uint64_t> calls_done_{0};
-  std::atomic<bool> stalled_{false};  // at a host function or an event
+  std::atomic<Stall> stall_{Stall::none};
 
+  // Either means that somebody is waiting, or may soon be.
+  alignas(64) std::atomic<bool> draining_{false};
+  std::atomic<bool> signalled_{false};
   std::atomic<std::uint64_t> wake_at_{0};    // the first position that a sleeper cares about
   std::atomic<std::uint64_t> completed_{0};  // how far the stream is known to have come
 };

@@ -51,13 +51,22 @@ MemoryResource::MemoryResource(Queue& queue, MemoryKind kind, SourceLocation whe
 
 void* MemoryResource::do_allocate(std::size_t bytes, std::size_t alignment) {
   constexpr auto too_many = static_cast<std::size_t>(runtime::MemoryPool::largest_request) + 1;
-  const std::size_t slack = alignment > detail::allocation_alignment ? alignment - 1 : 0;
-  const std::size_t size =
-      std::clamp<std::size_t>(bytes, 1, too_many) + std::min(slack, too_many / 2);
-  runtime::Block* block =
-      queue_->allocate_unordered(static_cast<Index>(size), kind_, where_).release();
+  const auto take = [&](std::size_t slack) {
+    const std::size_t size =
+        std::clamp<std::size_t>(bytes, 1, too_many) + std::min(slack, too_many / 2);
+    return queue_->allocate_unordered(static_cast<Index>(size), kind_, where_);
+  };
+  const auto misalignment = [&](const runtime::BlockRef& block) {
+    return static_cast<Index>(-address_of(block->data) & (alignment - 1));
+  };
+  const bool roomy = alignment > detail::allocation_alignment;
+  runtime::BlockRef block = take(roomy ? alignment - 1 : 0);
+  if (!roomy && misalignment(block) != 0) {  // from an allocator of the user's
+    block = take(alignment - 1);
+  }
   block->raw.store(true, std::memory_order_release);
-  return displaced(block->data, static_cast<Index>(-address_of(block->data) & slack));
+  const Index offset = misalignment(block);
+  return displaced(block.release()->data, offset);
 }
 
 void MemoryResource::do_deallocate(void* memory, std::size_t /*bytes*/, std::size_t /*alignment*/) {

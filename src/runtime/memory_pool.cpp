@@ -19,8 +19,8 @@ namespace {
 constexpr Index mebibyte = Index{1} << 20;
 constexpr Index alignment = detail::allocation_alignment;
 
-// How long a failing allocation waits for a queue that stands at a host function or an event.
-// That queue may be waiting for the very thread that allocates.
+// How long a failing allocation waits for a queue that stands behind a host function.
+// That function may be waiting for the very thread that allocates.
 constexpr std::chrono::milliseconds last_patience{2000};
 
 // A stream's progress is known only once somebody waits for it. A program that never does is made
@@ -60,7 +60,8 @@ Block* MemoryPool::find_room(Index bytes, QueuePlace place) {
   if (hopeless) {
     refuse(bytes);
   }
-  if (waiting > 0 && waiting % pile == 0 && reclaim(std::chrono::milliseconds{1})) {
+  if (device_.discrete() != nullptr && waiting > 0 && waiting % pile == 0 &&
+      reclaim(std::chrono::milliseconds{1})) {
     if (Block* block = reuse(least, most, place)) {
       return block;
     }
@@ -103,7 +104,7 @@ Block* MemoryPool::reuse(Index least, Index most, QueuePlace place) {
   Block* block = nullptr;
   {
     const std::lock_guard lock(mutex_);
-    for (auto size = cached_.lower_bound(least); block == nullptr; ++size) {
+    for (auto size = cached_.lower_bound(least);; ++size) {
       if (size == cached_.end() || size->first > most) {
         return nullptr;
       }
@@ -112,12 +113,12 @@ Block* MemoryPool::reuse(Index least, Index most, QueuePlace place) {
           found != blocks.rend()) {
         block = *found;
         blocks.erase(std::next(found).base());
+        break;
       }
     }
     block->in_use = true;
     note_in_use(block->bytes);
   }
-  block->last_use = {};  // outside the lock: it may hold the last reference to a lane
   if (void* fresh = block->source ? block->data : device_.backend().renew(block->data);
       fresh != block->data) {
     const std::lock_guard lock(mutex_);
@@ -177,7 +178,7 @@ bool MemoryPool::reclaim(std::chrono::milliseconds patience) {
     if (point.passed()) {
       return true;
     }
-    if (point.lane->owner() == InsideQueue::current() ||
+    if (InsideQueue::forbids(point.lane->owner()) ||
         std::ranges::count(stuck, point.lane.get()) > 0) {
       return false;
     }
@@ -197,8 +198,7 @@ void MemoryPool::note_in_use(Index bytes) {
   stats_.peak = std::max(stats_.peak, stats_.in_use);
 }
 
-void MemoryPool::release(Block* block, Fence last_use) noexcept {
-  block->last_use = std::move(last_use);
+void MemoryPool::release(Block* block) noexcept {
   std::unique_lock lock(mutex_);
   block->in_use = false;
   stats_.in_use -= block->bytes;
@@ -311,6 +311,17 @@ std::optional<Index> MemoryPool::limit() {
 PoolStats MemoryPool::stats() {
   const std::lock_guard lock(mutex_);
   return stats_;
+}
+
+std::vector<Index> MemoryPool::cached_sizes() {
+  std::vector<Index> sizes;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [address, block] : blocks_) {
+    if (!block->in_use) {
+      sizes.push_back(block->bytes);
+    }
+  }
+  return sizes;
 }
 
 void MemoryPool::refuse(Index bytes) {

@@ -57,7 +57,8 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
 
   /// Throws `OutOfMemory`, after taking back all that queues have released.
   Block* allocate(Index bytes, QueuePlace place);
-  void release(Block* block, Fence last_use) noexcept;
+  /// Its `last_use` is set.
+  void release(Block* block) noexcept;
 
   enum class Match : std::uint8_t { start, anywhere };
   /// The block at `address`, if `deallocate` may release it; nobody else then may.
@@ -70,13 +71,15 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
   void set_allocator(std::shared_ptr<Allocator> allocator);
   [[nodiscard]] std::optional<Index> limit();
   [[nodiscard]] PoolStats stats();
+  /// Of the blocks that it holds and has not handed out.
+  [[nodiscard]] std::vector<Index> cached_sizes();
 
   /// Returns upstream all that no queued work can still use.
   void trim();
   /// The same, for the blocks that are not to be cached alone.
   void collect() noexcept;
   /// Waits until one more waiting block is free. Returns false if none can be expected to be: it
-  /// gives up on a queue that stands for `patience` at a host function or an event.
+  /// gives up on a queue that stands for `patience` behind a host function.
   bool reclaim(std::chrono::milliseconds patience);
 
  private:

@@ -49,7 +49,7 @@ void Audience::each(detail::FunctionRef<Observer&> tell) const noexcept {
     try {
       tell(*observer);
     } catch (...) {
-      warn("an observer threw", describe(std::current_exception()));
+      warn("an observer threw", message_of(std::current_exception()));
     }
   }
 }

@@ -112,7 +112,8 @@ void detail::Context::split(Index count, Index grain, FunctionRef<Index, Index> 
   const Index ranges = std::min(count, std::clamp<Index>(count / grain, 1, most));
   site_.workers->parallel(ranges, [&](Index i) {
     const platform::StandardFloatMode float_mode;
-    const runtime::InsideQueue inside(site_.queue);
+    const runtime::InsideQueue inside(site_.queue != nullptr ? &runtime::InsideQueue::all_queues
+                                                             : nullptr);
     const auto start = [&](Index range) {
       return count / ranges * range + std::min(range, count % ranges);
     };

@@ -7,8 +7,12 @@
 namespace shoal::runtime {
 
 void InsideQueue::raise(const char* call) {
-  throw InvalidArgument(std::string(call) +
-                        ": a host function or an operation must not use or wait for its own queue");
+  throw InvalidArgument(
+      call + std::string(
+                 innermost == &all_queues
+                     ? ": the body of a parallel_for must not use or wait for its own queue, or "
+                       "any other but a host queue in Mode::immediate"
+                     : ": a host function or an operation must not use or wait for its own queue"));
 }
 
 }  // namespace shoal::runtime

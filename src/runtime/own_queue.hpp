@@ -17,9 +17,16 @@ class InsideQueue {
 
   static const void* current() noexcept { return innermost; }
 
-  /// Throws if the calling thread is inside `queue`.
+  /// Stands for every queue that needs the compute pool, inside a loop that holds its threads.
+  static constexpr char all_queues = 0;
+
+  static bool forbids(const void* queue) noexcept {
+    return innermost != nullptr && queue != nullptr &&
+           (queue == innermost || innermost == &all_queues);
+  }
+
   static void refuse(const void* queue, const char* call) {
-    if (queue == innermost) [[unlikely]] {
+    if (forbids(queue)) [[unlikely]] {
       raise(call);
     }
   }
@@ -27,7 +34,9 @@ class InsideQueue {
  private:
   [[noreturn]] static void raise(const char* call);
 
-  static inline constinit thread_local const void* innermost = nullptr;
+  // Every call reads it. Eight bytes fit the room that the loader keeps for dlopen.
+  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local const void* innermost =
+      nullptr;
   const void* outer_;
 };
 

@@ -129,7 +129,9 @@ void Queue::fill_elements(void* to, Index count, const void* value, std::size_t 
     return;
   }
   check_pointer("fill", "destination", to, count);
-  runtime::refuse_foreign(state.device(), "fill", to);
+  if (!state.serves_users_code()) {
+    runtime::refuse_foreign(state.device(), "fill", to);
+  }
   state.submit({"fill", where, backend::Fill{to, count, {static_cast<const char*>(value), size}}});
 }
 
@@ -181,7 +183,7 @@ Plan Queue::make_plan(detail::FunctionRef<> calls) {
 
 void Queue::run(const Plan& plan, SourceLocation /*where*/) {
   QueueState& state = QueueState::enter(*this, "run");
-  if (const auto& steps = Access::state(plan)) {
+  if (const auto steps = Access::state(plan)) {  // a copy: a closure in it may destroy the plan
     state.run(steps);
   }
 }
@@ -199,7 +201,7 @@ void* Queue::allocate(AnyIndex bytes, MemoryKind kind, SourceLocation where) {
 
 void Queue::deallocate(void* pointer, SourceLocation where) {
   if (pointer != nullptr) {
-    QueueState::enter_even_if_lost(*this, "deallocate").deallocate(pointer, where);
+    QueueState::peek(*this, "deallocate").deallocate(pointer, where);
   }
 }
 

@@ -66,8 +66,7 @@ void QueueState::deallocate(const void* pointer, SourceLocation where) {
 }
 
 void* QueueState::workspace(Index bytes, SourceLocation where) {
-  // A plan that has not forked stands on the lane where it is being made.
-  const Index lane = cursor().lanes > 0 ? cursor().current : cursor_.current;
+  const Index lane = current_lane();
   if (lane >= std::ssize(workspaces_)) {
     workspaces_.resize(lane + 1);
   }
@@ -81,20 +80,21 @@ void* QueueState::workspace(Index bytes, SourceLocation where) {
   return block ? block->data : nullptr;
 }
 
-Fence QueueState::fence() const {
-  Fence fence;
+void QueueState::place_fence(Fence& fence) const {
   if (generation_.load() != process_generation()) {
-    return fence;  // in this process nothing has been queued yet
+    fence = {};  // in this process nothing has been queued yet
+    return;
   }
   fence.fork = open_fork_.load();
-  fence.main = Fence::Point::at_end_of(main_lane_);
+  fence.spans_queues = false;
+  fence.others.clear();
+  fence.main.move_to_end_of(main_lane_);
   if (fence.fork != 0) {
     const std::lock_guard lock(*lanes_mutex_);
     for (std::size_t lane = 1; lane < lanes_.size(); ++lane) {
-      fence.others.push_back(Fence::Point::at_end_of(lanes_[lane]));
+      fence.others.emplace_back().move_to_end_of(lanes_[lane]);
     }
   }
-  return fence;
 }
 
 }  // namespace runtime
@@ -107,11 +107,13 @@ void detail::release(runtime::Block* block) noexcept {
   }
   block->lease.reset();
   block->observed.reset();
-  runtime::Fence fence = std::exchange(block->queue, nullptr)->fence();
-  if (const auto other = std::exchange(block->released_on, nullptr)) {
-    fence.include(other->fence());
+  std::exchange(block->queue, nullptr)->place_fence(block->last_use);
+  if (block->released_on) {
+    runtime::Fence other;
+    std::exchange(block->released_on, nullptr)->place_fence(other);
+    block->last_use.include(other);
   }
-  block->pool->release(block, std::move(fence));
+  block->pool->release(block);
 }
 
 }  // namespace shoal

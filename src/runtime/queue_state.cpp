@@ -18,25 +18,12 @@ QueueState::QueueState(DeviceState& device, Mode mode, const std::shared_ptr<All
       mode_(mode),
       generation_(process_generation()),
       pools_(allocator ? device.make_pools(allocator) : device.shared_pools()),
-      witness_(device),
+      witness_(device, mode),
       main_lane_(device.open_lane(this, std::move(adopted))),
       lanes_{main_lane_} {}
 
-QueueState& QueueState::peek(const Queue& queue, const char* call) {
-  QueueState* state = detail::Access::state(queue).get();
-  if (state == nullptr) [[unlikely]] {
-    throw InvalidArgument(formatted("{}: the queue was moved from", call));
-  }
-  return *state;
-}
-
-QueueState& QueueState::enter_even_if_lost(Queue& queue, const char* call) {
-  QueueState& state = peek(queue, call);
-  InsideQueue::refuse(&state, call);
-  if (state.generation_.load(std::memory_order_relaxed) != process_generation()) [[unlikely]] {
-    state.restart_after_fork();
-  }
-  return state;
+void QueueState::refuse_moved(const char* call) {
+  throw InvalidArgument(formatted("{}: the queue was moved from", call));
 }
 
 // The old lanes' threads are gone and their locks may be held, so they are left as they are.
@@ -70,7 +57,7 @@ void QueueState::begin_call() {
   call_counted_ = false;
 }
 
-void QueueState::push(Index lane, Command command) {
+void QueueState::push(Index lane, Command&& command) {
   if (Witness::needed()) [[unlikely]] {
     witness_.submitting(lane, command);
   }
@@ -78,19 +65,20 @@ void QueueState::push(Index lane, Command command) {
 }
 
 void QueueState::submit(backend::Operation&& operation) {
-  const auto* copy = std::get_if<backend::Copy>(&operation.what);
-  const bool for_backend =
-      copy != nullptr ? !copy->staged : !std::holds_alternative<backend::Custom>(operation.what);
-  if (!for_backend) {
-    submit(Launch{std::make_shared<backend::Work>(std::move(operation))});
-  } else if (runs_inline() && device_.host() != nullptr && !Witness::needed()) {
-    device_.host()->compute(operation, backend::Serial::instance());
-  } else {
-    submit(Launch{device_.backend().prepare(std::move(operation))});
-  }
+  submit(std::make_shared<backend::Work>(std::move(operation)));
 }
 
-void QueueState::submit(Command command) {
+void QueueState::submit(std::shared_ptr<backend::Work> work) {
+  backend::Work& unprepared = *work;
+  Command command{Launch{std::move(work)}};
+  if (const Launch& launch = std::get<Launch>(command);
+      launch.custom() == nullptr && !launch.is_host_work()) {
+    device_.backend().prepare(unprepared);
+  }
+  submit_command(std::move(command));
+}
+
+void QueueState::submit_command(Command&& command) {
   if (draft_ != nullptr) {
     draft_->plan.steps.emplace_back(std::move(command));
     return;
@@ -99,7 +87,7 @@ void QueueState::submit(Command command) {
   dispatch(std::move(command));
 }
 
-void QueueState::dispatch(Command command) {
+void QueueState::dispatch(Command&& command) {
   if (runs_inline()) {
     run_inline(command);
   } else {
@@ -115,7 +103,8 @@ void QueueState::run_inline(Command& command) {
     return;
   }
   if (Witness::needed()) {
-    witness_.submitting(0, command);
+    witness_.submitting(0, command,
+                        !serves_users_code() || launch == nullptr || launch->is_host_work());
   }
   try {
     std::visit(Overloaded{[&](const Launch& work) {
@@ -154,22 +143,22 @@ void QueueState::sync() {
 }
 
 std::shared_ptr<EventState> QueueState::signal(Index lane) {
-  auto event = std::make_shared<EventState>(this, backend::Timing::off);
+  auto event = std::make_shared<EventState>(this, lanes_[lane], backend::Timing::off);
   push(lane, Signal{event});
   return event;
 }
 
 std::shared_ptr<EventState> QueueState::record() {
   refuse_in_plan("record");
-  auto event = std::make_shared<EventState>(this, backend::Timing::on);
-  submit(Signal{event});
+  auto event = std::make_shared<EventState>(this, lanes_[cursor_.current], backend::Timing::on);
+  submit_command(Signal{event});
   return event;
 }
 
 void QueueState::wait(std::shared_ptr<EventState> event) {
   refuse_in_plan("wait");
   if (event) {
-    submit(Wait{std::move(event)});
+    submit_command(Wait{std::move(event)});
   }
 }
 
@@ -177,6 +166,9 @@ detail::Site QueueState::native_site() {
   refuse_in_plan("native");
   detail::Site site{detail::Access::make<Device>(&device_)};
   if (const backend::HostDevice* host = device_.host()) {
+    Lane& lane = *lanes_[cursor_.current];
+    lane.wait_for(lane.position());
+    site.queue = forbidden_inside();
     site.workers =
         &host->workers(runs_inline() ? backend::Serial::instance() : ComputePool::workers());
   } else {
@@ -267,6 +259,7 @@ void QueueState::close_fork() {
 std::shared_ptr<const PlanState> QueueState::make_plan(detail::FunctionRef<> calls) {
   Draft draft;
   draft.plan.queue = shared_from_this();
+  draft.base_lane = current_lane();
   Draft* const outer = std::exchange(draft_, &draft);
   try {
     calls();
@@ -307,7 +300,7 @@ void QueueState::run(const std::shared_ptr<const PlanState>& plan) {
 void QueueState::replay(const PlanState& plan) {
   for (const PlanState::Step& step : plan.steps) {
     std::visit(
-        Overloaded{[&](const Command& command) { dispatch(command); },
+        Overloaded{[&](const Command& command) { dispatch(Command(command)); },
                    [&](PlanState::Fork fork) { open_fork(fork.lanes); },
                    [&](PlanState::Revolve) { next_lane(); }, [&](PlanState::Join) { close_fork(); },
                    [&](const PlanState::Nested& nested) { replay(*nested); }},

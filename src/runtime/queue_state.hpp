@@ -5,6 +5,7 @@
 #include "runtime/device_state.hpp"
 #include "runtime/fence.hpp"
 #include "runtime/lane.hpp"
+#include "runtime/own_queue.hpp"
 #include "runtime/plan_state.hpp"
 #include "runtime/witness.hpp"
 
@@ -32,21 +33,44 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
     return state;
   }
   /// The same, for a question that a host function may ask too.
-  static QueueState& peek(const Queue& queue, const char* call);
+  static QueueState& peek(const Queue& queue, const char* call) {
+    QueueState* state = detail::Access::state(queue).get();
+    if (state == nullptr) [[unlikely]] {
+      refuse_moved(call);
+    }
+    return *state;
+  }
   /// The same, for what has to work on a lost device too.
-  static QueueState& enter_even_if_lost(Queue& queue, const char* call);
+  static QueueState& enter_even_if_lost(Queue& queue, const char* call) {
+    QueueState& state = peek(queue, call);
+    InsideQueue::refuse(state.forbidden_inside(), call);
+    if (state.generation_.load(std::memory_order_relaxed) != process_generation()) [[unlikely]] {
+      state.restart_after_fork();
+    }
+    return state;
+  }
 
   [[nodiscard]] DeviceState& device() const noexcept { return device_; }
   [[nodiscard]] Witness& witness() noexcept { return witness_; }
   [[nodiscard]] const std::shared_ptr<MemoryPool>& pool(MemoryKind kind) const {
     return pools_[index_of(kind)];
   }
+  /// Whether its calls are part of the host function or the body that makes them.
+  [[nodiscard]] bool serves_users_code() const noexcept {
+    return forbidden_inside() == nullptr && InsideQueue::current() != nullptr;
+  }
   /// The queue that the user's code must not use while it runs for this one, if any.
   [[nodiscard]] const void* forbidden_inside() const noexcept {
     return mode_ == Mode::immediate && device_.host() != nullptr ? nullptr : this;
   }
 
+  /// The device, if a call has only to be computed on this thread, and nobody has to be told.
+  [[nodiscard]] const backend::HostDevice* computes_in_place() const noexcept {
+    return runs_inline() && !Witness::needed() ? device_.host() : nullptr;
+  }
+
   void submit(backend::Operation&& operation);
+  void submit(std::shared_ptr<backend::Work> work);
   void sync();
   std::shared_ptr<EventState> record();
   void wait(std::shared_ptr<EventState> event);
@@ -63,12 +87,13 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   BlockRef allocate(Index bytes, MemoryKind kind, SourceLocation where);
   /// Memory that the host can touch, outside any plan. Any thread may ask.
   BlockRef allocate_unordered(Index bytes, MemoryKind kind, SourceLocation where);
+  /// A host function may call it too.
   void deallocate(const void* pointer, SourceLocation where);
   void* workspace(Index bytes, SourceLocation where);
-  /// The work that is on the queue now. Any thread may ask.
-  [[nodiscard]] Fence fence() const;
+  /// Puts a fence behind the work that is on the queue now. Any thread may call it.
+  void place_fence(Fence& fence) const;
 
-  /// Waits for all work, and lets go of all but what `fence` needs.
+  /// Waits for all work, and lets go of all but what fences need.
   void close() noexcept;
 
  private:
@@ -85,17 +110,22 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   struct Draft {
     PlanState plan;
     Cursor cursor;
+    Index base_lane = 0;  ///< Where it is being made, and stands while it is not forked.
   };
 
   [[nodiscard]] Cursor& cursor() noexcept { return draft_ != nullptr ? draft_->cursor : cursor_; }
+  [[nodiscard]] Index current_lane() noexcept {
+    return draft_ == nullptr || draft_->cursor.lanes > 0 ? cursor().current : draft_->base_lane;
+  }
   [[nodiscard]] bool runs_inline() const noexcept {
     return mode_ == Mode::immediate && draft_ == nullptr;
   }
+  [[noreturn]] static void refuse_moved(const char* call);
   void refuse_in_plan(const char* call) const;
   void begin_call();
-  void submit(Command command);
-  void push(Index lane, Command command);
-  void dispatch(Command command);
+  void submit_command(Command&& command);
+  void push(Index lane, Command&& command);
+  void dispatch(Command&& command);
   void run_inline(Command& command);
   std::shared_ptr<EventState> signal(Index lane);
   BlockRef lend(Block* block, Index bytes, const EventState* fork_point, SourceLocation where);
@@ -120,7 +150,7 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   // Lane 0 is the main lane; the others open when `revolve` first reaches them.
   std::vector<std::shared_ptr<Lane>> lanes_;
   std::unique_ptr<std::mutex> lanes_mutex_ =
-      std::make_unique<std::mutex>();  // growth, against `fence`
+      std::make_unique<std::mutex>();  // growth, against fences
   Index lanes_in_fork_ = 0;            // reached so far
   std::shared_ptr<EventState> fork_point_;
   std::uint64_t forks_ = 0;

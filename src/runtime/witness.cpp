@@ -12,7 +12,8 @@ constinit std::atomic<std::uint64_t> queues{0};
 
 }  // namespace
 
-Witness::Witness(DeviceState& device) : device_(device), id_(++queues), first_monitor_(monitor()) {}
+Witness::Witness(DeviceState& device, Mode mode)
+    : device_(device), mode_(mode), id_(++queues), first_monitor_(monitor()) {}
 
 std::string Witness::name() const { return name_.empty() ? formatted("queue {}", id_) : name_; }
 
@@ -26,13 +27,13 @@ void Witness::set_name(std::string name) {
 backend::QueueMonitor* Witness::monitor() {
   if (backend::Monitor* installed = backend::Monitor::installed();
       installed != nullptr && !monitor_) {
-    monitor_ = installed->follow(device_.id(), name());
+    monitor_ = installed->follow(device_.id(), mode_, name());
   }
   return monitor_.get();
 }
 
-void Witness::submitting(Index lane, Command& command) {
-  backend::QueueMonitor* const follower = monitor();
+void Witness::submitting(Index lane, Command& command, bool monitored) {
+  backend::QueueMonitor* const follower = monitored ? monitor() : nullptr;
   std::visit(backend::Overloaded{[&](Launch& launch) {
                                    if (follower != nullptr) {
                                      launch.permit = follower->admit(lane, launch.work->operation);
@@ -54,8 +55,8 @@ void Witness::submitting(Index lane, Command& command) {
                                    }
                                  },
                                  [&](const Wait& wait) {
-                                   if (follower != nullptr && wait.event->stamp() != nullptr) {
-                                     follower->wait(lane, *wait.event->stamp());
+                                   if (follower != nullptr) {
+                                     follower->wait(lane, wait.event->stamp());
                                    }
                                  }},
              command);
@@ -73,14 +74,14 @@ void Witness::allocated(Block& block, Index bytes, const EventState* fork_point,
   }
 }
 
-void Witness::deallocating(const Block* block, const void* pointer, SourceLocation where) {
-  if (monitor() == nullptr) {
+void Witness::deallocating(const Block* block, const void* pointer, SourceLocation where) const {
+  if (first_monitor_ == nullptr) {
     return;
   }
   if (block == nullptr) {
-    monitor_->deallocating_unknown(pointer, where);
+    first_monitor_->deallocating_unknown(pointer, where);
   } else if (block->lease) {
-    monitor_->deallocating(*block->lease, where);
+    first_monitor_->deallocating(*block->lease, where);
   }
 }
 

@@ -15,7 +15,7 @@ namespace shoal::runtime {
 /// Tells observers and sim's monitor what one queue does.
 class Witness {
  public:
-  explicit Witness(DeviceState& device);
+  Witness(DeviceState& device, Mode mode);
 
   /// Whether anybody is listening. If not, none of the calls below is needed.
   static bool needed() noexcept {
@@ -27,7 +27,7 @@ class Witness {
   void set_name(std::string name);
 
   /// Adds to a command what has to go with it. Throws `Hazard`.
-  void submitting(Index lane, Command& command);
+  void submitting(Index lane, Command& command, bool monitored = true);
   /// The host has waited for all lanes.
   void synced() noexcept {
     if (monitor_) {
@@ -44,12 +44,13 @@ class Witness {
   void allocated(Block& block, Index bytes, const EventState* fork_point,
                  SourceLocation where) const;
   /// `block` is null if no pool knows the pointer. Throws `Hazard` if one did.
-  void deallocating(const Block* block, const void* pointer, SourceLocation where);
+  void deallocating(const Block* block, const void* pointer, SourceLocation where) const;
 
  private:
   backend::QueueMonitor* monitor();
 
   DeviceState& device_;
+  const Mode mode_;
   const std::uint64_t id_;
   std::string name_;
   std::unique_ptr<backend::QueueMonitor> monitor_;

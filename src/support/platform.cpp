@@ -1,8 +1,10 @@
 #include "support/platform.hpp"
 
 #include "support/cgroup.hpp"
+#include "support/fork.hpp"
 #include "support/text.hpp"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
@@ -18,6 +20,8 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -33,12 +37,37 @@ constexpr std::size_t huge_page = std::size_t{2} << 20U;
 // Room for the 8192 CPUs that the kernel can be built for.
 using CpuMask = std::array<cpu_set_t, 8>;
 
-// The main thread's mask stands for the process's: OpenMP may have pinned the calling thread.
+constinit std::atomic<const CpuMask*> mask_before_binding{nullptr};
+
+// When OpenMP pins its threads it pins the main one too, and only its places tell what was there.
+void add_openmp_places(CpuMask& mask) {
+  if (!environment("OMP_PROC_BIND") && !environment("OMP_PLACES") &&
+      !environment("GOMP_CPU_AFFINITY")) {
+    return;
+  }
+  auto* places = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "omp_get_num_places"));
+  auto* size = reinterpret_cast<int (*)(int)>(dlsym(RTLD_DEFAULT, "omp_get_place_num_procs"));
+  auto* list = reinterpret_cast<void (*)(int, int*)>(dlsym(RTLD_DEFAULT, "omp_get_place_proc_ids"));
+  for (int place = 0; places != nullptr && size != nullptr && list != nullptr && place < places();
+       ++place) {
+    std::vector<int> cpus(size(place));
+    list(place, cpus.data());
+    for (const int cpu : cpus) {
+      CPU_SET_S(cpu, sizeof mask, mask.data());
+    }
+  }
+}
+
+// The main thread's mask stands for the process's: the calling thread may have been pinned.
 std::optional<CpuMask> process_mask() {
+  if (const CpuMask* kept = mask_before_binding.load()) {
+    return *kept;
+  }
   CpuMask mask{};
   if (sched_getaffinity(getpid(), sizeof mask, mask.data()) != 0) {
     return std::nullopt;
   }
+  add_openmp_places(mask);
   return mask;
 }
 #endif
@@ -90,16 +119,14 @@ constinit Explainer fault_explainer = nullptr;
 void on_fault(int signal, siginfo_t* info, void* context) {
   struct sigaction& stored = earlier_handlers[signal == SIGSEGV ? 0 : 1].action;
   const struct sigaction earlier = stored;
-  const bool sent = info->si_code <= 0;  // by kill(), so it will not come again by itself
+  const bool sent = info->si_code <= 0;  // by kill()
   const bool has_function = earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN;
   if (sent && earlier.sa_handler == SIG_IGN) {
     return;
   }
   if ((!sent && fault_explainer(info->si_addr)) || !has_function) {
     std::signal(signal, SIG_DFL);
-    if (sent) {
-      std::raise(signal);
-    }
+    std::raise(signal);  // the access might succeed if it were repeated
     return;
   }
   if ((earlier.sa_flags & SA_RESETHAND) != 0) {
@@ -115,13 +142,31 @@ std::size_t whole_pages(std::size_t bytes) {
 
 }  // namespace
 
-int usable_cpus() {
-  int cpus = static_cast<int>(std::thread::hardware_concurrency());
+std::vector<int> process_cpus() {
+  std::vector<int> cpus;
 #ifdef __linux__
-  if (const auto mask = process_mask()) {
-    cpus = CPU_COUNT_S(sizeof *mask, mask->data());
+  const auto mask = process_mask();
+  for (int cpu = 0; mask && cpu < static_cast<int>(8 * sizeof *mask); ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof *mask, mask->data())) {
+      cpus.push_back(cpu);
+    }
   }
 #endif
+  return cpus;
+}
+
+void keep_process_cpus() {
+#ifdef __linux__
+  const SetupLock lock;
+  if (const auto mask = process_mask(); mask && mask_before_binding.load() == nullptr) {
+    mask_before_binding.store(new CpuMask(*mask));
+  }
+#endif
+}
+
+int usable_cpus() {
+  const auto listed = static_cast<int>(process_cpus().size());
+  const int cpus = listed > 0 ? listed : static_cast<int>(std::thread::hardware_concurrency());
   return std::max(1, std::min(cpus, cgroup::cpu_limit("/").value_or(cpus)));
 }
 
@@ -223,6 +268,12 @@ void replace_pages(void* pages, std::size_t bytes, Protection protection) noexce
 
 bool protect_pages(void* pages, std::size_t bytes, Protection protection) noexcept {
   return mprotect(pages, bytes, flags_of(protection)) == 0;
+}
+
+bool is_mapped(const void* memory, std::size_t bytes) noexcept {
+  const std::size_t lead = reinterpret_cast<std::uintptr_t>(memory) % page_size();
+  auto* pages = const_cast<char*>(static_cast<const char*>(memory)) - lead;
+  return msync(pages, lead + bytes, MS_ASYNC) == 0 || errno != ENOMEM;
 }
 
 void prefer_huge_pages([[maybe_unused]] void* pages, [[maybe_unused]] std::size_t bytes) noexcept {

@@ -6,9 +6,15 @@
 #include <optional>
 #include <string>
 #include <thread>
+#include <vector>
 
 // All that differs between operating systems and processors, outside the kernels.
 namespace shoal::platform {
+
+/// The process's affinity mask; empty if unknown.
+std::vector<int> process_cpus();
+/// Makes that stay as it is, though the main thread may be about to be bound.
+void keep_process_cpus();
 
 /// The CPUs that this process may keep busy: its affinity mask, capped by its cgroup's quota.
 int usable_cpus();
@@ -40,6 +46,7 @@ void* reserve_pages(std::size_t bytes, Protection protection);
 /// Returns the memory behind reserved pages to the system, and keeps their addresses.
 void replace_pages(void* pages, std::size_t bytes, Protection protection) noexcept;
 bool protect_pages(void* pages, std::size_t bytes, Protection protection) noexcept;
+bool is_mapped(const void* memory, std::size_t bytes) noexcept;
 void prefer_huge_pages(void* pages, std::size_t bytes) noexcept;
 void unmap_pages(void* pages, std::size_t bytes) noexcept;
 
@@ -58,6 +65,19 @@ inline void pause() noexcept {
 #elif defined(__aarch64__)
   asm volatile("yield");
 #endif
+}
+
+/// Asks for the cache lines of an object that this thread will soon write.
+template <class T>
+void prefetch_to_write(const T* object) noexcept {
+  for (std::size_t offset = 0; offset < sizeof(T); offset += 64) {
+    const char* line = reinterpret_cast<const char*>(object) + offset;
+#if defined(__x86_64__)
+    asm volatile("prefetchw %0" : : "m"(*line));  // the builtin needs a -march that has it
+#else
+    __builtin_prefetch(line, 1);
+#endif
+  }
 }
 
 /// Round to nearest, with subnormals and without traps, while it lives. Whichever thread computes

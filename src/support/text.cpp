@@ -74,7 +74,7 @@ std::string byte_count(std::int64_t bytes) {
   constexpr std::array units{"MiB", "GiB", "TiB", "PiB", "EiB"};
   double amount = static_cast<double>(bytes) / (1024 * 1024);
   if (amount < 1) {
-    return formatted("{} bytes", bytes);
+    return formatted("{} byte{}", bytes, bytes == 1 ? "" : "s");
   }
   std::size_t unit = 0;
   while (amount >= 1024) {
@@ -89,7 +89,7 @@ std::string place(SourceLocation where) {
                            : formatted("{}:{}", where.file_name(), where.line());
 }
 
-std::string describe(std::exception_ptr exception) {
+std::string message_of(std::exception_ptr exception) {
   try {
     std::rethrow_exception(std::move(exception));
   } catch (const std::exception& error) {

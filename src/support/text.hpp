@@ -32,7 +32,7 @@ std::string byte_count(std::int64_t bytes);
 std::string place(SourceLocation where);
 
 /// The message of an exception.
-std::string describe(std::exception_ptr exception);
+std::string message_of(std::exception_ptr exception);
 
 /// An environment variable, trimmed. An empty one counts as unset.
 std::optional<std::string> environment(const char* name);

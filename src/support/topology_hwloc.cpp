@@ -1,5 +1,6 @@
 #include "support/fork.hpp"
 #include "support/log.hpp"
+#include "support/platform.hpp"
 #include "support/topology.hpp"
 
 #include <hwloc.h>
@@ -48,9 +49,17 @@ struct Machine {
 
 hwloc_topology_t processors() { return immortal<Machine<false>>().topology; }
 
+Bitmap bitmap_of(const std::vector<int>& cpus) {
+  Bitmap set = make_bitmap();
+  for (const int cpu : cpus) {
+    hwloc_bitmap_set(set.get(), static_cast<unsigned>(cpu));
+  }
+  return set;
+}
+
 Bitmap usable_cpus(hwloc_topology_t topology) {
-  Bitmap cpus = make_bitmap();
-  if (hwloc_get_cpubind(topology, cpus.get(), HWLOC_CPUBIND_PROCESS) != 0) {
+  Bitmap cpus = bitmap_of(platform::process_cpus());
+  if (hwloc_topology_is_thissystem(topology) == 0 || hwloc_bitmap_iszero(cpus.get()) != 0) {
     hwloc_bitmap_fill(cpus.get());
   }
   hwloc_bitmap_and(cpus.get(), cpus.get(), hwloc_topology_get_topology_cpuset(topology));
@@ -133,11 +142,8 @@ bool bind_thread(const std::vector<int>& cpus) {
   if (topology == nullptr || hwloc_topology_is_thissystem(topology) == 0 || cpus.empty()) {
     return false;
   }
-  const Bitmap set = make_bitmap();
-  for (const int cpu : cpus) {
-    hwloc_bitmap_set(set.get(), static_cast<unsigned>(cpu));
-  }
-  return hwloc_set_cpubind(topology, set.get(), HWLOC_CPUBIND_THREAD) == 0;
+  platform::keep_process_cpus();
+  return hwloc_set_cpubind(topology, bitmap_of(cpus).get(), HWLOC_CPUBIND_THREAD) == 0;
 }
 
 std::shared_ptr<void> prefer_node(int numa_node) {

@@ -10,6 +10,7 @@ shoal_add_test(blas
     bounds_test.cpp
     fenced_memory.cpp
     known_faults_test.cpp
+    lone_product_test.cpp
     properties_test.cpp
     refusal.cpp
     repeatability_test.cpp

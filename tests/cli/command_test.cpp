@@ -190,6 +190,26 @@ TEST(Devices, TheTableHasEachDeviceAndWhyEachBackendIsAbsent) {
   }
 }
 
+TEST(Devices, ShowsEveryPropertyWhenVerbose) {
+  const json sim = run_json({"devices"}, {{"SHOAL_DEVICE", "sim"},
+                                          {"SHOAL_SIM", "capability=8.6,memory=1M,fp64=off"}})
+                       .at("devices")
+                       .back();
+  EXPECT_EQ(sim.at("compute_capability"), json({8, 6}));
+  EXPECT_EQ(sim.at("compute_capability_number"), 86);
+  EXPECT_EQ(sim.at("total_warps"), 1024);
+  EXPECT_EQ(sim.at("total_memory"), 1 << 20);
+  EXPECT_EQ(sim.at("fp64"), "none");
+  EXPECT_TRUE(sim.at("pci_bus_id").is_null() && sim.at("cpus").is_null());
+
+  const Outcome outcome = run_shoal({"devices", "--verbose"});
+  for (const auto& property : sim.items()) {
+    EXPECT_THAT(outcome.out,
+                HasSubstr(property.key() == "id" ? "cpu:0" : '\n' + property.key() + ' '));
+  }
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("warp_size +unknown"));
+}
+
 TEST(Devices, FollowsTheEnvironment) {
   const json document = run_json(
       {"devices"},

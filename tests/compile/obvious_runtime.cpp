@@ -112,6 +112,37 @@ bool queues(void* native_stream, void (*function)()) {
   return event.ready() && stats.in_use + stats.reserved + stats.peak + stats.upstream_calls > 0;
 }
 
+void custom_operations(Queue& queue, Buffer<float>& x, std::span<int> y, std::size_t n) {
+  using shoal::CudaContext;
+  using shoal::HostContext;
+  queue.run("spmv", shoal::on_host([=](HostContext& c) {
+              c.parallel_for(n, [](shoal::Index, shoal::Index) {});
+              c.parallel_for(3, 2U, [](int, std::size_t) mutable { return 0; });
+            }),
+            shoal::on_cuda([](CudaContext& c) {
+              c.stream();
+              c.blas_handle();
+              c.sparse_handle();
+            }),
+            shoal::on_reference([owned = std::make_unique<int>(1)](auto&) mutable { ++*owned; }),
+            shoal::on_hip([](auto& c) { c.stream(); }), shoal::on_sycl([](shoal::SyclContext&) {}),
+            shoal::on_metal([](const shoal::MetalContext& c) { c.command_queue(); }),
+            shoal::reads(x, x.span(), shoal::column(x.data(), n)), shoal::writes(y));
+  queue.run(shoal::on_host([](HostContext&) {}));
+#ifdef __CUDACC__
+  const cudaStream_t stream = queue.native<CudaContext>().stream();
+  cudaStreamQuery(stream);
+#endif
+}
+
+bool capabilities(Device device, unsigned bytes) {
+  const shoal::DeviceGuard guard{device};
+  const auto [major, minor] = device.info().compute_capability.value_or(shoal::ComputeCapability{});
+  return major > minor && device.memory().free > 0 && device.locality().numa_node == 0 &&
+         device.support(shoal::Precision::fp8) == shoal::Support::runs &&
+         device.estimate_fit({bytes, sizeof bytes, 1}).fit == shoal::Fit::yes;
+}
+
 #ifdef __cpp_lib_source_location
 void a_wrapper_passes_on_its_callers_location(Queue& queue, float* p, std::source_location where) {
   const Buffer<float> buffer{queue, 1, MemoryKind::device, where};

@@ -14,3 +14,6 @@ target_compile_definitions(test_examples PRIVATE
   FIRST_PROGRAM="$<TARGET_FILE:first_program>"
   SHOAL_TEST_MATRICES="${SHOAL_TEST_MATRICES}")
 add_dependencies(test_examples block_solve first_program)
+
+# It exits with the number of bugs that went unreported.
+add_test(NAME planted_bugs COMMAND planted_bugs)

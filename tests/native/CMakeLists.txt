@@ -4,6 +4,7 @@ list(REMOVE_ITEM parts shoal_plugins)
 
 add_executable(test_native double.cpp native_test.cpp ../runtime/harness.cpp ../support/main.cpp)
 target_include_directories(test_native PRIVATE ..)
+set_source_files_properties(double.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(test_native PRIVATE -O0)
 target_link_libraries(test_native PRIVATE ${parts} GTest::gtest)
 

@@ -127,6 +127,19 @@ TEST_F(Native, MemoryIsReleasedAfterTheUsersOwnLaunches) {
   EXPECT_EQ(pool.stats().reserved, 0);
 }
 
+TEST_F(Native, AnAdoptedStreamIsLeftAloneOnceItsQueueIsGone) {
+  FakeStream stream;
+  Buffer<char> survivor;
+  {
+    Queue adopted = Queue::adopt(device, &stream);
+    survivor = {adopted, 1};
+  }
+  const std::size_t steps = stream.steps.size();
+  survivor = {};
+  device.sync();
+  EXPECT_EQ(stream.steps.size(), steps);
+}
+
 TEST_F(Native, ADriverThatOversubscribesGetsAWarningAndNoRefusal) {
   EXPECT_EQ(device.estimate_fit({2000}).fit, Fit::oversubscribed);
   EXPECT_EQ(device.estimate_fit({500}).fit, Fit::yes);

@@ -59,11 +59,11 @@ check_command() {
 check_fetch_content() {
   local repository package options=()
   repository=$(git -C "$here" rev-parse --show-toplevel)
-  for package in CLI11 nlohmann_json GTest; do
+  for package in CLI11 GTest; do
     options+=("-DCMAKE_DISABLE_FIND_PACKAGE_$package=ON")
   done
   build_consumer "$work/fetch_content" --no-warn-unused-cli "${options[@]}" \
-    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0 \
+    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0 -DCMAKE_UNITY_BUILD=ON \
     "-DSHOAL_URL=file://$repository" "-DSHOAL_COMMIT=$(git -C "$here" rev-parse HEAD)"
   "$work/fetch_content/consumer"
 }

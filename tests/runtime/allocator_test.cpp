@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <memory_resource>
 #include <numeric>
+#include <thread>
 
 namespace shoal::test {
 namespace {
@@ -146,7 +147,44 @@ TEST_P(Allocators, AreNotDrainedByALoopThatNeverSyncs) {
   }
 }
 
+TEST_P(Allocators, GetRawMemoryBackFromInsideAHostFunction) {
+  const auto free = [this](void* memory) { queue.deallocate(memory); };
+  queue.call([owned = std::unique_ptr<void, decltype(free)>{queue.allocate(10, kind), free}] {});
+  queue.sync();
+  EXPECT_EQ(pool.stats().in_use, 0);
+}
+
+TEST(AllocationUnderALimit, WaitsForAQueueThatIsOnlySlow) {
+  Queue slow;
+  Queue waiting;
+  slow.pool().trim();
+  slow.pool().set_limit(1024);
+  slow.run("long", on_host([](HostContext&) {
+             std::this_thread::sleep_for(std::chrono::milliseconds{2200});
+           }));
+  waiting.wait(slow.record());
+  std::ignore = filled(waiting, 128, 1);
+  EXPECT_NO_THROW(Buffer<double>(slow, 128));
+  slow.pool().set_limit(std::nullopt);
+}
+
 using Resources = TwoQueues;
+
+TEST_F(Resources, AlignWhatAnAllocatorDoesNot) {
+  struct Odd : Allocator {
+    void* allocate(Index bytes, MemoryKind /*kind*/) override { return new char[bytes + 8] + 8; }
+    void deallocate(void* memory, Index, MemoryKind) noexcept override {
+      delete[] (static_cast<char*>(memory) - 8);
+    }
+  };
+  Queue own{device, std::make_shared<Odd>()};
+  MemoryResource resource{own};
+  void* memory = resource.allocate(256, 64);
+  EXPECT_EQ(reinterpret_cast<std::uintptr_t>(memory) % 64, 0U);
+  std::fill_n(static_cast<char*>(memory), 256, 'x');
+  resource.deallocate(memory, 256, 64);
+  EXPECT_EQ(own.pool(MemoryKind::pinned).stats().in_use, 0);
+}
 
 TEST_F(Resources, GiveContainersMemoryThatTheDeviceComputesIn) {
   for (const MemoryKind kind :

@@ -108,16 +108,18 @@ TEST(AtExit, AHostFunctionMayEndTheProcessUnderItsStaticQueue) {
 }
 
 TEST(AtExit, AQueueThatIsNeverDestroyedHoldsNothingUp) {
-  in_fresh_process([] {
-    static auto* const blocked = new Queue;
-    static auto* const hold = new Hold{*blocked};
-    static auto* const busy = new Queue;
-    static auto* const x = new Buffer<double>{filled(*busy, 1 << 18, 1)};
-    EXPECT_TRUE(hold->reached());
-    for (int i = 0; i < 200; ++i) {
-      scale(*busy, -1, x->data(), x->size());
-    }
-  });
+  in_fresh_process(
+      [] {
+        static auto* const blocked = new Queue;
+        static auto* const hold = new Hold{*blocked};
+        static auto* const busy = new Queue;
+        static auto* const x = new Buffer<double>{filled(*busy, 1 << 18, 1)};
+        EXPECT_TRUE(hold->reached());
+        for (int i = 0; i < 200; ++i) {
+          scale(*busy, -1, x->data(), x->size());
+        }
+      },
+      Device::best().id().type == DeviceType::sim ? "^shoal: sim: leak: 1 allocation" : "^$");
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 
 namespace shoal::test {
 namespace {
@@ -239,6 +240,20 @@ TEST_F(AfterFork, NoLockIsLeftHeldByThreadsThatWereBusy) {
       device.pool().trim();
     }
   });
+}
+
+TEST_F(AfterFork, AnEventThatOtherThreadsSleptOnIsNoTrap) {
+  for (int round = 0; round < 10; ++round) {
+    const Hold hold{queue};
+    Event event = queue.record();
+    const std::jthread sleeper{[&event] { event.sync(); }};
+    const std::jthread opener{[&] { std::ignore = Gate{}.opens_soon(), hold.release(); }};
+    event.sync();
+    in_child([&] {
+      event = {};
+      queue.sync();
+    });
+  }
 }
 
 }  // namespace

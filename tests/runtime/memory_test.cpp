@@ -10,7 +10,7 @@
 namespace shoal::test {
 namespace {
 
-constexpr Index n = 1000;
+constexpr Index elements = 1000;
 constexpr Index mib = Index{1} << 20;
 constexpr Index largest = std::numeric_limits<Index>::max();
 
@@ -28,18 +28,18 @@ class Memory : public TwoQueues, public testing::WithParamInterface<MemoryKind> 
   [[nodiscard]] Index in_use() const { return pool.stats().in_use - before.in_use; }
   [[nodiscard]] Index reserved() const { return pool.stats().reserved - before.reserved; }
 
-  /// Takes whatever blocks of n doubles the pool will give `taker`, and overwrites them.
+  /// Takes whatever blocks of elements doubles the pool will give `taker`, and overwrites them.
   void overwrite_free_blocks(Queue& taker) const {
     std::array<Buffer<double>, 8> taken;
     for (Buffer<double>& buffer : taken) {
-      buffer = filled(taker, n, -1, kind);
+      buffer = filled(taker, elements, -1, kind);
     }
     taker.record().sync();
   }
 
-  /// A buffer that holds n sevens by the time it is returned.
+  /// A buffer that holds elements sevens by the time it is returned.
   Buffer<double> sevens(Queue& owner) const {
-    Buffer<double> buffer = filled(owner, n, 7, kind);
+    Buffer<double> buffer = filled(owner, elements, 7, kind);
     owner.sync();
     return buffer;
   }
@@ -47,7 +47,7 @@ class Memory : public TwoQueues, public testing::WithParamInterface<MemoryKind> 
   MemoryKind kind = GetParam();
   Pool pool = device.pool(kind);
   PoolStats before;
-  Doubles result = Doubles(n);
+  Doubles result = Doubles(elements);
 };
 
 std::string kind_name(const testing::TestParamInfo<MemoryKind>& test) {
@@ -85,12 +85,12 @@ TEST_P(Memory, NothingIsNull) {
 }
 
 TEST_P(Memory, AMoveHandsItOverAndReleasesWhatWasThere) {
-  Buffer<double> from = filled(queue, n, 7, kind);
+  Buffer<double> from = filled(queue, elements, 7, kind);
   const Index one = in_use();
-  Buffer<double> to = filled(queue, 100 * n, 1, kind);
+  Buffer<double> to = filled(queue, 100 * elements, 1, kind);
   to = std::move(from);
   EXPECT_TRUE(from.empty());  // NOLINT(bugprone-use-after-move)
-  EXPECT_EQ(download(queue, to), Doubles(n, 7));
+  EXPECT_EQ(download(queue, to), Doubles(elements, 7));
   EXPECT_EQ(in_use(), one);
 }
 
@@ -121,19 +121,20 @@ TEST_P(Memory, DeallocateRefusesWhatWasNotHandedOut) {
 
   const Hold hold{queue};
   queue.deallocate(raw);
-  EXPECT_TRUE(refused([&] { queue.deallocate(raw); }));
+  const Action again = [&] { queue.deallocate(raw); };
+  EXPECT_TRUE(device.id().type == DeviceType::sim ? throws<Hazard>(again) : refused(again));
 }
 
 TEST_P(Memory, ABufferIsReleasedAfterTheWorkOnItsQueue) {
   Buffer<double> x = sevens(queue);
   const Hold hold{queue};
-  queue.copy(x.data(), result.data(), n);
+  queue.copy(x.data(), result.data(), elements);
   x = {};
   overwrite_free_blocks(other);
   pool.trim();
   hold.release();
   queue.sync();
-  EXPECT_EQ(result, Doubles(n, 7));
+  EXPECT_EQ(result, Doubles(elements, 7));
   EXPECT_EQ(in_use(), 0);
 }
 
@@ -142,7 +143,7 @@ TEST_P(Memory, ABufferIsReleasedAfterTheWorkOnEveryLane) {
   queue.fork(3);
   queue.revolve();
   const Hold hold{queue};
-  queue.copy(x.data(), result.data(), n);
+  queue.copy(x.data(), result.data(), elements);
   queue.revolve();
   x = {};
   overwrite_free_blocks(queue);
@@ -151,7 +152,7 @@ TEST_P(Memory, ABufferIsReleasedAfterTheWorkOnEveryLane) {
   overwrite_free_blocks(other);
   hold.release();
   queue.sync();
-  EXPECT_EQ(result, Doubles(n, 7));
+  EXPECT_EQ(result, Doubles(elements, 7));
 }
 
 TEST_P(Memory, ABufferIsReleasedAfterLanesThatWereJoined) {
@@ -159,44 +160,44 @@ TEST_P(Memory, ABufferIsReleasedAfterLanesThatWereJoined) {
   queue.fork(2);
   queue.revolve();
   const Hold hold{queue};
-  queue.copy(x.data(), result.data(), n);
+  queue.copy(x.data(), result.data(), elements);
   queue.join();
   x = {};
   overwrite_free_blocks(other);
   hold.release();
   queue.sync();
-  EXPECT_EQ(result, Doubles(n, 7));
+  EXPECT_EQ(result, Doubles(elements, 7));
 }
 
 TEST_P(Memory, RawMemoryIsReleasedAfterTheWorkOnTheQueueThatFreesIt) {
-  auto* x = static_cast<double*>(other.allocate(n * sizeof(double), kind));
-  other.fill(x, n, 7);
+  auto* x = static_cast<double*>(other.allocate(elements * sizeof(double), kind));
+  other.fill(x, elements, 7);
   other.sync();
   const Hold hold{queue};
-  queue.copy(x, result.data(), n);
+  queue.copy(x, result.data(), elements);
   queue.deallocate(x);
   overwrite_free_blocks(other);
   hold.release();
   queue.sync();
-  EXPECT_EQ(result, Doubles(n, 7));
+  EXPECT_EQ(result, Doubles(elements, 7));
 }
 
 TEST_P(Memory, ABufferMayBeDestroyedOnAnotherThread) {
   Buffer<double> x = sevens(queue);
   const Hold hold{queue};
-  queue.copy(x.data(), result.data(), n);
+  queue.copy(x.data(), result.data(), elements);
   on_threads(1, [&](int) {
     x = {};
     overwrite_free_blocks(other);
   });
   hold.release();
   queue.sync();
-  EXPECT_EQ(result, Doubles(n, 7));
+  EXPECT_EQ(result, Doubles(elements, 7));
 }
 
 TEST_P(Memory, ABufferMayBeOwnedByAHostFunctionOnItsQueue) {
-  queue.call([x = filled(queue, n, 7, kind)] {});
-  queue.call([x = filled(queue, n, 7, kind)]() mutable { x = {}; });
+  queue.call([x = filled(queue, elements, 7, kind)] {});
+  queue.call([x = filled(queue, elements, 7, kind)]() mutable { x = {}; });
   queue.sync();
   queue.sync();  // the releases were queued while the first one waited
   EXPECT_EQ(in_use(), 0);
@@ -206,10 +207,10 @@ TEST_P(Memory, ABufferMayOutliveItsQueue) {
   Buffer<double> x;
   {
     Queue brief{device};
-    x = filled(brief, n, 7, kind);
+    x = filled(brief, elements, 7, kind);
   }
   overwrite_free_blocks(other);
-  EXPECT_EQ(download(queue, x), Doubles(n, 7));
+  EXPECT_EQ(download(queue, x), Doubles(elements, 7));
   x = {};
   EXPECT_EQ(in_use(), 0);
 }
@@ -228,7 +229,7 @@ TEST_P(Memory, DestroyingBuffersNeverBlocks) {
 
 TEST_P(Memory, AReleaseIsNotSkippedBehindAFailure) {
   queue.call(failing());
-  filled(queue, n, 7, kind);
+  filled(queue, elements, 7, kind);
   EXPECT_EQ(planted_in([&] { queue.sync(); }), 1);
   EXPECT_EQ(in_use(), 0);
 }
@@ -288,12 +289,12 @@ TEST_P(Memory, ThePoolTakesBackWhatOtherQueuesFreedBeforeItFails) {
 }
 
 TEST_P(Memory, LoweringTheLimitSparesMemoryInUse) {
-  const Buffer<double> x = filled(queue, n, 7, kind);
+  const Buffer<double> x = filled(queue, elements, 7, kind);
   pool.set_limit(0);
   pool.trim();
   pool.set_limit(std::nullopt);
   overwrite_free_blocks(other);
-  EXPECT_EQ(download(queue, x), Doubles(n, 7));
+  EXPECT_EQ(download(queue, x), Doubles(elements, 7));
 }
 
 using MemoryKinds = TwoQueues;
@@ -301,10 +302,10 @@ using MemoryKinds = TwoQueues;
 TEST_F(MemoryKinds, ADeviceTemporaryIsReusedAtOnce) {
   Doubles results(50);
   const Hold hold{queue};
-  filled(queue, n, 0);
+  filled(queue, elements, 0);
   const Index calls = device.pool().stats().upstream_calls;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    const Buffer<double> temporary = filled(queue, n, static_cast<double>(i));
+    const Buffer<double> temporary = filled(queue, elements, static_cast<double>(i));
     queue.copy(temporary.data(), &results[i], 1);
   }
   EXPECT_EQ(device.pool().stats().upstream_calls, calls);
@@ -318,14 +319,14 @@ TEST_F(MemoryKinds, ADeviceTemporaryIsReusedAtOnce) {
 TEST_F(MemoryKinds, AllButDeviceMemoryMayBeTouchedAtOnce) {
   for (const MemoryKind kind : std::span{all_kinds}.subspan(1)) {
     const Hold hold{queue};
-    filled(queue, n, -1, kind);  // released with its fill pending, so not to be handed out
-    Buffer<double> x{queue, n, kind};
-    std::fill_n(x.data(), n, 7);
-    scale(other, 2, x.data(), n);
+    filled(queue, elements, -1, kind);  // released with its fill pending, so not to be handed out
+    Buffer<double> x{queue, elements, kind};
+    std::fill_n(x.data(), elements, 7);
+    scale(other, 2, x.data(), elements);
     other.sync();
     hold.release();
     queue.sync();
-    EXPECT_EQ(Doubles(x.data(), x.data() + n), Doubles(n, 14));
+    EXPECT_EQ(Doubles(x.data(), x.data() + elements), Doubles(elements, 14));
   }
 }
 

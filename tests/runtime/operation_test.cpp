@@ -155,6 +155,32 @@ TEST_F(Operations, MayUseAnotherQueue) {
   queue.sync();
 }
 
+TEST_F(Operations, MayCallBlasThroughAnImmediateQueue) {
+  for (const MemoryKind kind : all_kinds) {
+    Buffer<double> x = filled(queue, 64, 1, kind);
+    queue.run("inner", reads(x), writes(x), on_host([data = x.data()](HostContext& context) {
+                context.parallel_for(64, [=](Index begin, Index end) {
+                  Queue now{Device::host(), Mode::immediate};
+                  now.fill(data + begin, end - begin, 2);
+                  scale(now, 3, data + begin, end - begin);
+                });
+              }));
+    EXPECT_EQ(download(queue, x), Doubles(64, 6));
+  }
+}
+
+TEST_F(Operations, MustNotHoldThePoolsThreadsWhileTheyWaitForIt) {
+  for (const Index count : {1, 64}) {
+    queue.run("starves", on_host([=](HostContext& context) {
+                context.parallel_for(count, [](Index, Index) {
+                  Queue inner{Device::host()};
+                  std::ignore = multiplies(inner);
+                });
+              }));
+    EXPECT_TRUE(refused([&] { queue.sync(); }, {"parallel_for", "Mode::immediate"}));
+  }
+}
+
 TEST_F(Operations, ThatBlockHoldUpNoOtherQueue) {
   const Gate started;
   const Gate released;
@@ -236,6 +262,21 @@ TEST(ParallelForThreads, AreThePoolsAndNoMore) {
   });
 }
 
+TEST(ParallelForThreads, AreBoundedForASingleRangeToo) {
+  in_fresh_process([] {
+    setenv("SHOAL_NUM_THREADS", "1", 1);
+    std::atomic<int> inside{0};
+    const Operation single{"single", on_host([&](HostContext& context) {
+                             context.parallel_for(1, [&](Index, Index) {
+                               EXPECT_EQ(++inside, 1);
+                               std::ignore = Gate{}.opens_soon();
+                               --inside;
+                             });
+                           })};
+    on_threads(3, [&](int) { Queue{Device::host()}.run(single); });
+  });
+}
+
 TEST(ParallelForThreads, AreTheCallerAloneWhereThatIsPromised) {
   for (const auto& [name, mode] :
        {std::pair{"cpu", Mode::immediate}, {"reference", Mode::asynchronous}}) {
@@ -251,7 +292,8 @@ TEST(ParallelForThreads, AreTheCallerAloneWhereThatIsPromised) {
 
 TEST(NativeContexts, BelongToTheQueuesBackend) {
   Queue host{Device::host()};
-  std::atomic<Index> covered{0};
+  std::atomic<Index> covered{-1};
+  host.call([&] { covered = Gate{}.opens_soon() ? -1 : 0; });
   host.native<HostContext>().parallel_for(100,
                                           [&](Index begin, Index end) { covered += end - begin; });
   EXPECT_EQ(covered, 100);

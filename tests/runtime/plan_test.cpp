@@ -7,19 +7,19 @@
 namespace shoal::test {
 namespace {
 
-constexpr Index n = 100;
+constexpr Index extent = 100;
 
 class Plans : public TwoQueues {
  protected:
   Plan doubling() {
-    return queue.plan([&] { scale(queue, 2, x.data(), n); });
+    return queue.plan([&] { scale(queue, 2, x.data(), extent); });
   }
 
-  /// Takes the blocks of n doubles that the pool would give the queue, and fills them with -1.
+  /// Takes the blocks of extent doubles that the pool would give the queue, and fills them with -1.
   std::vector<Buffer<double>> take_free_blocks() {
     std::vector<Buffer<double>> taken(8);
     for (Buffer<double>& buffer : taken) {
-      buffer = filled(queue, n, -1);
+      buffer = filled(queue, extent, -1);
     }
     return taken;
   }
@@ -28,38 +28,38 @@ class Plans : public TwoQueues {
   void expect_own_scratch(const Plan& plan) {
     const std::vector<Buffer<double>> taken = take_free_blocks();
     queue.run(plan);
-    EXPECT_EQ(download(queue, x), Doubles(n, 7));
+    EXPECT_EQ(download(queue, x), Doubles(extent, 7));
     for (const Buffer<double>& buffer : taken) {
-      EXPECT_EQ(download(queue, buffer), Doubles(n, -1));
+      EXPECT_EQ(download(queue, buffer), Doubles(extent, -1));
     }
   }
 
   void write_sevens_through(double* scratch) {
-    queue.fill(scratch, n, 7);
-    queue.copy(scratch, x.data(), n);
+    queue.fill(scratch, extent, 7);
+    queue.copy(scratch, x.data(), extent);
   }
 
   [[nodiscard]] Index in_use() const { return device.pool().stats().in_use; }
 
-  Buffer<double> x = filled(queue, n, 1);
+  Buffer<double> x = filled(queue, extent, 1);
 };
 
 TEST_F(Plans, RunNothingUntilReplayedAndThenAllInOrder) {
-  Buffer<double> y = filled(queue, n, 0);
+  Buffer<double> y = filled(queue, extent, 0);
   const Plan plan = queue.plan([&] {
     queue.call(trace.note(1));
-    scale(queue, 3, x.data(), n);
-    queue.copy(x.data(), y.data(), n);
+    scale(queue, 3, x.data(), extent);
+    queue.copy(x.data(), y.data(), extent);
     queue.fill(y.data(), 1, -1);
     queue.call(trace.note(2));
   });
-  EXPECT_EQ(download(queue, y), Doubles(n, 0));
+  EXPECT_EQ(download(queue, y), Doubles(extent, 0));
   EXPECT_EQ(trace.steps(), Ints{});
 
   queue.run(plan);
-  scale(queue, 2, x.data(), n);
+  scale(queue, 2, x.data(), extent);
   queue.run(plan);
-  Doubles expected(n, 18);
+  Doubles expected(extent, 18);
   expected[0] = -1;
   EXPECT_EQ(download(queue, y), expected);
   EXPECT_EQ(trace.steps(), (Ints{1, 2, 1, 2}));
@@ -69,13 +69,13 @@ TEST_F(Plans, AreMadeAndRunWithoutWaitingForTheQueue) {
   const Hold hold{queue};
   const Plan plan = queue.plan([&] {
     for (int i = 0; i < 2001; ++i) {
-      scale(queue, -1, x.data(), n);
+      scale(queue, -1, x.data(), extent);
     }
   });
   queue.run(plan);
   queue.run(doubling());
   hold.release();
-  EXPECT_EQ(download(queue, x), Doubles(n, -2));
+  EXPECT_EQ(download(queue, x), Doubles(extent, -2));
 }
 
 TEST_F(Plans, FreezeAddressesAndPlainScalars) {
@@ -123,13 +123,14 @@ TEST_F(Plans, KeepOneClosureForAllReplaysAndThenDestroyIt) {
 }
 
 TEST_F(Plans, KeepAliveABufferThatWasDestroyedInside) {
-  expect_own_scratch(queue.plan([&] { write_sevens_through(Buffer<double>{queue, n}.data()); }));
+  expect_own_scratch(
+      queue.plan([&] { write_sevens_through(Buffer<double>{queue, extent}.data()); }));
 }
 
 TEST_F(Plans, KeepAliveABufferThatWasDestroyedAfterwards) {
   Buffer<double> scratch;
   const Plan plan = queue.plan([&] {
-    scratch = {queue, n};
+    scratch = {queue, extent};
     write_sevens_through(scratch.data());
   });
   scratch = {};
@@ -138,31 +139,32 @@ TEST_F(Plans, KeepAliveABufferThatWasDestroyedAfterwards) {
 
 TEST_F(Plans, KeepAliveRawMemory) {
   expect_own_scratch(queue.plan([&] {
-    void* scratch = queue.allocate(n * sizeof(double));
+    void* scratch = queue.allocate(extent * sizeof(double));
     write_sevens_through(static_cast<double*>(scratch));
     queue.deallocate(scratch);
   }));
 }
 
 TEST_F(Plans, KeepAliveWorkspaceThatHasGrownSince) {
-  static_cast<void>(queue.workspace<double>(n));
-  const Plan plan = queue.plan([&] { write_sevens_through(queue.workspace<double>(n).data()); });
-  static_cast<void>(queue.workspace<double>(1000 * n));
+  static_cast<void>(queue.workspace<double>(extent));
+  const Plan plan =
+      queue.plan([&] { write_sevens_through(queue.workspace<double>(extent).data()); });
+  static_cast<void>(queue.workspace<double>(1000 * extent));
   expect_own_scratch(plan);
 }
 
 TEST_F(Plans, KeepAliveWhatTheirInnerPlansKeep) {
-  Plan plan = queue.plan([&] { write_sevens_through(Buffer<double>{queue, n}.data()); });
+  Plan plan = queue.plan([&] { write_sevens_through(Buffer<double>{queue, extent}.data()); });
   plan = queue.plan([&] { queue.run(plan); });
   expect_own_scratch(plan);
 }
 
 TEST_F(Plans, LeaveABufferToAnOwnerWhoOutlivesThem) {
   Buffer<double> kept;
-  queue.run(queue.plan([&] { kept = filled(queue, n, 7); }));
+  queue.run(queue.plan([&] { kept = filled(queue, extent, 7); }));
   queue.sync();
   take_free_blocks();
-  EXPECT_EQ(download(queue, kept), Doubles(n, 7));
+  EXPECT_EQ(download(queue, kept), Doubles(extent, 7));
 }
 
 TEST_F(Plans, MayBeDestroyedWhileTheyRunAndThenReleaseTheirMemory) {
@@ -170,19 +172,19 @@ TEST_F(Plans, MayBeDestroyedWhileTheyRunAndThenReleaseTheirMemory) {
   const Gate running;
   const Gate destroyed;
   Plan plan = queue.plan([&] {
-    const Buffer<double> scratch = filled(queue, n, 7);
+    const Buffer<double> scratch = filled(queue, extent, 7);
     queue.call([running, destroyed] {
       running.open();
       EXPECT_TRUE(destroyed.wait());
     });
-    queue.copy(scratch.data(), x.data(), n);
+    queue.copy(scratch.data(), x.data(), extent);
   });
   queue.run(plan);
   ASSERT_TRUE(running.wait());
   plan = {};
-  EXPECT_EQ(download(other, filled(other, n, -1)), Doubles(n, -1));
+  EXPECT_EQ(download(other, filled(other, extent, -1)), Doubles(extent, -1));
   destroyed.open();
-  EXPECT_EQ(download(queue, x), Doubles(n, 7));
+  EXPECT_EQ(download(queue, x), Doubles(extent, 7));
   EXPECT_EQ(in_use(), before);
 }
 
@@ -191,7 +193,7 @@ TEST_F(Plans, MayOutliveTheirQueue) {
   Plan plan;
   {
     Queue brief{device};
-    plan = brief.plan([&] { filled(brief, n, 7); });
+    plan = brief.plan([&] { filled(brief, extent, 7); });
     brief.run(plan);
   }
   // A new queue is likely to be given the old one's address.
@@ -210,7 +212,7 @@ TEST_F(Plans, MayHoldOtherPlans) {
   });
   queue.run(outer);
   queue.run(outer);
-  EXPECT_EQ(download(queue, x), Doubles(n, 16));
+  EXPECT_EQ(download(queue, x), Doubles(extent, 16));
   EXPECT_EQ(trace.steps(), (Ints{1, 1}));
 }
 
@@ -223,16 +225,16 @@ TEST_F(Plans, ReplayTheirForksSideBySideAndJoinThem) {
         arrived[lane].open();
         EXPECT_TRUE(arrived[1 - lane].wait());
       });
-      scale(queue, 2, x.data() + lane * n / 2, n / 2);
+      scale(queue, 2, x.data() + lane * extent / 2, extent / 2);
       queue.revolve();
     }
     queue.join();
-    scale(queue, -1, x.data(), n);
+    scale(queue, -1, x.data(), extent);
   });
   for (int i = 0; i < 5; ++i) {
     queue.run(plan);
   }
-  EXPECT_EQ(download(queue, x), Doubles(n, -32));
+  EXPECT_EQ(download(queue, x), Doubles(extent, -32));
 }
 
 TEST_F(Plans, GiveEachOfTheirLanesItsOwnWorkspace) {
@@ -261,7 +263,7 @@ TEST_F(Plans, RunOnTheCurrentLane) {
 TEST_F(Plans, WithNoCallsRun) {
   queue.run(Plan{});
   queue.run(queue.plan([] {}));
-  EXPECT_EQ(download(queue, x), Doubles(n, 1));
+  EXPECT_EQ(download(queue, x), Doubles(extent, 1));
 }
 
 TEST_F(Plans, LeaveOtherQueuesAloneWhileTheyAreMade) {
@@ -274,7 +276,7 @@ TEST_F(Plans, RunOnlyOnTheQueueThatMadeThemWhereverItMoves) {
   EXPECT_TRUE(refused([&] { static_cast<void>(other.plan([&] { other.run(plan); })); }));
   Queue moved{std::move(queue)};
   moved.run(plan);
-  EXPECT_EQ(download(moved, x), Doubles(n, 2));
+  EXPECT_EQ(download(moved, x), Doubles(extent, 2));
 }
 
 TEST_F(Plans, RefuseSyncRecordAndWait) {
@@ -284,9 +286,9 @@ TEST_F(Plans, RefuseSyncRecordAndWait) {
     EXPECT_TRUE(refused([&] { static_cast<void>(queue.record()); }, {"record", "plan"}));
     EXPECT_TRUE(refused([&] { queue.wait(event); }, {"wait", "plan"}));
     EXPECT_TRUE(refused([&] { queue.wait(Event{}); }, {"wait", "plan"}));
-    scale(queue, 2, x.data(), n);
+    scale(queue, 2, x.data(), extent);
   }));
-  EXPECT_EQ(download(queue, x), Doubles(n, 2));
+  EXPECT_EQ(download(queue, x), Doubles(extent, 2));
 }
 
 TEST_F(Plans, RefuseAForkThatIsNotJoined) {
@@ -296,7 +298,7 @@ TEST_F(Plans, RefuseAForkThatIsNotJoined) {
 
 TEST_F(Plans, ThatForkAreRefusedInsideAFork) {
   const Plan plan = queue.plan([&] {
-    scale(queue, 2, x.data(), n);
+    scale(queue, 2, x.data(), extent);
     queue.fork(2);
     queue.join();
   });
@@ -305,7 +307,7 @@ TEST_F(Plans, ThatForkAreRefusedInsideAFork) {
   EXPECT_TRUE(refused([&] { queue.run(plan); }, {"fork"}));
   EXPECT_TRUE(refused([&] { queue.run(outer); }, {"fork"}));
   queue.join();
-  EXPECT_EQ(download(queue, x), Doubles(n, 1));
+  EXPECT_EQ(download(queue, x), Doubles(extent, 1));
 }
 
 TEST_F(Plans, CheckTheirCallsWhenTheyAreMade) {
@@ -317,18 +319,18 @@ TEST_F(Plans, ThatAreAbandonedLeaveTheQueueAsItWas) {
   const Index before = in_use();
   const auto abandoned = [&] {
     queue.fork(2);
-    write_sevens_through(Buffer<double>{queue, n}.data());
+    write_sevens_through(Buffer<double>{queue, extent}.data());
     throw Planted{5};
   };
   EXPECT_EQ(planted_in([&] { static_cast<void>(queue.plan(abandoned)); }), 5);
-  EXPECT_EQ(download(queue, x), Doubles(n, 1));
+  EXPECT_EQ(download(queue, x), Doubles(extent, 1));
   EXPECT_EQ(in_use(), before);
   EXPECT_NO_THROW(queue.fork(2));
 }
 
 TEST_F(Plans, SkipWhatIsBehindAFailureAndMayRunAgain) {
   const Plan plan = queue.plan([&] {
-    scale(queue, 2, x.data(), n);
+    scale(queue, 2, x.data(), extent);
     queue.fork(2);
     queue.revolve();
     queue.call([first = true]() mutable {
@@ -337,14 +339,40 @@ TEST_F(Plans, SkipWhatIsBehindAFailureAndMayRunAgain) {
       }
     });
     queue.join();
-    scale(queue, 3, x.data(), n);
+    scale(queue, 3, x.data(), extent);
   });
   queue.run(plan);
   queue.run(plan);
   EXPECT_EQ(planted_in([&] { queue.sync(); }), 5);
-  EXPECT_EQ(download(queue, x), Doubles(n, 2));
+  EXPECT_EQ(download(queue, x), Doubles(extent, 2));
   queue.run(plan);
-  EXPECT_EQ(download(queue, x), Doubles(n, 12));
+  EXPECT_EQ(download(queue, x), Doubles(extent, 12));
+}
+
+TEST(NestedPlans, TakeTheWorkspaceOfTheLaneThatTheyAreMadeOn) {
+  Queue queue;
+  std::array<double*, 2> scratch{};
+  std::ignore = queue.plan([&] {
+    queue.fork(2);
+    for (double*& own : scratch) {
+      queue.run(queue.plan([&] { own = queue.workspace<double>(8).data(); }));
+      queue.revolve();
+    }
+    queue.join();
+  });
+  EXPECT_NE(scratch[0], scratch[1]);
+}
+
+TEST(ImmediatePlans, MayBeDestroyedByTheirOwnClosure) {
+  Queue queue{Device::best(), Mode::immediate};
+  const Trace trace;
+  Plan plan;
+  plan = queue.plan([&] {
+    queue.call([&] { plan = {}; });
+    queue.call(trace.note(1));
+  });
+  queue.run(plan);
+  EXPECT_EQ(trace.steps(), Ints{1});
 }
 
 }  // namespace

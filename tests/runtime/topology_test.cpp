@@ -124,5 +124,13 @@ TEST(PinnedMemory, IsMadeWhileTheThreadPrefersItsDevicesNode) {
   });
 }
 
+TEST(Binding, OfTheMainThreadLeavesShoalsThreadsFree) {
+  on_two_sockets(Claim::this_machine, [] {
+    const Ints before = own_cpus();
+    std::ignore = Device::open("sim:0").bind_thread();
+    Queue{Device::host()}.call([&] { EXPECT_EQ(own_cpus(), before); });
+  });
+}
+
 }  // namespace
 }  // namespace shoal::test

@@ -33,7 +33,7 @@ class Sim : public testing::Test {
   Buffer<double> x = filled(first, 1024, 1);
 };
 
-/// How a report names a line of the calling file.
+/// How a report names a line of the calling file. All of an assertion counts as one line.
 inline std::string line(int offset, SourceLocation here = SourceLocation::current()) {
   return here.file_name() + (':' + std::to_string(static_cast<int>(here.line()) + offset));
 }

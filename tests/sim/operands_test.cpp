@@ -19,7 +19,7 @@ TEST_F(Bounds, HoldForCopiesAndFillsToTheByte) {
     std::string host(101, 'a');
     EXPECT_TRUE(
         caught([&] { first.fill(y.data(), 101, 'a'); },
-               {"out of bounds", line(-1), "100 bytes of", "[0, 101)", "1 bytes past its end"}));
+               {"out of bounds", line(0), "100 bytes of", "[0, 101)", "1 byte past its end"}));
     EXPECT_TRUE(caught([&] { first.copy(host.data(), y.data() + 1, 100); }, {"the destination"}));
     EXPECT_TRUE(
         caught([&] { first.copy(y.data() + 100, host.data(), 1); }, {"the source", "[100, 101)"}));

@@ -2,6 +2,8 @@
 
 #include "sim/fixture.hpp"
 
+#include <sys/mman.h>
+
 namespace shoal::test {
 namespace {
 
@@ -10,13 +12,13 @@ using Races = Sim;
 TEST_F(Races, AreReportedWithBothCallsTheBufferTheBytesAndTheFix) {
   Buffer<double> y{first, 100};
   const std::string allocation = line(-1);
+  const Action write = [&] { first.fill(y.data() + 10, 20, 1.0); };
+  const std::string writer = "fill at " + line(-1) + ", on producer (sim:0), writes";
+  const Action read = [&] { second.copy(y.data() + 20, x.data(), 30); };
+  const std::string reader = "copy at " + line(-1) + ", on consumer (sim:0), reads";
   EXPECT_TRUE(caught(
-      [&] {
-        first.fill(y.data() + 10, 20, 1.0);
-        second.copy(y.data() + 20, x.data(), 30);
-      },
-      {"race: two queues", "fill at " + line(-3) + ", on producer (sim:0), writes",
-       "copy at " + line(-3) + ", on consumer (sim:0), reads", "800 bytes of device memory",
+      [&] { write(), read(); },
+      {"race: two queues", writer, reader, "800 bytes of device memory",
        "allocated at " + allocation, "[160, 240)", "make consumer wait()", "sync() producer"}));
 }
 
@@ -66,6 +68,10 @@ TEST_F(Races, AreDecidedByOrderAndNotByWhatHasRun) {
                                         [&] { third.wait(first.record()); },
                                         [&] { Device::open("sim:1").sync(); },
                                         [&] { second.call([] {}); },
+                                        [&] {
+                                          first.run("polled", on_host([](HostContext&) {}));
+                                          std::ignore = first.record().ready();
+                                        },
                                         [&] {
                                           first.call([=] { ran.open(); });
                                           EXPECT_TRUE(ran.wait());
@@ -151,7 +157,10 @@ TEST_F(Races, IncludeIndirectScalars) {
 
 TEST_F(Races, IncludeAnAllocationThatItsQueueHasNotReached) {
   const auto use_new = [&](bool ordered) {
+    first.fork(2);
+    first.revolve();
     first.fill(x.data(), 1, 0.0);
+    first.join();
     Buffer<double> y{first, 1};
     second.wait(ordered ? first.record() : Event{});
     second.fill(y.data(), 1, 0.0);
@@ -159,18 +168,6 @@ TEST_F(Races, IncludeAnAllocationThatItsQueueHasNotReached) {
   };
   EXPECT_TRUE(caught([&] { use_new(false); }, {"race", "allocation"}));
   EXPECT_TRUE(passes([&] { use_new(true); }));
-}
-
-TEST_F(Races, DoNotIncludeWhatAHostFunctionQueuesBehindItsOwnQueue) {
-  EXPECT_TRUE(passes([&] {
-    first.fill(x.data(), 1, 2.0);
-    first.call([&] {
-      scale(second, 3, x.data(), 1);
-      second.sync();
-    });
-    scale(first, 5, x.data(), 1);
-  }));
-  EXPECT_EQ(download(first, x.data(), 1), Doubles{30});
 }
 
 TEST_F(Races, LeaveTheRefusedCallUndone) {
@@ -262,7 +259,7 @@ TEST_F(Lifetimes, ADoubleFreeNamesBothCalls) {
   EXPECT_TRUE(passes([&] { first.deallocate(memory); }));
   const Buffer<char> successor{first, 64};
   EXPECT_TRUE(caught([&] { second.deallocate(memory); },
-                     {"double free", "deallocate at " + line(-1), "released at " + line(-3)}));
+                     {"double free", "deallocate at " + line(0), "released at " + line(-2)}));
 }
 
 using CopySources = Sim;
@@ -277,6 +274,8 @@ TEST_F(CopySources, MustNotChangeBeforeTheCopyIsWaitedFor) {
   EXPECT_TRUE(
       caught([&] { upload([] {}); }, {"pageable source", "copy at " + line(-4), "[8000, 8032)"}));
   EXPECT_TRUE(caught([&] { upload([&] { second.sync(); }); }, {"pageable source"}));
+  const Operation declared{"declared", on_host([](HostContext&) {}), reads(x)};
+  EXPECT_TRUE(caught([&] { first.run(declared), upload([] {}); }, {"pageable source"}));
   EXPECT_TRUE(passes([&] { upload([&] { first.sync(); }); }));
   EXPECT_TRUE(passes([&] { upload([&] { first.record().sync(); }); }));
 
@@ -307,6 +306,13 @@ TEST_F(CopySources, MayBeChangedByWorkThatIsOrdered) {
     }));
     EXPECT_EQ(download(first, x.data(), 1), Doubles{1});
   }
+}
+
+TEST_F(CopySources, MustNotBeFreedBeforeEither) {
+  void* pages = mmap(nullptr, 8192, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  first.copy(static_cast<const double*>(pages), x.data(), 1024);
+  munmap(pages, 8192);
+  EXPECT_TRUE(caught([] {}, {"pageable source", "changed or freed"}));
 }
 
 }  // namespace

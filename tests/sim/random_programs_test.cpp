@@ -24,10 +24,9 @@ struct Store {
 
 struct Actor {
   Queue queue;
-  std::vector<Model::Calls> lanes{1};  // what comes before the next call on each
+  std::vector<Model::Calls> lanes{Model::Calls{}};  // what comes before the next call on each
   std::size_t lane = 0;
-  Model::Calls first_lane;   // its own calls there
-  Model::Calls before_fork;  // those, when it forked
+  Model::Calls before_fork;
   bool forked = false;
 
   [[nodiscard]] Model::Calls all_lanes() const {
@@ -137,9 +136,7 @@ class Program {
     }
     ASSERT_TRUE(mistakes.empty()) << "a miss: " << *mistakes.begin();
     ++tally_["legal"];
-    const std::size_t number = model_.enter(call);
-    actor.lanes[actor.lane].set(number);
-    actor.first_lane[number] = actor.lane == 0;
+    actor.lanes[actor.lane].set(model_.enter(call));
   }
 
   static char* bytes_of(Store& store) { return reinterpret_cast<char*>(store.data); }
@@ -273,7 +270,7 @@ class Program {
     } else if (!actor.forked) {
       actor.lanes.resize(2 + below(2), Model::Calls{actor.lanes[0]});
       actor.queue.fork(actor.lanes.size());
-      actor.before_fork = actor.first_lane;
+      actor.before_fork = actor.lanes[0];
       actor.forked = true;
     } else if (move < 11) {
       actor.queue.revolve();
@@ -294,7 +291,7 @@ class Program {
     store.buffer = {actor.queue, elements, pinned ? MemoryKind::pinned : MemoryKind::device};
     store.data = store.buffer.data();
     store.model = {elements * size, pinned ? Sort::pinned : Sort::device, actor.queue.device().id(),
-                   queue, actor.forked ? actor.before_fork : actor.first_lane};
+                   queue, actor.forked ? actor.before_fork : actor.lanes[0]};
   }
 
   void release() {
@@ -328,8 +325,8 @@ TEST(RandomPrograms, AgreeWithTheModelOnEveryCall) {
     Program{seed, tally}.run();
     ASSERT_FALSE(HasFailure()) << "seed " << seed;
   }
-  // Legal calls, and each of seven mistakes, were common.
-  EXPECT_EQ(tally.size(), 8U);
+  // Legal calls, and each of eight mistakes, were common.
+  EXPECT_EQ(tally.size(), 9U);
   for (const auto& [outcome, count] : tally) {
     std::cout << outcome << ": " << count << '\n';
     EXPECT_GT(count, RANDOM_PROGRAMS / 50) << outcome;

@@ -25,7 +25,8 @@ class MultiplyTile {
         clear(sums);
         Index product = op.starts[r];
         do {
-          accumulate(op, op.a.items[product] + a_offset, op.b.item(product) + col * op.b.col_stride,
+          accumulate(op.k, op.a.items[product] + a_offset, op.a.col_stride,
+                     op.b.item(product) + col * op.b.col_stride, op.b.row_stride, op.b.col_stride,
                      last, sums);
         } while (++product < op.starts[r + 1]);
         if constexpr (Vec::complex) {
@@ -44,6 +45,21 @@ class MultiplyTile {
     }
   }
 
+  static void run_lone(const detail::LoneProduct& product) {
+    const auto& [a, b, c, alpha, beta, type] = product;
+    const Index last = c.rows - Width;
+    Sums sums;
+    clear(sums);
+    accumulate(a.cols, static_cast<const T*>(a.data), a.col_stride, static_cast<const T*>(b.data),
+               b.row_stride, b.col_stride, last, sums);
+    if constexpr (Vec::complex) {
+      combine_parts(a.conjugate, b.conjugate, sums);
+    }
+    scale(sums[0], *static_cast<const T*>(alpha));
+    store(sums[0], *static_cast<const T*>(beta), static_cast<T*>(const_cast<void*>(c.data)),
+          c.col_stride, last);
+  }
+
  private:
   static HWY_INLINE void clear(Sums& sums) {
     SHOAL_UNROLL for (int j = 0; j < Cols; ++j) {
@@ -54,12 +70,9 @@ class MultiplyTile {
     }
   }
 
-  static HWY_INLINE void accumulate(const Multiply<T>& op, const T* a, const T* b, Index last,
-                                    Sums& sums) {
-    const Index a_step = op.a.col_stride;
-    const Index b_step = op.b.row_stride;
-    const Index b_cols = op.b.col_stride;
-    for (Index left = op.k;; a += a_step, b += b_step) {
+  static HWY_INLINE void accumulate(Index k, const T* a, Index a_step, const T* b, Index b_step,
+                                    Index b_cols, Index last, Sums& sums) {
+    for (Index left = k;; a += a_step, b += b_step) {
       V column[Vectors];
       SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
         column[v] = Vec::load(a + vector_start<Vec, Vectors>(v, last));

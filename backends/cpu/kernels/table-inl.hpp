@@ -42,6 +42,20 @@ struct Table {
     ((set.tiles_by_rows[Row + 1] = tiles_for_rows<Row + 1>()), ...);
   }
 
+  template <int Rows, int Cols>
+  static constexpr void add_lone_shape(Set& set) {
+    constexpr int width = std::min(lanes, static_cast<int>(std::bit_floor(unsigned{Rows})));
+    constexpr int vectors = (Rows + width - 1) / width;
+    if constexpr (!is_baseline && parts * vectors * Cols <= vector_registers * 3 / 4) {
+      set.lone[Rows - 1][Cols - 1] = &MultiplyTile<T, width, vectors, Cols>::run_lone;
+    }
+  }
+
+  template <int... Shape>
+  static constexpr void add_lone(Set& set, std::integer_sequence<int, Shape...> /*shapes*/) {
+    (add_lone_shape<Shape / lone_tile_size + 1, Shape % lone_tile_size + 1>(set), ...);
+  }
+
   template <bool Solve, int... Shape>
   static constexpr void add_triangular(Set& set, std::integer_sequence<int, Shape...> /*shapes*/) {
     constexpr int rows = triangle_tile_rows;
@@ -57,6 +71,7 @@ struct Table {
     set.multiply_vectors = multiply_vectors;
     set.triangular_vectors = triangular_vectors;
     add_multiply(set, std::make_integer_sequence<int, multiply_vectors * lanes>());
+    add_lone(set, std::make_integer_sequence<int, lone_tile_size * lone_tile_size>());
     constexpr auto shapes =
         std::make_integer_sequence<int, triangular_vectors * triangle_tile_rows>();
     add_triangular<false>(set, shapes);

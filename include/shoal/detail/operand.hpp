@@ -42,6 +42,17 @@ struct Operand {
   bool conjugate = false;
 };
 
+/// One gemm with plain scalars. The general description takes longer to write and to read than a
+/// tiny product takes to compute.
+struct LoneProduct {
+  View a;
+  View b;
+  View c;
+  const void* alpha;
+  const void* beta;
+  ElementType type;
+};
+
 /// The targets of `summed`, in the caller's own integer type.
 struct Targets {
   const void* data = nullptr;

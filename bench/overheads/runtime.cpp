@@ -1,0 +1,188 @@
+// What the runtime costs around the work.
+
+#include <shoal/shoal.hpp>
+
+#include <benchmark/benchmark.h>
+
+#include <atomic>
+#include <chrono>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "figures.hpp"
+#include "products.hpp"
+#include "shared_library.hpp"
+
+namespace shoal::bench {
+namespace {
+
+void allocate_buffer(benchmark::State& state) {
+  Queue queue{Device::host()};
+  for ([[maybe_unused]] auto _ : state) {
+    const Buffer<double> buffer{queue, 129};
+    benchmark::DoNotOptimize(buffer.data());
+  }
+}
+BENCHMARK(allocate_buffer);
+
+void allocate_raw(benchmark::State& state) {
+  Queue queue{Device::host()};
+  for ([[maybe_unused]] auto _ : state) {
+    queue.deallocate(queue.allocate(1032));
+  }
+}
+BENCHMARK(allocate_raw);
+
+// What a submit depends on most: how far apart the two cores are.
+void cache_line_handoff(benchmark::State& state) {
+  alignas(64) std::atomic<bool> ball{false};
+  const std::jthread partner{[&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      if (ball.load()) {
+        ball.store(false);
+      }
+    }
+  }};
+  for ([[maybe_unused]] auto _ : state) {
+    for (ball.store(true); ball.load();) {
+    }
+  }
+  count_units(state, 2);
+}
+BENCHMARK(cache_line_handoff)->UseRealTime();
+
+// 200 calls, which the queue never holds back, while the device works on them.
+void submit(benchmark::State& state) {
+  constexpr int calls = 200;
+  Queue queue{Device::host()};
+  Products products{queue, 4, 1};
+  for ([[maybe_unused]] auto _ : state) {
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < calls; ++i) {
+      products.one(queue);
+    }
+    state.SetIterationTime(seconds_since(start));
+    queue.sync();
+  }
+  count_units(state, calls);
+}
+BENCHMARK(submit)->UseManualTime();
+
+void submit_and_sync(benchmark::State& state) {
+  Queue queue{Device::host()};
+  Products products{queue, 4, 1};
+  for ([[maybe_unused]] auto _ : state) {
+    products.one(queue);
+    queue.sync();
+  }
+  products.verify(queue);
+}
+BENCHMARK(submit_and_sync)->UseRealTime();
+
+void immediate_gemm(benchmark::State& state) {
+  Queue queue{Device::host(), Mode::immediate};
+  Products products{queue, 4, 1};
+  for ([[maybe_unused]] auto _ : state) {
+    products.one(queue);
+  }
+  products.verify(queue);
+}
+BENCHMARK(immediate_gemm);
+
+void openblas_gemm(benchmark::State& state) {
+  using Dgemm = void(const char*, const char*, const int*, const int*, const int*, const double*,
+                     const double*, const int*, const double*, const int*, const double*, double*,
+                     const int*);
+  static const SharedLibrary library{SHOAL_OPENBLAS_LIBRARY};
+  auto* const dgemm = library.get<Dgemm>("dgemm_");
+  Queue queue{Device::host(), Mode::immediate};
+  Products products{queue, 4, 1};
+  const int n = 4;
+  const double one = 1;
+  const double zero = 0;
+  for ([[maybe_unused]] auto _ : state) {
+    dgemm("N", "N", &n, &n, &n, &one, products.a.data(), &n, products.b.data(), &n, &zero,
+          products.c.data(), &n);
+  }
+  products.verify(queue);
+  state.SetLabel(std::string{library.get<char*()>("openblas_get_config")()});
+}
+BENCHMARK(openblas_gemm);
+
+// Both sizes are far past the caches, so that they differ in nothing but their length.
+void strided_item(benchmark::State& state) {
+  Queue queue{Device::host()};
+  Products products{queue, 4, state.range()};
+  for ([[maybe_unused]] auto _ : state) {
+    products.all(queue);
+    queue.sync();
+  }
+  products.verify(queue);
+  count_units(state, state.range());
+}
+BENCHMARK(strided_item)->Arg(500'000)->Arg(5'000'000)->UseRealTime();
+
+// The call checks, sorts and copies a descriptor for each item.
+void listed_item(benchmark::State& state) {
+  Queue queue{Device::host()};
+  Products products{queue, 4, 1};
+  Buffer<double> c{queue, 4 * state.range()};
+  std::vector<Matrix<double>> inputs;
+  std::vector<Matrix<double>> outputs;
+  for (Index i = 0; i < state.range(); ++i) {
+    const Index n = 1 + i % 2;
+    inputs.push_back(col_major(products.a.data(), n, n));
+    outputs.push_back(col_major(c.data() + 4 * i, n, n));
+  }
+  for ([[maybe_unused]] auto _ : state) {
+    gemm(queue, 1, inputs, inputs, 0, outputs);
+    queue.sync();
+  }
+  count_units(state, state.range());
+}
+BENCHMARK(listed_item)->Arg(500'000)->Arg(5'000'000)->UseRealTime();
+
+// Ten million calls of every sort on two queues. The first million warms the caches up.
+void memory_growth(benchmark::State& state) {
+  constexpr int calls_per_round = 10;
+  Queue queue{Device::host()};
+  Queue other{Device::host()};
+  Products products{queue, 4, 1};
+  const Plan plan = queue.plan([&] { products.one(queue); });
+  const Operation nothing{"nothing", on_host([](HostContext&) {})};
+  const auto run = [&](int calls) {
+    for (int round = 0; round < calls / calls_per_round; ++round) {
+      Buffer<double> temporary{queue, 16 + round % 1000};
+      queue.fill(temporary.data(), 16, 0);
+      queue.fork(2);
+      products.one(queue);
+      queue.revolve();
+      queue.copy(products.a.data(), temporary.data(), 16);
+      queue.join();
+      queue.run(plan);
+      other.wait(queue.record());
+      if (round % 100 == 0) {
+        other.run(nothing);
+        other.call([] { throw std::runtime_error("planted"); });
+        try {
+          other.sync();
+        } catch (const std::runtime_error&) {  // as planted
+        }
+      }
+    }
+    queue.sync();
+    other.sync();
+  };
+  for ([[maybe_unused]] auto _ : state) {
+    run(1'000'000);
+    const double before = resident_mebibytes();
+    run(10'000'000);
+    state.counters[figure_counter] = resident_mebibytes() - before;
+  }
+}
+BENCHMARK(memory_growth)->Iterations(1)->Repetitions(1)->UseRealTime();
+
+}  // namespace
+}  // namespace shoal::bench

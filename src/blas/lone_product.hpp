@@ -1,0 +1,28 @@
+#pragma once
+
+#include <shoal/detail/operand.hpp>
+
+#include <cstdint>
+
+namespace shoal::blas {
+
+/// Whether it is small and plainly valid, with a C that has a unit stride and is not conjugated.
+/// It refuses nothing: any other product, right or wrong, is for `lower`.
+inline bool is_plain(const detail::LoneProduct& product) {
+  constexpr std::uint64_t most_size = 32;
+  constexpr std::uint64_t most_stride = std::uint64_t{1} << 40U;
+  const auto& [a, b, c, alpha, beta, type] = product;
+  // Many tests share one branch, since each would cost as much as a multiply-add.
+  const auto any_bits = [](auto... values) { return (static_cast<std::uint64_t>(values) | ...); };
+  const auto less_one = [](Index size) { return static_cast<std::uint64_t>(size) - 1; };
+  return any_bits(a.short_ld, b.short_ld, c.short_ld, c.conjugate, a.cols ^ b.rows, a.rows ^ c.rows,
+                  b.cols ^ c.cols) == 0 &&
+         any_bits(less_one(c.rows), less_one(c.cols), less_one(a.cols)) < most_size &&
+         any_bits(a.col_stride, b.row_stride, b.col_stride, c.col_stride, a.row_stride,
+                  c.row_stride) < most_stride &&
+         a.data != nullptr && b.data != nullptr && c.data != nullptr &&
+         ((c.row_stride == 1 && c.col_stride >= c.rows) ||
+          (c.col_stride == 1 && c.row_stride >= c.cols));
+}
+
+}  // namespace shoal::blas

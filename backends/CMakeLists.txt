@@ -4,7 +4,8 @@ find_path(SHOAL_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED DOC "The folder that 
 # Unoptimised, a register tile is a hundred times slower. -O3 would unroll loops that run twice.
 set(kernel_optimisation -O2)
 if(SHOAL_SANITIZE)
-  set(kernel_optimisation -O1)
+  # The checks on every pointer double the time that unrolled tiles take to compile.
+  set(kernel_optimisation -O1 -g0 -fno-sanitize=null,alignment,pointer-overflow,object-size,bounds)
 endif()
 
 # One object for each element type, so that they compile side by side.

@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 
+# The tests compute little themselves, and compile in half the time unoptimised.
+add_compile_options(-O0)
+
 add_library(shoal_test_main STATIC support/main.cpp)
 target_include_directories(shoal_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(shoal_test_main PUBLIC shoal::shoal GTest::gtest GTest::gmock)

@@ -17,3 +17,9 @@ target_link_libraries(shoal_validation PUBLIC shoal::shoal)
 
 # It only builds calls, so its many instantiations are not worth optimising hard.
 set_source_files_properties(submit.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+# Under a sanitizer the oracle's arithmetic would take most of the suite's time.
+if(SHOAL_SANITIZE)
+  set_source_files_properties(element.cpp operand.cpp oracle.cpp problem.cpp verify.cpp
+    PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
+endif()

@@ -252,7 +252,6 @@ class Inspection {
       if (!use.access.writes || !tracks_writes(*use.memory)) {
         continue;
       }
-      ledger_.writes_by_functions += InsideCall::current() != nullptr ? 1 : 0;
       RangeSet& written = ledger_.written(*use.memory);
       if (const Use& source = verdict_.uses.front();
           copy_ != nullptr && tracks_writes(*source.memory) && !clock_.follows(&Track::functions)) {
@@ -264,6 +263,11 @@ class Inspection {
       }
     }
     const auto* custom = std::get_if<backend::Custom>(&operation_.what);
+    const auto writes = [](const Use& use) { return use.access.writes; };
+    if (InsideCall::current() != nullptr &&
+        (custom != nullptr || std::ranges::any_of(verdict_.uses, writes))) {
+      ++ledger_.writes_by_functions;
+    }
     if (on_sim() && custom != nullptr && !custom->declares &&
         custom->kind != backend::Custom::Kind::host_function) {
       ledger_.write_blindly(device_);

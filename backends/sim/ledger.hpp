@@ -55,7 +55,7 @@ class Ledger {
 
   /// Memory from `Device::allocator()`. It answers for the addresses that no allocation holds.
   std::map<Address, std::shared_ptr<Allocation>> raw;
-  /// How many calls from inside host functions have written `device` memory.
+  /// How many calls from inside host functions may have written memory.
   Index writes_by_functions = 0;
 
   /// The last that starts at or below the address, released or not.

@@ -26,7 +26,8 @@ std::optional<Range> normalise(Ranges& ranges) {
 std::optional<Range> first_overlap(const Ranges& a, const Ranges& b) {
   // It leaps, since one list may be far the longer.
   const auto first_past = [](auto from, const Ranges& ranges, Address address) {
-    return ++from == ranges.end() || from->end > address
+    ++from;
+    return from == ranges.end() || from->end > address
                ? from
                : std::ranges::upper_bound(from, ranges.end(), address, {}, &Range::end);
   };

@@ -60,7 +60,8 @@ concept BodyFor = std::invocable<std::decay_t<F>&, Context&>;
 
 template <class Context, class F>
 OperationPart make_body(F&& body, SourceLocation where, Target target = Context::target) {
-  auto call = [function = std::decay_t<F>(std::forward<F>(body))](const Site& site) mutable {
+  std::decay_t<F> owned(std::forward<F>(body));
+  auto call = [function = std::move(owned)](const Site& site) mutable {
     Context context{site};
     static_cast<void>(function(context));
   };

@@ -56,11 +56,11 @@ class SHOAL_API Queue {
   explicit Queue(Device device, Mode mode = Mode::asynchronous);
   /// A queue with pools of its own, which take their memory from `allocator`. They give back what
   /// they have cached when the queue is destroyed.
-  Queue(Device device, std::shared_ptr<Allocator> allocator, Mode mode = Mode::asynchronous);
+  Queue(Device device, const std::shared_ptr<Allocator>& allocator, Mode mode = Mode::asynchronous);
   /// A queue over a stream that the caller owns and that outlives it. Throws `Unsupported` on a
   /// device without native streams.
   static Queue adopt(Device device, void* native_stream,
-                     std::shared_ptr<Allocator> allocator = nullptr);
+                     const std::shared_ptr<Allocator>& allocator = nullptr);
 
   /// Takes over the other's work. Using the other afterwards throws `InvalidArgument`.
   Queue(Queue&& other) noexcept;

@@ -340,6 +340,7 @@ void ComputePool::parallel(Index count, detail::FunctionRef<Index> task) {
   }
   if (Lock lock = lock_briefly(mutex_); active_ < threads()) {
     take_slot();
+    self.owner = nullptr;  // no queue's sync() is to help with this
     lock.unlock();
     const ScopeExit leave([&] {
       relock(lock);

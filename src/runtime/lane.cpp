@@ -352,6 +352,9 @@ bool Lane::wait_until_issued(std::uint64_t position,
 
 bool Lane::is_behind_host_function() {
   for (auto lane = shared_from_this(); lane;) {
+    if (InsideQueue::forbids(lane->owner())) {  // it is behind the very code that asks
+      return true;
+    }
     std::unique_lock lock(lane->mutex_);
     if (const Stall stall = lane->stall_.load(); stall != Stall::event) {
       return stall == Stall::host_function;

@@ -277,7 +277,7 @@ void MemoryPool::evict_cache() {
 }
 
 void MemoryPool::set_caching(bool caching) {
-  if (const std::lock_guard lock(mutex_); !(caching_ = caching)) {
+  if (const std::lock_guard lock(mutex_); std::exchange(caching_, caching) && !caching) {
     evict_cache();
   }
   collect();

@@ -57,21 +57,21 @@ Queue::Queue() : Queue(Device::best()) {}
 Queue::Queue(Device device, Mode mode)
     : state_(std::make_shared<QueueState>(live_state(device), checked_mode(mode))) {}
 
-Queue::Queue(Device device, std::shared_ptr<Allocator> allocator, Mode mode)
-    : state_(std::make_shared<QueueState>(live_state(device), checked_mode(mode),
-                                          std::move(allocator))) {}
+Queue::Queue(Device device, const std::shared_ptr<Allocator>& allocator, Mode mode)
+    : state_(std::make_shared<QueueState>(live_state(device), checked_mode(mode), allocator)) {}
 
 Queue::Queue(std::shared_ptr<QueueState> state) noexcept : state_(std::move(state)) {}
 
-Queue Queue::adopt(Device device, void* native_stream, std::shared_ptr<Allocator> allocator) {
+Queue Queue::adopt(Device device, void* native_stream,
+                   const std::shared_ptr<Allocator>& allocator) {
   runtime::DeviceState& owner = live_state(device);
   auto stream =
       owner.discrete() != nullptr ? owner.discrete()->adopt_stream(native_stream) : nullptr;
   if (!stream) {
     throw Unsupported(formatted("adopt: {} has no native streams", to_string(device.id())));
   }
-  return Queue(std::make_shared<QueueState>(owner, Mode::asynchronous, std::move(allocator),
-                                            std::move(stream)));
+  return Queue(
+      std::make_shared<QueueState>(owner, Mode::asynchronous, allocator, std::move(stream)));
 }
 
 Queue::Queue(Queue&& other) noexcept = default;
@@ -199,6 +199,7 @@ void* Queue::allocate(AnyIndex bytes, MemoryKind kind, SourceLocation where) {
   return block->data;
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes what the queue holds
 void Queue::deallocate(void* pointer, SourceLocation where) {
   if (pointer != nullptr) {
     QueueState::peek(*this, "deallocate").deallocate(pointer, where);

@@ -40,23 +40,29 @@ using CpuMask = std::array<cpu_set_t, 8>;
 constinit std::atomic<const CpuMask*> mask_before_binding{nullptr};
 
 // When OpenMP pins its threads it pins the main one too, and only its places tell what was there.
-void add_openmp_places(CpuMask& mask) {
-  if (!environment("OMP_PROC_BIND") && !environment("OMP_PLACES") &&
-      !environment("GOMP_CPU_AFFINITY")) {
-    return;
-  }
-  auto* places = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "omp_get_num_places"));
-  auto* size = reinterpret_cast<int (*)(int)>(dlsym(RTLD_DEFAULT, "omp_get_place_num_procs"));
-  auto* list = reinterpret_cast<void (*)(int, int*)>(dlsym(RTLD_DEFAULT, "omp_get_place_proc_ids"));
-  for (int place = 0; places != nullptr && size != nullptr && list != nullptr && place < places();
-       ++place) {
-    std::vector<int> cpus(size(place));
-    list(place, cpus.data());
-    for (const int cpu : cpus) {
-      CPU_SET_S(cpu, sizeof mask, mask.data());
+// They are read once, before Shoal has any thread: dlsym waits for whoever is inside dlopen.
+struct OpenMpPlaces {
+  CpuMask mask{};
+
+  OpenMpPlaces() {
+    if (!environment("OMP_PROC_BIND") && !environment("OMP_PLACES") &&
+        !environment("GOMP_CPU_AFFINITY")) {
+      return;
+    }
+    auto* places = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "omp_get_num_places"));
+    auto* size = reinterpret_cast<int (*)(int)>(dlsym(RTLD_DEFAULT, "omp_get_place_num_procs"));
+    auto* list =
+        reinterpret_cast<void (*)(int, int*)>(dlsym(RTLD_DEFAULT, "omp_get_place_proc_ids"));
+    for (int place = 0; places != nullptr && size != nullptr && list != nullptr && place < places();
+         ++place) {
+      std::vector<int> cpus(size(place));
+      list(place, cpus.data());
+      for (const int cpu : cpus) {
+        CPU_SET_S(cpu, sizeof mask, mask.data());
+      }
     }
   }
-}
+};
 
 // The main thread's mask stands for the process's: the calling thread may have been pinned.
 std::optional<CpuMask> process_mask() {
@@ -67,7 +73,7 @@ std::optional<CpuMask> process_mask() {
   if (sched_getaffinity(getpid(), sizeof mask, mask.data()) != 0) {
     return std::nullopt;
   }
-  add_openmp_places(mask);
+  CPU_OR_S(sizeof mask, mask.data(), mask.data(), immortal<OpenMpPlaces>().mask.data());
   return mask;
 }
 #endif

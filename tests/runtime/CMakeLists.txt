@@ -1,6 +1,3 @@
-# These tests compute nothing themselves, and compile in half the time unoptimised.
-add_compile_options(-O0)
-
 find_package(nlohmann_json REQUIRED)
 
 add_library(shoal_runtime_harness OBJECT harness.cpp)

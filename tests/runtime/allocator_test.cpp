@@ -15,7 +15,7 @@ namespace {
 class Allocators : public TwoQueues, public testing::WithParamInterface<MemoryKind> {
  protected:
   Allocators() { pool.trim(); }
-  ~Allocators() override {
+  void TearDown() override {
     pool.set_allocator(nullptr);
     pool.set_caching(true);
   }
@@ -168,13 +168,31 @@ TEST(AllocationUnderALimit, WaitsForAQueueThatIsOnlySlow) {
   slow.pool().set_limit(std::nullopt);
 }
 
+TEST(AllocationUnderALimit, DoesNotWaitForTheBodyThatAsks) {
+  Queue asking{Device::host()};
+  Queue behind{Device::host()};
+  asking.pool().trim();
+  asking.pool().set_limit(1024);
+  const Hold hold{asking};
+  asking.run(on_host(
+      [](HostContext&) { std::ignore = Queue(Device::host(), Mode::immediate).allocate(1024); }));
+  behind.wait(asking.record());
+  std::ignore = filled(behind, 128, 1);
+  hold.release();
+  EXPECT_TRUE(throws<OutOfMemory>([&] { asking.sync(); }));
+  asking.pool().set_limit(std::nullopt);
+}
+
 using Resources = TwoQueues;
 
 TEST_F(Resources, AlignWhatAnAllocatorDoesNot) {
   struct Odd : Allocator {
-    void* allocate(Index bytes, MemoryKind /*kind*/) override { return new char[bytes + 8] + 8; }
+    void* allocate(Index bytes, MemoryKind /*kind*/) override {
+      auto* start = static_cast<char*>(std::malloc(bytes + 8));
+      return start + 8;
+    }
     void deallocate(void* memory, Index, MemoryKind) noexcept override {
-      delete[] (static_cast<char*>(memory) - 8);
+      std::free(static_cast<char*>(memory) - 8);
     }
   };
   Queue own{device, std::make_shared<Odd>()};

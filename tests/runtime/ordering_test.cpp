@@ -79,7 +79,12 @@ TEST_F(Events, ChainThroughThousandsOfQueues) {
   std::deque<Queue> chain;
   const Hold hold{queue};
   Event last = queue.record();
-  for (int i = 0; i < 3001; ++i) {
+#ifdef __SANITIZE_THREAD__
+  constexpr int links = 301;  // its cost grows with the square of the threads
+#else
+  constexpr int links = 3001;
+#endif
+  for (int i = 0; i < links; ++i) {
     Queue& link = chain.emplace_back(device);
     link.wait(last);
     scale(link, -1, x.data(), 1);

@@ -1,12 +1,14 @@
-add_compile_options(-O0)
-
 # These open the devices that they need, so one run is enough.
 shoal_add_test(hazards
-  SOURCES deferral_test.cpp fixture.cpp legal_test.cpp operands_test.cpp
-    process_test.cpp races_test.cpp
+  SOURCES deferral_test.cpp fixture.cpp legal_test.cpp operands_test.cpp races_test.cpp
   LIBRARIES shoal_runtime_harness
   DEVICES sim
   LABELS queue)
+
+# ThreadSanitizer objects to any report that is written from a signal handler.
+if(NOT SHOAL_SANITIZE MATCHES thread)
+  target_sources(test_hazards PRIVATE process_test.cpp)
+endif()
 
 shoal_add_test(random_programs
   SOURCES random_programs_test.cpp

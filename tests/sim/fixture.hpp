@@ -12,7 +12,7 @@ class Sim : public testing::Test {
     second.set_name("consumer");
     first.sync();
   }
-  ~Sim() override {
+  void TearDown() override {
     EXPECT_TRUE(passes([] {}));
   }
 

@@ -43,6 +43,13 @@ TEST_F(HostFunctions, MayWriteWhatLaterCallsRead) {
   EXPECT_TRUE(passes([&] { scale(first, 2, y.data(), 2); }));
   EXPECT_EQ(download(first, y), Doubles(2, 12));
 
+  Buffer<double> brief{first, 1};
+  EXPECT_TRUE(passes_with([&, data = brief.data()] { third.fill(data, 1, 3.0), third.sync(); },
+                          [&] { scale(first, 2, brief.data(), 1), brief = {}; }));
+  Buffer<double> blind{first, 1};
+  EXPECT_TRUE(passes_with([&] { third.run(on_host([](HostContext&) {})), third.sync(); },
+                          [&] { scale(first, 2, blind.data(), 1); }));
+
   Buffer<double> z{first, 1};
   EXPECT_FALSE(passes_with([] {}, [&] { scale(first, 2, z.data(), 1); })) << "one that does not";
 }

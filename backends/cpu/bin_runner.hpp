@@ -63,8 +63,8 @@ class BinRunner {
   }
 
  private:
-  // What a run may touch: with its scratch, it fits the smallest L1 cache in use.
-  static constexpr Index run_bytes = Index{12} << 10;
+  // What a run may touch with its scratch: three quarters of the smallest L1 cache in use.
+  static constexpr Index run_bytes = Index{24} << 10;
 
   // Not initialised, unlike an array of std::complex.
   union ScalarArray {
@@ -75,7 +75,9 @@ class BinRunner {
   [[nodiscard]] Index run_length(const backend::Factors& factors) const {
     const Index bytes =
         (shape_.m * shape_.n + (shape_.m + shape_.n) * factors.k) * Index{sizeof(T)};
-    return std::clamp<Index>(run_bytes / bytes, 1, max_run);
+    const bool staged = shape_.a_structure != Structure::general ||
+                        (shape_.c_structure != Structure::general && !driver_.kernels.masks);
+    return std::clamp<Index>(run_bytes / (staged ? 2 * bytes : bytes), 1, max_run);
   }
 
   [[nodiscard]] T scalar(const backend::Scalars& scalars, Index i) const {

@@ -3,6 +3,7 @@
 #include "blas/canonical.hpp"
 #include "blas/check.hpp"
 #include "blas/interner.hpp"
+#include "support/platform.hpp"
 
 #include <numeric>
 #include <optional>
@@ -37,6 +38,21 @@ std::optional<Index> even_stride(const Operand& operand) {
   return stride;
 }
 
+// malloc maps a list of this size anew each time, and its page faults would cost as much as filling
+// it.
+template <class T>
+std::vector<T> list_of(std::size_t count, T value = {}) {
+  std::vector<T> list;
+  list.reserve(count);
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
+  if (const std::size_t bytes = count * sizeof(T); bytes >= std::size_t{32} << 20U) {
+    const std::size_t lead = -address_of(list.data()) % platform::page_size();
+    platform::prefer_huge_pages(displaced(list.data(), static_cast<Index>(lead)), bytes - lead);
+  }
+  list.assign(count, value);
+  return list;
+}
+
 // The result of a stable counting sort: group g is order[starts[g]] to order[starts[g + 1] - 1].
 struct Grouping {
   std::vector<Index> order;
@@ -52,7 +68,7 @@ Grouping group_by(std::span<const Index> keys, std::size_t groups) {
     }
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  order.resize(starts.back());
+  order = list_of<Index>(starts.back());
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (keys[i] != dropped) {
       order[starts[keys[i] + 1]++] = static_cast<Index>(i);
@@ -64,7 +80,7 @@ Grouping group_by(std::span<const Index> keys, std::size_t groups) {
 
 template <class T>
 std::vector<T> permuted(const std::vector<T>& values, std::span<const Index> order) {
-  std::vector<T> result(order.size());
+  auto result = list_of<T>(order.size());
   for (std::size_t i = 0; i < order.size(); ++i) {
     result[i] = values[order[i]];
   }
@@ -90,7 +106,7 @@ void lower_scalars(const Values* values, Index count, std::span<const Index> ord
     }
   } else if (values->per_item) {
     scalars.source = Scalars::Source::listed;
-    scalars.list.resize(count);
+    scalars.list = list_of<backend::Number>(count);
     for (Index i = 0; i < count; ++i) {
       scalars.list[i] = scalar(*values, order.empty() ? i : order[i]);
     }
@@ -163,7 +179,7 @@ class Lowering {
       return operand.first.data == nullptr;
     }
     bool any_null = false;
-    addresses.list.resize(checker_.items());
+    addresses.list = list_of<void*>(checker_.items());
     for (Index i = 0; i < checker_.items(); ++i) {
       const void* address = item_address(operand, i);
       any_null |= address == nullptr;
@@ -203,10 +219,10 @@ class Lowering {
   void lower_mixed() {
     const Index count = checker_.items();
     Interner<Shape> shapes;
-    std::vector<Index> shape_ids(count, dropped);
-    std::vector<void*> a(count);
-    std::vector<void*> b(count);
-    std::vector<void*> c(count);
+    auto shape_ids = list_of<Index>(count, dropped);
+    auto a = list_of<void*>(count);
+    auto b = list_of<void*>(count);
+    auto c = list_of<void*>(count);
     for (Index i = 0; i < count; ++i) {
       const Item given = read_item(i, i);
       checker_.check_output(given.c, i);
@@ -229,8 +245,8 @@ class Lowering {
 
   void lower_summed() {
     Interner<Shape> shapes;
-    std::vector<Index> shape_ids(checker_.outputs(), dropped);
-    std::vector<void*> c(checker_.outputs());
+    auto shape_ids = list_of<Index>(checker_.outputs(), dropped);
+    auto c = list_of<void*>(checker_.outputs());
     for (Index i = 0; i < checker_.outputs(); ++i) {
       const View given = item_view(c_, i);
       checker_.check_output(given, i);
@@ -242,7 +258,7 @@ class Lowering {
       }
     }
     const std::vector<Index> outputs = bin_outputs(std::move(shapes).take(), shape_ids, c);
-    std::vector<Index> position(checker_.outputs(), dropped);
+    auto position = list_of<Index>(checker_.outputs(), dropped);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       position[outputs[i]] = static_cast<Index>(i);
     }
@@ -254,10 +270,10 @@ class Lowering {
     const Index count = checker_.items();
     const bool uniform = is_uniform();
     Interner<Factors> factors;
-    std::vector<Index> factor_ids(count);
-    std::vector<Index> positions(count, dropped);
-    std::vector<void*> a(count);
-    std::vector<void*> b(count);
+    auto factor_ids = list_of<Index>(count);
+    auto positions = list_of<Index>(count, dropped);
+    auto a = list_of<void*>(count);
+    auto b = list_of<void*>(count);
     Canonical item;
     Index factor_id = 0;
     for (Index i = 0; i < count; ++i) {

@@ -28,7 +28,8 @@ function(shoal_add_test name)
   foreach(device ${arg_DEVICES})
     add_test(NAME ${name}.${device} COMMAND test_${name})
     set_tests_properties(${name}.${device} PROPERTIES
-      ENVIRONMENT SHOAL_DEVICE=${device} LABELS "${name};${arg_LABELS}" TIMEOUT 600)
+      ENVIRONMENT SHOAL_DEVICE=${device} LABELS "${name};${arg_LABELS}" TIMEOUT 600
+      FAIL_REGULAR_EXPRESSION "shoal: [^\n]*sim: ")  # a leak, or a hazard that no sync saw
   endforeach()
   foreach(isa ${arg_ISAS})
     add_test(NAME ${name}.cpu.${isa} COMMAND test_${name})

@@ -89,16 +89,19 @@ void* DeviceState::allocate(Allocator* source, Index bytes, MemoryKind kind) {
 
 void DeviceState::deallocate(Allocator* source, void* memory, Index bytes,
                              MemoryKind kind) noexcept {
-  std::optional<backend::Current> current;
-  try {
-    current.emplace(*device_);
-  } catch (const Error&) {  // the device is lost, or the process is ending: release all the same
-  }
   if (auto* monitor = backend::Monitor::installed(); monitor != nullptr && source != nullptr) {
     monitor->returned(memory);
   }
-  source != nullptr ? source->deallocate(memory, bytes, kind)
-                    : device_->deallocate(memory, bytes, kind);
+  const auto release = [&]() noexcept {
+    source != nullptr ? source->deallocate(memory, bytes, kind)
+                      : device_->deallocate(memory, bytes, kind);
+  };
+  try {
+    const backend::Current current(*device_);
+    release();
+  } catch (const Error&) {  // the device is lost, or the process is ending
+    release();
+  }
 }
 
 void DeviceState::collect_now() noexcept {

@@ -25,6 +25,12 @@ if(SHOAL_HWLOC)
   target_sources(test_process PRIVATE topology_test.cpp)
   target_compile_definitions(test_process PRIVATE
     TWO_SOCKETS_XML="${CMAKE_CURRENT_SOURCE_DIR}/two_sockets.xml")
+
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+  add_executable(openmp_binding openmp_binding.cpp)
+  target_link_libraries(openmp_binding PRIVATE shoal::shoal OpenMP::OpenMP_CXX)
+  add_test(NAME openmp_binding COMMAND openmp_binding)
+  set_tests_properties(openmp_binding PROPERTIES ENVIRONMENT OMP_PROC_BIND=true)
 endif()
 
 # ThreadSanitizer cannot start a thread in the child of a process that had threads.

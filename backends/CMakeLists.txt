@@ -4,7 +4,7 @@ find_path(SHOAL_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED DOC "The folder that 
 # Unoptimised, a register tile is a hundred times slower. -O3 would unroll loops that run twice.
 set(kernel_optimisation -O2)
 if(SHOAL_SANITIZE)
-  # The checks on every pointer double the time that unrolled tiles take to compile.
+  # With a check on every pointer, unrolled tiles are slow to compile.
   set(kernel_optimisation -O1 -g0 -fno-sanitize=null,alignment,pointer-overflow,object-size,bounds)
 endif()
 

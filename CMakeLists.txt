@@ -14,6 +14,7 @@ option(SHOAL_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SHOAL_HWLOC "Read the topology with hwloc; without it locality is unknown" ON)
 option(SHOAL_WERROR "Treat warnings as errors" OFF)
 set(SHOAL_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize: address,undefined or thread")
+set(SHOAL_TOOLCHAINS "" CACHE PATH "The folder into which ./dev setup put optional toolchains")
 
 include(GNUInstallDirs)
 include(cmake/Settings.cmake)

@@ -19,18 +19,28 @@ foreach(element f32=float f64=double c32=std::complex<float> c64=std::complex<do
   target_compile_options(shoal_kernels_${name} PRIVATE -fno-strict-aliasing ${kernel_optimisation})
 endforeach()
 
+shoal_add_part(shoal_kernels_convert cpu/kernels/convert.cpp)
+target_include_directories(shoal_kernels_convert SYSTEM PRIVATE ${SHOAL_HIGHWAY_INCLUDE_DIR})
+target_compile_options(shoal_kernels_convert PRIVATE -fno-strict-aliasing ${kernel_optimisation})
+if(NOT SHOAL_SANITIZE)
+  target_compile_options(shoal_kernels_convert PRIVATE -O3)
+endif()
+
 shoal_add_part(shoal_cpu
   cpu/backend.cpp
   cpu/compute.cpp
   cpu/isa.cpp
+  cpu/level1.cpp
   cpu/multiply_large.cpp
   cpu/multiply_small.cpp
+  cpu/multiply_vector.cpp
   cpu/schedule.cpp
   cpu/scratch.cpp
   cpu/triangular.cpp)
 
 shoal_add_part(shoal_reference
   reference/backend.cpp
+  reference/level1.cpp
   reference/level3.cpp)
 
 shoal_add_part(shoal_sim

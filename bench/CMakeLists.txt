@@ -18,4 +18,9 @@ target_compile_definitions(shoal-bench-peers PRIVATE
   SHOAL_OPENBLAS_LIBRARY="${SHOAL_OPENBLAS_LIBRARY}")
 target_link_libraries(shoal-bench-peers PRIVATE shoal_peers CLI11::CLI11)
 
+add_executable(shoal-bench-vectors vectors.cpp)
+target_compile_definitions(shoal-bench-vectors PRIVATE
+  SHOAL_OPENBLAS_LIBRARY="${SHOAL_OPENBLAS_LIBRARY}")
+target_link_libraries(shoal-bench-vectors PRIVATE shoal_peers fmt::fmt-header-only OpenMP::OpenMP_CXX)
+
 add_subdirectory(overheads)

@@ -6,7 +6,8 @@ export CCACHE_BASEDIR=$root
 # configure PRESET [OPTION...]
 # Tests and benchmarks are off unless an OPTION asks, since they need packages of their own.
 configure() {
-  local options=(-DSHOAL_BUILD_TESTS=OFF -DSHOAL_BUILD_BENCH=OFF)
+  local options=(-DSHOAL_BUILD_TESTS=OFF -DSHOAL_BUILD_BENCH=OFF
+    "-DSHOAL_TOOLCHAINS=$toolchains")
   if command -v ccache >/dev/null; then
     options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
   fi

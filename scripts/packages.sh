@@ -1,4 +1,4 @@
-# Installs Debian packages. This is the only place that uses sudo.
+# Installs packages. This is the only place that uses sudo.
 
 is_installed() {
   dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null |
@@ -36,4 +36,25 @@ require_packages() {
   apt_get update || say "apt-get update failed; trying the package lists that are there"
   apt_get install --yes --no-install-recommends "${missing[@]}" ||
     fail "apt-get could not install: ${missing[*]}"
+}
+
+# What Debian lacks comes from conda-forge, into a folder of its own that all checkouts share.
+readonly toolchains=${SHOAL_TOOLCHAINS:-${XDG_DATA_HOME:-$HOME/.local/share}/shoal/toolchains}
+
+# require_conda NAME STEP...
+# Makes the prefix NAME, unless it was made by these steps. A STEP is a list of packages and options.
+require_conda() {
+  local prefix=$toolchains/$1 tool step words verb=create
+  [[ $(cat "$prefix/.shoal-steps" 2>/dev/null) != "${*:2}" ]] || return 0
+  tool=$(command -v micromamba || command -v mamba || command -v conda) ||
+    fail "$1 comes from conda-forge: install micromamba, mamba or conda first"
+  rm -rf -- "$prefix"
+  for step in "${@:2}"; do
+    say "installing from conda-forge into $prefix: $step"
+    read -ra words <<<"$step"
+    "$tool" "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+      "${words[@]}" >&2 || fail "could not install $step"
+    verb=install
+  done
+  printf '%s\n' "${*:2}" >"$prefix/.shoal-steps"
 }

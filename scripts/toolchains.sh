@@ -1,7 +1,7 @@
 # What each job needs. To add a toolchain, write a function toolchain_NAME that appends to
-# `packages`, and list NAME here if `./dev setup` should offer it.
+# `packages` or calls require_conda, and list NAME here if `./dev setup` should offer it.
 
-optional_toolchains=(lint peers aarch64)
+optional_toolchains=(lint peers blaspp aarch64)
 
 # Ubuntu 22.04 predates Highway 1.0.3.
 highway_is_packaged() {
@@ -28,7 +28,7 @@ toolchain_build() {
 }
 
 toolchain_test() {
-  packages+=(libgtest-dev libgmock-dev clang:clang++ git:git)
+  packages+=(libgtest-dev libgmock-dev libblas-test clang:clang++ git:git)
 }
 
 toolchain_lint() {
@@ -37,6 +37,11 @@ toolchain_lint() {
 
 toolchain_peers() {
   packages+=(libopenblas-openmp-dev libbenchmark-dev)
+}
+
+# Only its headers are used.
+toolchain_blaspp() {
+  require_conda blaspp "--no-deps blaspp=2025.05.28"
 }
 
 toolchain_aarch64() {

@@ -62,10 +62,25 @@ endif()
 
 shoal_add_part(shoal_blas
   blas/check.cpp
+  blas/level1.cpp
   blas/level3.cpp
+  blas/lists.cpp
   blas/lower.cpp
+  blas/lower_level1.cpp
+  blas/operand_check.cpp
   blas/overlap.cpp
   blas/views.cpp)
+
+shoal_add_part(shoal_blaspp
+  blaspp/arguments.cpp
+  blaspp/level1.cpp
+  blaspp/level2.cpp
+  blaspp/level3.cpp
+  blaspp/memory.cpp
+  blaspp/options.cpp
+  blaspp/queue.cpp
+  blaspp/rotations.cpp
+  blaspp/validate.cpp)
 
 shoal_add_part(shoal_runtime
   backend/device.cpp

@@ -46,6 +46,6 @@ else()
   set(SHOAL_LOWER_ISAS baseline)
 endif()
 
-foreach(part unit runtime native sim blas compile cli examples package)
+foreach(part unit runtime native sim blas blaspp compile cli examples package)
   add_subdirectory(${part})
 endforeach()

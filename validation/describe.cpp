@@ -78,6 +78,9 @@ std::string describe(const View& view) {
                 view.conjugate ? ", conjugated" : "");
 }
 
+std::string describe(const char* name, const Operand& operand) { return line(name, operand); }
+std::string describe(const char* name, const Scalars& scalars) { return line(name, scalars); }
+
 std::string describe(const Problem& problem) {
   const Recipe& recipe = problem.recipe;
   const Routine routine = recipe.routine;

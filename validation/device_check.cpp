@@ -3,6 +3,7 @@
 #include "validation/problem.hpp"
 #include "validation/recipe.hpp"
 #include "validation/runner.hpp"
+#include "validation/vector_problem.hpp"
 
 #include <cstdint>
 #include <exception>
@@ -33,6 +34,29 @@ Failure check_routine(const Device& device, Routine routine, Type type) {
   return std::nullopt;
 }
 
+Failure check_routine(const Device& device, VectorRoutine routine, Type type) {
+  Queue queue{device};
+  for (std::uint64_t seed = 0; seed < 33; ++seed) {
+    const Shape most = seed < 32 ? Shape{40, 6} : Shape{9000, 5};
+    if (Failure failure = check(queue, generate(routine, type, seed, most, seed == 32),
+                                {.from_plan = seed % 4 == 3})) {
+      return failure;
+    }
+  }
+  return std::nullopt;
+}
+
+template <class Routines>
+void add_checks(std::vector<DeviceCheck>& checks, const Routines& routines) {
+  for (const auto routine : routines) {
+    for (const Type type : all_types) {
+      checks.push_back(
+          {std::string{name(routine)}, std::string{name(type)},
+           [=](const Device& device) { return check_routine(device, routine, type); }});
+    }
+  }
+}
+
 }  // namespace
 
 Failure DeviceCheck::run(const Device& device) const {
@@ -45,13 +69,8 @@ Failure DeviceCheck::run(const Device& device) const {
 
 std::vector<DeviceCheck> blas_checks() {
   std::vector<DeviceCheck> checks;
-  for (const Routine routine : all_routines) {
-    for (const Type type : all_types) {
-      checks.push_back(
-          {std::string{name(routine)}, std::string{name(type)},
-           [=](const Device& device) { return check_routine(device, routine, type); }});
-    }
-  }
+  add_checks(checks, all_vector_routines);
+  add_checks(checks, all_routines);
   return checks;
 }
 

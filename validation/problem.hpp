@@ -64,5 +64,8 @@ Problem generate(const Recipe& recipe);
 /// The seed and every argument, a line each; of long ranges, the first few items.
 std::string describe(const Problem& problem);
 std::string describe(const View& view);
+/// A line of the former, which starts with its line break.
+std::string describe(const char* name, const Operand& operand);
+std::string describe(const char* name, const Scalars& scalars);
 
 }  // namespace shoal::validation

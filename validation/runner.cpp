@@ -2,6 +2,8 @@
 
 #include <shoal/error.hpp>
 
+#include "validation/vector_problem.hpp"
+
 #include <array>
 #include <string>
 #include <utility>
@@ -48,7 +50,10 @@ Outcome Staged::fetch() {
   return std::exchange(after_, {});
 }
 
-Outcome run(Queue& queue, const Problem& problem, RunOptions options) {
+namespace {
+
+template <class AnyProblem>
+Outcome run_any(Queue& queue, const AnyProblem& problem, RunOptions options) {
   Staged staged{queue, problem, options.kind};
   const auto call = [&] { submit(queue, problem, staged.addresses()); };
   if (options.from_plan) {
@@ -59,12 +64,28 @@ Outcome run(Queue& queue, const Problem& problem, RunOptions options) {
   return staged.fetch();
 }
 
-Failure check(Queue& queue, const Problem& problem, RunOptions options) {
+template <class AnyProblem>
+Failure check_any(Queue& queue, const AnyProblem& problem, RunOptions options) {
   try {
-    return verify(problem, run(queue, problem, options));
+    return verify(problem, run_any(queue, problem, options));
   } catch (const Error& error) {
     return std::string{"the library threw \""} + error.what() + "\"\nin " + describe(problem);
   }
+}
+
+}  // namespace
+
+Outcome run(Queue& queue, const Problem& problem, RunOptions options) {
+  return run_any(queue, problem, options);
+}
+Outcome run(Queue& queue, const VectorProblem& problem, RunOptions options) {
+  return run_any(queue, problem, options);
+}
+Failure check(Queue& queue, const Problem& problem, RunOptions options) {
+  return check_any(queue, problem, options);
+}
+Failure check(Queue& queue, const VectorProblem& problem, RunOptions options) {
+  return check_any(queue, problem, options);
 }
 
 }  // namespace shoal::validation

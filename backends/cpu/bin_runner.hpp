@@ -81,7 +81,7 @@ class BinRunner {
   }
 
   [[nodiscard]] T scalar(const backend::Scalars& scalars, Index i) const {
-    return backend::conjugate_if(shape_.conjugate_scalars, backend::number_as<T>(scalars[i]));
+    return scalars.as<T>(i, shape_.conjugate_scalars);
   }
 
   // Products of one shape and one alpha are summed in registers.
@@ -112,6 +112,11 @@ class BinRunner {
   }
 
   void run_uniform(Index begin, Index end, T alpha, T beta) {
+    if ((shape_.m == 1 || shape_.n == 1) && shape_.a_structure == Structure::general &&
+        shape_.c_structure == Structure::general &&
+        multiply_columns(driver_.kernels, op_, shape_, begin, end, alpha, beta)) {
+      return;
+    }
     const Index length = end - begin == 1 ? 1 : run_length(shape_.factors);
     for (Index first = begin; first < end; first += length) {
       const Index count = std::min(length, end - first);

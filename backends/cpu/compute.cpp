@@ -2,6 +2,7 @@
 
 #include "cpu/bin_runner.hpp"
 #include "cpu/isa.hpp"
+#include "cpu/level1.hpp"
 #include "cpu/schedule.hpp"
 #include "support/format.hpp"
 #include "support/platform.hpp"
@@ -92,6 +93,9 @@ void run(const backend::Custom& custom, backend::Workers& workers) {
 }  // namespace
 
 std::string route(const backend::Operation& operation, Isa isa) {
+  if (std::holds_alternative<backend::Level1>(operation.what)) {
+    return formatted("{} lines", name_of(isa));
+  }
   const auto* op = std::get_if<backend::Level3>(&operation.what);
   if (op == nullptr) {
     return std::holds_alternative<backend::Copy>(operation.what) ? "memcpy" : "pattern stores";
@@ -111,6 +115,7 @@ void compute(const backend::Operation& operation, Isa isa, backend::Workers& wor
                                      run(op, *kernel_set<T>(isa), workers);
                                    });
                                  },
+                                 [&](const backend::Level1& op) { compute(op, isa, workers); },
                                  [&](const auto& other) { run(other, workers); }},
              operation.what);
 }

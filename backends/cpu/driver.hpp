@@ -47,6 +47,17 @@ template <class T>
 void multiply_large(Driver<T> driver, Multiply<T> op, backend::Structure a_structure = {},
                     Part part = {});
 
+/// The outputs [begin, end) of a uniform bin of small general items. Returns false, having done
+/// nothing, unless each is a contiguous column or row that one kernel covers.
+template <class T>
+bool multiply_columns(const KernelSet<T>& kernels, const backend::Level3& op,
+                      const backend::Shape& shape, Index begin, Index end, T alpha, T beta);
+
+/// One item whose n is 1, at the speed of memory. Returns false, having done nothing, unless A lies
+/// in contiguous columns or long contiguous rows.
+template <class T>
+bool multiply_vector(Driver<T> driver, Multiply<T> op);
+
 /// A run of small items, with any strides.
 template <class T>
 void triangular_small(Driver<T> driver, Triangular<T> op);

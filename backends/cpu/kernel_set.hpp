@@ -1,5 +1,7 @@
 #pragma once
 
+#include "backend/level1.hpp"
+#include "backend/numerics.hpp"
 #include "cpu/views.hpp"
 
 #include <shoal/detail/operand.hpp>
@@ -20,6 +22,9 @@ inline constexpr int max_tile_vectors = 4;
 inline constexpr int max_lanes = 16;
 inline constexpr int triangle_tile_rows = 4;
 inline constexpr int lone_tile_size = 4;
+inline constexpr int dot_rows = 4;
+template <class T>
+inline constexpr int added_lines = detail::is_complex<T> ? 4 : 8;
 
 /// A row of equal register tiles in C.
 struct TileRow {
@@ -50,6 +55,71 @@ struct Merge {
   bool real_diagonal = false;
 };
 
+/// `backend::Addresses`, in a form that a kernel keeps in registers.
+template <class T>
+struct ItemAddresses {
+  explicit ItemAddresses(const backend::Addresses& addresses)
+      : list(addresses.list.empty() ? nullptr : addresses.list.data()),
+        base(addresses.base),
+        stride(addresses.stride) {}
+
+  T* operator[](Index i) const {
+    return static_cast<T*>(list != nullptr ? list[i] : displaced(base, i * stride));
+  }
+
+  void* const* list;
+  void* base;
+  Index stride;
+};
+
+/// y = alpha A x + beta y for the items [begin, end), where A is m x k and y is contiguous. There
+/// is so little arithmetic that even gathering the items into runs would show.
+template <class T>
+struct ColumnBatch {
+  Index m;
+  Index k;
+  ItemAddresses<T> a;
+  ItemAddresses<T> x;
+  ItemAddresses<T> y;
+  Index a_step;  ///< The stride of A that is not 1.
+  Index x_step;
+  bool conjugate_a;
+  bool conjugate_x;
+  T alpha;
+  T beta;
+  Index begin;
+  Index end;
+};
+
+/// Contiguous elements of X and of Y.
+template <class T>
+struct Line {
+  T* x = nullptr;
+  T* y = nullptr;
+  Index count = 0;
+  bool conjugate = false;  ///< Whether X holds conjugates.
+};
+
+/// Level 1. The bits of a sum depend on the length of its line.
+template <class T>
+struct LineKernels {
+  using Real = detail::Real<T>;
+  using Dot = void (*)(Line<T>, Index step, bool conjugate_y, T* results);
+
+  void (*assign)(Line<T>);
+  void (*swap)(Line<T>);
+  void (*scale)(Line<T>, T alpha);
+  void (*add)(Line<T>, T alpha);
+  void (*add_several)(Line<T>, Index step, std::array<T, added_lines<T>> alphas);
+  void (*rotate)(Line<T>, backend::Rotation<T>);
+  Dot dot;
+  Dot dots;       ///< Of `dot_rows` lines of X, `step` apart.
+  Dot last_dots;  ///< Of one line, with the bits of `dots`.
+  Real (*sum_sizes)(const T*, Index count);
+  Real (*sum_squares)(const T*, Index count, Real scale);
+  Real (*largest_size)(const T*, Index count);  ///< At least 0; it passes over NaN.
+};
+
 template <class T>
 struct KernelSet {
   /// Needs A and C to have a row stride of 1. It ignores `region` unless it has `masks`.
@@ -58,10 +128,13 @@ struct KernelSet {
   /// the m reciprocals of each item's diagonal, item after item.
   using TriangularKernel = void (*)(const Triangular<T>&, const TileColumn&, const T* reciprocals);
 
+  using ColumnKernel = void (*)(const ColumnBatch<T>&);
+
   /// The multiply kernels for tiles of one height, by their number of columns less 1.
   struct Tiles {
     int max_cols = 0;
     std::array<MultiplyKernel, max_tile_cols> by_cols{};
+    ColumnKernel columns = nullptr;  ///< For an A in columns that is one tile high.
   };
 
   int lanes = 0;  ///< Elements in a vector; a power of two.
@@ -74,6 +147,9 @@ struct KernelSet {
   /// each less 1. Null where no tile has that shape.
   std::array<std::array<void (*)(const detail::LoneProduct&), lone_tile_size>, lone_tile_size>
       lone{};
+
+  /// For a real A in rows and a contiguous x, by the smaller of m and k, up to 8. Null if complex.
+  std::array<ColumnKernel, 9> row_dots{};
 
   int triangular_vectors = 0;  ///< In the width of the widest tile.
   /// By whether it solves, by vectors less 1, and by rows less 1.
@@ -92,6 +168,8 @@ struct KernelSet {
   Views<T> (*expand)(Index count, Index size, bool hermitian, Views<T> from, Views<T> to) = nullptr;
 
   void (*merge)(const Merge<T>&) = nullptr;
+
+  LineKernels<T> lines{};
 };
 
 enum class Isa : std::uint8_t { baseline, neon, avx2, avx512 };
@@ -108,5 +186,9 @@ template <>
 const KernelSet<std::complex<float>>* kernel_set<std::complex<float>>(Isa isa);
 template <>
 const KernelSet<std::complex<double>>* kernel_set<std::complex<double>>(Isa isa);
+
+/// Y = X, rounded to its type.
+using ConvertKernel = void (*)(const backend::PairShape&, const void* x, void* y);
+ConvertKernel convert_kernel(Isa isa, backend::ElementType from, backend::ElementType to);
 
 }  // namespace shoal::cpu

@@ -34,7 +34,9 @@ template <class T>
 template <class T>
 [[gnu::always_inline]] inline bool multiply_by_columns(const detail::LoneProduct& product,
                                                        const KernelSet<T>& kernels) {
-  if (product.a.row_stride != 1 || *static_cast<const T*>(product.alpha) == T{0}) {
+  // One row of C may be a batch of dot products, with other bits.
+  if (product.a.row_stride != 1 || (product.c.rows == 1 && product.c.cols > 1) ||
+      *static_cast<const T*>(product.alpha) == T{0}) {
     return false;
   }
   const platform::StandardFloatMode float_mode;

@@ -108,7 +108,7 @@ void multiply_strip(Driver<T> driver, const Multiply<T>& op, Index begin, Index 
                                                         : op.block(begin, end, size, op.n - end));
 }
 
-struct Block {
+struct Window {
   Index row = 0;
   Index row_end = 0;
   Index col = 0;
@@ -116,7 +116,7 @@ struct Block {
 };
 
 // Strips of equal area.
-Block triangle_part(Index size, Part part) {
+Window triangle_part(Index size, Part part) {
   const auto start = [&](Index index) {
     const double left = std::sqrt(1 - static_cast<double>(index) / static_cast<double>(part.count));
     return std::min(size,
@@ -127,7 +127,7 @@ Block triangle_part(Index size, Part part) {
 }
 
 // The grid whose blocks have the least to pack.
-Block rectangle_part(Index m, Index n, Part part) {
+Window rectangle_part(Index m, Index n, Part part) {
   Index down = 1;
   const auto edges = [&](Index rows) { return m / rows + n / (part.count / rows); };
   for (Index rows = 2; rows <= part.count; ++rows) {
@@ -143,12 +143,18 @@ Block rectangle_part(Index m, Index n, Part part) {
 }
 
 template <class T>
-void multiply_in(Driver<T> driver, const Multiply<T>& op, const Block& block) {
+Multiply<T> within(const Multiply<T>& op, const Window& block) {
+  return op.block(block.row, block.col, block.row_end - block.row, block.col_end - block.col);
+}
+
+template <class T>
+void multiply_in(Driver<T> driver, const Multiply<T>& op, const Window& block) {
   if (block.row < block.row_end && block.col < block.col_end) {
-    Multiply<T> part =
-        op.block(block.row, block.col, block.row_end - block.row, block.col_end - block.col);
-    part.orient();
-    multiply_rectangle(driver, part);
+    Multiply<T> part = within(op, block);
+    if (op.n > 1 || !multiply_vector(driver, part)) {
+      part.orient();
+      multiply_rectangle(driver, part);
+    }
   }
 }
 
@@ -156,17 +162,17 @@ void multiply_in(Driver<T> driver, const Multiply<T>& op, const Block& block) {
 // part below the diagonal, the mirror of a stored part above it, and a square between the two.
 template <class T>
 void multiply_symmetric(Driver<T> driver, Multiply<T> slab, const Views<T>& a, bool hermitian,
-                        Index depth, const Block& block) {
+                        Index depth, const Window& block) {
   const auto rows = [&](Index begin, Index end) {
-    return Block{std::max(begin, block.row), std::min(end, block.row_end), block.col,
-                 block.col_end};
+    return Window{std::max(begin, block.row), std::min(end, block.row_end), block.col,
+                  block.col_end};
   };
   multiply_in(driver, slab, rows(depth + slab.k, slab.m));
 
   slab.a = a.transposed(hermitian).from(0, depth);
   multiply_in(driver, slab, rows(0, depth));
 
-  if (const Block middle = rows(depth, depth + slab.k); middle.row < middle.row_end) {
+  if (const Window middle = rows(depth, depth + slab.k); middle.row < middle.row_end) {
     Scratch::Frame frame(driver.scratch);
     const Views<T> square = frame.take_matrices<T>(1, round_up(slab.k, 16) + 16, slab.k);
     slab.a =
@@ -181,10 +187,17 @@ template <class T>
 void multiply_large(Driver<T> driver, Multiply<T> op, Structure a_structure, Part part) {
   if (op.region != Region::full) {
     op.orient();
+  } else if (a_structure == Structure::general && op.m == 1 &&
+             (op.n > 1 || std::abs(op.a.col_stride) != 1)) {
+    op.turn();
   }
-  const Block block =
+  const Window block =
       op.region == Region::full ? rectangle_part(op.m, op.n, part) : triangle_part(op.m, part);
   if (block.row == block.row_end || block.col == block.col_end) {
+    return;
+  }
+  if (op.region == Region::full && a_structure == Structure::general && op.n == 1 &&
+      multiply_vector(driver, within(op, block))) {
     return;
   }
   // The slabs depend on k alone, so the bits do not depend on the parts.

@@ -149,11 +149,16 @@ void triangular_small(Driver<T> driver, Triangular<T> op) {
   }
 }
 
-// Columns of X are independent, so threads share an item by columns.
+// Columns of X are independent, so threads share an item by columns. No part is left with a single
+// column of several, which would take the path for vectors and get other bits.
 template <class T>
 void triangular_large(Driver<T> driver, Triangular<T> op, Part part) {
-  const Index begin = part_start(op.n, part.index, part.count);
-  op.n = part_start(op.n, part.index + 1, part.count) - begin;
+  const auto start = [&](Index index) {
+    const Index column = part_start(op.n, index, part.count);
+    return column > 0 && column == op.n - 1 ? op.n : column;
+  };
+  const Index begin = start(part.index);
+  op.n = start(part.index + 1) - begin;
   op.x = op.x.from(0, begin);
   if (op.n > 0) {
     halve(driver, op);

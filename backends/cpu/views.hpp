@@ -113,11 +113,15 @@ struct Multiply {
     if (c.col_stride != 1) {
       return false;
     }
+    turn();
+    return true;
+  }
+
+  void turn() {
     std::swap(m, n);
     a = std::exchange(b, a.transposed()).transposed();
     c = c.transposed();
     region = transposed(region);
-    return true;
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include "backend/backend.hpp"
 
+#include "reference/level1.hpp"
 #include "reference/level3.hpp"
 #include "support/arithmetic.hpp"
 #include "support/platform.hpp"
@@ -35,19 +36,20 @@ class Device final : public backend::HostDevice {
 
   void compute(const backend::Operation& operation, backend::Workers& /*workers*/) const override {
     const platform::StandardFloatMode float_mode;
-    std::visit(backend::Overloaded{
-                   [](const backend::Level3& op) { run(op); },
-                   [](const backend::Copy& copy) { std::memcpy(copy.to, copy.from, copy.bytes); },
-                   [](const backend::Custom& custom) {
-                     custom.run(&backend::Serial::instance(), nullptr);
-                   },
-                   [](const backend::Fill& fill) {
-                     const Index size = std::ssize(fill.pattern);
-                     for (Index i = 0; i < fill.count; ++i) {
-                       std::memcpy(displaced(fill.to, i * size), fill.pattern.data(), size);
-                     }
-                   }},
-               operation.what);
+    std::visit(
+        backend::Overloaded{
+            [](const backend::Level3& op) { run(op); }, [](const backend::Level1& op) { run(op); },
+            [](const backend::Copy& copy) { std::memcpy(copy.to, copy.from, copy.bytes); },
+            [](const backend::Custom& custom) {
+              custom.run(&backend::Serial::instance(), nullptr);
+            },
+            [](const backend::Fill& fill) {
+              const Index size = std::ssize(fill.pattern);
+              for (Index i = 0; i < fill.count; ++i) {
+                std::memcpy(displaced(fill.to, i * size), fill.pattern.data(), size);
+              }
+            }},
+        operation.what);
   }
 };
 

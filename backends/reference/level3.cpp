@@ -7,6 +7,7 @@ namespace {
 
 using backend::conjugate_if;
 using backend::Level3;
+using backend::scaled;
 using backend::Shape;
 using backend::Structure;
 
@@ -33,17 +34,6 @@ struct View {
   }
 };
 
-// A real scalar scales the parts apart, so that a NaN or an infinity stays in its own.
-template <class T>
-T scaled(T scalar, T value) {
-  return std::imag(scalar) == 0 ? value * std::real(scalar) : value * scalar;
-}
-
-template <class T>
-T scalar(const backend::Scalars& scalars, const Shape& shape, Index i) {
-  return conjugate_if(shape.conjugate_scalars, backend::number_as<T>(scalars[i]));
-}
-
 // Calls `update(element, i, j)` for each element of C that is stored.
 template <class T, class Update>
 void update_output(const Shape& shape, const View<T>& c, const Update& update) {
@@ -61,7 +51,7 @@ void update_output(const Shape& shape, const View<T>& c, const Update& update) {
 template <class T>
 void multiply(const Level3& op, const Shape& shape, Index output) {
   const View<T> c(op.c[output], shape.c);
-  if (const T beta = scalar<T>(op.beta, shape, output); beta != T{1}) {
+  if (const T beta = op.beta.as<T>(output, shape.conjugate_scalars); beta != T{1}) {
     update_output(shape, c, [&](T& element, Index, Index) {
       element = beta == T{0} ? T{0} : scaled(beta, element);
     });
@@ -69,7 +59,7 @@ void multiply(const Level3& op, const Shape& shape, Index output) {
   for (Index product = op.first_product(output); product < op.first_product(output + 1);
        ++product) {
     const backend::Factors& factors = op.factors(shape, product);
-    const T alpha = scalar<T>(op.alpha, shape, product);
+    const T alpha = op.alpha.as<T>(product, shape.conjugate_scalars);
     if (alpha == T{0} || factors.k == 0) {
       continue;
     }
@@ -94,7 +84,7 @@ void multiply(const Level3& op, const Shape& shape, Index output) {
 template <class T>
 void triangular(const Level3& op, const Shape& shape, Index item) {
   const View<T> x(op.c[item], shape.c);
-  const T alpha = scalar<T>(op.alpha, shape, item);
+  const T alpha = op.alpha.as<T>(item, shape.conjugate_scalars);
   if (alpha == T{0} || shape.factors.k == 0) {
     update_output(shape, x, [](T& element, Index, Index) { element = T{0}; });
     return;

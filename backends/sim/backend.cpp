@@ -80,12 +80,9 @@ class Device final : public backend::DiscreteDevice {
 
   void prepare(backend::Work& work) override {
     const backend::Operation& operation = work.operation;
-    using backend::ElementType;
-    const auto* op = std::get_if<backend::Level3>(&operation.what);
-    if (op != nullptr && !settings_.fp64 &&
-        (op->c_type == ElementType::f64 || op->c_type == ElementType::c64)) {
+    if (const auto type = operation.needs_fp64(); type && !settings_.fp64) {
       throw Unsupported(formatted("{}: {} has no fp64 for {}, since SHOAL_SIM has fp64=off",
-                                  operation.name, to_string(id_), backend::name_of(op->c_type)));
+                                  operation.name, to_string(id_), backend::name_of(*type)));
     }
   }
 
@@ -112,12 +109,16 @@ class Device final : public backend::DiscreteDevice {
                                                                 : std::nullopt;
   }
 
-  [[nodiscard]] bool reaches(const DiscreteDevice& peer) const override {
-    return settings_.peer && dynamic_cast<const Device*>(&peer) != nullptr;
+  [[nodiscard]] bool reaches(const DiscreteDevice* peer,
+                             backend::Copying /*copying*/) const override {
+    return peer == nullptr || (settings_.peer && dynamic_cast<const Device*>(peer) != nullptr);
   }
 
   // The copy's permit has opened the pages.
   void transfer(const backend::Copy& copy) override { std::memcpy(copy.to, copy.from, copy.bytes); }
+  void transfer(const backend::Level1& copy, std::span<std::byte> /*staging*/) override {
+    cpu::compute({"copy", {}, copy}, machine_.isa, backend::Serial::instance());
+  }
 
  private:
   Arena& arena(MemoryKind kind) { return kind == MemoryKind::device ? board_.own : board_.host; }

@@ -53,9 +53,43 @@ IndirectScalar indirect_of(const Scalars& scalars, Index i) {
              : IndirectScalar{};
 }
 
-class Level3Walk {
+class BatchWalk {
+ protected:
+  template <class Shape>
+  BatchWalk(const backend::Binned<Shape>& batch, Visit visit)
+      : visit_(visit), numbered_(batch.many_bins.empty() && batch.only_bin.count > 1) {}
+
+  void visit_scalar(const char* role, const Scalars& scalars, Index i) const {
+    if (scalars.source == Scalars::Source::indirect) {
+      const Pattern scalar = contiguous(backend::size_of(scalars.indirect_type));
+      visit_({.role = role,
+              .pattern = scalar,
+              .first = to_address(scalars.indirect[i]),
+              .reads = true});
+    }
+  }
+
+  void visit_items(Touch touch, const Addresses& addresses, Index first, Index count) const {
+    if (touch.pattern.ranges.empty()) {
+      return;
+    }
+    touch.stride = addresses.stride;
+    touch.count = addresses.list.empty() ? count : 1;
+    for (Index i = first; i < first + count; i += touch.count) {
+      touch.first = to_address(addresses[i]);
+      touch.item = numbered_ ? std::optional(i) : std::nullopt;
+      visit_(touch);
+    }
+  }
+
+ private:
+  Visit visit_;
+  bool numbered_;  // whether the items still have the caller's numbers
+};
+
+class Level3Walk : BatchWalk {
  public:
-  Level3Walk(const backend::Level3& op, Visit visit) : op_(op), visit_(visit) {}
+  Level3Walk(const backend::Level3& op, Visit visit) : BatchWalk(op, visit), op_(op) {}
 
   void run() {
     const bool alike = op_.starts.empty() && op_.alpha.same_for_all() && op_.beta.same_for_all();
@@ -127,33 +161,90 @@ class Level3Walk {
                 product, count);
   }
 
-  void visit_scalar(const char* role, const Scalars& scalars, Index i) const {
-    if (scalars.source == Scalars::Source::indirect) {
-      const Pattern scalar = contiguous(backend::size_of(scalars.indirect_type));
-      visit_({.role = role,
-              .pattern = scalar,
-              .first = to_address(scalars.indirect[i]),
-              .reads = true});
-    }
-  }
-
-  void visit_items(Touch touch, const Addresses& addresses, Index first, Index count) const {
-    if (touch.pattern.ranges.empty()) {
-      return;
-    }
-    touch.stride = addresses.stride;
-    touch.count = addresses.list.empty() ? count : 1;
-    for (Index i = first; i < first + count; i += touch.count) {
-      touch.first = to_address(addresses[i]);
-      touch.item =
-          op_.many_bins.empty() && op_.only_bin.count > 1 ? std::optional(i) : std::nullopt;
-      visit_(touch);
-    }
-  }
-
   const backend::Level3& op_;
-  Visit visit_;
   std::map<const backend::Factors*, Inputs> inputs_;  // of the current bin
+};
+
+class Level1Walk : BatchWalk {
+  using Action = backend::Level1::Action;
+
+ public:
+  Level1Walk(const backend::Level1& op, Visit visit) : BatchWalk(op, visit), op_(op) {}
+
+  void run() const {
+    const bool alike = op_.alpha.same_for_all() && op_.beta.same_for_all();
+    const Pattern result = contiguous(op_.result_size());
+    for (const auto& [shape, first, count] : op_.bins()) {
+      const Pattern x = pattern_of(shape.m, shape.n, shape.x, backend::size_of(op_.x_type));
+      const Pattern y = pattern_of(shape.m, shape.n, shape.y, backend::size_of(op_.y_type));
+      if (op_.action == Action::divide) {
+        visit_division(x);
+        continue;
+      }
+      for (Index item = first; item < first + count; item += alike ? count : 1) {
+        visit_scalars(item);
+        if (shape.m > 0 && !(op_.action == Action::add && known_to_be(op_.alpha, item, 0))) {
+          visit_operands(x, y, item, alike ? count : 1);
+        }
+      }
+      if (op_.reduces()) {
+        visit_items({.role = "results", .pattern = result, .writes = true}, op_.results, first,
+                    count);
+      }
+    }
+  }
+
+ private:
+  void visit_scalars(Index item) const {
+    if (op_.action == Action::rotate_modified) {
+      // The flag says which of the four values behind it are read, so only the flag must be
+      // written.
+      const Pattern five = contiguous(5 * backend::size_of(op_.x_type));
+      visit_items({.role = "param", .pattern = five}, op_.alpha.indirect, item, 1);
+    }
+    visit_scalar(op_.action == Action::rotate            ? "c"
+                 : op_.action == Action::rotate_modified ? "param"
+                                                         : "alpha",
+                 op_.alpha, item);
+    visit_scalar("s", op_.beta, item);
+  }
+
+  void visit_operands(const Pattern& x, const Pattern& y, Index item, Index count) const {
+    const IndirectScalar alpha =
+        op_.action == Action::add ? indirect_of(op_.alpha, item) : IndirectScalar{};
+    if (op_.has_x()) {
+      visit_items({.role = "X",
+                   .pattern = x,
+                   .reads = true,
+                   .writes = op_.writes_x(),
+                   .unless_zero = alpha},
+                  op_.x, item, count);
+    }
+    if (op_.has_y()) {
+      visit_items({.role = op_.has_x() ? "Y" : "X",
+                   .pattern = y,
+                   .reads = op_.action != Action::copy,
+                   .writes = op_.writes_y(),
+                   .unless_zero = alpha},
+                  op_.y, item, count);
+    }
+  }
+
+  // The results may stand in place of either input.
+  void visit_division(const Pattern& span) const {
+    const bool over_x = op_.results[0] == op_.x[0];
+    const bool over_y = op_.results[0] == op_.y[0];
+    if (!over_x) {
+      visit_items({.role = "numerators", .pattern = span, .reads = true}, op_.x, 0, 1);
+    }
+    if (!over_y) {
+      visit_items({.role = "denominators", .pattern = span, .reads = true}, op_.y, 0, 1);
+    }
+    visit_items({.role = "results", .pattern = span, .reads = over_x || over_y, .writes = true},
+                op_.results, 0, 1);
+  }
+
+  const backend::Level1& op_;
 };
 
 void visit_bytes(Visit visit, const char* role, const void* address, Index bytes, bool writes) {
@@ -196,6 +287,7 @@ void Touch::list(Ranges& ranges) const {
 
 void for_each_touch(const backend::Operation& operation, Visit visit) {
   std::visit(backend::Overloaded{[&](const backend::Level3& op) { Level3Walk(op, visit).run(); },
+                                 [&](const backend::Level1& op) { Level1Walk(op, visit).run(); },
                                  [&](const backend::Copy& copy) {
                                    visit_bytes(visit, "the source", copy.from, copy.bytes, false);
                                    visit_bytes(visit, "the destination", copy.to, copy.bytes, true);

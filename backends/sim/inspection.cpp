@@ -19,8 +19,9 @@ class Inspection {
       : machine_(machine),
         ledger_(machine.ledger),
         operation_(operation),
-        copy_(std::get_if<backend::Copy>(&operation.what)),
-        is_blas_(std::holds_alternative<backend::Level3>(operation.what)),
+        copy_(operation.route()),
+        is_blas_(std::holds_alternative<backend::Level3>(operation.what) ||
+                 std::holds_alternative<backend::Level1>(operation.what)),
         call_(call),
         device_(call->track->queue->device),
         clock_(clock) {}
@@ -53,6 +54,11 @@ class Inspection {
 
  private:
   [[nodiscard]] bool on_sim() const { return device_.type == DeviceType::sim; }
+  // A copy may pass unwritten bytes on, but a conversion computes with them.
+  [[nodiscard]] bool moves_bits() const {
+    const auto* views = std::get_if<backend::Level1>(&operation_.what);
+    return views != nullptr ? views->moves_bits() : copy_ != nullptr;
+  }
   [[nodiscard]] bool is_pageable(const Use& use) const { return use.memory == ledger_.pageable; }
   [[nodiscard]] bool tracks_writes(const Allocation& memory) const {
     return memory.kind == MemoryKind::device && !memory.released &&
@@ -83,7 +89,7 @@ class Inspection {
                          ? report::out_of_bounds(first_item(), *below, span)
                          : report::no_buffer(first_item()));
       }
-      if (on_sim() && is_blas_) {
+      if (on_sim() && is_blas_ && copy_ == nullptr) {
         throw Hazard(report::pageable_operand(first_item()));
       }
       return ledger_.pageable;
@@ -118,7 +124,7 @@ class Inspection {
       verdict_.uses.push_back({memory, {call_, touch.role, touch.writes}});
     }
     touch.list(*verdict_.uses[entry->second].ranges);
-    if (touch.reads && copy_ == nullptr && tracks_writes(*memory)) {
+    if (touch.reads && !moves_bits() && tracks_writes(*memory)) {
       check_written(touch, memory);
     }
   }
@@ -158,7 +164,7 @@ class Inspection {
   }
 
   void check_outputs_against_inputs() const {
-    // The index is sorted by allocation, and BLAS has one output.
+    // The index is sorted by allocation.
     for (auto entry = use_index_.begin(); entry != use_index_.end(); ++entry) {
       const Use& output = verdict_.uses[entry->second];
       if (!output.access.writes) {
@@ -242,7 +248,7 @@ class Inspection {
     const auto synced = [](const Track& track) { return track.synced; };
     if (is_pageable(source) &&
         source.memory->history.conflicts(*source.ranges, false, synced).empty()) {
-      verdict_.steady_source = source.ranges->front();
+      verdict_.steady_source = source.ranges;
     }
   }
 
@@ -253,9 +259,15 @@ class Inspection {
         continue;
       }
       RangeSet& written = ledger_.written(*use.memory);
-      if (const Use& source = verdict_.uses.front();
-          copy_ != nullptr && tracks_writes(*source.memory) && !clock_.follows(&Track::functions)) {
+      const Use& source = verdict_.uses.front();
+      const bool passes_on =
+          moves_bits() && tracks_writes(*source.memory) && !clock_.follows(&Track::functions);
+      if (passes_on && !is_blas_) {
         pass_on_written(source, use);
+      } else if (passes_on && reads_nothing_written()) {
+        for (const Range range : *use.ranges) {
+          written.erase(range);
+        }
       } else if (written.first_gap(hull(use.ranges->front(), use.ranges->back()))) {
         for (const Range range : *use.ranges) {
           written.assign(range, {});
@@ -272,6 +284,16 @@ class Inspection {
         custom->kind != backend::Custom::Kind::host_function) {
       ledger_.write_blindly(device_);
     }
+  }
+
+  // A copy of views is not followed element by element: it writes all, unless this holds.
+  [[nodiscard]] bool reads_nothing_written() const {
+    return std::ranges::all_of(verdict_.uses, [&](const Use& use) {
+      return use.access.writes ||
+             (tracks_writes(*use.memory) && std::ranges::all_of(*use.ranges, [&](Range range) {
+                return ledger_.written(*use.memory).first_gap(range) == range;
+              }));
+    });
   }
 
   // A copy's destination is written where its source is. Behind a host function that is not known.
@@ -292,7 +314,7 @@ class Inspection {
   Machine& machine_;
   Ledger& ledger_;
   const backend::Operation& operation_;
-  const backend::Copy* const copy_;
+  const backend::Route* const copy_;
   const bool is_blas_;
   const std::shared_ptr<const Call>& call_;
   const DeviceId device_;

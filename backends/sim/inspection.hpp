@@ -20,7 +20,7 @@ struct Verdict {
   std::vector<Use> uses;
   std::vector<Finding> doubts;  ///< To be settled when the operation runs.
   /// The pageable source of a copy, if nothing that is queued before it could change that.
-  Range steady_source;
+  std::shared_ptr<const Ranges> steady_source;
 };
 
 /// Checks an operation that comes after `clock`, and enters it in the ledger, whose lock it needs.

@@ -231,7 +231,7 @@ class QueueMonitor final : public backend::QueueMonitor {
 
  private:
   Admitted enter(Index lane_index, const backend::Operation& operation) {
-    const auto* copy = std::get_if<backend::Copy>(&operation.what);
+    const backend::Route* copy = operation.route();
     const auto* custom = std::get_if<backend::Custom>(&operation.what);
     const bool function =
         custom != nullptr && (!on_sim_ || custom->kind == backend::Custom::Kind::host_function);

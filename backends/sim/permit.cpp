@@ -18,24 +18,32 @@ namespace {
 // Hashes of host memory, piece by piece, so that a change can be placed.
 class Digest {
  public:
-  explicit Digest(Range range)
-      : range_(range), piece_(round_up(ceil_div(range.size(), most_pieces), 8)) {
-    for (Index offset = 0; offset < range.size(); offset += piece_) {
-      hashes_.push_back(hash_of(piece_at(offset)));
+  explicit Digest(std::shared_ptr<const Ranges> ranges) : ranges_(std::move(ranges)) {
+    if (ranges_) {
+      span_ = hull(ranges_->front(), ranges_->back());
+      piece_ = round_up(ceil_div(span_.size(), most_pieces), 8);
+      hashes_ = hash_pieces();
     }
   }
 
-  [[nodiscard]] Index size() const { return range_.size(); }
+  [[nodiscard]] Index size() const { return span_.size(); }
 
   /// The offsets between which it has changed; empty if it has not.
   [[nodiscard]] Range changed() const {
-    if (!range_.empty() && !platform::is_mapped(to_pointer(range_.begin), range_.size())) {
+    if (!ranges_) {
+      return {};
+    }
+    const auto mapped = [](Range range) {
+      return platform::is_mapped(to_pointer(range.begin), range.size());
+    };
+    if (!mapped(span_) && !std::ranges::all_of(*ranges_, mapped)) {
       return {0, size()};
     }
+    const std::vector<std::size_t> now = hash_pieces();
     Range offsets;
-    for (Index i = 0; i < std::ssize(hashes_); ++i) {
-      if (const Range piece = piece_at(i * piece_); hash_of(piece) != hashes_[i]) {
-        offsets = hull(offsets, piece);
+    for (Index i = 0; i < std::ssize(now); ++i) {
+      if (now[i] != hashes_[i]) {
+        offsets = hull(offsets, {i * piece_, std::min((i + 1) * piece_, size())});
       }
     }
     return offsets;
@@ -44,18 +52,24 @@ class Digest {
  private:
   static constexpr Index most_pieces = 256;
 
-  [[nodiscard]] Range piece_at(Index offset) const {
-    return {offset, std::min(offset + piece_, range_.size())};
+  [[nodiscard]] std::vector<std::size_t> hash_pieces() const {
+    std::vector<std::size_t> hashes(ceil_div(size(), piece_));
+    for (Range rest : *ranges_) {
+      while (!rest.empty()) {
+        const Index piece = (rest.begin - span_.begin) / piece_;
+        const Address end = std::min(rest.end, span_.begin + (piece + 1) * piece_);
+        const std::string_view bytes{static_cast<const char*>(to_pointer(rest.begin)),
+                                     static_cast<std::size_t>(end - rest.begin)};
+        hashes[piece] = hashes[piece] * 31 + std::hash<std::string_view>{}(bytes);
+        rest.begin = end;
+      }
+    }
+    return hashes;
   }
 
-  [[nodiscard]] std::size_t hash_of(Range piece) const {
-    return std::hash<std::string_view>{}(
-        {static_cast<const char*>(to_pointer(range_.begin + piece.begin)),
-         static_cast<std::size_t>(piece.size())});
-  }
-
-  Range range_;
-  Index piece_;
+  std::shared_ptr<const Ranges> ranges_;
+  Range span_;
+  Index piece_ = 0;
   std::vector<std::size_t> hashes_;
 };
 

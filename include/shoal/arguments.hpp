@@ -131,4 +131,36 @@ class Input {
   detail::Operand state_;
 };
 
+/// An array that the device reads or writes in queue order, such as `results`: a span, or any
+/// contiguous range that outlives the call.
+template <class T>
+class DeviceSpan {
+ public:
+  /// All of the range.
+  template <class Range>
+    requires(std::ranges::borrowed_range<Range> && std::is_constructible_v<std::span<T>, Range>)
+  DeviceSpan(Range&& range) noexcept  // NOLINT(*-missing-std-forward, *-forwarding-reference-*)
+      : state_{std::ranges::data(range), static_cast<Index>(std::ranges::size(range)), true, true} {
+  }
+
+ private:
+  friend detail::Access;
+  detail::Values state_;
+};
+
+namespace detail {
+
+template <class Argument>
+auto* erased(const Argument& argument) noexcept {
+  return &Access::state(argument);
+}
+
+template <class Output>
+using ScalarOf = Scalar<Item<Output>>;
+template <class Output>
+using RealScalarOf = Scalar<Real<Item<Output>>>;
+template <class Output>
+using InputOf = Input<Item<Output>>;
+
+}  // namespace detail
 }  // namespace shoal

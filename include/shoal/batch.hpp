@@ -120,10 +120,13 @@ template <class X>
 using Item = typename FormTraits<std::remove_cvref_t<X>>::Item;
 
 template <class X>
-concept Readable = Element<Item<X>>;
+concept Readable = StoredElement<Item<X>>;
 
 template <class X>
 concept Writable = Readable<X> && !std::is_const_v<Item<X>>;
+
+template <class X>
+concept Computable = Writable<X> && Element<Item<X>>;
 
 template <Readable X>
 Operand describe(const X& x) noexcept {
@@ -171,7 +174,7 @@ concept BatchForm = Readable<X> && !is_matrix<std::remove_cvref_t<X>>;
 }  // namespace detail
 
 /// `count` items of `first`'s shape, each `stride` elements after the one before.
-template <detail::Element T>
+template <detail::StoredElement T>
 Strided<T> strided(const Matrix<T>& first, AnyIndex stride, AnyIndex count) noexcept {
   detail::StridedState state{detail::operand_of<T>(detail::Form::strided, detail::erase(first)),
                              {{{stride, count}}}};
@@ -193,7 +196,7 @@ Strided<T> strided(Strided<T> first, AnyIndex stride, AnyIndex count) {
 
 /// Items of one shape at the addresses in a host range; `shape.data` is ignored. It borrows a
 /// contiguous lvalue range, and owns any other.
-template <detail::Element T, std::ranges::input_range Pointers>
+template <detail::StoredElement T, std::ranges::input_range Pointers>
   requires std::is_convertible_v<detail::RangeValue<Pointers>, const T*>
 auto gathered(const Matrix<T>& shape, Pointers&& pointers) {
   using Item = std::remove_pointer_t<detail::RangeValue<Pointers>>;
@@ -207,7 +210,7 @@ auto gathered(const Matrix<T>& shape, Pointers&& pointers) {
 }
 
 /// The same, with the addresses in braces.
-template <detail::Element T>
+template <detail::StoredElement T>
 Batch<T> gathered(const Matrix<T>& shape,
                   std::initializer_list<std::type_identity_t<T*>> pointers) {
   return gathered(shape, std::vector<T*>(pointers));

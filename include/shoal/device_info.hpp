@@ -52,8 +52,11 @@ struct DeviceInfo {
   }
 };
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"  // g++ takes the enumerator bf16 to hide the type
 /// The number formats that `Device::support` answers for.
 enum class Precision { fp64, fp32, fp16, bf16, fp8, int8 };
+#pragma GCC diagnostic pop
 
 /// How well a device's hardware computes in a format.
 enum class Support {

@@ -3,6 +3,7 @@
 #include <shoal/detail/export.hpp>
 
 #include <stdexcept>
+#include <string>
 
 namespace shoal {
 
@@ -10,6 +11,9 @@ namespace shoal {
 class SHOAL_API Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+  /// A message about a function.
+  Error(const std::string& message, const char* function)
+      : runtime_error(function + (": " + message)) {}
 };
 
 /// The call is wrong on any device. Nothing of it ran, and no output was touched.

@@ -16,7 +16,19 @@ namespace shoal {
 
 namespace detail {
 
-enum class Routine : std::uint8_t { gemm, symm, hemm, syrk, herk, syr2k, her2k, trmm, trsm };
+enum class Routine : std::uint8_t {
+  gemm,
+  symm,
+  hemm,
+  syrk,
+  herk,
+  syr2k,
+  her2k,
+  trmm,
+  trsm,
+  gemv,
+  trsv
+};
 
 /// A level-3 call. What its routine does not take is null.
 struct Level3Call {
@@ -35,22 +47,10 @@ struct Level3Call {
 SHOAL_API void submit(Queue& queue, const Level3Call& call, const Operand& output);
 SHOAL_API void submit(Queue& queue, const LoneProduct& product, SourceLocation where);
 
-template <class Argument>
-auto* erased(const Argument& argument) noexcept {
-  return &Access::state(argument);
-}
-
-template <class Output>
-using ScalarOf = Scalar<Item<Output>>;
-template <class Output>
-using RealScalarOf = Scalar<Real<Item<Output>>>;
-template <class Output>
-using InputOf = Input<Item<Output>>;
-
 }  // namespace detail
 
 /// C = alpha A B + beta C.
-template <detail::Writable Output>
+template <detail::Computable Output>
 void gemm(Queue& queue, const detail::ScalarOf<Output>& alpha, const detail::InputOf<Output>& a,
           const detail::InputOf<Output>& b, const detail::ScalarOf<Output>& beta, const Output& c,
           SourceLocation where = SourceLocation::current()) {
@@ -66,7 +66,7 @@ void gemm(Queue& queue, const detail::ScalarOf<Output>& alpha, const detail::Inp
 
 /// The same for one item and two numbers, by a shorter way.
 template <class T, detail::ScalarFor<T> Alpha, class A, class B, detail::ScalarFor<T> Beta>
-  requires(detail::Writable<Matrix<T>> && std::is_same_v<const A, const T> &&
+  requires(detail::Computable<Matrix<T>> && std::is_same_v<const A, const T> &&
            std::is_same_v<const B, const T>)
 void gemm(Queue& queue, const Alpha& alpha, const Matrix<A>& a, const Matrix<B>& b,
           const Beta& beta, const Matrix<T>& c, SourceLocation where = SourceLocation::current()) {
@@ -79,7 +79,7 @@ void gemm(Queue& queue, const Alpha& alpha, const Matrix<A>& a, const Matrix<B>&
 }
 
 /// Each C = beta C + the sum of alpha A B over the items that target it.
-template <detail::Writable Output>
+template <detail::Computable Output>
 void gemm(Queue& queue, const detail::ScalarOf<Output>& alpha, const detail::InputOf<Output>& a,
           const detail::InputOf<Output>& b, const detail::ScalarOf<Output>& beta,
           const Summed<Output>& c, SourceLocation where = SourceLocation::current()) {
@@ -96,7 +96,7 @@ void gemm(Queue& queue, const detail::ScalarOf<Output>& alpha, const detail::Inp
 }
 
 /// C = alpha A B + beta C, or alpha B A + beta C, for a symmetric A.
-template <detail::Writable Output>
+template <detail::Computable Output>
 void symm(Queue& queue, const Option<Side>& side, const Option<Uplo>& uplo,
           const detail::ScalarOf<Output>& alpha, const detail::InputOf<Output>& a,
           const detail::InputOf<Output>& b, const detail::ScalarOf<Output>& beta, const Output& c,
@@ -114,7 +114,7 @@ void symm(Queue& queue, const Option<Side>& side, const Option<Uplo>& uplo,
 }
 
 /// As `symm`, for a Hermitian A. The imaginary part of its diagonal is not used.
-template <detail::Writable Output>
+template <detail::Computable Output>
 void hemm(Queue& queue, const Option<Side>& side, const Option<Uplo>& uplo,
           const detail::ScalarOf<Output>& alpha, const detail::InputOf<Output>& a,
           const detail::InputOf<Output>& b, const detail::ScalarOf<Output>& beta, const Output& c,
@@ -132,7 +132,7 @@ void hemm(Queue& queue, const Option<Side>& side, const Option<Uplo>& uplo,
 }
 
 /// One triangle of C = alpha A A^T + beta C.
-template <detail::Writable Output>
+template <detail::Computable Output>
 void syrk(Queue& queue, const Option<Uplo>& uplo, const detail::ScalarOf<Output>& alpha,
           const detail::InputOf<Output>& a, const detail::ScalarOf<Output>& beta, const Output& c,
           SourceLocation where = SourceLocation::current()) {
@@ -147,7 +147,7 @@ void syrk(Queue& queue, const Option<Uplo>& uplo, const detail::ScalarOf<Output>
 }
 
 /// One triangle of C = alpha A A^H + beta C, with real alpha and beta, and a real diagonal.
-template <detail::Writable Output>
+template <detail::Computable Output>
 void herk(Queue& queue, const Option<Uplo>& uplo, const detail::RealScalarOf<Output>& alpha,
           const detail::InputOf<Output>& a, const detail::RealScalarOf<Output>& beta,
           const Output& c, SourceLocation where = SourceLocation::current()) {
@@ -162,7 +162,7 @@ void herk(Queue& queue, const Option<Uplo>& uplo, const detail::RealScalarOf<Out
 }
 
 /// One triangle of C = alpha A B^T + alpha B A^T + beta C.
-template <detail::Writable Output>
+template <detail::Computable Output>
 void syr2k(Queue& queue, const Option<Uplo>& uplo, const detail::ScalarOf<Output>& alpha,
            const detail::InputOf<Output>& a, const detail::InputOf<Output>& b,
            const detail::ScalarOf<Output>& beta, const Output& c,
@@ -179,7 +179,7 @@ void syr2k(Queue& queue, const Option<Uplo>& uplo, const detail::ScalarOf<Output
 }
 
 /// One triangle of C = alpha A B^H + conj(alpha) B A^H + beta C, with real beta and diagonal.
-template <detail::Writable Output>
+template <detail::Computable Output>
 void her2k(Queue& queue, const Option<Uplo>& uplo, const detail::ScalarOf<Output>& alpha,
            const detail::InputOf<Output>& a, const detail::InputOf<Output>& b,
            const detail::RealScalarOf<Output>& beta, const Output& c,
@@ -196,7 +196,7 @@ void her2k(Queue& queue, const Option<Uplo>& uplo, const detail::ScalarOf<Output
 }
 
 /// B = alpha A B, or alpha B A, for a triangular A.
-template <detail::Writable Output>
+template <detail::Computable Output>
 void trmm(Queue& queue, const Option<Side>& side, const Option<Uplo>& uplo,
           const Option<Diag>& diag, const detail::ScalarOf<Output>& alpha,
           const detail::InputOf<Output>& a, const Output& b,
@@ -214,7 +214,7 @@ void trmm(Queue& queue, const Option<Side>& side, const Option<Uplo>& uplo,
 
 /// B = alpha A^-1 B, or alpha B A^-1, for a triangular A. A zero on the diagonal is not an error:
 /// it gives infinities or NaN in that item.
-template <detail::Writable Output>
+template <detail::Computable Output>
 void trsm(Queue& queue, const Option<Side>& side, const Option<Uplo>& uplo,
           const Option<Diag>& diag, const detail::ScalarOf<Output>& alpha,
           const detail::InputOf<Output>& a, const Output& b,

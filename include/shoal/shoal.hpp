@@ -12,7 +12,10 @@
 #include <shoal/device_info.hpp>
 #include <shoal/error.hpp>
 #include <shoal/event.hpp>
+#include <shoal/half.hpp>
 #include <shoal/index.hpp>
+#include <shoal/level1.hpp>
+#include <shoal/level2.hpp>
 #include <shoal/level3.hpp>
 #include <shoal/matrix.hpp>
 #include <shoal/memory_kind.hpp>

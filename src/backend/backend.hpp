@@ -15,6 +15,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -146,10 +147,13 @@ class DiscreteDevice : public Device {
   [[nodiscard]] virtual bool owns(const void* address) const noexcept = 0;
   /// The kind of memory of this device that was allocated behind the pools' back, if it is such.
   [[nodiscard]] virtual std::optional<MemoryKind> foreign_kind(const void* address) const = 0;
-  /// Whether its streams can copy to and from another device's own memory.
-  [[nodiscard]] virtual bool reaches(const DiscreteDevice& /*peer*/) const { return false; }
+  /// Whether its streams can do such a copy, without blocking, to and from another device's own
+  /// memory, or pageable memory if `peer` is null.
+  [[nodiscard]] virtual bool reaches(const DiscreteDevice* peer, Copying copying) const = 0;
   /// Copies between this device and the host at once, outside any stream.
   virtual void transfer(const Copy& copy) = 0;
+  /// The same for views. The end that is on the host is packed, item after item, in `staging`.
+  virtual void transfer(const Level1& copy, std::span<std::byte> staging) = 0;
 };
 
 /// The devices of one type. Making one throws `Unavailable`, with the reason, if it cannot work.

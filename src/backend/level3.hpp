@@ -1,26 +1,15 @@
 #pragma once
 
-#include "backend/element.hpp"
-#include "support/arithmetic.hpp"
+#include "backend/batch.hpp"
 
 #include <shoal/index.hpp>
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 // What the nine level-3 routines are lowered to. The lowering has dealt with sides, upper
 // triangles, transposes, conjugated outputs and empty items, so a backend meets none of them.
 namespace shoal::backend {
-
-/// How a matrix lies in memory. The stride of a dimension of size 1 is 0.
-struct Layout {
-  Index row_stride = 0;
-  Index col_stride = 0;
-  bool conjugate = false;  ///< Never set for a real type, or for an output.
-
-  friend bool operator==(const Layout&, const Layout&) = default;
-};
 
 /// Of all but `general`, only the lower triangle is in memory.
 enum class Structure : std::uint8_t { general, symmetric, hermitian, triangular, unit_triangular };
@@ -52,46 +41,7 @@ struct Shape {
   friend bool operator==(const Shape&, const Shape&) = default;
 };
 
-/// The outputs [first, first + count), which have one shape.
-struct Bin {
-  Shape shape;
-  Index first = 0;
-  Index count = 0;
-};
-
-/// The address of element (0, 0) of each of a sequence of matrices: listed, or evenly spaced.
-struct Addresses {
-  void* base = nullptr;
-  Index stride = 0;  ///< In bytes.
-  std::vector<void*> list;
-
-  void* operator[](Index i) const {
-    return list.empty() ? displaced(base, detail::wrapping_product(i, stride)) : list[i];
-  }
-};
-
-/// A scalar for each of a sequence of products or outputs.
-struct Scalars {
-  enum class Source : std::uint8_t { constant, listed, indirect };
-
-  Source source = Source::constant;
-  ElementType indirect_type = ElementType::f32;
-  Number constant;
-  std::vector<Number> list;
-  Addresses indirect;  ///< In device-accessible memory, to be read when the operation runs.
-
-  [[nodiscard]] bool same_for_all() const {
-    return source == Source::constant ||
-           (source == Source::indirect && indirect.stride == 0 && indirect.list.empty());
-  }
-
-  /// For a device that computes on the host.
-  Number operator[](Index i) const {
-    return source == Source::constant ? constant
-           : source == Source::listed ? list[i]
-                                      : load_number(indirect[i], indirect_type);
-  }
-};
+using Bin = Binned<Shape>::Bin;
 
 /// A batch, sorted by shape. For each output C, with its products in order:
 ///
@@ -103,7 +53,7 @@ struct Scalars {
 ///
 /// If beta is 0, C is not read. If a product's alpha or k is 0, its A and B are not read, and may
 /// be null. If that holds for all its products and beta is 1, C is not touched.
-struct Level3 {
+struct Level3 : Binned<Shape> {
   enum class Action : std::uint8_t { multiply, solve };
 
   Level3() {}  // NOLINT(*-use-equals-default): a variant would clear all of it first, and slowly
@@ -114,9 +64,6 @@ struct Level3 {
   ElementType c_type = ElementType::f32;
   /// Each product is followed by its own transpose, or its adjoint if C is Hermitian.
   bool mirrored = false;
-
-  Bin only_bin;  ///< Used if `many_bins` is empty, which spares a uniform batch any allocation.
-  std::vector<Bin> many_bins;
 
   Addresses c;  ///< By output.
   Scalars beta;
@@ -130,11 +77,6 @@ struct Level3 {
   /// If not empty, product p has the shape `factor_table[factor_ids[p]]`, and not its bin's.
   std::vector<Index> factor_ids;
   std::vector<Factors> factor_table;
-
-  [[nodiscard]] std::span<const Bin> bins() const {
-    return many_bins.empty() ? std::span<const Bin>(&only_bin, only_bin.count > 0 ? 1 : 0)
-                             : std::span<const Bin>(many_bins);
-  }
 
   [[nodiscard]] bool has_lists() const {
     return !(many_bins.empty() && a.list.empty() && b.list.empty() && c.list.empty() &&

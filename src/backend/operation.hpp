@@ -1,6 +1,8 @@
 #pragma once
 
+#include "backend/level1.hpp"
 #include "backend/level3.hpp"
+#include "backend/route.hpp"
 
 #include <shoal/index.hpp>
 #include <shoal/operation.hpp>
@@ -8,23 +10,19 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
 
 namespace shoal::backend {
 
-class DiscreteDevice;
-
 /// Between ranges that do not overlap.
 struct Copy {
   const void* from = nullptr;
   void* to = nullptr;
   Index bytes = 0;
-  DiscreteDevice* source = nullptr;  ///< Null if the host can touch that end.
-  DiscreteDevice* destination = nullptr;
-  /// The queue's device cannot reach both ends, so the runtime takes it through the host.
-  bool staged = false;
+  Route route = {};
 };
 
 /// `count` copies of a pattern of bytes.
@@ -49,7 +47,28 @@ struct Custom {
 struct Operation {
   const char* name = "";
   SourceLocation where;
-  std::variant<Level3, Copy, Fill, Custom> what;
+  std::variant<Level3, Level1, Copy, Fill, Custom> what;
+
+  /// Null unless it is a copy, of bytes or of views.
+  [[nodiscard]] const Route* route() const noexcept {
+    if (const auto* views = std::get_if<Level1>(&what)) {
+      return views->action == Level1::Action::copy ? &views->route : nullptr;
+    }
+    const auto* bytes = std::get_if<Copy>(&what);
+    return bytes != nullptr ? &bytes->route : nullptr;
+  }
+
+  /// The type for which it needs arithmetic in double precision, if there is one.
+  [[nodiscard]] std::optional<ElementType> needs_fp64() const noexcept {
+    if (const auto* op = std::get_if<Level3>(&what); op != nullptr && is_double(op->c_type)) {
+      return op->c_type;
+    }
+    if (const auto* op = std::get_if<Level1>(&what);
+        op != nullptr && !op->moves_bits() && (is_double(op->x_type) || is_double(op->y_type))) {
+      return is_double(op->x_type) ? op->x_type : op->y_type;
+    }
+    return std::nullopt;
+  }
 };
 
 /// Builds a visitor from one lambda for each alternative.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/level1.hpp"
 #include "backend/level3.hpp"
 
 #include <cstdint>
@@ -25,6 +26,10 @@ inline std::uint64_t hash_of(const backend::Factors& factors) {
 
 inline std::uint64_t hash_of(const backend::Shape& shape) {
   return mix(mix(hash_of(shape.factors) + hash_of(shape.c), shape.m), shape.n);
+}
+
+inline std::uint64_t hash_of(const backend::PairShape& shape) {
+  return mix(mix(mix(hash_of(shape.x), shape.m), shape.n), static_cast<Index>(hash_of(shape.y)));
 }
 
 /// Numbers distinct values in the order of their first appearance. The table is open-addressed

@@ -3,46 +3,20 @@
 #include "blas/lone_product.hpp"
 #include "blas/lower.hpp"
 #include "blas/routine.hpp"
-#include "runtime/queue_state.hpp"
+#include "blas/submit.hpp"
 
-#include <shoal/error.hpp>
 #include <shoal/level3.hpp>
-
-#include <new>
-#include <stdexcept>
-#include <string>
 
 namespace shoal::detail {
 namespace {
 
-[[noreturn]] void refuse_size(const char* routine) {
-  throw OutOfMemory(std::string(routine) + ": the host has no memory for this batch's descriptors");
-}
-
-// Returns whether there is anything to do.
-bool lower_into(backend::Operation& operation, const Level3Call& call, const Operand& output) {
-  operation.name = blas::traits(call.routine).name;
-  operation.where = call.where;
-  auto& lowered = std::get<backend::Level3>(operation.what);
-  try {
-    blas::lower(call, output, lowered);
-  } catch (const std::bad_alloc&) {
-    refuse_size(operation.name);
-  } catch (const std::length_error&) {
-    refuse_size(operation.name);
-  }
-  return !lowered.bins().empty();
-}
-
 void lower_and_submit(runtime::QueueState& state, const Level3Call& call, const Operand& output) {
-  if (const backend::HostDevice* device = state.computes_in_place()) {
-    if (backend::Operation operation; lower_into(operation, call, output)) {
-      device->compute(operation, backend::Serial::instance());
-    }
-  } else if (auto work = std::make_shared<backend::Work>();
-             lower_into(work->operation, call, output)) {
-    state.submit(std::move(work));
-  }
+  blas::submit_lowered(state, blas::traits(call.routine).name, call.where,
+                       [&](backend::Operation& operation) {
+                         auto& lowered = std::get<backend::Level3>(operation.what);
+                         blas::lower(call, output, lowered);
+                         return !lowered.bins().empty();
+                       });
 }
 
 [[gnu::noinline]] void lower_and_submit(runtime::QueueState& state, const LoneProduct& product,

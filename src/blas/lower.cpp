@@ -3,117 +3,16 @@
 #include "blas/canonical.hpp"
 #include "blas/check.hpp"
 #include "blas/interner.hpp"
-#include "support/platform.hpp"
+#include "blas/lists.hpp"
 
-#include <numeric>
-#include <optional>
 #include <span>
 #include <vector>
 
 namespace shoal::blas {
 namespace {
 
-using backend::Addresses;
 using backend::Factors;
-using backend::Scalars;
 using backend::Shape;
-
-constexpr Index dropped = -1;
-
-// The one stride that spaces all of an operand's items, if there is one.
-std::optional<Index> even_stride(const Operand& operand) {
-  if (operand.form != Form::strided) {
-    return operand.form == Form::lone ? std::optional<Index>(0) : std::nullopt;
-  }
-  Index stride = 0;
-  Index count = 1;
-  for (const Repeat& level : repeats(operand)) {
-    if (count == 1) {
-      stride = level.stride;
-    } else if (level.count > 1 && level.stride != detail::wrapping_product(stride, count)) {
-      return std::nullopt;
-    }
-    count *= level.count;
-  }
-  return stride;
-}
-
-// malloc maps a list of this size anew each time, and its page faults would cost as much as filling
-// it.
-template <class T>
-std::vector<T> list_of(std::size_t count, T value = {}) {
-  std::vector<T> list;
-  list.reserve(count);
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
-  if (const std::size_t bytes = count * sizeof(T); bytes >= std::size_t{32} << 20U) {
-    const std::size_t lead = -address_of(list.data()) % platform::page_size();
-    platform::prefer_huge_pages(displaced(list.data(), static_cast<Index>(lead)), bytes - lead);
-  }
-  list.assign(count, value);
-  return list;
-}
-
-// The result of a stable counting sort: group g is order[starts[g]] to order[starts[g + 1] - 1].
-struct Grouping {
-  std::vector<Index> order;
-  std::vector<Index> starts;
-};
-
-Grouping group_by(std::span<const Index> keys, std::size_t groups) {
-  Grouping grouping{{}, std::vector<Index>(groups + 2)};
-  auto& [order, starts] = grouping;
-  for (const Index key : keys) {
-    if (key != dropped) {
-      ++starts[key + 2];
-    }
-  }
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  order = list_of<Index>(starts.back());
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    if (keys[i] != dropped) {
-      order[starts[keys[i] + 1]++] = static_cast<Index>(i);
-    }
-  }
-  starts.pop_back();
-  return grouping;
-}
-
-template <class T>
-std::vector<T> permuted(const std::vector<T>& values, std::span<const Index> order) {
-  auto result = list_of<T>(order.size());
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    result[i] = values[order[i]];
-  }
-  return result;
-}
-
-// The scalars of the items in `order`, or of items 0 to count - 1 if that is empty.
-void lower_scalars(const Values* values, Index count, std::span<const Index> order,
-                   Scalars& scalars) {
-  if (values == nullptr) {
-    return;
-  }
-  if (values->indirect) {
-    scalars.source = Scalars::Source::indirect;
-    scalars.indirect_type = values->type;
-    scalars.indirect.base = displaced(values->data, 0);
-    if (values->per_item) {
-      scalars.indirect.stride = backend::size_of(values->type);
-      scalars.indirect.list.reserve(order.size());
-      for (const Index item : order) {
-        scalars.indirect.list.push_back(displaced(scalar_address(*values, item), 0));
-      }
-    }
-  } else if (values->per_item) {
-    scalars.source = Scalars::Source::listed;
-    scalars.list = list_of<backend::Number>(count);
-    for (Index i = 0; i < count; ++i) {
-      scalars.list[i] = scalar(*values, order.empty() ? i : order[i]);
-    }
-  } else {
-    scalars.constant = scalar(*values, 0);
-  }
-}
 
 class Lowering {
  public:
@@ -167,27 +66,6 @@ class Lowering {
     return canonical(routine_, item, backend::is_complex(c_.type));
   }
 
-  static void* moved(const Operand& operand, const void* address, Index elements) {
-    return displaced(address, elements * backend::size_of(operand.type));
-  }
-
-  // Returns whether any of the addresses is null.
-  bool lower_addresses(const Operand& operand, Index offset, Addresses& addresses) const {
-    if (const auto stride = even_stride(operand)) {
-      addresses.base = moved(operand, operand.first.data, offset);
-      addresses.stride = detail::wrapping_product(*stride, backend::size_of(operand.type));
-      return operand.first.data == nullptr;
-    }
-    bool any_null = false;
-    addresses.list = list_of<void*>(checker_.items());
-    for (Index i = 0; i < checker_.items(); ++i) {
-      const void* address = item_address(operand, i);
-      any_null |= address == nullptr;
-      addresses.list[i] = moved(operand, address, offset);
-    }
-    return any_null;
-  }
-
   void lower_uniform() {
     const Index count = checker_.items();
     const Item first = read_item(0, 0);
@@ -200,10 +78,10 @@ class Lowering {
       item.shape.factors = {};
     }
     const bool reads_inputs = item.shape.factors.k > 0;
-    bool any_null = lower_addresses(c_, item.c_offset, lowered_.c);
+    bool any_null = lower_addresses(c_, count, item.c_offset, lowered_.c);
     if (reads_inputs) {
-      any_null |= lower_addresses(a_, item.a_offset, lowered_.a);
-      any_null |= lower_addresses(b_, item.c_offset, lowered_.b);
+      any_null |= lower_addresses(a_, count, item.a_offset, lowered_.a);
+      any_null |= lower_addresses(b_, count, item.c_offset, lowered_.b);
     }
     for (Index i = 0; any_null && i < count; ++i) {
       checker_.check_output_address(item_address(c_, i), i);
@@ -307,14 +185,10 @@ class Lowering {
   // Sorts the outputs by shape, and returns their new order.
   std::vector<Index> bin_outputs(const std::vector<Shape>& shapes, std::span<const Index> shape_ids,
                                  const std::vector<void*>& c) {
-    auto [order, starts] = group_by(shape_ids, shapes.size());
-    lowered_.many_bins.reserve(shapes.size());
-    for (std::size_t i = 0; i < shapes.size(); ++i) {
-      lowered_.many_bins.push_back({shapes[i], starts[i], starts[i + 1] - starts[i]});
-    }
+    std::vector<Index> order = make_bins(shapes, shape_ids, lowered_);
     lowered_.c.list = permuted(c, order);
     lower_scalars(call_.beta, std::ssize(order), order, lowered_.beta);
-    return std::move(order);
+    return order;
   }
 
   void lower_products(const std::vector<void*>& a, const std::vector<void*>& b,

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "backend/level1.hpp"
 #include "backend/level3.hpp"
 
+#include <shoal/level1.hpp>
 #include <shoal/level3.hpp>
 
 namespace shoal::blas {
@@ -9,5 +11,10 @@ namespace shoal::blas {
 /// Checks a call and fills in `lowered`, which starts out empty and afterwards refers to none of
 /// the call's host arguments. A uniform strided batch costs O(1), and any other O(1) per item.
 void lower(const detail::Level3Call& call, const detail::Operand& output, backend::Level3& lowered);
+
+/// The same for level 1.
+void lower(const detail::Level1Call& call, backend::Level1& lowered);
+
+const char* name_of(detail::Level1Routine routine);
 
 }  // namespace shoal::blas

@@ -18,15 +18,17 @@ struct RoutineTraits {
   bool hermitian = false;
   bool mirrored = false;
   backend::Level3::Action action = backend::Level3::Action::multiply;
+  bool on_column = false;
 
-  /// What the signature calls the output.
+  /// What the signature calls these two.
+  [[nodiscard]] constexpr const char* b_name() const { return on_column ? "x" : "B"; }
   [[nodiscard]] constexpr const char* output_name() const {
-    return family == Family::triangular ? "B" : "C";
+    return family == Family::triangular ? b_name() : on_column ? "y" : "C";
   }
 };
 
 /// In the order of `detail::Routine`.
-inline constexpr std::array<RoutineTraits, 9> routines{{
+inline constexpr std::array<RoutineTraits, 11> routines{{
     {.name = "gemm", .family = Family::general},
     {.name = "symm", .family = Family::symmetric_input},
     {.name = "hemm", .family = Family::symmetric_input, .hermitian = true},
@@ -36,6 +38,11 @@ inline constexpr std::array<RoutineTraits, 9> routines{{
     {.name = "her2k", .family = Family::rank_update, .hermitian = true, .mirrored = true},
     {.name = "trmm", .family = Family::triangular},
     {.name = "trsm", .family = Family::triangular, .action = backend::Level3::Action::solve},
+    {.name = "gemv", .family = Family::general, .on_column = true},
+    {.name = "trsv",
+     .family = Family::triangular,
+     .action = backend::Level3::Action::solve,
+     .on_column = true},
 }};
 
 constexpr const RoutineTraits& traits(detail::Routine routine) {

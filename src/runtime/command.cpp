@@ -5,8 +5,8 @@
 namespace shoal::runtime {
 
 bool Launch::is_host_work() const noexcept {
-  if (const auto* copy = std::get_if<backend::Copy>(&work->operation.what)) {
-    return copy->staged;
+  if (const backend::Route* route = work->operation.route()) {
+    return route->staged;
   }
   return custom() != nullptr && custom()->kind == backend::Custom::Kind::host_function;
 }
@@ -15,8 +15,9 @@ bool Launch::is_light() const noexcept {
   if (!work || permit || observed || custom() != nullptr) {
     return false;
   }
-  const auto* op = std::get_if<backend::Level3>(&work->operation.what);
-  return op == nullptr || !op->has_lists();
+  const auto* level3 = std::get_if<backend::Level3>(&work->operation.what);
+  const auto* level1 = std::get_if<backend::Level1>(&work->operation.what);
+  return level3 != nullptr ? !level3->has_lists() : level1 == nullptr || !level1->has_lists();
 }
 
 void Launch::run_here(const backend::HostDevice* device, backend::Workers& workers) const {
@@ -26,7 +27,7 @@ void Launch::run_here(const backend::HostDevice* device, backend::Workers& worke
     } else if (custom() != nullptr) {
       custom()->run(nullptr, nullptr);
     } else {
-      copy_through_host(std::get<backend::Copy>(work->operation.what));
+      copy_through_host(work->operation);
     }
   };
   const auto permitted = [&] { backend::perform(permit.get(), run); };

@@ -66,6 +66,33 @@ std::optional<DeviceId> owner_id(const void* address) {
   return owner ? std::optional(owner->device.id()) : std::nullopt;
 }
 
+void describe_blas(const backend::Level1& op, OperationRecord& record) {
+  using Action = backend::Level1::Action;
+  Spread length;
+  double elements = 0;
+  for (const auto& [shape, first, count] : op.bins()) {
+    length.add(shape.m * shape.n / (op.many_bins.empty() ? op.items / count : 1));
+    elements += static_cast<double>(shape.m * shape.n) * static_cast<double>(count);
+  }
+  record.items = op.items;
+  record.shapes =
+      formatted("{}{}{} n={}", backend::name_of(op.x_type), op.x_type != op.y_type ? " to " : "",
+                op.x_type != op.y_type ? backend::name_of(op.y_type) : "", length.text());
+  if (op.action == Action::copy) {
+    record.kind = OperationKind::copy;
+    record.bytes = static_cast<Index>(elements) * backend::size_of(op.y_type);
+    record.from = owner_id(op.x[0]);
+    record.to = owner_id(op.y[0]);
+  } else if (op.action != Action::swap && op.action != Action::largest) {
+    const double each =
+        op.writes_x()                                                                       ? 6
+        : op.action == Action::add || op.action == Action::dot || op.action == Action::norm ? 2
+                                                                                            : 1;
+    const bool by_parts = op.action == Action::norm || op.action == Action::sum;
+    record.flops = elements * each * (!backend::is_complex(op.x_type) ? 1 : by_parts ? 2 : 4);
+  }
+}
+
 }  // namespace
 
 OperationRecord describe(const backend::Work& work, const backend::Device& device) {
@@ -73,32 +100,33 @@ OperationRecord describe(const backend::Work& work, const backend::Device& devic
   OperationRecord record;
   record.name = work.operation.name;
   record.where = work.operation.where;
-  std::visit(backend::Overloaded{
-                 [&](const backend::Level3& op) {
-                   describe_blas(op, record);
-                   record.kernel = device.route(work);
-                 },
-                 [&](const backend::Copy& copy) {
-                   record.kind = OperationKind::copy;
-                   record.bytes = copy.bytes;
-                   record.from = owner_id(copy.from);
-                   record.to = owner_id(copy.to);
-                   record.kernel = copy.staged ? "through the host" : device.route(work);
-                 },
-                 [&](const backend::Fill& fill) {
-                   record.kind = OperationKind::fill;
-                   record.bytes = fill.count * std::ssize(fill.pattern);
-                   record.to = owner_id(fill.to);
-                   record.kernel = device.route(work);
-                 },
-                 [&](const backend::Custom& custom) {
-                   const bool function = custom.kind == Kind::host_function;
-                   record.kind = function ? OperationKind::host_function : OperationKind::custom;
-                   record.kernel = function                      ? "the user's host function"
-                                   : custom.kind == Kind::native ? "the user's native body"
-                                                                 : "the user's host body";
-                 }},
+  std::visit(backend::Overloaded{[&](const backend::Level3& op) { describe_blas(op, record); },
+                                 [&](const backend::Level1& op) { describe_blas(op, record); },
+                                 [&](const backend::Copy& copy) {
+                                   record.kind = OperationKind::copy;
+                                   record.bytes = copy.bytes;
+                                   record.from = owner_id(copy.from);
+                                   record.to = owner_id(copy.to);
+                                 },
+                                 [&](const backend::Fill& fill) {
+                                   record.kind = OperationKind::fill;
+                                   record.bytes = fill.count * std::ssize(fill.pattern);
+                                   record.to = owner_id(fill.to);
+                                 },
+                                 [&](const backend::Custom& custom) {
+                                   const bool function = custom.kind == Kind::host_function;
+                                   record.kind = function ? OperationKind::host_function
+                                                          : OperationKind::custom;
+                                   record.kernel = function ? "the user's host function"
+                                                   : custom.kind == Kind::native
+                                                       ? "the user's native body"
+                                                       : "the user's host body";
+                                 }},
              work.operation.what);
+  if (record.kernel.empty()) {
+    const backend::Route* route = work.operation.route();
+    record.kernel = route != nullptr && route->staged ? "through the host" : device.route(work);
+  }
   return record;
 }
 

@@ -113,13 +113,7 @@ void Queue::copy_elements(const void* from, void* to, Index count, std::size_t s
   }
   check_pointer("copy", "source", from, count);
   check_pointer("copy", "destination", to, count);
-  const auto distance = detail::magnitude(static_cast<Index>(address_of(to) - address_of(from)));
-  if (distance < static_cast<std::uint64_t>(bytes)) {
-    throw InvalidArgument(formatted(
-        "copy: the source and the destination overlap: they are {} bytes long and {} bytes apart",
-        bytes, distance));
-  }
-  state.submit({"copy", where, runtime::route_copy(state.device(), from, to, bytes)});
+  state.submit({"copy", where, runtime::route_copy(state.device(), "copy", from, to, bytes)});
 }
 
 void Queue::fill_elements(void* to, Index count, const void* value, std::size_t size,

@@ -8,14 +8,17 @@ shoal_add_test(blas
     bad_batches_test.cpp
     bad_views_test.cpp
     bounds_test.cpp
+    convert_test.cpp
     fenced_memory.cpp
     known_faults_test.cpp
+    level1_test.cpp
+    level2_test.cpp
     lone_product_test.cpp
     properties_test.cpp
     refusal.cpp
     repeatability_test.cpp
     trsm_range_test.cpp
-  LIBRARIES shoal_blas_fixture
+  LIBRARIES shoal_blas_fixture shoal_runtime_harness
   ISAS ${SHOAL_LOWER_ISAS})
 
 shoal_add_test(blas_checker

@@ -6,6 +6,7 @@
 #include "validation/problem.hpp"
 #include "validation/recipe.hpp"
 #include "validation/runner.hpp"
+#include "validation/vector_problem.hpp"
 
 #include <array>
 #include <exception>
@@ -27,13 +28,17 @@ struct Workload {
 constexpr std::array workloads{Workload{4, 4, 4, 3001, false},    Workload{13, 17, 11, 211, false},
                                Workload{30, 30, 30, 150, true},   Workload{150, 140, 130, 3, true},
                                Workload{331, 290, 530, 1, false}, Workload{7, 9, 20000, 1, false},
-                               Workload{3, 411, 300, 1, false}};
+                               Workload{3, 411, 300, 1, false},   Workload{1003, 1, 700, 1, false},
+                               Workload{430, 17, 300, 1, false}};
+
+std::size_t digest(const Bytes& bytes) {
+  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
 
 void print_digest(Queue& queue, const Recipe& recipe) {
   const Bytes output = run(queue, generate(recipe)).output;
-  const std::string_view bytes{reinterpret_cast<const char*>(output.data()), output.size()};
   std::cout << name(recipe.routine) << ' ' << name(recipe.type) << " seed " << recipe.seed
-            << (recipe.sums ? " summed: " : ": ") << std::hash<std::string_view>{}(bytes) << '\n';
+            << (recipe.sums ? " summed: " : ": ") << digest(output) << '\n';
 }
 
 void print_digests(Queue& queue, Routine routine, Type type) {
@@ -55,14 +60,25 @@ void print_digests(Queue& queue, Routine routine, Type type) {
   }
 }
 
+void print_digests(Queue& queue, VectorRoutine routine, Type type) {
+  for (std::uint64_t seed = 0; const Shape shape : {Shape{70'001, 1}, Shape{300, 210}}) {
+    const Outcome outcome = run(queue, generate(routine, type, seed++, shape, true));
+    std::cout << name(routine) << ' ' << name(type) << ": " << digest(outcome.a) << ' '
+              << digest(outcome.b) << ' ' << digest(outcome.output) << '\n';
+  }
+}
+
 }  // namespace
 }  // namespace shoal::validation
 
 int main() try {
   shoal::Queue queue;
   std::cout << "threads " << queue.device().info().threads.value_or(0) << '\n';
-  for (const auto routine : shoal::validation::all_routines) {
-    for (const auto type : shoal::validation::all_types) {
+  for (const auto type : shoal::validation::all_types) {
+    for (const auto routine : shoal::validation::all_routines) {
+      shoal::validation::print_digests(queue, routine, type);
+    }
+    for (const auto routine : shoal::validation::all_vector_routines) {
       shoal::validation::print_digests(queue, routine, type);
     }
   }

@@ -1,5 +1,6 @@
 // The obvious BLAS calls compile without a warning. Nothing here is run.
 
+#include <shoal/blaspp.hpp>
 #include <shoal/shoal.hpp>
 
 #include <array>
@@ -116,4 +117,37 @@ void a_complex_scalar_of_either_width(Queue& queue, Matrix<std::complex<float>> 
                                       Matrix<std::complex<double>> wide) {
   gemm(queue, std::complex<double>{0, 1}, narrow, narrow, 0, narrow);
   gemm(queue, std::complex<float>{0, 1}, wide, wide, 0, wide);
+}
+
+void level_1(Queue& queue, shoal::Buffer<float>& x, const shoal::Buffer<float>& y,
+             std::vector<shoal::Index>& positions, shoal::half* narrow) {
+  const auto xs = strided(shoal::column(x.data(), 4U), 4, 2);
+  const auto ys = shoal::column(y.data(), y.size());
+  axpy(queue, 1.0, ys, xs);
+  scal(queue, shoal::indirect(y.data()), xs);
+  rot(queue, xs, xs, 0.6, 0.8);
+  swap(queue, xs, xs);
+  dot(queue, ys, xs, x.span());
+  iamax(queue, ys, positions);
+  divide(queue, x.span(), y.span(), x.span());
+  convert(queue, ys, strided(shoal::column(narrow, 4), 4, 2));
+  copy(queue, shoal::column(narrow, 4), shoal::column(narrow + 4, 4));
+  gemv(queue, 1, xs, ys, 0.0, xs);
+  *narrow = shoal::half{*narrow + 1};
+}
+
+namespace blas = shoal::blaspp;
+
+void moved_from_blaspp(const std::complex<float>* a, std::complex<float>* c, int n,
+                       CUstream_st* stream) {
+  blas::Queue queue(0, stream);
+  stream = queue.stream();
+  if (queue.stream() == nullptr) {
+    throw blas::Error("no stream", __func__);
+  }
+  blas::gemm(blas::Layout::RowMajor, blas::Op::NoTrans, blas::Op::ConjTrans, n, n, n, 1, a, n, a, n,
+             {0, 1}, c, n, queue);
+  blas::herk(blas::Layout::ColMajor, blas::Uplo::Lower, blas::Op::NoTrans, n, n, 1, a, n, 0, c, n,
+             queue);
+  blas::device_copy_matrix(n, n, a, n, c, n, queue);
 }

@@ -94,6 +94,10 @@ struct Device final : backend::DiscreteDevice {
     return std::nullopt;
   }
   void transfer(const backend::Copy&) override { throw Unsupported("the double owns no memory"); }
+  void transfer(const backend::Level1&, std::span<std::byte>) override { transfer({}); }
+  [[nodiscard]] bool reaches(const DiscreteDevice* peer, backend::Copying) const override {
+    return peer == nullptr;
+  }
 
   int index;
 };

@@ -138,6 +138,15 @@ inline testing::AssertionResult refused(const Action& action,
 Buffer<double> filled(Queue& queue, Index count, double value,
                       MemoryKind kind = MemoryKind::device);
 
+/// A buffer of the values. It waits for the queue.
+template <class T>
+Buffer<T> uploaded(Queue& queue, const std::vector<T>& values) {
+  Buffer<T> buffer{queue, values.size()};
+  queue.copy(values.data(), buffer.data(), buffer.size());
+  queue.sync();
+  return buffer;
+}
+
 /// The elements, once the queue has been waited for.
 template <class T>
 std::vector<T> download(Queue& queue, const T* from, Index count) {

@@ -25,6 +25,9 @@
 #include "cpu/kernels/transpose-inl.hpp"
 #include "cpu/kernels/pack-inl.hpp"
 #include "cpu/kernels/merge-inl.hpp"
+#include "cpu/kernels/lines-inl.hpp"
+#include "cpu/kernels/reduce-inl.hpp"
+#include "cpu/kernels/row_dots-inl.hpp"
 #include "cpu/kernels/table-inl.hpp"
 // clang-format on
 
@@ -33,19 +36,8 @@ namespace shoal::cpu {
 
 template <>
 const KernelSet<SHOAL_ELEMENT>* kernel_set<SHOAL_ELEMENT>(Isa isa) {
-  switch (isa) {
-    case Isa::baseline: return &N_EMU128::kernels<SHOAL_ELEMENT>;
-#if HWY_TARGETS & SHOAL_HWY_NEON
-    case Isa::neon: return &SHOAL_HWY_NEON_NAMESPACE::kernels<SHOAL_ELEMENT>;
-#endif
-#if HWY_TARGETS & HWY_AVX2
-    case Isa::avx2: return &N_AVX2::kernels<SHOAL_ELEMENT>;
-#endif
-#if HWY_TARGETS & HWY_AVX3
-    case Isa::avx512: return &N_AVX3::kernels<SHOAL_ELEMENT>;
-#endif
-    default: return nullptr;
-  }
+  SHOAL_RETURN_FOR_ISA(isa, kernels<SHOAL_ELEMENT>)
+  return nullptr;
 }
 
 }  // namespace shoal::cpu

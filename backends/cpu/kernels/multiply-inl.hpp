@@ -60,6 +60,21 @@ class MultiplyTile {
           c.col_stride, last);
   }
 
+  static void run_columns(const ColumnBatch<T>& given) {
+    const ColumnBatch<T> batch = given;  // a copy that the stores cannot alias
+    const Index last = batch.m - Width;
+    for (Index item = batch.begin; item < batch.end; ++item) {
+      Sums sums;
+      clear(sums);
+      accumulate(batch.k, batch.a[item], batch.a_step, batch.x[item], batch.x_step, 0, last, sums);
+      if constexpr (Vec::complex) {
+        combine_parts(batch.conjugate_a, batch.conjugate_x, sums);
+      }
+      scale(sums[0], batch.alpha);
+      store(sums[0], batch.beta, batch.y[item], 0, last);
+    }
+  }
+
  private:
   static HWY_INLINE void clear(Sums& sums) {
     SHOAL_UNROLL for (int j = 0; j < Cols; ++j) {

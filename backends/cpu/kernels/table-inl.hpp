@@ -23,7 +23,9 @@ struct Table {
 
   template <int Width, int Vectors, int... Col>
   static constexpr typename Set::Tiles list_tiles(std::integer_sequence<int, Col...> /*cols*/) {
-    return {sizeof...(Col), {&MultiplyTile<T, Width, Vectors, Col + 1>::run...}};
+    return {sizeof...(Col),
+            {&MultiplyTile<T, Width, Vectors, Col + 1>::run...},
+            &MultiplyTile<T, Width, Vectors, 1>::run_columns};
   }
 
   template <int Width, int Vectors>
@@ -64,6 +66,15 @@ struct Table {
      ...);
   }
 
+  // Folding vectors of over 256 bits costs more than their width gains.
+  template <int... Size>
+  static constexpr void add_row_dots(Set& set, std::integer_sequence<int, Size...> /*sizes*/) {
+    constexpr int widest = std::min(lanes, 32 / static_cast<int>(sizeof(T)));
+    ((set.row_dots[Size + 2] =
+          &RowDots<T, std::min(widest, static_cast<int>(std::bit_floor(Size + 2U)))>::run),
+     ...);
+  }
+
   static constexpr Set make() {
     Set set;
     set.lanes = lanes;
@@ -76,10 +87,17 @@ struct Table {
         std::make_integer_sequence<int, triangular_vectors * triangle_tile_rows>();
     add_triangular<false>(set, shapes);
     add_triangular<true>(set, shapes);
+    if constexpr (parts == 1) {
+      add_row_dots(set, std::make_integer_sequence<int, 7>());
+    }
     set.invert = &invert<T>;
     set.copy = &copy<T>;
     set.expand = &expand<T>;
     set.merge = &merge<T>;
+    set.lines = {
+        &assign_line<T>,     &swap_line<T>,   &scale_line<T>,      &add_line<T>,
+        &add_lines<T>,       &rotate_line<T>, &dot_lines<T, 1, 4>, &dot_lines<T, dot_rows, 2>,
+        &dot_lines<T, 1, 2>, &sum_sizes<T>,   &sum_squares<T>,     &largest_size<T>};
     return set;
   }
 };

@@ -21,5 +21,23 @@
 #define SHOAL_HWY_NEON_NAMESPACE N_NEON
 #endif
 
+/// Returns the address of one target's instance of a name, if the target is of this architecture.
+#define SHOAL_RETURN_FOR(isa, wanted, target, ...) \
+  if (isa == Isa::wanted) {                        \
+    return &target::__VA_ARGS__;                   \
+  }
+#if defined(__x86_64__)
+#define SHOAL_RETURN_FOR_VECTORS(isa, ...)         \
+  SHOAL_RETURN_FOR(isa, avx2, N_AVX2, __VA_ARGS__) \
+  SHOAL_RETURN_FOR(isa, avx512, N_AVX3, __VA_ARGS__)
+#elif defined(__aarch64__)
+#define SHOAL_RETURN_FOR_VECTORS(isa, ...) \
+  SHOAL_RETURN_FOR(isa, neon, SHOAL_HWY_NEON_NAMESPACE, __VA_ARGS__)
+#else
+#define SHOAL_RETURN_FOR_VECTORS(isa, ...)
+#endif
+#define SHOAL_RETURN_FOR_ISA(isa, ...) \
+  SHOAL_RETURN_FOR(isa, baseline, N_EMU128, __VA_ARGS__) SHOAL_RETURN_FOR_VECTORS(isa, __VA_ARGS__)
+
 /// Unrolls a loop with a constant bound in full, so that the arrays it indexes become registers.
 #define SHOAL_UNROLL _Pragma("GCC unroll 16")

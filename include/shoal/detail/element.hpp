@@ -1,5 +1,7 @@
 #pragma once
 
+#include <shoal/half.hpp>
+
 #include <complex>
 #include <cstdint>
 #include <type_traits>
@@ -7,7 +9,7 @@
 namespace shoal::detail {
 
 /// An element type, once the templates of the public API have erased it.
-enum class ElementType : std::uint8_t { f32, f64, c32, c64 };
+enum class ElementType : std::uint8_t { f32, f64, c32, c64, f16, bf16 };
 
 template <class T>
 struct ElementTraits {};
@@ -32,8 +34,18 @@ struct ElementTraits<std::complex<double>> {
   static constexpr ElementType type = ElementType::c64;
 };
 
+template <int ExponentBits>
+struct ElementTraits<Float16<ExponentBits>> {
+  static constexpr ElementType type = ExponentBits == 5 ? ElementType::f16 : ElementType::bf16;
+};
+
+/// What a batch can hold.
 template <class T>
-concept Element = requires { ElementTraits<std::remove_const_t<T>>::type; };
+concept StoredElement = requires { ElementTraits<std::remove_const_t<T>>::type; };
+
+/// What BLAS computes in.
+template <class T>
+concept Element = requires { typename ElementTraits<std::remove_const_t<T>>::Real; };
 
 template <class T>
 inline constexpr ElementType element_type = ElementTraits<std::remove_const_t<T>>::type;

@@ -1,0 +1,54 @@
+// Precision casts, as plain loops that the compiler vectorises for each target. Highway's own casts
+// to 16 bits truncate on some targets.
+
+#include "cpu/kernel_set.hpp"
+#include "cpu/kernels/targets.hpp"
+
+// clang-format off: the order matters
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/kernels/convert.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace shoal::cpu::HWY_NAMESPACE {
+
+template <class From, class To>
+void convert(const backend::PairShape& given, const void* x, void* y) {
+  const auto [m, n, from, to, conjugate_scalars] = given;
+  for (Index j = 0; j < n; ++j) {
+    const From* HWY_RESTRICT source = static_cast<const From*>(x) + j * from.col_stride;
+    To* HWY_RESTRICT target = static_cast<To*>(y) + j * to.col_stride;
+    if (from.row_stride == 1 && to.row_stride == 1 && !from.conjugate) {
+      for (Index i = 0; i < m; ++i) {
+        target[i] = static_cast<To>(source[i]);
+      }
+    } else {
+      for (Index i = m - 1; i >= 0; --i) {
+        target[i * to.row_stride] =
+            static_cast<To>(backend::conjugate_if(from.conjugate, source[i * from.row_stride]));
+      }
+    }
+  }
+}
+
+}  // namespace shoal::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace shoal::cpu {
+
+ConvertKernel convert_kernel(Isa isa, backend::ElementType from, backend::ElementType to) {
+  return backend::visit_stored(from, [&]<class From>(From) {
+    return backend::visit_stored(to, [&]<class To>(To) -> ConvertKernel {
+      if constexpr (backend::converts<From, To>) {
+        SHOAL_RETURN_FOR_ISA(isa, convert<From, To>)
+      }
+      return nullptr;
+    });
+  });
+}
+
+}  // namespace shoal::cpu
+#endif

@@ -1,0 +1,127 @@
+#include "reference/level1.hpp"
+
+#include "backend/numerics.hpp"
+
+#include <complex>
+
+namespace shoal::reference {
+namespace {
+
+using backend::Level1;
+using backend::PairShape;
+using Action = Level1::Action;
+
+/// The elements of one item, by their position i + j m.
+template <class T>
+struct Elements {
+  void* data;
+  Index m;
+  backend::Layout layout;
+
+  [[nodiscard]] T& stored(Index position) const {
+    return static_cast<T*>(
+        data)[position % m * layout.row_stride + position / m * layout.col_stride];
+  }
+  T operator[](Index position) const {
+    return backend::conjugate_if(layout.conjugate, stored(position));
+  }
+  void set(Index position, T value) const {
+    stored(position) = backend::conjugate_if(layout.conjugate, value);
+  }
+};
+
+template <class T>
+void update(const Level1& op, const PairShape& shape, Index item) {
+  using backend::scaled;
+  const Elements<T> x{op.x[item], shape.m, shape.x};
+  const Elements<T> y{op.y[item], shape.m, shape.y};
+  const T alpha = op.alpha.as<T>(item, shape.conjugate_scalars);
+  const T beta = op.beta.as<T>(item, shape.conjugate_scalars);
+  backend::Rotation<T> turn{alpha, beta, -backend::conjugate_if(true, beta), alpha};
+  if ((op.action == Action::add && alpha == T{0}) ||
+      (op.action == Action::rotate_modified && alpha == T{backend::no_rotation})) {
+    return;
+  }
+  if (op.action == Action::rotate_modified) {
+    const auto real =
+        backend::modified_rotation(static_cast<detail::Real<T>*>(op.alpha.indirect[item]));
+    turn = {real.xx, real.xy, real.yx, real.yy};
+  }
+  for (Index i = 0; i < shape.m * shape.n; ++i) {
+    const T old = y[i];
+    switch (op.action) {
+      case Action::swap:
+        y.set(i, x[i]);
+        x.set(i, old);
+        break;
+      case Action::scale: y.set(i, scaled(alpha, old)); break;
+      case Action::add: y.set(i, scaled(alpha, x[i]) + old); break;
+      case Action::divide:
+        static_cast<T*>(op.results[item])[i] = backend::quotient(x[i], old);
+        break;
+      default:
+        y.set(i, scaled(turn.yx, x[i]) + scaled(turn.yy, old));
+        x.set(i, scaled(turn.xx, x[i]) + scaled(turn.xy, old));
+    }
+  }
+}
+
+template <class T>
+void reduce(const Level1& op, const PairShape& shape, Index item) {
+  using Real = detail::Real<T>;
+  const Elements<T> x{op.x[item], shape.m, shape.x};
+  const Elements<T> y{op.y[item], shape.m, shape.y};
+  // One long chain of additions would lose more than the other devices do.
+  std::complex<long double> product = 0;
+  long double sum = 0;
+  backend::Squares<long double> squares;
+  Index largest = -1;
+  for (Index i = 0; i < shape.m * shape.n; ++i) {
+    product += std::complex<long double>(x[i] * y[i]);
+    sum += backend::abs1(x[i]);
+    squares.add(std::real(x[i]));
+    squares.add(std::imag(x[i]));
+    largest = i == 0 || backend::abs1(x[i]) > backend::abs1(x[largest]) ? i : largest;
+  }
+  void* const result = op.results[item];
+  switch (op.action) {
+    case Action::dot:
+      *static_cast<T*>(result) = backend::number_as<T>(backend::Number(product));
+      break;
+    case Action::norm: *static_cast<Real*>(result) = static_cast<Real>(squares.root()); break;
+    case Action::sum: *static_cast<Real*>(result) = static_cast<Real>(sum); break;
+    default: *static_cast<Index*>(result) = largest;
+  }
+}
+
+void copy(const Level1& op, const PairShape& shape, Index item) {
+  backend::visit_stored(op.x_type, [&]<class From>(From) {
+    backend::visit_stored(op.y_type, [&]<class To>(To) {
+      if constexpr (backend::converts<From, To>) {
+        const Elements<From> x{op.x[item], shape.m, shape.x};
+        const Elements<To> y{op.y[item], shape.m, shape.y};
+        for (Index i = 0; i < shape.m * shape.n; ++i) {
+          y.set(i, static_cast<To>(x[i]));
+        }
+      }
+    });
+  });
+}
+
+}  // namespace
+
+void run(const Level1& op) {
+  for (const Level1::Bin& bin : op.bins()) {
+    for (Index item = bin.first; item < bin.first + bin.count; ++item) {
+      if (op.action == Action::copy) {
+        copy(op, bin.shape, item);
+      } else {
+        backend::visit_element(op.x_type, [&]<class T>(T) {
+          op.reduces() ? reduce<T>(op, bin.shape, item) : update<T>(op, bin.shape, item);
+        });
+      }
+    }
+  }
+}
+
+}  // namespace shoal::reference

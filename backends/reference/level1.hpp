@@ -1,0 +1,10 @@
+#pragma once
+
+#include "backend/level1.hpp"
+
+namespace shoal::reference {
+
+/// Follows the definition of `Level1`, one element at a time.
+void run(const backend::Level1& op);
+
+}  // namespace shoal::reference

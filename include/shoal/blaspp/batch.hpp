@@ -1,0 +1,263 @@
+#pragma once
+
+#include <shoal/blaspp/batch_check.hpp>
+#include <shoal/detail/blaspp_calls.hpp>
+
+// Each routine does what its validator does, even with an empty `info`, and runs nothing if that
+// throws. It is one asynchronous call whatever the sizes, and is done with the vectors on return.
+namespace shoal::blaspp::batch {
+
+/// `gemm` for each item.
+template <detail::Element T>
+void gemm(Layout layout, const std::vector<Op>& transA, const std::vector<Op>& transB,
+          const Sizes& m, const Sizes& n, const Sizes& k, const std::vector<detail::Same<T>>& alpha,
+          const Pointers<T>& A, const Sizes& lda, const Pointers<T>& B, const Sizes& ldb,
+          const std::vector<detail::Same<T>>& beta, const Pointers<T>& C, const Sizes& ldc,
+          std::size_t batch, Sizes& info, Queue& queue,
+          SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::gemm,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .trans = transA,
+               .trans_b = transB,
+               .m = m,
+               .n = n,
+               .k = k,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .b = B,
+               .ldb = ldb,
+               .beta = beta,
+               .c = C,
+               .ldc = ldc},
+              batch, info, queue, where);
+}
+
+/// Group gemm. Each vector has one entry for each group, and so has `info` unless it has 0 or 1.
+/// The vectors of pointers have one for each item, group after group.
+template <detail::Element T>
+void gemm(Layout layout, const std::vector<Op>& transA, const std::vector<Op>& transB,
+          const Sizes& m, const Sizes& n, const Sizes& k, const std::vector<detail::Same<T>>& alpha,
+          const Pointers<T>& A, const Sizes& lda, const Pointers<T>& B, const Sizes& ldb,
+          const std::vector<detail::Same<T>>& beta, const Pointers<T>& C, const Sizes& ldc,
+          const std::vector<std::size_t>& group_size, Sizes& info, Queue& queue,
+          SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::gemm,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .trans = transA,
+               .trans_b = transB,
+               .m = m,
+               .n = n,
+               .k = k,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .b = B,
+               .ldb = ldb,
+               .beta = beta,
+               .c = C,
+               .ldc = ldc},
+              group_size, info, queue, where);
+}
+
+/// `symm` for each item.
+template <detail::Element T>
+void symm(Layout layout, const std::vector<Side>& side, const std::vector<Uplo>& uplo,
+          const Sizes& m, const Sizes& n, const std::vector<detail::Same<T>>& alpha,
+          const Pointers<T>& A, const Sizes& lda, const Pointers<T>& B, const Sizes& ldb,
+          const std::vector<detail::Same<T>>& beta, const Pointers<T>& C, const Sizes& ldc,
+          std::size_t batch, Sizes& info, Queue& queue,
+          SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::symm,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .side = side,
+               .uplo = uplo,
+               .m = m,
+               .n = n,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .b = B,
+               .ldb = ldb,
+               .beta = beta,
+               .c = C,
+               .ldc = ldc},
+              batch, info, queue, where);
+}
+
+/// `hemm` for each item.
+template <detail::Element T>
+void hemm(Layout layout, const std::vector<Side>& side, const std::vector<Uplo>& uplo,
+          const Sizes& m, const Sizes& n, const std::vector<detail::Same<T>>& alpha,
+          const Pointers<T>& A, const Sizes& lda, const Pointers<T>& B, const Sizes& ldb,
+          const std::vector<detail::Same<T>>& beta, const Pointers<T>& C, const Sizes& ldc,
+          std::size_t batch, Sizes& info, Queue& queue,
+          SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::hemm,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .side = side,
+               .uplo = uplo,
+               .m = m,
+               .n = n,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .b = B,
+               .ldb = ldb,
+               .beta = beta,
+               .c = C,
+               .ldc = ldc},
+              batch, info, queue, where);
+}
+
+/// `syrk` for each item.
+template <detail::Element T>
+void syrk(Layout layout, const std::vector<Uplo>& uplo, const std::vector<Op>& trans,
+          const Sizes& n, const Sizes& k, const std::vector<detail::Same<T>>& alpha,
+          const Pointers<T>& A, const Sizes& lda, const std::vector<detail::Same<T>>& beta,
+          const Pointers<T>& C, const Sizes& ldc, std::size_t batch, Sizes& info, Queue& queue,
+          SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::syrk,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .uplo = uplo,
+               .trans = trans,
+               .n = n,
+               .k = k,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .beta = beta,
+               .c = C,
+               .ldc = ldc},
+              batch, info, queue, where);
+}
+
+/// `herk` for each item.
+template <detail::Element T>
+void herk(Layout layout, const std::vector<Uplo>& uplo, const std::vector<Op>& trans,
+          const Sizes& n, const Sizes& k, const std::vector<real_type<T>>& alpha,
+          const Pointers<T>& A, const Sizes& lda, const std::vector<real_type<T>>& beta,
+          const Pointers<T>& C, const Sizes& ldc, std::size_t batch, Sizes& info, Queue& queue,
+          SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::herk,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .uplo = uplo,
+               .trans = trans,
+               .n = n,
+               .k = k,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .beta = beta,
+               .c = C,
+               .ldc = ldc},
+              batch, info, queue, where);
+}
+
+/// `syr2k` for each item.
+template <detail::Element T>
+void syr2k(Layout layout, const std::vector<Uplo>& uplo, const std::vector<Op>& trans,
+           const Sizes& n, const Sizes& k, const std::vector<detail::Same<T>>& alpha,
+           const Pointers<T>& A, const Sizes& lda, const Pointers<T>& B, const Sizes& ldb,
+           const std::vector<detail::Same<T>>& beta, const Pointers<T>& C, const Sizes& ldc,
+           std::size_t batch, Sizes& info, Queue& queue,
+           SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::syr2k,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .uplo = uplo,
+               .trans = trans,
+               .n = n,
+               .k = k,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .b = B,
+               .ldb = ldb,
+               .beta = beta,
+               .c = C,
+               .ldc = ldc},
+              batch, info, queue, where);
+}
+
+/// `her2k` for each item.
+template <detail::Element T>
+void her2k(Layout layout, const std::vector<Uplo>& uplo, const std::vector<Op>& trans,
+           const Sizes& n, const Sizes& k, const std::vector<detail::Same<T>>& alpha,
+           const Pointers<T>& A, const Sizes& lda, const Pointers<T>& B, const Sizes& ldb,
+           const std::vector<real_type<T>>& beta, const Pointers<T>& C, const Sizes& ldc,
+           std::size_t batch, Sizes& info, Queue& queue,
+           SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::her2k,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .uplo = uplo,
+               .trans = trans,
+               .n = n,
+               .k = k,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .b = B,
+               .ldb = ldb,
+               .beta = beta,
+               .c = C,
+               .ldc = ldc},
+              batch, info, queue, where);
+}
+
+/// `trmm` for each item.
+template <detail::Element T>
+void trmm(Layout layout, const std::vector<Side>& side, const std::vector<Uplo>& uplo,
+          const std::vector<Op>& trans, const std::vector<Diag>& diag, const Sizes& m,
+          const Sizes& n, const std::vector<detail::Same<T>>& alpha, const Pointers<T>& A,
+          const Sizes& lda, const Pointers<T>& B, const Sizes& ldb, std::size_t batch, Sizes& info,
+          Queue& queue, SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::trmm,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .side = side,
+               .uplo = uplo,
+               .trans = trans,
+               .diag = diag,
+               .m = m,
+               .n = n,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .b = B,
+               .ldb = ldb},
+              batch, info, queue, where);
+}
+
+/// `trsm` for each item.
+template <detail::Element T>
+void trsm(Layout layout, const std::vector<Side>& side, const std::vector<Uplo>& uplo,
+          const std::vector<Op>& trans, const std::vector<Diag>& diag, const Sizes& m,
+          const Sizes& n, const std::vector<detail::Same<T>>& alpha, const Pointers<T>& A,
+          const Sizes& lda, const Pointers<T>& B, const Sizes& ldb, std::size_t batch, Sizes& info,
+          Queue& queue, SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::trsm,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .side = side,
+               .uplo = uplo,
+               .trans = trans,
+               .diag = diag,
+               .m = m,
+               .n = n,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .b = B,
+               .ldb = ldb},
+              batch, info, queue, where);
+}
+
+}  // namespace shoal::blaspp::batch

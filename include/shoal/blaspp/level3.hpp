@@ -1,0 +1,216 @@
+#pragma once
+
+#include <shoal/detail/blaspp_calls.hpp>
+
+// A leading dimension is at least 1, even when empty. For a complex type, syrk and syr2k refuse
+// `ConjTrans`, and herk and her2k refuse `Trans`.
+namespace shoal::blaspp {
+
+/// C = alpha op(A) op(B) + beta C.
+template <detail::Element T>
+void gemm(Layout layout, Op transA, Op transB, std::int64_t m, std::int64_t n, std::int64_t k,
+          detail::Same<T> alpha, const detail::Same<T>* A, std::int64_t lda,
+          const detail::Same<T>* B, std::int64_t ldb, detail::Same<T> beta, T* C, std::int64_t ldc,
+          Queue& queue, SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::gemm,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .trans = transA,
+               .trans_b = transB,
+               .m = m,
+               .n = n,
+               .k = k,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .b = B,
+               .ldb = ldb,
+               .beta = beta,
+               .c = C,
+               .ldc = ldc},
+              queue, where);
+}
+
+/// C = alpha A B + beta C, or alpha B A + beta C, for a symmetric A.
+template <detail::Element T>
+void symm(Layout layout, Side side, Uplo uplo, std::int64_t m, std::int64_t n,
+          detail::Same<T> alpha, const detail::Same<T>* A, std::int64_t lda,
+          const detail::Same<T>* B, std::int64_t ldb, detail::Same<T> beta, T* C, std::int64_t ldc,
+          Queue& queue, SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::symm,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .side = side,
+               .uplo = uplo,
+               .m = m,
+               .n = n,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .b = B,
+               .ldb = ldb,
+               .beta = beta,
+               .c = C,
+               .ldc = ldc},
+              queue, where);
+}
+
+/// As `symm`, for a Hermitian A.
+template <detail::Element T>
+void hemm(Layout layout, Side side, Uplo uplo, std::int64_t m, std::int64_t n,
+          detail::Same<T> alpha, const detail::Same<T>* A, std::int64_t lda,
+          const detail::Same<T>* B, std::int64_t ldb, detail::Same<T> beta, T* C, std::int64_t ldc,
+          Queue& queue, SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::hemm,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .side = side,
+               .uplo = uplo,
+               .m = m,
+               .n = n,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .b = B,
+               .ldb = ldb,
+               .beta = beta,
+               .c = C,
+               .ldc = ldc},
+              queue, where);
+}
+
+/// One triangle of C = alpha op(A) op(A)^T + beta C.
+template <detail::Element T>
+void syrk(Layout layout, Uplo uplo, Op trans, std::int64_t n, std::int64_t k, detail::Same<T> alpha,
+          const detail::Same<T>* A, std::int64_t lda, detail::Same<T> beta, T* C, std::int64_t ldc,
+          Queue& queue, SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::syrk,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .uplo = uplo,
+               .trans = trans,
+               .n = n,
+               .k = k,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .beta = beta,
+               .c = C,
+               .ldc = ldc},
+              queue, where);
+}
+
+/// One triangle of C = alpha op(A) op(A)^H + beta C.
+template <detail::Element T>
+void herk(Layout layout, Uplo uplo, Op trans, std::int64_t n, std::int64_t k, real_type<T> alpha,
+          const detail::Same<T>* A, std::int64_t lda, real_type<T> beta, T* C, std::int64_t ldc,
+          Queue& queue, SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::herk,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .uplo = uplo,
+               .trans = trans,
+               .n = n,
+               .k = k,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .beta = beta,
+               .c = C,
+               .ldc = ldc},
+              queue, where);
+}
+
+/// One triangle of C = alpha op(A) op(B)^T + alpha op(B) op(A)^T + beta C.
+template <detail::Element T>
+void syr2k(Layout layout, Uplo uplo, Op trans, std::int64_t n, std::int64_t k,
+           detail::Same<T> alpha, const detail::Same<T>* A, std::int64_t lda,
+           const detail::Same<T>* B, std::int64_t ldb, detail::Same<T> beta, T* C, std::int64_t ldc,
+           Queue& queue, SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::syr2k,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .uplo = uplo,
+               .trans = trans,
+               .n = n,
+               .k = k,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .b = B,
+               .ldb = ldb,
+               .beta = beta,
+               .c = C,
+               .ldc = ldc},
+              queue, where);
+}
+
+/// One triangle of C = alpha op(A) op(B)^H + conj(alpha) op(B) op(A)^H + beta C.
+template <detail::Element T>
+void her2k(Layout layout, Uplo uplo, Op trans, std::int64_t n, std::int64_t k,
+           detail::Same<T> alpha, const detail::Same<T>* A, std::int64_t lda,
+           const detail::Same<T>* B, std::int64_t ldb, real_type<T> beta, T* C, std::int64_t ldc,
+           Queue& queue, SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::her2k,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .uplo = uplo,
+               .trans = trans,
+               .n = n,
+               .k = k,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .b = B,
+               .ldb = ldb,
+               .beta = beta,
+               .c = C,
+               .ldc = ldc},
+              queue, where);
+}
+
+/// B = alpha op(A) B, or alpha B op(A), for a triangular A.
+template <detail::Element T>
+void trmm(Layout layout, Side side, Uplo uplo, Op trans, Diag diag, std::int64_t m, std::int64_t n,
+          detail::Same<T> alpha, const detail::Same<T>* A, std::int64_t lda, T* B, std::int64_t ldb,
+          Queue& queue, SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::trmm,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .side = side,
+               .uplo = uplo,
+               .trans = trans,
+               .diag = diag,
+               .m = m,
+               .n = n,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .b = B,
+               .ldb = ldb},
+              queue, where);
+}
+
+/// B = alpha op(A)^-1 B, or alpha B op(A)^-1, for a triangular A.
+template <detail::Element T>
+void trsm(Layout layout, Side side, Uplo uplo, Op trans, Diag diag, std::int64_t m, std::int64_t n,
+          detail::Same<T> alpha, const detail::Same<T>* A, std::int64_t lda, T* B, std::int64_t ldb,
+          Queue& queue, SourceLocation where = SourceLocation::current()) {
+  detail::run({.routine = detail::Routine::trsm,
+               .type = detail::element_type<T>,
+               .layout = layout,
+               .side = side,
+               .uplo = uplo,
+               .trans = trans,
+               .diag = diag,
+               .m = m,
+               .n = n,
+               .alpha = alpha,
+               .a = A,
+               .lda = lda,
+               .b = B,
+               .ldb = ldb},
+              queue, where);
+}
+
+}  // namespace shoal::blaspp

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <shoal/detail/element.hpp>
+#include <shoal/error.hpp>
+
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+// NOLINTBEGIN(readability-identifier-naming): the names are BLAS++'s
+namespace shoal::blaspp {
+
+/// All that this layer throws. A bad argument is its subclass `shoal::InvalidArgument`.
+using Error = shoal::Error;
+
+/// How a matrix is stored.
+enum class Layout : char { ColMajor = 'C', RowMajor = 'R' };
+/// What is done to a matrix before it is used.
+enum class Op : char { NoTrans = 'N', Trans = 'T', ConjTrans = 'C' };
+/// Which triangle is stored. No routine takes `General`.
+enum class Uplo : char { Upper = 'U', Lower = 'L', General = 'G' };
+/// Whether a triangular matrix's diagonal is stored.
+enum class Diag : char { NonUnit = 'N', Unit = 'U' };
+/// On which side of B the matrix A stands.
+enum class Side : char { Left = 'L', Right = 'R' };
+
+/// One of those five.
+template <class T>
+concept Option = std::is_same_v<T, Layout> || std::is_same_v<T, Op> || std::is_same_v<T, Uplo> ||
+                 std::is_same_v<T, Diag> || std::is_same_v<T, Side>;
+
+/// The letter by which the Fortran BLAS knows an option.
+constexpr char to_char(Option auto option) noexcept { return static_cast<char>(option); }
+
+namespace detail {
+SHOAL_API const char* option_name(char kind, char letter) noexcept;
+SHOAL_API char option_letter(char kind, const std::string& name);
+template <class T>
+inline constexpr char option_kind = std::is_same_v<T, Layout> ? 'l'
+                                    : std::is_same_v<T, Op>   ? 'o'
+                                    : std::is_same_v<T, Uplo> ? 'u'
+                                    : std::is_same_v<T, Diag> ? 'd'
+                                                              : 's';
+}  // namespace detail
+
+/// Its short name, such as "col" or "notrans"; "?" if it is no enumerator.
+template <Option T>
+const char* to_c_string(T option) noexcept {
+  return detail::option_name(detail::option_kind<T>, to_char(option));
+}
+
+/// The same, as a string.
+std::string to_string(Option auto option) { return to_c_string(option); }
+
+/// Reads a letter, a short name or an enumerator's name, in any case. Throws for anything else.
+template <Option T>
+void from_string(const std::string& name, T* option) {
+  *option = T{detail::option_letter(detail::option_kind<T>, name)};
+}
+
+/// The real type that holds the parts of all these.
+template <class... T>
+using real_type = std::common_type_t<decltype(std::real(T{}))...>;
+
+/// The most lanes in a fork.
+inline constexpr int MaxForkSize = 10;
+/// The workspace holds at least three times this many pointers. A batch may be of any length.
+inline constexpr int MaxBatchChunk = 50000;
+
+namespace detail {
+
+using shoal::detail::Element;
+using shoal::detail::element_type;
+using shoal::detail::ElementType;
+
+/// A parameter that converts to `T`, and has no say in what `T` is.
+template <class T>
+using Same = std::type_identity_t<T>;
+
+}  // namespace detail
+}  // namespace shoal::blaspp
+// NOLINTEND(readability-identifier-naming)

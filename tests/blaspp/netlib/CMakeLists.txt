@@ -1,0 +1,15 @@
+find_program(SHOAL_NETLIB_PROGRAM xdcblat3 REQUIRED PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas
+  DOC "One of Netlib's test programs, from Debian's libblas-test")
+cmake_path(GET SHOAL_NETLIB_PROGRAM PARENT_PATH programs)
+
+add_library(netlib_shim MODULE level1.cpp level23.cpp session.cpp)
+target_link_libraries(netlib_shim PRIVATE shoal::shoal ${CMAKE_DL_LIBS})
+
+foreach(device cpu sim ${SHOAL_TEST_PLUGIN_DEVICES})
+  foreach(type s d c z)
+    add_test(NAME netlib_${type}.${device}
+      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${programs} $<TARGET_FILE:netlib_shim> ${type})
+    set_tests_properties(netlib_${type}.${device} PROPERTIES
+      ENVIRONMENT SHOAL_DEVICE=${device} LABELS netlib TIMEOUT 600)
+  endforeach()
+endforeach()

@@ -8,6 +8,11 @@ if(SHOAL_SANITIZE)
   set(kernel_optimisation -O1 -g0 -fno-sanitize=null,alignment,pointer-overflow,object-size,bounds)
 endif()
 
+if(SHOAL_SANITIZE MATCHES thread)
+  # Threads meet in the same places on every instruction set.
+  list(APPEND kernel_optimisation -DSHOAL_BASELINE_ONLY)
+endif()
+
 # One object for each element type, so that they compile side by side.
 foreach(element f32=float f64=double c32=std::complex<float> c64=std::complex<double>)
   string(REPLACE "=" ";" element ${element})
@@ -58,3 +63,8 @@ shoal_add_part(shoal_sim
   sim/settings.cpp
   sim/stream.cpp
   sim/watch.cpp)
+
+include(${PROJECT_SOURCE_DIR}/cmake/Plugins.cmake)
+add_subdirectory(kernels)
+add_subdirectory(cuda_hip)
+add_subdirectory(sycl)

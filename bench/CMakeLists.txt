@@ -23,4 +23,12 @@ target_compile_definitions(shoal-bench-vectors PRIVATE
   SHOAL_OPENBLAS_LIBRARY="${SHOAL_OPENBLAS_LIBRARY}")
 target_link_libraries(shoal-bench-vectors PRIVATE shoal_peers fmt::fmt-header-only OpenMP::OpenMP_CXX)
 
+if(TARGET shoal-cuda)
+  find_package(CUDAToolkit REQUIRED)
+  add_executable(shoal-bench-cuda cuda/contest.cpp cuda/main.cpp)
+  target_include_directories(shoal-bench-cuda PRIVATE .)
+  target_compile_options(shoal-bench-cuda PRIVATE -O1)
+  target_link_libraries(shoal-bench-cuda PRIVATE shoal_measure fmt::fmt-header-only CUDA::cublas)
+endif()
+
 add_subdirectory(overheads)

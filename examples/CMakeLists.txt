@@ -27,3 +27,13 @@ target_link_libraries(shoal_block_solver PUBLIC shoal::shoal shoal_matrix_market
 
 add_executable(block_solve block_solve/main.cpp)
 target_link_libraries(block_solve PRIVATE shoal_block_solver fmt::fmt-header-only)
+
+if(TARGET shoal-cuda)
+  find_package(CUDAToolkit REQUIRED)
+  add_custom_command(OUTPUT cuda_kernel.o DEPENDS cuda_kernel.cu DEPFILE cuda_kernel.d VERBATIM
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -I${PROJECT_SOURCE_DIR}/include
+      -MD -MF cuda_kernel.d -c ${CMAKE_CURRENT_SOURCE_DIR}/cuda_kernel.cu -o cuda_kernel.o)
+  add_executable(cuda_kernel ${CMAKE_CURRENT_BINARY_DIR}/cuda_kernel.o)
+  target_link_libraries(cuda_kernel PRIVATE shoal::shoal CUDA::cudart_static)
+  set_target_properties(cuda_kernel PROPERTIES LINKER_LANGUAGE CXX)
+endif()

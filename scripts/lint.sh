@@ -14,12 +14,13 @@ on_sources() {
 }
 
 lint_format() {
-  on_sources '*.cpp' '*.hpp' '*.h' -- clang-format-19 --dry-run --Werror
+  on_sources '*.cpp' '*.hpp' '*.h' '*.cu' -- clang-format-19 --dry-run --Werror
 }
 
 # The files in scripts/ share their variables, so they are checked as parts of ./dev.
 lint_scripts() {
-  on_sources dev .ci/run '*.sh' ':!scripts/' -- shellcheck --external-sources --check-sourced
+  on_sources dev .ci/run '*.sh' scripts/run_on_gpu ':!scripts/*.sh' -- \
+    shellcheck --external-sources --check-sourced
 }
 
 lint_warnings() {

@@ -1,6 +1,6 @@
 # ./dev test
 
-test_presets=(release debug asan tsan aarch64)
+test_presets=(release debug asan tsan aarch64 cuda12)
 
 # Under emulation the suite would take too long; `shoal check` runs every routine's kernels.
 test_aarch64() {
@@ -12,6 +12,15 @@ test_aarch64() {
     "$root/build/aarch64/bin/shoal" check --device cpu
 }
 
+# It builds, links and loads; nothing more can be asked of it without a card.
+test_cuda12() {
+  (($# == 0)) || usage_error "test cuda12 takes no options"
+  use_toolchains build cuda12
+  configure cuda12 "-DCUDAToolkit_ROOT=$toolchains/cuda12/targets/x86_64-linux"
+  build cuda12
+  "$root/build/cuda12/bin/shoal" devices | grep -E '^cuda(:0 | +absent: .*NVIDIA driver)'
+}
+
 command_test() {
   local preset=release
   if [[ $# -gt 0 && $1 != -* ]]; then
@@ -20,8 +29,8 @@ command_test() {
   fi
   is_one_of "$preset" "${test_presets[@]}" ||
     usage_error "there is no preset '$preset'; the names are ${test_presets[*]}"
-  if [[ $preset == aarch64 ]]; then
-    test_aarch64 "$@"
+  if is_one_of "$preset" aarch64 cuda12; then
+    "test_$preset" "$@"
     return
   fi
 

@@ -1,7 +1,7 @@
 # What each job needs. To add a toolchain, write a function toolchain_NAME that appends to
 # `packages` or calls require_conda, and list NAME here if `./dev setup` should offer it.
 
-optional_toolchains=(lint peers blaspp aarch64)
+optional_toolchains=(lint peers blaspp sycl cuda12 aarch64)
 
 # Ubuntu 22.04 predates Highway 1.0.3.
 highway_is_packaged() {
@@ -42,6 +42,17 @@ toolchain_peers() {
 # Only its headers are used.
 toolchain_blaspp() {
   require_conda blaspp "--no-deps blaspp=2025.05.28"
+}
+
+# The newest oneTBB needs a later libstdc++ than Debian's, and SYCL would silently find no device.
+toolchain_sycl() {
+  require_conda sycl "dpcpp_impl_linux-64=2025.3.2 intel-opencl-rt=2025.3.2" "--no-deps tbb=2022.1.0"
+}
+
+# The compiler, the static runtime and headers.
+toolchain_cuda12() {
+  require_conda cuda12 "cuda-version=12.6 cuda-nvcc-impl cuda-cudart-static cuda-nvtx-dev" \
+    "--no-deps libcublas-dev=12.6"
 }
 
 toolchain_aarch64() {

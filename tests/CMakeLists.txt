@@ -2,20 +2,34 @@ find_package(GTest REQUIRED)
 
 # The tests compute little themselves, and compile in half the time unoptimised.
 add_compile_options(-O0)
+# Reading GoogleTest's headers is most of what remains.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 7)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-subobject-linkage)
+endif()
 
 add_library(shoal_test_main STATIC support/main.cpp)
 target_include_directories(shoal_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(shoal_test_main PUBLIC shoal::shoal GTest::gtest GTest::gmock)
 
+# SYCL runs on the CPU, so where its plugin is built a missing device is a failure.
+if(TARGET shoal_sycl)
+  set(SHOAL_TEST_PLUGIN_DEVICES sycl)
+endif()
+
+# Without the cache, each test would compile SYCL's kernels anew.
+set(SHOAL_TEST_ENVIRONMENT SYCL_CACHE_PERSISTENT=1 SYCL_CACHE_DIR=${PROJECT_BINARY_DIR}/sycl_cache)
+
 # shoal_add_test(NAME SOURCES ... [LIBRARIES ...] [DEVICES ...] [ISAS ...] [LABELS ...])
 #
-# Builds test_NAME, and registers it once for each device (cpu, reference and sim by default) as
+# Builds test_NAME, and registers it once for each device (by default cpu, reference, sim and sycl) as
 # NAME.DEVICE, and once for each instruction set on the CPU as NAME.cpu.ISA. The target
 # tests_LABEL builds all that have a label.
 function(shoal_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DEVICES;ISAS;LABELS")
   if(NOT arg_DEVICES)
-    set(arg_DEVICES cpu reference sim)
+    set(arg_DEVICES cpu reference sim ${SHOAL_TEST_PLUGIN_DEVICES})
   endif()
   add_executable(test_${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE shoal_test_main ${arg_LIBRARIES})
@@ -28,7 +42,8 @@ function(shoal_add_test name)
   foreach(device ${arg_DEVICES})
     add_test(NAME ${name}.${device} COMMAND test_${name})
     set_tests_properties(${name}.${device} PROPERTIES
-      ENVIRONMENT SHOAL_DEVICE=${device} LABELS "${name};${arg_LABELS}" TIMEOUT 600
+      ENVIRONMENT "SHOAL_DEVICE=${device};${SHOAL_TEST_ENVIRONMENT}"
+      LABELS "${name};${arg_LABELS}" TIMEOUT 600
       FAIL_REGULAR_EXPRESSION "shoal: [^\n]*sim: ")  # a leak, or a hazard that no sync saw
   endforeach()
   foreach(isa ${arg_ISAS})
@@ -46,6 +61,6 @@ else()
   set(SHOAL_LOWER_ISAS baseline)
 endif()
 
-foreach(part unit runtime native sim blas blaspp compile cli examples package)
+foreach(part unit runtime native sim blas blaspp plugins cuda sycl compile cli examples package)
   add_subdirectory(${part})
 endforeach()

@@ -108,6 +108,14 @@ class SHOAL_API Queue {
     fill_elements(to, count, std::addressof(element), sizeof(T), where);
   }
 
+  /// Moves `unified` memory to `destination`, the queue's device or the host, ahead of its use. It
+  /// is a hint: other memory, and a device that does not migrate pages, are left alone.
+  template <detail::Storable T>
+  void prefetch(const T* memory, AnyIndex count, Device destination,
+                SourceLocation where = SourceLocation::current()) {
+    prefetch_elements(memory, count, sizeof(T), destination, where);
+  }
+
   /// Runs a host function in queue order, on a helper thread of this queue. It must not use or
   /// wait for this queue. What it throws is the queue's failure.
   template <class F>
@@ -193,6 +201,8 @@ class SHOAL_API Queue {
                      SourceLocation where);
   void fill_elements(void* to, Index count, const void* value, std::size_t size,
                      SourceLocation where);
+  void prefetch_elements(const void* memory, Index count, std::size_t size, Device destination,
+                         SourceLocation where);
   void call_closure(std::shared_ptr<detail::Closure<>> closure, SourceLocation where);
   void* workspace_elements(Index count, std::size_t size, SourceLocation where);
   detail::Site native_site(detail::Target target);

@@ -17,7 +17,9 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <utility>
+#include <vector>
 
 // What a backend implements. Lanes, events, host functions, plans, pools and the rules about
 // failures are the runtime's, and no backend repeats them. Any thread may call any of this.
@@ -30,6 +32,9 @@ struct Work {
 
   Operation operation;
   std::unique_ptr<Interface> prepared;  ///< The backend's, such as uploaded descriptors.
+  bool repeats = false;                 ///< Whether it is a plan's.
+  /// If not empty it stands for all these, in order, and has no operation of its own.
+  std::vector<std::shared_ptr<const Work>> parts;
 };
 
 /// The failure of work that was pending when the process forked, as the child sees it.
@@ -65,6 +70,10 @@ class Stream : public Interface {
   virtual void sync() = 0;
   /// The vendor's object, made on first use; throws `Unavailable` if its library is missing.
   [[nodiscard]] virtual void* native(detail::Handle /*which*/) { return nullptr; }
+  /// Moves managed memory to the device or to the host, if that is a thing that it can do.
+  virtual void prefetch(const void* /*memory*/, Index /*bytes*/, bool /*to_host*/) {}
+  /// Its queue is gone, and it is empty. It may be kept long after, but only to be marked.
+  virtual void close() noexcept {}
 };
 
 /// Every device is a `HostDevice` or a `DiscreteDevice`.
@@ -84,6 +93,8 @@ class Device : public Interface {
 
   /// Called on the user's thread, once per call or plan; may throw `Unsupported`.
   virtual void prepare(Work& /*work*/) {}
+  /// Whether it gains by running this work of a plan as one with its neighbours.
+  [[nodiscard]] virtual bool fuses(const Work& /*work*/) const { return false; }
   /// The kernel or library that runs a BLAS call, a copy or a fill, for people to read.
   [[nodiscard]] virtual std::string route(const Work& work) const = 0;
 
@@ -93,7 +104,12 @@ class Device : public Interface {
   [[nodiscard]] virtual bool is_current() const { return true; }
 
   /// Makes every later call on the device throw `DeviceError`. The first reason stands.
-  void lose(std::string reason);
+  void lose(std::string reason) {
+    auto kept = std::make_unique<const std::string>(std::move(reason));
+    if (const std::string* none = nullptr; fault_.compare_exchange_strong(none, kept.get())) {
+      std::ignore = kept.release();  // a device is never destroyed
+    }
+  }
   /// Null unless it is lost.
   [[nodiscard]] const std::string* fault() const noexcept {
     return fault_.load(std::memory_order_acquire);
@@ -160,6 +176,9 @@ class DiscreteDevice : public Device {
 class Backend : public Interface {
  public:
   [[nodiscard]] virtual int count() const = 0;
+  /// How `Device::best()` ranks a GPU among its backend's, without opening it; 0 for what is no
+  /// GPU.
+  [[nodiscard]] virtual double strength(int /*index*/) const { return 0; }
   /// Called once for each index.
   [[nodiscard]] virtual std::unique_ptr<Device> open(int index) = 0;
 };

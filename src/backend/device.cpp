@@ -4,16 +4,7 @@
 #include "support/platform.hpp"
 #include "support/topology.hpp"
 
-#include <tuple>
-
 namespace shoal::backend {
-
-void Device::lose(std::string reason) {
-  auto kept = std::make_unique<const std::string>(std::move(reason));
-  if (const std::string* none = nullptr; fault_.compare_exchange_strong(none, kept.get())) {
-    std::ignore = kept.release();  // a device is never destroyed
-  }
-}
 
 DeviceInfo HostDevice::info() const {
   DeviceInfo info;

@@ -2,12 +2,14 @@
 
 #include "runtime/registry.hpp"
 #include "support/format.hpp"
+#include "support/log.hpp"
 #include "support/text.hpp"
 #include "support/topology.hpp"
 
 #include <shoal/device_guard.hpp>
 #include <shoal/error.hpp>
 
+#include <map>
 #include <optional>
 
 namespace shoal {
@@ -24,6 +26,27 @@ std::optional<DeviceId> requested_device() {
   }
 }
 
+// A vendor's own backend comes before SYCL, which may list the same card.
+std::optional<Device> strongest_gpu() {
+  for (const DeviceType type : {DeviceType::cuda, DeviceType::hip, DeviceType::sycl}) {
+    std::multimap<double, int, std::greater<>> ranked;
+    for (int index = 0, count = Device::count(type); index < count; ++index) {
+      if (const double strength = Registry::instance().backend(type).strength(index);
+          strength > 0) {
+        ranked.emplace(strength, index);
+      }
+    }
+    for (const auto& [strength, index] : ranked) {
+      try {
+        return Device::open({type, index});
+      } catch (const Unavailable& error) {
+        log::write(log::Level::info, error.what());
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Device Device::open(DeviceId id) { return Device(&Registry::instance().open(id)); }
@@ -33,7 +56,7 @@ Device Device::host() { return open(DeviceId::cpu()); }
 Device Device::best() {
   const auto requested = requested_device();
   if (!requested) {
-    return host();
+    return strongest_gpu().value_or(host());
   }
   try {
     return open(*requested);
@@ -51,7 +74,11 @@ std::vector<Device> Device::all() {
       continue;
     }
     for (int index = 0, end = count(type); index < end; ++index) {
-      devices.push_back(open({type, index}));
+      try {
+        devices.push_back(open({type, index}));
+      } catch (const Unavailable& error) {  // such as a card that is too old
+        log::write(log::Level::info, error.what());
+      }
     }
   }
   return devices;

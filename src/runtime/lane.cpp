@@ -428,6 +428,9 @@ void Lane::close() noexcept {
   if (helper_.joinable()) {
     helper_.join();
   }
+  if (stream_) {
+    stream_->close();
+  }
   incoming_ = {};
   current_ = {};
 }

@@ -1,16 +1,75 @@
-// The backends that are not built into the library.
+// Loads the backends that are not built into the library.
 
-#include "backend/backend.hpp"
+#include "backend/plugin.hpp"
 #include "support/format.hpp"
+#include "support/text.hpp"
 
 #include <shoal/error.hpp>
+#include <shoal/version.hpp>
+
+#include <dlfcn.h>
+
+#include <filesystem>
 
 namespace shoal::backend {
+namespace {
 
+std::filesystem::path find_own_folder() {
+  Dl_info library{};
+  std::error_code ignored;
+  return dladdr(reinterpret_cast<void*>(&find_own_folder), &library) != 0
+             ? std::filesystem::weakly_canonical(library.dli_fname, ignored).parent_path()
+             : std::filesystem::path{};
+}
+
+// Found as the library loads: its path may be relative, and the program may change its folder.
+const std::filesystem::path& own_folder() {
+  static const auto* const folder = new std::filesystem::path(find_own_folder());
+  return *folder;
+}
+[[maybe_unused]] const auto& found_early = own_folder();
+
+const char* how_to_get(DeviceType type) {
+  return type == DeviceType::cuda ? "build Shoal with the CUDA toolkit's nvcc on the PATH"
+                                  : "run ./dev setup sycl, and build Shoal again";
+}
+
+}  // namespace
+
+// A plugin is never unloaded, not even one that fails: a vendor's threads may be running its code.
 std::unique_ptr<Backend> load_plugin(DeviceType type) {
-  throw Unavailable(
-      formatted("this version of Shoal has no {} backend; use cpu, or sim for a simulated GPU",
-                to_string(type)));
+  const std::string name = to_string(type);
+  const auto folder = environment("SHOAL_PLUGIN_DIR");
+  const std::string file =
+      (folder ? std::filesystem::absolute(*folder) : own_folder()) / ("libshoal-" + name + ".so");
+  if (std::error_code ignored; !std::filesystem::exists(file, ignored)) {
+    throw Unavailable(
+        type == DeviceType::hip || type == DeviceType::metal
+            ? formatted(
+                  "this version of Shoal has no {} backend; use cpu, or sim for a simulated GPU",
+                  name)
+            : formatted("its plugin, {}, is not there; {}", file, how_to_get(type)));
+  }
+  void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    throw Unavailable(formatted("its plugin, {}, does not load: {}", file, dlerror()));
+  }
+  const auto* plugin = static_cast<const Plugin*>(dlsym(library, "shoal_plugin"));
+  if (plugin == nullptr) {
+    throw Unavailable(formatted("{} is no plugin of Shoal's; install Shoal again", file));
+  }
+  if (std::string_view{plugin->version} != version()) {
+    throw Unavailable(formatted(
+        "its plugin, {}, is of version {}, but the library of {}; install both from one build",
+        file, plugin->version, version()));
+  }
+  try {
+    return plugin->make();
+  } catch (const Unavailable&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw Unavailable(formatted("its plugin failed to start: {}", error.what()));
+  }
 }
 
 }  // namespace shoal::backend

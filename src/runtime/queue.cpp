@@ -129,6 +129,29 @@ void Queue::fill_elements(void* to, Index count, const void* value, std::size_t 
   state.submit({"fill", where, backend::Fill{to, count, {static_cast<const char*>(value), size}}});
 }
 
+void Queue::prefetch_elements(const void* memory, Index count, std::size_t size, Device destination,
+                              SourceLocation where) {
+  QueueState& state = QueueState::enter(*this, "prefetch");
+  const Index bytes = checked_bytes("prefetch", count, size);
+  const bool to_host = Access::state(destination)->host() != nullptr;
+  if (!to_host && destination != device()) {
+    throw InvalidArgument(
+        formatted("prefetch: the destination is {}, but must be the host or the queue's device, {}",
+                  to_string(destination.id()), to_string(device().id())));
+  }
+  if (bytes == 0) {
+    return;
+  }
+  check_pointer("prefetch", "memory", memory, count);
+  if (runtime::target_of(device().id().type) != detail::Target::host) {
+    const auto move = [=](backend::Workers*, backend::Stream* stream) {
+      stream->prefetch(memory, bytes, to_host);
+    };
+    state.submit(
+        {"prefetch", where, backend::Custom{backend::Custom::Kind::native, move, true, {}}});
+  }
+}
+
 void Queue::call_closure(std::shared_ptr<detail::Closure<>> closure, SourceLocation where) {
   backend::Custom call;
   call.run = [function = std::move(closure)](backend::Workers*, backend::Stream*) {

@@ -70,6 +70,7 @@ void QueueState::submit(backend::Operation&& operation) {
 
 void QueueState::submit(std::shared_ptr<backend::Work> work) {
   backend::Work& unprepared = *work;
+  unprepared.repeats = draft_ != nullptr;
   Command command{Launch{std::move(work)}};
   if (const Launch& launch = std::get<Launch>(command);
       launch.custom() == nullptr && !launch.is_host_work()) {
@@ -271,6 +272,7 @@ std::shared_ptr<const PlanState> QueueState::make_plan(detail::FunctionRef<> cal
   if (draft.cursor.lanes > 0) {
     throw InvalidArgument("plan: it forks the queue and does not join it");
   }
+  fuse(draft.plan, device_.backend());
   return std::make_shared<PlanState>(std::move(draft.plan));
 }
 
@@ -298,13 +300,19 @@ void QueueState::run(const std::shared_ptr<const PlanState>& plan) {
 }
 
 void QueueState::replay(const PlanState& plan) {
-  for (const PlanState::Step& step : plan.steps) {
+  for (std::size_t i = 0; i < plan.steps.size(); ++i) {
     std::visit(
         Overloaded{[&](const Command& command) { dispatch(Command(command)); },
                    [&](PlanState::Fork fork) { open_fork(fork.lanes); },
                    [&](PlanState::Revolve) { next_lane(); }, [&](PlanState::Join) { close_fork(); },
-                   [&](const PlanState::Nested& nested) { replay(*nested); }},
-        step);
+                   [&](const PlanState::Nested& nested) { replay(*nested); },
+                   [&](const PlanState::Fused& fused) {
+                     if (!Witness::needed()) {
+                       dispatch(Command(fused.whole));
+                       i += fused.steps;
+                     }
+                   }},
+        plan.steps[i]);
   }
 }
 

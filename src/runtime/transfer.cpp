@@ -138,10 +138,16 @@ backend::Copy route_copy(const DeviceState& device, const char* call, const void
   }
   const End source = end_at(device, from, Copying::bytes);
   const End destination = end_at(device, to, Copying::bytes);
+  // A driver that blocks on pageable memory also does from the host to the host.
+  const DiscreteDevice* own = device.discrete();
+  const bool blocks = own != nullptr && source.owner == nullptr && destination.owner == nullptr &&
+                      !own->reaches(nullptr, Copying::bytes) &&
+                      own->foreign_kind(from) == MemoryKind::pinned &&
+                      own->foreign_kind(to) == MemoryKind::pinned;
   return {from,
           to,
           bytes,
-          {source.owner, destination.owner, !source.reachable || !destination.reachable}};
+          {source.owner, destination.owner, blocks || !source.reachable || !destination.reachable}};
 }
 
 backend::Route route_views(const DeviceState& device, const char* call, const Level1& copy) {

@@ -55,6 +55,10 @@ check_command() {
   run_installed "$prefix/bin/shoal" devices
 }
 
+check_sycl() {
+  env -i "$prefix/bin/shoal" devices | grep '^sycl:0 '
+}
+
 # Builds the library anew, from the last commit, and without what only its programs need.
 check_fetch_content() {
   local repository package options=()
@@ -64,6 +68,7 @@ check_fetch_content() {
   done
   build_consumer "$work/fetch_content" --no-warn-unused-cli "${options[@]}" \
     -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0 -DCMAKE_UNITY_BUILD=ON \
+    -DSHOAL_CUDA=OFF -DSHOAL_SYCL=OFF \
     "-DSHOAL_URL=file://$repository" "-DSHOAL_COMMIT=$(git -C "$here" rev-parse HEAD)"
   "$work/fetch_content/consumer"
 }

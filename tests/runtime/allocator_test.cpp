@@ -155,13 +155,14 @@ TEST_P(Allocators, GetRawMemoryBackFromInsideAHostFunction) {
 }
 
 TEST(AllocationUnderALimit, WaitsForAQueueThatIsOnlySlow) {
+  if (!runs_host_bodies(Device::best())) {
+    GTEST_SKIP() << "only a body can be slow for a known time, and be no host function";
+  }
   Queue slow;
   Queue waiting;
   slow.pool().trim();
   slow.pool().set_limit(1024);
-  slow.run("long", on_host([](HostContext&) {
-             std::this_thread::sleep_for(std::chrono::milliseconds{2200});
-           }));
+  keep_busy(slow, std::chrono::milliseconds{2200});
   waiting.wait(slow.record());
   std::ignore = filled(waiting, 128, 1);
   EXPECT_NO_THROW(Buffer<double>(slow, 128));

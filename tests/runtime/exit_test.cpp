@@ -32,11 +32,18 @@ struct Everything {
 /// Uses Shoal anew in its destructor, which may run after every other.
 struct LateUser {
   ~LateUser() {
-    Queue queue;
-    Queue now{queue.device(), Mode::immediate};
-    queue.call([] {});
-    if (!multiplies_in_parallel(queue) || !multiplies(now, 150)) {
-      std::_Exit(EXIT_FAILURE);
+    try {
+      Queue queue;
+      Queue now{queue.device(), Mode::immediate};
+      queue.call([] {});
+      if (!multiplies_in_parallel(queue) || !multiplies(now, 150)) {
+        std::_Exit(EXIT_FAILURE);
+      }
+    } catch (
+        const DeviceError&) {  // a vendor's runtime may be gone by now, and Shoal's own may not
+      if (runs_host_bodies(Device::best())) {
+        std::_Exit(EXIT_FAILURE);
+      }
     }
   }
 };

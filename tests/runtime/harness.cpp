@@ -115,6 +115,16 @@ bool shares_host_memory(Device device) {
   return device.id().type == DeviceType::cpu || device.id().type == DeviceType::reference;
 }
 
+Operation on_any_device(std::string_view name, const Action& body) {
+  const auto any = [body](auto& /*context*/) { body(); };
+  return Operation{name, on_host(any), on_cuda(any), on_sycl(any)};
+}
+
+void keep_busy(Queue& queue, std::chrono::milliseconds duration) {
+  const auto sleep = [duration] { std::this_thread::sleep_for(duration); };
+  runs_host_bodies(queue.device()) ? queue.run(on_any_device("sleep", sleep)) : queue.call(sleep);
+}
+
 bool eventually(const std::function<bool()>& condition) {
   const auto end = std::chrono::steady_clock::now() + patience;
   while (!condition()) {

@@ -99,6 +99,18 @@ std::vector<Device> peers();
 /// Whether the device's memory is the host's own.
 bool shares_host_memory(Device device);
 
+/// Whether the device runs `on_host` bodies.
+inline bool runs_host_bodies(Device device) {
+  return shares_host_memory(device) || device.id().type == DeviceType::sim;
+}
+
+/// A custom operation that does the same on every backend.
+Operation on_any_device(std::string_view name, const Action& body);
+
+/// Keeps the queue busy for a while: in a body where those run in its order, else in a host
+/// function.
+void keep_busy(Queue& queue, std::chrono::milliseconds duration);
+
 /// Polls `condition`; false if it stays false for so long that it always will.
 bool eventually(const std::function<bool()>& condition);
 

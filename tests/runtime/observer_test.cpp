@@ -81,7 +81,7 @@ TEST_F(Observers, HearOfEverySortOfWorkInOrder) {
   queue.copy(x.data(), host.data(), 3);
   gemm(queue, 1, at(0, 2, 4), at(100, 4, 3), 0, at(200, 2, 3));
   queue.call([] {});
-  queue.run("mine", on_host([](HostContext&) {}));
+  queue.run(on_any_device("mine", [] {}));
   queue.sync();
 
   const std::vector<std::pair<OperationKind, std::string>> expected{
@@ -157,7 +157,7 @@ TEST_F(Observers, HearOfFailedAndSkippedWork) {
     seen->completions.clear();
     EXPECT_EQ(planted_in([&] {
                 own.fill(x.data(), 1, 0);
-                own.run("fails", on_host([](HostContext&) { throw Planted{2}; }));
+                own.run(on_any_device("fails", failing(2)));
                 own.fill(x.data(), 1, 0);
                 own.call([] {});
                 own.sync();
@@ -218,7 +218,7 @@ TEST_F(Elapsed, IsTheTimeBetweenTheWorkAndNotTheCalls) {
   using namespace std::chrono_literals;
   const auto before = Clock::now();
   const Event start = queue.record();
-  queue.run("sleep", on_host([](HostContext&) { std::this_thread::sleep_for(20ms); }));
+  keep_busy(queue, 20ms);
   const Event middle = queue.record();
   Queue host{Device::host(), Mode::immediate};
   host.wait(middle);

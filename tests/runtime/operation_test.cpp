@@ -12,7 +12,14 @@
 namespace shoal::test {
 namespace {
 
-using Operations = TwoQueues;
+class Operations : public TwoQueues {
+ protected:
+  void SetUp() override {
+    if (!runs_host_bodies(device)) {
+      GTEST_SKIP() << "these are tests of on_host; each GPU backend has tests of its own bodies";
+    }
+  }
+};
 
 OperationPart adding(double* x, Index count, double value) {
   return on_host([=](HostContext& context) {
@@ -204,7 +211,7 @@ TEST_F(Operations, RunWithTheirDeviceCurrent) {
   EXPECT_FALSE(second.device().is_current());
 }
 
-using ParallelFor = TwoQueues;
+using ParallelFor = Operations;
 
 TEST_F(ParallelFor, CoversEachIndexOnce) {
   for (const Index count : {0, 1, 2, 7, 8, 9, 1000, 70001}) {

@@ -106,6 +106,9 @@ class Worker {
   }
 
   void add_by_operation() {
+    if (!runs_host_bodies(queue_.device())) {
+      return;
+    }
     queue_.run("add", reads(x_), writes(x_), on_host([x = x_.data()](HostContext& context) {
                  context.parallel_for(length, [=](Index begin, Index end) {
                    std::for_each(x + begin, x + end, [](double& element) { element += 2; });

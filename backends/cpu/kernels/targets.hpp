@@ -10,7 +10,11 @@
 // The baseline has to hold a complex number in a vector, so HWY_SCALAR cannot serve. The GCC bug
 // behind this switch needs strict aliasing, which the kernels are compiled without.
 #define HWY_BROKEN_EMU128 0
+#ifdef SHOAL_BASELINE_ONLY
+#define HWY_DISABLED_TARGETS (~HWY_EMU128)
+#else
 #define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | SHOAL_HWY_NEON | HWY_EMU128))
+#endif
 
 // Highway 1.0.4 split NEON in two; the kernels need no cryptography.
 #if __has_include(<hwy/timer.h>)
@@ -26,11 +30,11 @@
   if (isa == Isa::wanted) {                        \
     return &target::__VA_ARGS__;                   \
   }
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(SHOAL_BASELINE_ONLY)
 #define SHOAL_RETURN_FOR_VECTORS(isa, ...)         \
   SHOAL_RETURN_FOR(isa, avx2, N_AVX2, __VA_ARGS__) \
   SHOAL_RETURN_FOR(isa, avx512, N_AVX3, __VA_ARGS__)
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) && !defined(SHOAL_BASELINE_ONLY)
 #define SHOAL_RETURN_FOR_VECTORS(isa, ...) \
   SHOAL_RETURN_FOR(isa, neon, SHOAL_HWY_NEON_NAMESPACE, __VA_ARGS__)
 #else

@@ -102,8 +102,8 @@ class SHOAL_API Queue {
   void grow_work(std::size_t count, std::size_t size, SourceLocation where);
   static std::shared_ptr<shoal::Queue> queue_over(Device device, const Stream& stream);
 
+  std::shared_ptr<shoal::Queue> retired_;  // it may own the stream that queue_ is on
   std::shared_ptr<shoal::Queue> queue_;
-  std::shared_ptr<shoal::Queue> retired_;
   std::optional<shoal::Queue> idle_;  // memory that is valid in its order is valid at once
   Stream stream_;
   void* work_ = nullptr;

@@ -10,6 +10,6 @@ foreach(device cpu sim ${SHOAL_TEST_PLUGIN_DEVICES})
     add_test(NAME netlib_${type}.${device}
       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${programs} $<TARGET_FILE:netlib_shim> ${type})
     set_tests_properties(netlib_${type}.${device} PROPERTIES
-      ENVIRONMENT SHOAL_DEVICE=${device} LABELS netlib TIMEOUT 600)
+      ENVIRONMENT "SHOAL_DEVICE=${device};${SHOAL_TEST_ENVIRONMENT}" LABELS netlib TIMEOUT 600)
   endforeach()
 endforeach()

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "cuda_hip/vendor.hpp"
+
+#include <map>
+#include <mutex>
+
+namespace shoal::cuda {
+
+/// Throws unless a status of cuBLAS or cuSPARSE is 0.
+void check_library(Library library, int status, const char* what);
+
+/// One device's idle handles. None is ever destroyed, since that waits for the whole device. Each
+/// serves one stream at a time, and changes streams only when its work is over.
+class HandleCache {
+ public:
+  /// A handle in its default modes, set to `stream`. The device must be current.
+  void* take(Library library, cudaStream_t stream);
+  /// Null is fine.
+  void give_back(Library library, void* handle) noexcept;
+
+ private:
+  std::mutex mutex_;
+  std::multimap<Library, void*> idle_;
+};
+
+}  // namespace shoal::cuda

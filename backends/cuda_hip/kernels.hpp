@@ -1,0 +1,15 @@
+#pragma once
+
+#include "kernels/arguments.hpp"
+
+namespace shoal::cuda {
+
+struct KernelEntry {
+  const void* function;  ///< For `cudaLaunchKernel`; its one parameter is `gpu::Arguments`.
+  int threads;
+};
+
+/// The one function that needs the vendor's compiler.
+KernelEntry kernel_entry(gpu::Kernel kernel, backend::ElementType type);
+
+}  // namespace shoal::cuda

@@ -1,0 +1,1 @@
+shoal_add_plugin_part(shoal_gpu_host host/chunks.cpp host/device.cpp host/program.cpp host/stream.cpp)

@@ -1,0 +1,122 @@
+#pragma once
+
+#include "backend/level1.hpp"
+#include "backend/level3.hpp"
+
+#include <cstdint>
+
+// What the host tells a kernel. All of it is plain data. The lists that a batch needs lie in one
+// array on the device, the *tables*, and are named by their offsets in it; a uniform strided batch
+// needs none.
+namespace shoal::gpu {
+
+/// The kernels that exist for each element type, then those that exist once.
+enum class Kernel : std::uint8_t {
+  multiply_4,
+  multiply_8,
+  multiply_16,
+  multiply_32,
+  multiply_64,
+  multiply_column,
+  triangle_4,
+  triangle_8,
+  triangle_16,
+  triangle_wide,
+  update,
+  reduce,
+  copy,
+  copy_fp64,
+  transpose,
+  fill,
+};
+
+inline constexpr Index no_table = -1;
+
+/// The addresses of a sequence of items.
+struct Items {
+  char* base = nullptr;
+  Index stride = 0;
+  Index list = no_table;
+};
+
+/// A scalar for each of a sequence of items.
+struct Factor {
+  backend::Scalars::Source source = backend::Scalars::Source::constant;
+  bool is_real = false;  ///< Of one that is indirect.
+  Index list = no_table;
+  Items indirect;
+  /// The constant. A device without fp64 must not meet a double, even in an argument.
+  std::uint64_t bits[2] = {};  // NOLINT(*-c-arrays): std::array is not for device code
+};
+
+/// Items of one shape. A *team* of threads does one *unit* of work: one part of one item.
+struct Bin {
+  backend::Shape shape;  ///< Level 1 has X's layout in A's place, and Y's in B's.
+  Index first = 0;       ///< Its first item.
+  Index first_unit = 0;
+  Index parts = 1;  ///< Of each item.
+  /// A tiled kernel: the parts in a column of tiles. `multiply_column`: the rows of a part.
+  /// `update`, `reduce` and `copy`: the elements of a part.
+  Index span = 1;
+  Index first_partial = 0;  ///< `reduce`: where the states of its parts start in the scratch.
+};
+
+struct Arguments {
+  char* tables = nullptr;
+  Index blocks = 0;  ///< Of threads. The grid may be smaller, and then goes round.
+  Index units = 0;
+  int team = 1;  ///< Threads in a team, where the kernel does not fix it; a power of two.
+
+  Bin only_bin;
+  Index bins = no_table;
+  Index bin_count = 1;
+
+  Items a;       ///< Or X.
+  Items b;       ///< Or Y.
+  Items c;       ///< Or the results, or what is filled.
+  Factor alpha;  ///< Or the pattern of a fill.
+  Factor beta;
+
+  Index starts = no_table;  ///< These three are as in `backend::Level3`.
+  Index factor_ids = no_table;
+  Index factor_table = no_table;
+  bool solves = false;
+  bool mirrored = false;
+
+  backend::Level1::Action action = backend::Level1::Action::copy;
+  backend::ElementType x_type = backend::ElementType::f32;
+  backend::ElementType y_type = backend::ElementType::f32;
+  Index scratch = no_table;  ///< Room behind the tables, for the states of a reduction's parts.
+  bool combines = false;     ///< Whether this launch adds up those states.
+  int word = 1;              ///< `transpose` and `fill`: the bytes that are moved at once.
+};
+
+/// How a kernel's block is made up. The kernels and the planner both read it here.
+struct Geometry {
+  int threads;
+  int team;  ///< 0 if the arguments give it.
+  int tile;  ///< The columns of a team's tile.
+};
+
+constexpr Geometry geometry_of(Kernel kernel) {
+  switch (kernel) {
+    case Kernel::multiply_4: return {256, 16, 4};
+    case Kernel::multiply_8: return {256, 16, 8};
+    case Kernel::multiply_16: return {256, 64, 16};
+    case Kernel::multiply_32: return {256, 64, 32};
+    case Kernel::multiply_64: return {256, 256, 64};
+    case Kernel::triangle_4: return {128, 4, 4};
+    case Kernel::triangle_8: return {128, 8, 8};
+    case Kernel::triangle_16: return {128, 16, 16};
+    case Kernel::triangle_wide: return {128, 64, 64};
+    case Kernel::transpose: return {256, 256, 32};
+    default: return {256, 0, 0};
+  }
+}
+
+/// The elements that a thread of `update` or `copy` has in flight.
+inline constexpr int elements_per_thread = 4;
+/// The bytes that the scratch has for one state of a reduction.
+inline constexpr Index partial_bytes = 32;
+
+}  // namespace shoal::gpu

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "kernels/copy.hpp"
+#include "kernels/level1.hpp"
+#include "kernels/multiply.hpp"
+#include "kernels/triangle.hpp"
+
+namespace shoal::gpu {
+
+template <class K>
+struct KernelTag {};
+
+/// Calls `visit(KernelTag<K>)` with the class of a kernel.
+template <class Visit>
+void visit_kernel(Kernel kernel, backend::ElementType type, const Visit& visit) {
+  const auto typed = [&]<class T>(T) {
+    switch (kernel) {
+      case Kernel::multiply_4: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_4>>{});
+      case Kernel::multiply_8: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_8>>{});
+      case Kernel::multiply_16: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_16>>{});
+      case Kernel::multiply_32: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_32>>{});
+      case Kernel::multiply_64: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_64>>{});
+      case Kernel::multiply_column: return visit(KernelTag<MultiplyColumn<T>>{});
+      case Kernel::triangle_4: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_4>>{});
+      case Kernel::triangle_8: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_8>>{});
+      case Kernel::triangle_16: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_16>>{});
+      case Kernel::triangle_wide:
+        return visit(KernelTag<TriangleColumns<T, Kernel::triangle_wide>>{});
+      case Kernel::update: return visit(KernelTag<Update<T>>{});
+      case Kernel::reduce: return visit(KernelTag<Reduce<T>>{});
+      case Kernel::copy: return visit(KernelTag<CopyViews<float>>{});
+      case Kernel::copy_fp64: return visit(KernelTag<CopyViews<double>>{});
+      case Kernel::transpose: return visit(KernelTag<Transpose>{});
+      case Kernel::fill: return visit(KernelTag<FillWords>{});
+    }
+  };
+  switch (type) {
+    case backend::ElementType::f64: return typed(double{});
+    case backend::ElementType::c32: return typed(Complex<float>{});
+    case backend::ElementType::c64: return typed(Complex<double>{});
+    default: return typed(float{});
+  }
+}
+
+}  // namespace shoal::gpu

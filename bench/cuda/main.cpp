@@ -1,0 +1,110 @@
+// shoal-bench-cuda: the CUDA backend beside cuBLAS, or with --routes the table of where cuBLAS
+// wins.
+
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <string_view>
+
+#include "cuda/contest.hpp"
+
+namespace shoal::bench {
+namespace {
+
+using measure::Routine;
+using measure::Type;
+
+void print_cell(Queue& queue, const GpuCell& cell) {
+  const GpuTimes times = run_contest(queue, cell);
+  const double seconds = cell.mixed ? times.from_plan : times.shoal;
+  const double speedup = times.cublas / seconds;
+  const double share = times.work.bytes / seconds / times.copy_bytes_per_second;
+  const bool batched =
+      cell.operation.routine == Routine::gemm || cell.operation.routine == Routine::trsm;
+  const bool beats = cell.mixed ? speedup >= 2
+                     : !batched
+                         ? speedup >= 10
+                         : speedup >= 0.95 && (cell.size > 16 || speedup >= 1.5 || share >= 0.85);
+  const bool streams = cell.mixed || cell.size > 32 || share >= 0.7;
+  const auto rate = [&](double taken) { return times.work.flops / taken * 1e-9; };
+  fmt::print("{:<8}{:>6}{:>9}{:>9.0f}{:>9.0f}{:>9.0f}{:>9.2f}x{:>8.0f}%  {}{}\n",
+             name(cell.operation), (cell.mixed ? "1-" : "") + std::to_string(cell.size),
+             times.items, rate(times.shoal), rate(times.from_plan), rate(times.cublas), speedup,
+             100 * share, beats ? "" : "MISSED speed-up ", streams ? "" : "MISSED bandwidth");
+  std::fflush(stdout);
+}
+
+void print_table(Queue& queue) {
+  fmt::print(
+      "{}\nGFLOP/s on {} MiB, the median of 5 interleaved "
+      "rounds\n\n{:<8}{:>6}{:>9}{:>9}{:>9}{:>9}{:>10}{:>9}\n",
+      queue.device().description(), gpu_working_set >> 20, "routine", "n", "items", "Shoal", "plan",
+      "cuBLAS", "speed-up", "of copy");
+  for (const bool single : {false, true}) {
+    for (const Routine routine :
+         {Routine::gemm, Routine::trsm, Routine::symm, Routine::hemm, Routine::syrk, Routine::herk,
+          Routine::syr2k, Routine::her2k, Routine::trmm}) {
+      const Type type = is_hermitian(routine) ? (single ? Type::c : Type::z)
+                        : single              ? Type::s
+                                              : Type::d;
+      for (Index size = 4;
+           size <= (routine == Routine::gemm || routine == Routine::trsm ? 512 : 64); size *= 2) {
+        print_cell(queue, {{routine, type}, size});
+      }
+    }
+    print_cell(queue, {{Routine::gemm, single ? Type::s : Type::d}, 64, true});
+  }
+}
+
+// The least size from which cuBLAS wins all the way up. A mixed batch is judged by its largest
+// items.
+std::string threshold(Queue& queue, GpuCell cell) {
+  std::string least = "never";
+  for (const Index size : {512, 256, 128, 96, 64, 48, 32, 16, 8}) {
+    cell.size = size;
+    if (const GpuTimes times = run_contest(queue, cell); times.cublas >= times.shoal) {
+      break;
+    }
+    least = std::to_string(size);
+  }
+  return least;
+}
+
+void print_routes(Queue& queue) {
+  fmt::print(
+      "// The least size from which cuBLAS is used: the smallest of m, n and k, or the order of a "
+      "triangle.\n"
+      "// Printed by `shoal-bench-cuda --routes` on {}.\n//\n"
+      "// type, gemm of one item, gemm batch, grouped gemm, trsm of one item, trsm batch\n",
+      queue.device().info().name);
+  for (const auto& [type, text] :
+       {std::pair{Type::s, "f32"}, {Type::d, "f64"}, {Type::c, "c32"}, {Type::z, "c64"}}) {
+    const measure::Operation gemm{Routine::gemm, type};
+    const measure::Operation trsm{Routine::trsm, type};
+    fmt::print("{{ElementType::{}, {}, {}, {}, {}, {}}},\n", text,
+               threshold(queue, {gemm, 0, false, true}), threshold(queue, {gemm}),
+               is_complex(type) ? "never" : threshold(queue, {gemm, 0, true}),
+               threshold(queue, {trsm, 0, false, true}), threshold(queue, {trsm}));
+  }
+}
+
+}  // namespace
+}  // namespace shoal::bench
+
+int main(int argc, char** argv) try {
+  const bool routes = argc == 2 && std::string_view{argv[1]} == "--routes";
+  if (argc > 1 && !routes) {
+    std::fputs("usage: shoal-bench-cuda [--routes]\n", stderr);
+    return 2;
+  }
+  if (routes) {
+    setenv("SHOAL_CUDA_ROUTE", "own", 1);
+  }
+  shoal::Queue queue{shoal::Device::open("cuda")};
+  routes ? shoal::bench::print_routes(queue) : shoal::bench::print_table(queue);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "shoal-bench-cuda: %s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,33 @@
+# What the builds of the GPU plugins share.
+
+# shoal_wants_plugin(RESULT OPTION TOOL ADVICE): whether to build one, by an ON, OFF or AUTO option.
+function(shoal_wants_plugin result option tool advice)
+  set(${result} OFF PARENT_SCOPE)
+  if(${option} AND tool)
+    set(${result} ON PARENT_SCOPE)
+  elseif(${option} AND NOT ${option} STREQUAL AUTO)
+    message(FATAL_ERROR "${option} is on, but its compiler was not found: ${advice}")
+  endif()
+endfunction()
+
+# shoal_add_plugin_part(NAME SOURCE...): host code of a plugin, for the project's own compiler.
+function(shoal_add_plugin_part name)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
+  target_link_libraries(${name} PUBLIC shoal_internal)
+  target_compile_definitions(${name} PRIVATE SHOAL_VERSION_TEXT="${PROJECT_VERSION}")
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# A plugin goes beside the library, which looks for it there.
+if(CMAKE_LIBRARY_OUTPUT_DIRECTORY)
+  set(plugin_dir ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+else()
+  set(plugin_dir ${PROJECT_BINARY_DIR}/src)
+endif()
+set(plugin_exports ${PROJECT_SOURCE_DIR}/backends/plugin.map)
+set(kernel_includes
+  -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/backends)
+
+# All that were built.
+add_custom_target(shoal_gpu_plugins ALL)

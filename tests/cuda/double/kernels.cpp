@@ -1,0 +1,134 @@
+// The kernels' dialect on the host. Each thread of a block is a fiber, and runs from one barrier to
+// the next without a break. Their order turns round at each barrier, and shared memory starts out
+// as NaN, so a missing barrier gives a wrong result.
+
+#include "cuda_hip/kernels.hpp"
+
+#include "double.hpp"
+#include "kernels/catalogue.hpp"
+
+#include <ucontext.h>
+
+#include <array>
+#include <csetjmp>
+#include <cstring>
+#include <memory>
+#include <utility>
+
+namespace shoal::cuda {
+namespace {
+
+// `swapcontext` makes a system call, so it only starts each fiber, and `_longjmp` does the rest.
+class Fibers {
+ public:
+  static Fibers& instance() {
+    static auto* const all = new Fibers;
+    return *all;
+  }
+
+  void run_block(int threads, const std::function<void(int)>& body) {
+    body_ = &body;
+    for (bool forwards = false;; forwards = !forwards) {
+      ended_ = 0;
+      verdict_ = std::exchange(votes_, false);
+      for (int i = 0; i < threads; ++i) {
+        resume(forwards ? i : threads - 1 - i);
+      }
+      if (ended_ == threads) {
+        return;
+      }
+      if (ended_ > 0) {
+        cuda_double::broken("some threads of a block ended while others stood at a barrier");
+      }
+    }
+  }
+
+  bool any(bool mine) {
+    votes_ |= mine;
+    pause();
+    return verdict_;
+  }
+
+ private:
+  struct Fiber {
+    std::jmp_buf place;
+    bool started = false;
+    alignas(64) std::array<char, 1U << 15U> stack;
+  };
+
+  [[gnu::noinline]] void resume(int thread) {
+    Fiber& fiber = fibers_[running_ = thread];
+    if (_setjmp(scheduler_) != 0) {
+      return;
+    }
+    if (std::exchange(fiber.started, true)) {
+      _longjmp(fiber.place, 1);
+    }
+    getcontext(&start_);
+    start_.uc_stack = {fiber.stack.data(), 0, fiber.stack.size()};
+    makecontext(
+        &start_,
+        [] {
+          for (Fibers& all = instance();; all.pause()) {
+            (*all.body_)(all.running_);
+            ++all.ended_;
+          }
+        },
+        0);
+    setcontext(&start_);
+  }
+
+  [[gnu::noinline]] void pause() {
+    if (_setjmp(fibers_[running_].place) == 0) {
+      _longjmp(scheduler_, 1);
+    }
+  }
+
+  std::array<Fiber, 256> fibers_;
+  std::jmp_buf scheduler_;
+  ucontext_t start_;
+  const std::function<void(int)>* body_ = nullptr;
+  int running_ = 0;
+  int ended_ = 0;
+  bool votes_ = false;
+  bool verdict_ = false;
+};
+
+struct FiberBlock {
+  int own;
+
+  [[nodiscard]] int thread() const { return own; }
+  static void barrier() { Fibers::instance().any(false); }
+  static bool any(bool mine) { return Fibers::instance().any(mine); }
+};
+
+template <class K>
+std::function<void()> launch_of(const void* parameter, unsigned grid) {
+  // A small grid makes every large launch go round.
+  return [arguments = *static_cast<const gpu::Arguments*>(parameter),
+          blocks = Index{std::min(grid, 7U)}] {
+    if (arguments.tables != nullptr) {
+      cuda_double::require_on_device(arguments.tables);
+    }
+    static_assert(sizeof(typename K::Shared) <= 48U << 10U);
+    const auto shared = std::make_unique<typename K::Shared>();
+    for (Index block = blocks - 1; block >= 0; --block) {
+      std::memset(static_cast<void*>(shared.get()), 0xff, sizeof *shared);
+      Fibers::instance().run_block(K::threads, [&](int thread) {
+        gpu::run_blocks<K>(FiberBlock{thread}, *shared, arguments, block, blocks);
+      });
+    }
+  };
+}
+
+}  // namespace
+
+KernelEntry kernel_entry(gpu::Kernel kernel, backend::ElementType type) {
+  KernelEntry found{};
+  gpu::visit_kernel(kernel, type, [&]<class K>(gpu::KernelTag<K>) {
+    found = {reinterpret_cast<const void*>(&launch_of<K>), K::threads};
+  });
+  return found;
+}
+
+}  // namespace shoal::cuda

@@ -51,8 +51,8 @@ toolchain_sycl() {
 
 # The compiler, the static runtime and headers.
 toolchain_cuda12() {
-  require_conda cuda12 "cuda-version=12.6 cuda-nvcc-impl cuda-cudart-static cuda-nvtx-dev" \
-    "--no-deps libcublas-dev=12.6"
+  require_conda cuda12 "cuda-version=12.4 cuda-nvcc-impl cuda-cudart-static cuda-nvtx-dev" \
+    "--no-deps libcublas-dev=12.4"
 }
 
 toolchain_aarch64() {

@@ -69,7 +69,9 @@ void Queue::set_stream(const Stream& stream) {
   if (forked_) {
     throw InvalidArgument("set_stream: the queue is forked; join it first");
   }
-  auto next = queue_over(queue_->device(), stream);
+  const bool its_own =
+      retired_ && stream.native_ != nullptr && native_stream(*retired_) == stream.native_;
+  auto next = its_own ? retired_ : queue_over(queue_->device(), stream);
   queue_->sync();
   // A stream of its own lives on, since the caller may hold it and come back to it.
   retired_ = retired_ ? retired_ : queue_;

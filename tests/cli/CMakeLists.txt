@@ -3,7 +3,8 @@ add_library(shoal_test_process STATIC EXCLUDE_FROM_ALL process.cpp)
 target_include_directories(shoal_test_process PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 
 if(TARGET shoal_measure)
-  shoal_add_test(measure SOURCES measure_test.cpp LIBRARIES shoal_measure LABELS cli)
+  shoal_add_test(measure SOURCES measure_test.cpp LIBRARIES shoal_measure
+    DEVICES cpu reference sim LABELS cli)
 endif()
 
 if(TARGET shoal_cli)

@@ -191,10 +191,13 @@ TEST(Devices, TheTableHasEachDeviceAndWhyEachBackendIsAbsent) {
 }
 
 TEST(Devices, ShowsEveryPropertyWhenVerbose) {
-  const json sim = run_json({"devices"}, {{"SHOAL_DEVICE", "sim"},
-                                          {"SHOAL_SIM", "capability=8.6,memory=1M,fp64=off"}})
-                       .at("devices")
-                       .back();
+  const json devices = run_json({"devices"}, {{"SHOAL_DEVICE", "sim"},
+                                              {"SHOAL_SIM", "capability=8.6,memory=1M,fp64=off"}})
+                           .at("devices");
+  const auto found = std::find_if(devices.begin(), devices.end(),
+                                  [](const json& device) { return device.at("id") == "sim:0"; });
+  ASSERT_NE(found, devices.end());
+  const json& sim = *found;
   EXPECT_EQ(sim.at("compute_capability"), json({8, 6}));
   EXPECT_EQ(sim.at("compute_capability_number"), 86);
   EXPECT_EQ(sim.at("total_warps"), 1024);

@@ -2,6 +2,7 @@
 
 #include "runtime/harness.hpp"
 
+#include <algorithm>
 #include <complex>
 #include <mutex>
 #include <thread>
@@ -163,6 +164,8 @@ TEST_F(Observers, HearOfFailedAndSkippedWork) {
                 own.sync();
               }),
               2);
+    // Skipped work ends at once, which may be before a device has finished what came first.
+    std::ranges::sort(seen->completions, {}, [](const auto& entry) { return entry.first; });
     Ints failed;
     for (const auto& [id, completion] : seen->completions) {
       failed.push_back(completion.failed ? 1 : 0);

@@ -48,7 +48,7 @@ std::vector<Cell> measure_tasks(const Device& device, const std::vector<Task>& t
   Progress progress{static_cast<int>(tasks.size())};
   std::vector<Cell> cells;
   for (const Task& task : tasks) {
-    progress.advance(fmt::format("{}, size {}", name(task.operation), task.shape.size));
+    progress.advance(fmt::format("{}, size {}", name(task.operation), name(task.shape.size)));
     const measure::Workload workload = measure::make_workload(task.operation, task.shape);
     measure::Operands operands{queue, workload, MemoryKind::device};
     const std::array contenders{measure::Contender{
@@ -62,7 +62,7 @@ Json to_json(const Cell& cell) {
   const measure::Timing& timing = cell.timings.front();
   return {{"routine", name(cell.operation.routine)},
           {"type", name(cell.operation.type)},
-          {"size", cell.shape.size},
+          {"size", cell.shape.size.m},
           {"mixed", cell.shape.mixed},
           {"count", cell.count},
           {"working_set_bytes", cell.working_set},

@@ -4,7 +4,8 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(shoal_measure STATIC
-  cell.cpp host_loops.cpp limits.cpp operands.cpp operation.cpp timing.cpp verify.cpp workload.cpp)
+  cell.cpp form.cpp host_loops.cpp layout.cpp limits.cpp operands.cpp operation.cpp timing.cpp
+  verify.cpp workload.cpp)
 target_include_directories(shoal_measure PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(shoal_measure
   PUBLIC shoal::shoal

@@ -2,64 +2,93 @@
 
 #include <shoal/error.hpp>
 
-#include <fmt/format.h>
+#include <cstddef>
+#include <string>
 
 #include "measure/verify.hpp"
 
 namespace shoal::measure {
 namespace {
 
-void require_right_result(Operands& operands, const Contender& contender) {
-  const Workload& workload = operands.workload();
-  operands.reset();
-  contender.run(1);
-  if (const auto item = first_wrong_item(workload, operands.output())) {
-    throw Error(fmt::format("{}'s {} is wrong in item {}, of order {}, so it was not timed",
-                            contender.name, name(workload.operation), *item,
-                            workload.items[*item].order));
-  }
-}
-
 void require_sane_data(const Operands& operands) {
   const Operation operation = operands.workload().operation;
   if (!is_finite_and_normal(operands.output(), operation.type)) {
-    throw Error(
-        fmt::format("repeating {} left values that are not finite and normal, so its "
-                    "times mean nothing",
-                    name(operation)));
+    throw Error("repeating " + name(operation) +
+                " left values that are not finite and normal, so its times mean nothing");
   }
 }
 
-}  // namespace
+/// Where a contest's trials stand among all of them.
+struct TrialPlaces {
+  std::size_t contenders = 0;
+  std::size_t peak = 0;  ///< Bandwidth follows it.
+  Probes probes;
+};
 
-Cell measure_cell(Operands& operands, std::span<const Contender> contenders, const Method& method) {
-  const Workload& workload = operands.workload();
-  std::vector<Trial> trials;
-  for (const Contender& contender : contenders) {
-    require_right_result(operands, contender);
-    trials.push_back({contender.run, [&operands] { operands.reset(); }, safe_repeats});
-  }
-  const Probes probes = make_probes(operands.queue(), workload);
-  trials.push_back(probes.peak.trial);
-  trials.push_back(probes.bandwidth.trial);
-
-  std::vector<Timing> timings = time_interleaved(trials, method);
-  require_sane_data(operands);
-
-  const Timing peak = timings[contenders.size()];
-  const Timing bandwidth = timings[contenders.size() + 1];
-  timings.resize(contenders.size());
+Cell cell_of(const Contest& contest, const TrialPlaces& places, std::span<const Timing> timings) {
+  const Workload& workload = contest.operands->workload();
+  const std::span own = timings.subspan(places.contenders, contest.contenders.size());
+  const Timing peak = timings[places.peak];
+  const Timing bandwidth = timings[places.peak + 1];
   // Noise only ever slows a probe down, so a limit is its best round.
-  const Limits limits{probes.peak.amount / peak.fastest,
-                      probes.bandwidth.amount / bandwidth.fastest};
+  const Limits limits{places.probes.peak.amount / peak.fastest,
+                      places.probes.bandwidth.amount / bandwidth.fastest};
   return {.operation = workload.operation,
           .shape = workload.shape,
           .count = workload.count(),
           .working_set = workload.working_set(),
           .work = workload.work,
           .limits = limits,
-          .timings = std::move(timings),
-          .busy = probes.peak.was_starved(peak)};
+          .timings = {own.begin(), own.end()},
+          .busy = places.probes.peak.was_starved(peak)};
+}
+
+}  // namespace
+
+void require_right_result(Operands& operands, const Contender& contender) {
+  const Workload& workload = operands.workload();
+  operands.reset();
+  contender.run(1);
+  if (const auto item = first_wrong_item(workload, operands.output())) {
+    throw Error(contender.name + "'s " + name(workload.operation) + " is wrong in item " +
+                std::to_string(*item) + " (" + name(workload.items[*item].extent) + ", " +
+                name(workload.shape.form) + "), so it was not timed");
+  }
+}
+
+std::vector<Cell> measure_cells(std::span<const Contest> contests, const Method& method) {
+  std::vector<Trial> trials;
+  std::vector<TrialPlaces> places(contests.size());
+  for (std::size_t i = 0; i < contests.size(); ++i) {
+    Operands& operands = *contests[i].operands;
+    if (i > 0 && contests[i - 1].operands->workload().operation == operands.workload().operation) {
+      places[i] = places[i - 1];
+    } else {
+      places[i].peak = trials.size();
+      places[i].probes = make_probes(operands.queue(), operands.workload());
+      trials.push_back(places[i].probes.peak.trial);
+      trials.push_back(places[i].probes.bandwidth.trial);
+    }
+    places[i].contenders = trials.size();
+    for (const Contender& contender : contests[i].contenders) {
+      require_right_result(operands, contender);
+      trials.push_back(
+          {contender.run, [&operands] { operands.reset(); }, method.long_calls ? 1 : safe_repeats});
+    }
+  }
+
+  const std::vector<Timing> timings = time_interleaved(trials, method);
+  std::vector<Cell> cells;
+  for (std::size_t i = 0; i < contests.size(); ++i) {
+    require_sane_data(*contests[i].operands);
+    cells.push_back(cell_of(contests[i], places[i], timings));
+  }
+  return cells;
+}
+
+Cell measure_cell(Operands& operands, std::span<const Contender> contenders, const Method& method) {
+  const Contest contest{&operands, {contenders.begin(), contenders.end()}};
+  return measure_cells({&contest, 1}, method).front();
 }
 
 }  // namespace shoal::measure

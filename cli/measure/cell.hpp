@@ -45,14 +45,27 @@ struct Cell {
   [[nodiscard]] const char* bound() const {
     return limits.is_bandwidth_bound(work) ? "bandwidth" : "peak";
   }
-  /// The order of its matrices, such as "16" or "1-64".
+  /// The size of its items, such as "16", "64x4x32" or "1-64".
   [[nodiscard]] std::string size_label() const {
-    return (shape.mixed ? "1-" : "") + std::to_string(shape.size);
+    return (shape.mixed ? "1-" : "") + name(shape.size);
   }
 };
 
-/// Checks each contender's result, then times them and the device's limits in the same rounds.
+/// Throws `Error` unless one call of the contender gives the right result.
+void require_right_result(Operands& operands, const Contender& contender);
+
+/// A workload's operands, and all that are to be timed on them.
+struct Contest {
+  Operands* operands = nullptr;
+  std::vector<Contender> contenders;
+};
+
+/// Checks each contender's result, then times them all and the device's limits in the same rounds.
+/// Neighbours with the same operation share their limits, so their working sets should be alike.
 /// Throws `Error` if a result is wrong, or if repeating the call spoils the data.
+std::vector<Cell> measure_cells(std::span<const Contest> contests, const Method& method);
+
+/// The same for one workload.
 Cell measure_cell(Operands& operands, std::span<const Contender> contenders, const Method& method);
 
 }  // namespace shoal::measure

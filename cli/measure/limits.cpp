@@ -45,10 +45,13 @@ Probe streaming_probe(HostLoops loops, int threads, const Workload& workload) {
   const int inputs = input_count(workload.operation.routine);
   // In arrays of less than a few lines the loop would time its own start.
   const Index lines =
-      std::max(std::ssize(workload.c.bytes()) / Index{sizeof(Line)} / threads, Index{32});
+      std::max(workload.working_set() / (inputs + 1) / Index{sizeof(Line)} / threads, Index{32});
   // Each thread has its own share of each operand, and keeps it from pass to pass.
   const Index share = lines * (inputs + 1);
-  auto memory = std::make_shared<std::vector<Line>>(share * threads);
+  // From Shoal's pool, so that it lies on the same kind of pages as the operands.
+  Queue queue{Device::host()};
+  auto memory = std::make_shared<Buffer<Line>>(queue, share * threads, MemoryKind::unified);
+  std::ranges::fill(memory->span(), Line{});
   const auto run = [=](int calls) {
     on_threads(threads, [&](int thread) {
       Line* c = memory->data() + thread * share;

@@ -4,6 +4,7 @@
 
 #include <complex>
 #include <functional>
+#include <utility>
 #include <vector>
 
 namespace shoal::measure {
@@ -17,54 +18,84 @@ Buffer<std::byte> upload(Queue& queue, const HostArray& array, MemoryKind kind) 
 }
 
 template <class Inputs, class Outputs>
-void submit(Queue& queue, Routine routine, const Inputs& a, const Inputs& b, const Outputs& c) {
-  switch (routine) {
+void submit(Queue& queue, const Workload& workload, const Inputs& a, const Inputs& b,
+            const Outputs& c) {
+  const Side side = workload.shape.form.right ? Side::right : Side::left;
+  const Uplo uplo = workload.shape.form.upper ? Uplo::upper : Uplo::lower;
+  switch (workload.operation.routine) {
     case Routine::gemm: gemm(queue, 1, a, b, 1, c); break;
-    case Routine::symm: symm(queue, Side::left, Uplo::lower, 1, a, b, 1, c); break;
-    case Routine::hemm: hemm(queue, Side::left, Uplo::lower, 1, a, b, 1, c); break;
-    case Routine::syrk: syrk(queue, Uplo::lower, 1, a, 1, c); break;
-    case Routine::herk: herk(queue, Uplo::lower, 1, a, 1, c); break;
-    case Routine::syr2k: syr2k(queue, Uplo::lower, 1, a, b, 1, c); break;
-    case Routine::her2k: her2k(queue, Uplo::lower, 1, a, b, 1, c); break;
-    case Routine::trmm: trmm(queue, Side::left, Uplo::lower, Diag::non_unit, 1, a, c); break;
-    case Routine::trsm: trsm(queue, Side::left, Uplo::lower, Diag::non_unit, 1, a, c); break;
+    case Routine::symm: symm(queue, side, uplo, 1, a, b, 1, c); break;
+    case Routine::hemm: hemm(queue, side, uplo, 1, a, b, 1, c); break;
+    case Routine::syrk: syrk(queue, uplo, 1, a, 1, c); break;
+    case Routine::herk: herk(queue, uplo, 1, a, 1, c); break;
+    case Routine::syr2k: syr2k(queue, uplo, 1, a, b, 1, c); break;
+    case Routine::her2k: her2k(queue, uplo, 1, a, b, 1, c); break;
+    case Routine::trmm: trmm(queue, side, uplo, Diag::non_unit, 1, a, c); break;
+    case Routine::trsm: trsm(queue, side, uplo, Diag::non_unit, 1, a, c); break;
   }
 }
 
+/// One operand of a workload, in each of Shoal's batch forms.
 template <class T>
-Strided<T> uniform_batch(T* data, const Workload& workload) {
-  const Index n = workload.shape.size;
-  return strided(col_major(data, n, n), n * n, workload.count());
-}
+struct BatchMaker {
+  T* data;
+  const Workload& workload;
+  Placement Layout::* role;
 
-template <class T>
-std::vector<Matrix<T>> mixed_batch(T* data, const Workload& workload) {
-  std::vector<Matrix<T>> views;
-  if (data != nullptr) {
-    views.reserve(workload.items.size());
-    for (const Item item : workload.items) {
-      views.push_back(col_major(data + item.offset, item.order, item.order));
+  [[nodiscard]] Matrix<T> view(const Layout& layout) const {
+    const Placement& place = layout.*role;
+    const Index row_stride = place.by_rows ? place.ld : 1;
+    const Index col_stride = place.by_rows ? 1 : place.ld;
+    return {data + place.offset, place.rows, place.cols, row_stride, col_stride, place.conjugate};
+  }
+
+  [[nodiscard]] Strided<T> as_strided(Index count) const {
+    const Layout first = workload.first_layout();
+    return strided(view(first), (first.*role).footprint(), count);
+  }
+
+  [[nodiscard]] Batch<T> as_gathered() const {
+    std::vector<T*> pointers(workload.items.size());
+    for (Index i = 0; i < workload.count(); ++i) {
+      pointers[i] = view(workload.layout(workload.items[i])).data;
     }
+    return gathered(view(workload.first_layout()), std::move(pointers));
   }
-  return views;
-}
+
+  [[nodiscard]] std::vector<Matrix<T>> as_list() const {
+    std::vector<Matrix<T>> views(workload.items.size());
+    for (Index i = 0; i < workload.count(); ++i) {
+      views[i] = view(workload.layout(workload.items[i]));
+    }
+    return views;
+  }
+};
 
 template <class T>
 std::function<void()> typed_call(Operands& operands) {
+  Queue& queue = operands.queue();
   const Workload& workload = operands.workload();
-  const auto* a = reinterpret_cast<const T*>(operands.a());
-  const auto* b = reinterpret_cast<const T*>(operands.b());
-  auto* c = reinterpret_cast<T*>(operands.c());
+  const BatchMaker<const T> a{reinterpret_cast<const T*>(operands.a()), workload, &Layout::a};
+  const BatchMaker<const T> b{reinterpret_cast<const T*>(operands.b()), workload, &Layout::b};
+  const BatchMaker<T> c{reinterpret_cast<T*>(operands.c()), workload, &Layout::c};
 
   const auto bind = [&](const auto&... batches) -> std::function<void()> {
-    return [&queue = operands.queue(), routine = workload.operation.routine, batches...] {
-      submit(queue, routine, batches...);
-    };
+    return [&queue, &workload, batches...] { submit(queue, workload, batches...); };
   };
   if (workload.shape.mixed) {
-    return bind(mixed_batch(a, workload), mixed_batch(b, workload), mixed_batch(c, workload));
+    return bind(a.as_list(), b.as_list(), c.as_list());
   }
-  return bind(uniform_batch(a, workload), uniform_batch(b, workload), uniform_batch(c, workload));
+  if (workload.shape.form.gathered) {
+    return bind(a.as_gathered(), b.as_gathered(), c.as_gathered());
+  }
+  const Index count = workload.count();
+  if (workload.shape.form.summed) {
+    return [&queue, left = a.as_strided(count), right = b.as_strided(count),
+            sums = summed(c.as_strided(workload.outputs), workload.targets)] {
+      gemm(queue, 1, left, right, 1, sums);
+    };
+  }
+  return bind(a.as_strided(count), b.as_strided(count), c.as_strided(count));
 }
 
 std::function<void()> make_call(Operands& operands) {
@@ -99,7 +130,12 @@ HostArray Operands::output() const {
 }
 
 Runner shoal_runner(Operands& operands, int calls_per_sync) {
-  return [&queue = operands.queue(), call = make_call(operands), calls_per_sync](int calls) {
+  Queue& queue = operands.queue();
+  std::function<void()> call = make_call(operands);
+  if (operands.workload().shape.form.planned) {
+    call = [&queue, plan = queue.plan(call)] { queue.run(plan); };
+  }
+  return [&queue, call = std::move(call), calls_per_sync](int calls) {
     for (int done = 1; done <= calls; ++done) {
       call();
       if (done % calls_per_sync == 0 || done == calls) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <charconv>
 #include <cstddef>
 #include <optional>
 
@@ -111,33 +112,59 @@ std::vector<Operation> select_operations(std::span<const std::string> routines,
   return selected;
 }
 
-Work work_of(Operation operation, Index n) {
-  const auto order = static_cast<double>(n);
-  const double square = order * order;
-  const double triangle = order * (order + 1) / 2;
+std::string name(Extent extent) {
+  const std::string m = std::to_string(extent.m);
+  return extent == Extent{extent.m}
+             ? m
+             : m + 'x' + std::to_string(extent.n) + 'x' + std::to_string(extent.k);
+}
 
-  double multiplies = order * square;
+Extent parse_extent(std::string_view text) {
+  std::vector<Index> sizes;
+  bool valid = true;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::string_view word = text.substr(start, text.find('x', start) - start);
+    start += word.size() + 1;
+    Index& size = sizes.emplace_back();
+    const char* end = word.data() + word.size();
+    valid = valid && std::from_chars(word.data(), word.data() + word.size(), size).ptr == end &&
+            size >= 1 && size <= 32768;
+  }
+  if (!valid || (sizes.size() != 1 && sizes.size() != 3)) {
+    throw InvalidArgument("bad size \"" + std::string{text} +
+                          "\": use N or MxNxK, each from 1 to 32768");
+  }
+  return sizes.size() == 1 ? Extent{sizes[0]} : Extent{sizes[0], sizes[1], sizes[2]};
+}
+
+Work work_of(Operation operation, Extent extent) {
+  const auto m = static_cast<double>(extent.m);
+  const auto n = static_cast<double>(extent.n);
+  const auto k = static_cast<double>(extent.k);
+  const auto triangle = [](double order) { return order * (order + 1) / 2; };
+
+  double multiplies = m * n * k;
   double adds = multiplies;
   double elements = 0;
   switch (operation.routine) {
-    case Routine::gemm: elements = 4 * square; break;
+    case Routine::gemm: elements = m * k + k * n + 2 * m * n; break;
     case Routine::symm:
-    case Routine::hemm: elements = triangle + 3 * square; break;
+    case Routine::hemm: elements = triangle(k) + 3 * m * n; break;
     case Routine::syrk:
     case Routine::herk:
-      multiplies = adds = order * triangle;
-      elements = square + 2 * triangle;
+      multiplies = adds = k * triangle(m);
+      elements = m * k + 2 * triangle(m);
       break;
     case Routine::syr2k:
     case Routine::her2k:
-      adds += order;
-      elements = 2 * square + 2 * triangle;
+      adds += m;
+      elements = 2 * m * k + 2 * triangle(m);
       break;
     case Routine::trmm:
     case Routine::trsm:
-      multiplies = order * triangle;
-      adds = multiplies - square;
-      elements = triangle + 2 * square;
+      multiplies = m * n * (k + 1) / 2;
+      adds = multiplies - m * n;
+      elements = triangle(k) + 2 * m * n;
       break;
   }
   return {.flops = is_complex(operation.type) ? 6 * multiplies + 2 * adds : multiplies + adds,

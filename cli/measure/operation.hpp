@@ -36,6 +36,10 @@ constexpr bool is_rank_update(Routine routine) {
   return routine == Routine::syrk || routine == Routine::herk || routine == Routine::syr2k ||
          routine == Routine::her2k;
 }
+/// Whether its A is square, and may stand on either side.
+constexpr bool has_side(Routine routine) {
+  return routine != Routine::gemm && !is_rank_update(routine);
+}
 /// How many matrices it reads besides its output.
 constexpr int input_count(Routine routine) {
   return is_in_place(routine) || routine == Routine::syrk || routine == Routine::herk ? 1 : 2;
@@ -56,13 +60,31 @@ std::string name(Operation operation);
 std::vector<Operation> select_operations(std::span<const std::string> routines,
                                          std::span<const std::string> types);
 
+/// The sizes of one item: its output is m by n, and k is the length of the sums.
+struct Extent {
+  Index m;
+  Index n;
+  Index k;
+
+  constexpr Extent(Index order = 0) : Extent(order, order, order) {}
+  constexpr Extent(Index rows, Index cols, Index depth) : m(rows), n(cols), k(depth) {}
+
+  friend bool operator==(const Extent&, const Extent&) = default;
+};
+
+/// Such as "13" or "64x4x32".
+std::string name(Extent extent);
+
+/// The reverse of `name`. Throws `InvalidArgument` unless each size is from 1 to 32768.
+Extent parse_extent(std::string_view text);
+
 struct Work {
   double flops = 0;
   double bytes = 0;
 };
 
-/// The work of one item of order `n`: flops as LAPACK Working Note 41 counts them, and the bytes
-/// that must move if each element in use is read once, and written once if it is an output's.
-Work work_of(Operation operation, Index n);
+/// The work of one item: flops as LAPACK Working Note 41 counts them, and the bytes that
+/// must move if each element in use is read once, and written once if it is an output's.
+Work work_of(Operation operation, Extent extent);
 
 }  // namespace shoal::measure

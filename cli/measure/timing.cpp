@@ -37,10 +37,17 @@ void pause_until_idle() {
   }
 }
 
+void pause_for(const Method& method) {
+  (method.pause != nullptr ? method.pause : pause_until_idle)();
+}
+
 /// How many calls fill a sample. More than one sync's worth is rounded to whole syncs.
 int calibrate(const Trial& trial, const Method& method) {
+  if (trial.max_calls == 1) {
+    return 1;
+  }
   const int most = std::max(1, trial.max_calls / (warm_up_divisor + 1) * warm_up_divisor);
-  pause_until_idle();
+  pause_for(method);
   for (int calls = 1;; calls = std::min(2 * calls, most)) {
     trial.reset();
     // The faster of two, since one interruption would make every sample too short.
@@ -49,7 +56,7 @@ int calibrate(const Trial& trial, const Method& method) {
       trial.reset();
       taken = std::min(taken, time_calls(trial, calls));
     }
-    if (calls == most || taken >= method.sample / 2) {
+    if (calls == most || taken >= method.sample / 4) {
       const double wanted = std::ceil(calls * (method.sample / taken));
       const int chosen = static_cast<int>(std::clamp(wanted, 1.0, static_cast<double>(most)));
       return chosen > method.calls_per_sync ? chosen - chosen % method.calls_per_sync : chosen;
@@ -57,10 +64,12 @@ int calibrate(const Trial& trial, const Method& method) {
   }
 }
 
-Sample take_sample(const Trial& trial, int calls) {
+Sample take_sample(const Trial& trial, int calls, const Method& method) {
   trial.reset();
-  pause_until_idle();
-  trial.run(std::max(1, calls / warm_up_divisor));
+  pause_for(method);
+  if (trial.max_calls > 1) {
+    trial.run(std::max(1, calls / warm_up_divisor));
+  }
   const Seconds before = processor_time();
   const Seconds taken = time_calls(trial, calls);
   return {taken.count() / calls, (processor_time() - before) / taken};
@@ -92,7 +101,7 @@ std::vector<Timing> time_interleaved(std::span<const Trial> trials, const Method
   std::vector<std::vector<Sample>> samples(trials.size());
   for (int round = 0; round < method.rounds; ++round) {
     for (std::size_t i = 0; i < trials.size(); ++i) {
-      samples[i].push_back(take_sample(trials[i], calls[i]));
+      samples[i].push_back(take_sample(trials[i], calls[i], method));
     }
   }
 

@@ -17,13 +17,19 @@ using Runner = std::function<void(int calls)>;
 struct Trial {
   Runner run;
   std::function<void()> reset = [] {};  ///< Restores its data before each sample, untimed.
-  int max_calls = 1 << 20;              ///< The most calls that it can take between two resets.
+  /// The most calls that it can take between two resets. With 1 there is no room for a warm-up.
+  int max_calls = 1 << 20;
 };
 
 struct Method {
   int rounds = 7;           ///< How many samples are taken of each trial.
   Seconds sample{0.012};    ///< How long a sample should last.
   int calls_per_sync = 16;  ///< How many of Shoal's calls are queued before each `sync()`.
+  /// Whether a contender's call is so long that a sample is one call, and its check is its warm-up.
+  bool long_calls = false;
+  /// Puts to sleep the threads that would spin on after a sample, and returns once they have
+  /// stopped. Without it, the process's use of processors is watched until it ends, which is slow.
+  void (*pause)() = nullptr;
 };
 
 /// The seconds that one call took, over the rounds.

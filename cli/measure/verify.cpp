@@ -1,5 +1,6 @@
 #include "measure/verify.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <vector>
@@ -9,39 +10,40 @@ namespace {
 
 using Vector = std::vector<Complex>;
 
-/// How the stored elements make up a matrix. The last three use only the lower triangle.
-enum class Reading { plain, transposed, adjoint, triangular, symmetric, hermitian };
+/// How the stored elements make up a matrix. All but the first use only one triangle.
+enum class Reading { plain, triangular, symmetric, hermitian };
 
 /// One item of one operand, as a matrix that can multiply a vector.
 struct Factor {
   const HostArray* array = nullptr;
-  Item item;
+  Placement place;
   Reading reading = Reading::plain;
+  bool upper = false;
 
-  [[nodiscard]] Complex stored(Index row, Index col) const {
-    return array->get(item.offset + row + col * item.order);
+  [[nodiscard]] bool uses(Index i, Index j) const {
+    return reading == Reading::plain || (upper ? i <= j : i >= j);
   }
-
-  [[nodiscard]] Complex at(Index i, Index j) const {
-    switch (reading) {
-      case Reading::plain: break;
-      case Reading::transposed: return stored(j, i);
-      case Reading::adjoint: return std::conj(stored(j, i));
-      case Reading::triangular: return i >= j ? stored(i, j) : 0;
-      case Reading::symmetric: return i >= j ? stored(i, j) : stored(j, i);
-      case Reading::hermitian: return i >= j ? stored(i, j) : std::conj(stored(j, i));
-    }
-    return stored(i, j);
+  [[nodiscard]] Factor flipped(bool conjugate) const {
+    Factor result{array, place.transposed()};
+    result.place.conjugate = place.conjugate != conjugate;
+    return result;
   }
 };
 
+/// Reads only as much of `x` as the factor has columns.
 Vector operator*(const Factor& factor, const Vector& x) {
-  Vector y(x.size());
-  for (Index j = 0; j < factor.item.order; ++j) {
-    for (Index i = 0; i < factor.item.order; ++i) {
-      y[i] += factor.at(i, j) * x[j];
+  Vector y(factor.place.rows);
+  factor.place.for_each([&](Index i, Index j) {
+    if (!factor.uses(i, j)) {
+      return;
     }
-  }
+    const Complex stored = factor.array->get(factor.place.at(i, j));
+    const Complex value = factor.place.conjugate ? std::conj(stored) : stored;
+    y[i] += value * x[j];
+    if (i != j && factor.reading >= Reading::symmetric) {
+      y[j] += (factor.reading == Reading::hermitian ? std::conj(value) : value) * x[i];
+    }
+  });
   return y;
 }
 
@@ -61,37 +63,6 @@ Vector probe_vector(Index n) {
   return x;
 }
 
-struct Equation {
-  Vector left;
-  Vector right;
-};
-
-Equation applied_equation(const Workload& workload, const HostArray& result, Item item) {
-  const Routine routine = workload.operation.routine;
-  const Reading mirrored = is_hermitian(routine) ? Reading::hermitian : Reading::symmetric;
-  const Reading flipped = is_hermitian(routine) ? Reading::adjoint : Reading::transposed;
-  const Reading output = is_rank_update(routine) ? mirrored : Reading::plain;
-
-  const auto a = [&](Reading how = Reading::plain) { return Factor{&workload.a, item, how}; };
-  const auto b = [&](Reading how = Reading::plain) { return Factor{&workload.b, item, how}; };
-  const Vector x = probe_vector(item.order);
-  const Vector before = Factor{&workload.c, item, output} * x;
-  const Vector after = Factor{&result, item, output} * x;
-
-  switch (routine) {
-    case Routine::gemm: return {after, before + a() * (b() * x)};
-    case Routine::symm:
-    case Routine::hemm: return {after, before + a(mirrored) * (b() * x)};
-    case Routine::syrk:
-    case Routine::herk: return {after, before + a() * (a(flipped) * x)};
-    case Routine::syr2k:
-    case Routine::her2k: return {after, before + a() * (b(flipped) * x) + b() * (a(flipped) * x)};
-    case Routine::trmm: return {after, a(Reading::triangular) * before};
-    case Routine::trsm: break;
-  }
-  return {a(Reading::triangular) * after, before};
-}
-
 /// Elements are near 1 with random signs, so a sum of n of them, and its error in units of the last
 /// place, each grow as sqrt(n). A product of two dense matrices has one more such sum.
 double tolerance(Operation operation, Index order) {
@@ -101,34 +72,94 @@ double tolerance(Operation operation, Index order) {
   return 32 * epsilon * n * (is_in_place(operation.routine) ? 1 : std::sqrt(n));
 }
 
-bool upper_triangles_match(const Factor& before, const Factor& after) {
-  for (Index j = 0; j < before.item.order; ++j) {
-    for (Index i = 0; i < j; ++i) {
-      if (before.stored(i, j) != after.stored(i, j)) {
-        return false;
+class Checker {
+ public:
+  Checker(const Workload& workload, const HostArray& result)
+      : workload_(workload),
+        result_(result),
+        routine_(workload.operation.routine),
+        form_(workload.shape.form),
+        mirrored_(is_hermitian(routine_) ? Reading::hermitian : Reading::symmetric),
+        x_(probe_vector(std::max(workload.shape.size.m, workload.shape.size.n))) {}
+
+  /// Whether the output that all these items share is right.
+  [[nodiscard]] bool is_right(std::span<const Index> items) const {
+    const Item& first = workload_.items[items.front()];
+    const Layout layout = workload_.layout(first);
+    const Reading output = is_rank_update(routine_) ? mirrored_ : Reading::plain;
+    const Factor before{&workload_.c, layout.c, output, form_.upper};
+    const Factor after{&result_, layout.c, output, form_.upper};
+    const Factor triangle{&workload_.a, layout.a, Reading::triangular, form_.upper};
+
+    const Vector found = routine_ == Routine::trsm ? on_side(triangle, after) : after * x_;
+    Vector wanted = routine_ == Routine::trmm ? on_side(triangle, before) : before * x_;
+    if (!is_in_place(routine_)) {
+      for (const Index item : items) {
+        wanted = std::move(wanted) + update(workload_.layout(workload_.items[item]));
       }
     }
+    const double allowed = tolerance(workload_.operation,
+                                     std::max(first.extent.n, first.extent.k * std::ssize(items)));
+    const auto is_near = [allowed](Complex x, Complex y) {
+      return std::norm(x - y) <= allowed * allowed;
+    };
+    return std::ranges::equal(found, wanted, is_near) &&
+           (output == Reading::plain || other_triangles_match(before, after));
   }
-  return true;
-}
 
-bool is_right(const Workload& workload, const HostArray& result, Item item) {
-  const auto [left, right] = applied_equation(workload, result, item);
-  const double allowed = tolerance(workload.operation, item.order);
-  for (Index i = 0; i < item.order; ++i) {
-    if (!(std::abs(left[i] - right[i]) <= allowed)) {
-      return false;
-    }
+ private:
+  [[nodiscard]] Vector on_side(const Factor& a, const Factor& b) const {
+    return form_.right ? b * (a * x_) : a * (b * x_);
   }
-  return !is_rank_update(workload.operation.routine) ||
-         upper_triangles_match({&workload.c, item}, {&result, item});
-}
+
+  /// What one item adds to its output, applied to the probe.
+  [[nodiscard]] Vector update(const Layout& layout) const {
+    const Factor a{&workload_.a, layout.a};
+    const Factor b{&workload_.b, layout.b};
+    const bool conjugate = is_hermitian(routine_);
+    if (has_side(routine_)) {
+      return on_side({a.array, a.place, mirrored_, form_.upper}, b);
+    }
+    if (routine_ == Routine::gemm) {
+      return a * (b * x_);
+    }
+    if (input_count(routine_) == 1) {
+      return a * (a.flipped(conjugate) * x_);
+    }
+    return a * (b.flipped(conjugate) * x_) + b * (a.flipped(conjugate) * x_);
+  }
+
+  static bool other_triangles_match(const Factor& before, const Factor& after) {
+    bool match = true;
+    before.place.for_each([&](Index i, Index j) {
+      const Index at = before.place.at(i, j);
+      match = match && (before.uses(i, j) || before.array->get(at) == after.array->get(at));
+    });
+    return match;
+  }
+
+  const Workload& workload_;
+  const HostArray& result_;
+  Routine routine_;
+  Form form_;
+  Reading mirrored_;
+  Vector x_;
+};
 
 }  // namespace
 
 std::optional<Index> first_wrong_item(const Workload& workload, const HostArray& result) {
+  const Checker checker{workload, result};
+  if (workload.shape.form.summed) {
+    for (const std::vector<Index>& items : workload.items_by_output()) {
+      if (!checker.is_right(items)) {
+        return items.front();
+      }
+    }
+    return std::nullopt;
+  }
   for (Index i = 0; i < workload.count(); ++i) {
-    if (!is_right(workload, result, workload.items[i])) {
+    if (!checker.is_right({&i, 1})) {
       return i;
     }
   }

@@ -7,14 +7,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <random>
+#include <utility>
 
 namespace shoal::measure {
 namespace {
 
 // The standard fixes this engine's output but not that of its distributions, so none is used.
 using Engine = std::mt19937_64;
+
+constexpr Index products_per_output = 20;
 
 /// A value of either sign whose magnitude is in [0.5, 1).
 double draw_real(Engine& engine) {
@@ -34,31 +38,45 @@ HostArray draw_array(Type type, Index size, Engine& engine) {
 
 /// Turns a random matrix into one whose singular values are within about 2% of 1. Applying it or
 /// its inverse `safe_repeats` times then scales a vector by less than 2^40 either way.
-void make_nearly_unitary(HostArray& a, Item item, Engine& engine) {
+void make_nearly_unitary(HostArray& a, Placement place, bool upper, Engine& engine) {
   constexpr double departure = 0x1p-7;
-  const double off_diagonal = departure / std::sqrt(static_cast<double>(item.order));
-  for (Index j = 0; j < item.order; ++j) {
-    for (Index i = j; i < item.order; ++i) {
-      const Index at = item.offset + i + j * item.order;
-      const Complex value = a.get(at);
-      a.set(at, i == j ? value / std::abs(value) * (1 + departure * draw_real(engine))
-                       : value * off_diagonal);
+  const double off_diagonal = departure / std::sqrt(static_cast<double>(place.rows));
+  place.for_each([&](Index i, Index j) {
+    const Index at = place.at(i, j);
+    const Complex value = a.get(at);
+    if (i == j) {
+      a.set(at, value / std::abs(value) * (1 + departure * draw_real(engine)));
+    } else if ((i < j) == upper) {
+      a.set(at, value * off_diagonal);
     }
+  });
+}
+
+void make_diagonal_real(HostArray& matrices, Placement place) {
+  for (Index i = 0; i < place.rows; ++i) {
+    matrices.set(place.at(i, i), matrices.get(place.at(i, i)).real());
   }
 }
 
-void make_diagonal_real(HostArray& matrices, Item item) {
-  for (Index i = 0; i < item.order; ++i) {
-    const Index at = item.offset + i + i * item.order;
-    matrices.set(at, matrices.get(at).real());
+template <class T>
+void shuffle_with(Engine& engine, std::vector<T>& values) {
+  for (std::size_t left = values.size(); left > 1; --left) {
+    std::swap(values[left - 1], values[engine() % left]);
   }
 }
 
 double mean_item_bytes(Operation operation, const BatchShape& shape) {
-  const auto n = static_cast<double>(shape.size);
-  const double elements = shape.mixed ? (n + 1) * (2 * n + 1) / 6 : n * n;
-  return elements * (input_count(operation.routine) + 1) *
-         static_cast<double>(element_bytes(operation.type));
+  const auto elements_of = [&](Extent size) {
+    const Item item{fit_extent(operation.routine, shape.form, size)};
+    const auto [a, b, c] = layout_of(operation.routine, shape.form, item);
+    return static_cast<double>(a.footprint() + b.footprint()) +
+           static_cast<double>(c.footprint()) / (shape.form.summed ? products_per_output : 1);
+  };
+  double elements = shape.mixed ? 0 : elements_of(shape.size);
+  for (Index order = 1; shape.mixed && order <= shape.size.m; ++order) {
+    elements += elements_of(order) / static_cast<double>(shape.size.m);
+  }
+  return elements * static_cast<double>(element_bytes(operation.type));
 }
 
 Index item_count(Operation operation, const BatchShape& shape) {
@@ -66,7 +84,60 @@ Index item_count(Operation operation, const BatchShape& shape) {
   return shape.count.value_or(std::max(Index{1}, static_cast<Index>(fitting)));
 }
 
+/// Every output gets at least one product.
+std::vector<Index> draw_targets(Index count, Index outputs, Engine& engine) {
+  std::vector<Index> targets(count);
+  for (Index i = 0; i < count; ++i) {
+    targets[i] = i < outputs ? i : static_cast<Index>(engine() % outputs);
+  }
+  shuffle_with(engine, targets);
+  return targets;
+}
+
+/// Fills in the items and their work. Returns the offsets at which the operands end.
+Item place_items(Workload& workload, Engine& engine) {
+  const BatchShape& shape = workload.shape;
+  const Layout first = workload.first_layout();
+  Item next{shape.size, first.a.offset, first.b.offset, first.c.offset};
+  for (Item& item : workload.items) {
+    if (shape.mixed) {
+      next.extent = 1 + static_cast<Index>(engine() % shape.size.m);
+    }
+    item = next;
+    const Layout layout = workload.layout(item);
+    next.a += layout.a.footprint();
+    next.b += layout.b.footprint();
+    next.c += layout.c.footprint();
+    const Work work = work_of(workload.operation, item.extent);
+    workload.work.flops += work.flops;
+    workload.work.bytes += work.bytes;
+  }
+
+  workload.outputs = workload.count();
+  if (shape.form.gathered) {
+    shuffle_with(engine, workload.items);
+  } else if (shape.form.summed) {
+    workload.outputs = std::max(Index{1}, workload.count() / products_per_output);
+    workload.targets = draw_targets(workload.count(), workload.outputs, engine);
+    for (Index i = 0; i < workload.count(); ++i) {
+      workload.items[i].c = first.c.offset + workload.targets[i] * first.c.footprint();
+    }
+    next.c = first.c.offset + workload.outputs * first.c.footprint();
+    const Index spared = (workload.count() - workload.outputs) * 2 * shape.size.m * shape.size.n;
+    workload.work.bytes -= static_cast<double>(spared * element_bytes(workload.operation.type));
+  }
+  return next;
+}
+
 }  // namespace
+
+std::vector<std::vector<Index>> Workload::items_by_output() const {
+  std::vector<std::vector<Index>> lists(outputs);
+  for (Index i = 0; i < std::ssize(targets); ++i) {
+    lists[targets[i]].push_back(i);
+  }
+  return lists;
+}
 
 void require_memory(Operation operation, const BatchShape& shape) {
   // The host's data, the device's, the result that is checked and the streaming loop's arrays.
@@ -82,7 +153,7 @@ void require_memory(Operation operation, const BatchShape& shape) {
     throw OutOfMemory(fmt::format(
         "measuring {} with size {} and count {} needs about {:.3g} GB, but this machine has "
         "{:.3g} GB",
-        name(operation), shape.size, count, needed * 1e-9, installed * 1e-9));
+        name(operation), name(shape.size), count, needed * 1e-9, installed * 1e-9));
   }
 }
 
@@ -94,25 +165,21 @@ Workload make_workload(Operation operation, const BatchShape& shape) {
   Workload workload;
   workload.operation = operation;
   workload.shape = shape;
+  workload.shape.size = fit_extent(routine, shape.form, shape.size);
   workload.items.resize(item_count(operation, shape));
-  Index elements = 0;
-  for (Item& item : workload.items) {
-    item.order = shape.mixed ? 1 + static_cast<Index>(engine() % shape.size) : shape.size;
-    item.offset = elements;
-    elements += item.order * item.order;
-    const Work work = work_of(operation, item.order);
-    workload.work.flops += work.flops;
-    workload.work.bytes += work.bytes;
-  }
+  const Item end = place_items(workload, engine);
 
-  workload.a = draw_array(type, elements, engine);
-  workload.b = draw_array(type, input_count(routine) == 2 ? elements : 0, engine);
-  workload.c = draw_array(type, elements, engine);
-  for (const Item item : workload.items) {
+  workload.a = draw_array(type, end.a, engine);
+  workload.b = draw_array(type, end.b, engine);
+  workload.c = draw_array(type, end.c, engine);
+  for (const Item& item : workload.items) {
+    const Layout layout = workload.layout(item);
     if (is_in_place(routine)) {
-      make_nearly_unitary(workload.a, item, engine);
+      make_nearly_unitary(workload.a, layout.a, shape.form.upper, engine);
+    } else if (routine == Routine::hemm) {
+      make_diagonal_real(workload.a, layout.a);
     } else if (is_hermitian(routine)) {
-      make_diagonal_real(is_rank_update(routine) ? workload.c : workload.a, item);
+      make_diagonal_real(workload.c, layout.c);
     }
   }
   return workload;

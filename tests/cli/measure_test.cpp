@@ -71,6 +71,33 @@ TEST(Work, IsCountedAsLapackDoes) {
   EXPECT_THAT(work(Routine::trmm, Type::z), ElementsAre(4200, 255 * 16));
 }
 
+TEST(Work, OfARectangleFollowsTheSideOfItsA) {
+  const auto flops = [](Routine routine, Form form) {
+    return work_of({routine, Type::d}, fit_extent(routine, form, {6, 4, 3})).flops;
+  };
+  EXPECT_EQ(flops(Routine::gemm, {}), 2 * 6 * 4 * 3);
+  EXPECT_EQ(flops(Routine::syrk, {}), 3 * 6 * 7);
+  EXPECT_EQ(flops(Routine::trsm, {}), 6 * 6 * 4);
+  EXPECT_EQ(flops(Routine::trsm, {.right = true}), 6 * 4 * 4);
+}
+
+TEST(Names, OfSizesAndFormsAreReadBack) {
+  EXPECT_EQ(name(parse_extent("64x4x032")), "64x4x32");
+  EXPECT_EQ(name(parse_extent("7x7x7")), "7");
+  EXPECT_EQ(name(parse_form("upper+plain+row-major")), "row-major+upper");
+  for (const char* bad : {"", "0", "4x4", "4x4x", "4x4x4x4", "-1", "32769", "4 "}) {
+    EXPECT_THROW(parse_extent(bad), InvalidArgument) << bad;
+  }
+  EXPECT_THROW(parse_form("upper+"), InvalidArgument);
+}
+
+TEST(Workload, ASummedOneHasAboutTwentyShuffledProductsForEachOutput) {
+  const Workload workload = make_workload({}, {.size = 3, .count = 200, .form = {.summed = true}});
+  EXPECT_EQ(workload.c.size(), 10 * 9);
+  EXPECT_FALSE(std::ranges::is_sorted(workload.targets));
+  EXPECT_THAT(workload.items_by_output(), testing::Each(testing::SizeIs(testing::Gt(5))));
+}
+
 TEST(Workload, FillsItsWorkingSetWithAllOperandsTogether) {
   const BatchShape shape{.size = 8, .working_set = 6 * 64 * 8};
   EXPECT_EQ(make_workload({Routine::gemm, Type::d}, shape).count(), 2);
@@ -80,8 +107,8 @@ TEST(Workload, FillsItsWorkingSetWithAllOperandsTogether) {
 
 TEST(Workload, AMixedOneHasEveryOrderUpToItsSize) {
   std::vector<int> seen(6);
-  for (const Item item : make_workload({}, {.size = 5, .mixed = true, .count = 100}).items) {
-    seen.at(item.order) = 1;
+  for (const Item& item : make_workload({}, {.size = 5, .mixed = true, .count = 100}).items) {
+    seen.at(item.extent.m) = 1;
   }
   EXPECT_THAT(seen, ElementsAre(0, 1, 1, 1, 1, 1));
 }
@@ -105,6 +132,22 @@ TEST(Verification, AcceptsOneCallAndNotNoneOrTwo) {
       EXPECT_EQ(first_wrong_item(workload, output_after(workload, 1)), std::nullopt);
       EXPECT_EQ(first_wrong_item(workload, workload.c), 0);
       EXPECT_EQ(first_wrong_item(workload, output_after(workload, 2)), 0);
+    }
+  }
+}
+
+TEST(Verification, FollowsEveryFormOnRectangles) {
+  for (const Operation operation : select_operations(Words{"all"}, Words{"z"})) {
+    for (const char* words : {"row-major+upper", "transposed+padded", "right+misaligned",
+                              "gathered+plan", "summed+row-major"}) {
+      const Form form = parse_form(words);
+      if (has_form(operation.routine, form, false)) {
+        SCOPED_TRACE(name(operation) + " " + words);
+        const Workload workload =
+            make_workload(operation, {.size = {5, 3, 4}, .count = 40, .form = form});
+        EXPECT_EQ(first_wrong_item(workload, output_after(workload, 1)), std::nullopt);
+        EXPECT_NE(first_wrong_item(workload, output_after(workload, 2)), std::nullopt);
+      }
     }
   }
 }
@@ -157,6 +200,13 @@ TEST(Timing, NeverMakesMoreCallsBetweenResetsThanATrialAllows) {
                     [&] { since_reset = 0; }, 100};
   time_interleaved({&trial, 1}, {.rounds = 2, .sample = Seconds{10}});
   EXPECT_EQ(most, 100);
+}
+
+TEST(Timing, ATrialOfOneCallIsNeitherCalibratedNorWarmedUp) {
+  int calls = 0;
+  const Trial trial{[&calls](int more) { calls += more; }, [] {}, 1};
+  time_interleaved({&trial, 1}, {.rounds = 3, .pause = [] {}});
+  EXPECT_EQ(calls, 3);
 }
 
 TEST(Cell, AWrongContenderIsNamedAndNeverTimed) {

@@ -1,27 +1,19 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-# Debian keeps each threading flavour of OpenBLAS in a folder of its own; the OpenMP one is wanted.
-find_library(SHOAL_OPENBLAS_LIBRARY NAMES openblas PATH_SUFFIXES openblas-openmp REQUIRED
-  DOC "The OpenBLAS shared library that shoal-bench-peers loads by default")
+add_subdirectory(peers)
 
-add_library(shoal_peers STATIC
-  blas_loop.cpp comparison.cpp openblas.cpp report.cpp shared_library.cpp)
-target_include_directories(shoal_peers PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(shoal_peers
-  PUBLIC shoal_measure
-  PRIVATE fmt::fmt-header-only OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+add_library(shoal_comparison STATIC comparison.cpp json.cpp options.cpp report.cpp suites.cpp)
+target_include_directories(shoal_comparison PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(shoal_comparison PRIVATE -O1)
+target_link_libraries(shoal_comparison PUBLIC shoal_measure PRIVATE fmt::fmt-header-only)
 
 add_executable(shoal-bench-peers main.cpp)
-target_compile_definitions(shoal-bench-peers PRIVATE
-  SHOAL_OPENBLAS_LIBRARY="${SHOAL_OPENBLAS_LIBRARY}")
-target_link_libraries(shoal-bench-peers PRIVATE shoal_peers CLI11::CLI11)
+target_compile_options(shoal-bench-peers PRIVATE -O0)  # it is mostly CLI11
+target_link_libraries(shoal-bench-peers PRIVATE shoal_comparison shoal_peers CLI11::CLI11)
 
 add_executable(shoal-bench-vectors vectors.cpp)
-target_compile_definitions(shoal-bench-vectors PRIVATE
-  SHOAL_OPENBLAS_LIBRARY="${SHOAL_OPENBLAS_LIBRARY}")
-target_link_libraries(shoal-bench-vectors PRIVATE shoal_peers fmt::fmt-header-only OpenMP::OpenMP_CXX)
+target_link_libraries(shoal-bench-vectors PRIVATE shoal_peers fmt::fmt-header-only)
 
 if(TARGET shoal-cuda)
   find_package(CUDAToolkit REQUIRED)

@@ -3,120 +3,114 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <functional>
-#include <limits>
+#include <deque>
 #include <utility>
 
 namespace shoal::bench {
 namespace {
 
-using measure::Operation;
-using measure::Routine;
-using measure::Type;
+/// An entry's data, with Shoal and then each way of each of its peers ready to run on it.
+struct Lineup {
+  // The peers work on the same buffers as Shoal, so the host must be able to touch them.
+  Lineup(Queue& queue, const Peers& peers, const Entry& entry, int calls_per_sync)
+      : workload(measure::make_workload(entry.operation, entry.shape)),
+        operands(queue, workload, MemoryKind::unified),
+        contenders{{"Shoal", measure::shoal_runner(operands, calls_per_sync)}} {
+    for (const auto& [key, peer] : peers) {
+      if (std::ranges::count(entry.peers, key) > 0) {
+        for (measure::Contender& way : peer->ways(operands)) {
+          contenders.push_back({peer->name() + " (" + way.name + ")", std::move(way.run)});
+          ways.push_back({peer->name(), way.name, {}});
+        }
+      }
+    }
+  }
 
-constexpr double dgemm_target = 1;
-constexpr double others_target = 2;
-
-bool is_standard(const measure::Cell& cell) {
-  const auto [routine, type] = cell.operation;
-  return type == (is_hermitian(routine) ? Type::z : Type::d) && !cell.shape.mixed &&
-         cell.shape.working_set == measure::BatchShape{}.working_set &&
-         std::ranges::find(standard_sizes, cell.shape.size) != standard_sizes.end();
-}
-
-struct Group {
-  std::string name;
-  std::function<bool(Operation)> holds;
-  std::optional<double> target{};
-  int routines = 1;  ///< How many the target is set over.
+  measure::Workload workload;
+  measure::Operands operands;
+  std::vector<measure::Contender> contenders;
+  std::vector<PeerResult> ways;
 };
 
-std::optional<Mean> mean_of(const Group& group, std::span<const Comparison> comparisons) {
-  int cells = 0;
-  int busy_cells = 0;
-  double logarithms = 0;
-  double worst = std::numeric_limits<double>::infinity();
-  bool standard = true;
-  for (const Comparison& comparison : comparisons) {
-    const std::optional<double> speedup = comparison.speedup();
-    if (speedup && group.holds(comparison.cell.operation)) {
-      ++cells;
-      busy_cells += comparison.cell.busy ? 1 : 0;
-      logarithms += std::log(*speedup);
-      worst = std::min(worst, *speedup);
-      standard = standard && is_standard(comparison.cell);
+Comparison comparison_of(const Lineup& lineup, const measure::Cell& cell) {
+  Comparison comparison{cell, cell.timings.front(), {}, {}};
+  for (std::size_t i = 0; i < lineup.ways.size(); ++i) {
+    PeerResult result = lineup.ways[i];
+    result.timing = cell.timings[i + 1];
+    if (comparison.peers.empty() || comparison.peers.back().peer != result.peer) {
+      comparison.peers.push_back(result);
+    } else if (result.timing.median < comparison.peers.back().timing.median) {
+      comparison.peers.back() = result;
     }
   }
-  if (cells == 0) {
-    return std::nullopt;
-  }
-  const bool complete = standard && cells == group.routines * std::ssize(standard_sizes);
-  return Mean{group.name, cells,      std::exp(logarithms / cells),
-              worst,      busy_cells, complete ? group.target : std::nullopt};
-}
-
-}  // namespace
-
-std::optional<double> Comparison::speedup() const {
-  std::optional<double> lowest;
-  for (const std::optional<measure::Timing>& peer : peers) {
-    if (peer) {
-      const double ratio = peer->median / shoal.median;
-      lowest = std::min(lowest.value_or(ratio), ratio);
+  if (cell.shape.mixed) {
+    for (const measure::Item& item : lineup.workload.items) {
+      comparison.orders.push_back(item.extent.m);
     }
-  }
-  return lowest;
-}
-
-Comparison compare(Queue& queue, const Peers& peers, const measure::Workload& workload,
-                   const measure::Method& method) {
-  // The peers work on the same buffers as Shoal, so these must be of a kind that the host may
-  // touch.
-  measure::Operands operands{queue, workload, MemoryKind::unified};
-  std::vector<measure::Contender> contenders{
-      {"Shoal", measure::shoal_runner(operands, method.calls_per_sync)}};
-  std::vector<std::size_t> entered;
-  for (std::size_t i = 0; i < peers.size(); ++i) {
-    if (std::optional<measure::Runner> runner = peers[i]->runner(operands)) {
-      contenders.push_back({peers[i]->name(), std::move(*runner)});
-      entered.push_back(i);
-    }
-  }
-
-  Comparison comparison;
-  comparison.cell = measure::measure_cell(operands, contenders, method);
-  comparison.shoal = comparison.cell.timings.front();
-  comparison.peers.resize(peers.size());
-  for (std::size_t i = 0; i < entered.size(); ++i) {
-    comparison.peers[entered[i]] = comparison.cell.timings[i + 1];
   }
   return comparison;
 }
 
-std::vector<Mean> geometric_means(std::span<const Comparison> comparisons) {
-  std::vector<Group> groups;
-  int others = 0;
-  for (const Comparison& comparison : comparisons) {
-    const Operation operation = comparison.cell.operation;
-    if (std::ranges::none_of(groups, [&](const Group& group) { return group.holds(operation); })) {
-      const bool is_gemm = operation.routine == Routine::gemm;
-      groups.push_back({name(operation),
-                        [operation](Operation other) { return other == operation; },
-                        is_gemm ? std::optional{dgemm_target} : std::nullopt});
-      others += is_gemm ? 0 : 1;
-    }
-  }
-  if (others > 1) {
-    groups.push_back({"all but gemm",
-                      [](Operation other) { return other.routine != Routine::gemm; }, others_target,
-                      8});
+}  // namespace
+
+const PeerResult* Comparison::best_peer() const {
+  const auto best = std::ranges::min_element(
+      peers, {}, [](const PeerResult& result) { return result.timing.median; });
+  return best == peers.end() ? nullptr : &*best;
+}
+
+std::optional<double> Comparison::speedup() const {
+  const PeerResult* best = best_peer();
+  return best != nullptr ? std::optional{best->timing.median / shoal.median} : std::nullopt;
+}
+
+std::vector<Comparison> compare(Queue& queue, const Peers& peers, const Heat& heat) {
+  // Tens of milliseconds on a few cores.
+  constexpr double long_call_flops = 8e9;
+  measure::Method method = heat.method;
+  method.long_calls = true;
+  std::deque<Lineup> lineups;  // which must not move
+  std::vector<measure::Contest> contests;
+  for (const Entry& entry : heat.entries) {
+    Lineup& lineup = lineups.emplace_back(queue, peers, entry, method.calls_per_sync);
+    contests.push_back({&lineup.operands, lineup.contenders});
+    method.long_calls = method.long_calls && lineup.workload.work.flops > long_call_flops;
   }
 
-  std::vector<Mean> means;
-  for (const Group& group : groups) {
-    if (std::optional<Mean> mean = mean_of(group, comparisons)) {
-      means.push_back(std::move(*mean));
+  const std::vector<measure::Cell> cells = measure::measure_cells(contests, method);
+  std::vector<Comparison> comparisons(cells.size());
+  std::ranges::transform(lineups, cells, comparisons.begin(), comparison_of);
+  return comparisons;
+}
+
+int check_results(Queue& queue, const Peers& peers, const Heat& heat) {
+  int checked = 0;
+  for (const Entry& entry : heat.entries) {
+    Lineup lineup{queue, peers, entry, heat.method.calls_per_sync};
+    for (const measure::Contender& contender : lineup.contenders) {
+      measure::require_right_result(lineup.operands, contender);
+      ++checked;
     }
+  }
+  return checked;
+}
+
+std::vector<Mean> geometric_means(std::span<const Comparison> comparisons) {
+  std::vector<Mean> means;
+  for (const Comparison& comparison : comparisons) {
+    if (const std::optional<double> speedup = comparison.speedup()) {
+      const std::string group = name(comparison.cell.operation);
+      auto mean = std::ranges::find(means, group, &Mean::group);
+      if (mean == means.end()) {
+        mean = means.insert(mean, {group, 0, 0, *speedup});
+      }
+      ++mean->cells;
+      mean->speedup += std::log(*speedup);
+      mean->worst = std::min(mean->worst, *speedup);
+    }
+  }
+  for (Mean& mean : means) {
+    mean.speedup = std::exp(mean.speedup / mean.cells);
   }
   return means;
 }

@@ -3,7 +3,6 @@
 
 #include <shoal/queue.hpp>
 
-#include <array>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,26 +10,41 @@
 #include <vector>
 
 #include "measure/cell.hpp"
-#include "peer.hpp"
+#include "peers/peer.hpp"
+#include "suites.hpp"
 
 namespace shoal::bench {
 
-using Peers = std::vector<std::unique_ptr<Peer>>;
+struct LoadedPeer {
+  std::string key;
+  std::unique_ptr<Peer> peer;
+};
+using Peers = std::vector<LoadedPeer>;
 
-/// The sizes that the targets are set for.
-inline constexpr std::array<Index, 6> standard_sizes{4, 8, 13, 16, 32, 64};
+/// A peer's fastest way in one cell.
+struct PeerResult {
+  std::string peer;
+  std::string way;
+  measure::Timing timing;
+};
 
 struct Comparison {
   measure::Cell cell;
   measure::Timing shoal;
-  std::vector<std::optional<measure::Timing>> peers;  ///< Nothing where a peer lacks the routine.
+  std::vector<PeerResult> peers;  ///< Those that ran.
+  std::vector<Index> orders;      ///< Of the items, if they are mixed.
 
-  /// How many times faster Shoal is than the best peer, if any peer ran.
+  /// The fastest peer; null if none ran.
+  [[nodiscard]] const PeerResult* best_peer() const;
+  /// How many times faster Shoal is than that one.
   [[nodiscard]] std::optional<double> speedup() const;
 };
 
-Comparison compare(Queue& queue, const Peers& peers, const measure::Workload& workload,
-                   const measure::Method& method);
+/// One comparison for each entry. Throws `Error` if anyone's result is wrong.
+std::vector<Comparison> compare(Queue& queue, const Peers& peers, const Heat& heat);
+
+/// Only checks the results, and returns how many there were.
+int check_results(Queue& queue, const Peers& peers, const Heat& heat);
 
 /// The geometric mean of the speed-ups in a group of cells.
 struct Mean {
@@ -38,11 +52,9 @@ struct Mean {
   int cells = 0;
   double speedup = 0;
   double worst = 0;
-  int busy_cells = 0;            ///< How many were measured on a busy machine.
-  std::optional<double> target;  ///< Only if the cells are just those that a target is set for.
 };
 
-/// One mean for each operation, then one for all but gemm together.
+/// One mean for each operation that has a peer.
 std::vector<Mean> geometric_means(std::span<const Comparison> comparisons);
 
 }  // namespace shoal::bench

@@ -6,13 +6,16 @@
 
 #include <algorithm>
 #include <exception>
+#include <fstream>
 #include <iostream>
 #include <string>
 #include <vector>
 
 #include "comparison.hpp"
+#include "json.hpp"
 #include "measure/number_option.hpp"
-#include "openblas.hpp"
+#include "options.hpp"
+#include "peers/environment.hpp"
 #include "report.hpp"
 
 namespace shoal::bench {
@@ -20,65 +23,109 @@ namespace {
 
 using measure::whole_number;
 
-struct Options {
-  std::vector<std::string> routines{"all"};
-  std::vector<std::string> types;
-  std::vector<Index> sizes{standard_sizes.begin(), standard_sizes.end()};
-  measure::BatchShape shape;
-  measure::Method method;
-  int sample_ms = 12;
-  std::string openblas = SHOAL_OPENBLAS_LIBRARY;
-  bool markdown = false;
-};
-
 void declare_options(CLI::App& app, Options& options) {
-  app.option_defaults()->always_capture_default();
-  app.add_option("routines,-r,--routine", options.routines, "Such as trsm or zgemm,dsyrk")
+  const auto add_list = [&app](const char* name, std::vector<std::string>& words,
+                               const char* description) {
+    return app.add_option(name, words, description)->delimiter(',')->allow_extra_args(false);
+  };
+  app.add_option("routines,-r,--routine", options.routines, "Such as trsm or zgemm,dsyrk; or all")
       ->delimiter(',');
-  app.add_option("-t,--type", options.types, "s, d, c or z; by default d, and z if Hermitian")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  app.add_option("-n,--size", options.sizes, "The orders of the matrices")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->transform(whole_number(1, 32768));
-  app.add_flag("--mixed", options.shape.mixed, "Draw each item's order from 1 to the size");
-  app.add_option("--working-set", options.shape.working_set, "All operands' bytes, such as 256MB")
+  add_list("-t,--type", options.types, "s, d, c or z; by default d, and z if Hermitian");
+  add_list("-n,--size", options.sizes,
+           "Such as 13 or 64x4x32 (m, n, k); by default 4,8,13,16,32,64");
+  CLI::Option* form = add_list(
+      "-f,--form", options.forms,
+      "plain, row-major, transposed, right, upper, gathered, padded, misaligned, summed or plan, "
+      "or several joined by +. Those listed share their rounds; a routine skips any that it lacks");
+  CLI::Option* mixed =
+      app.add_flag("--mixed", options.mixed, "Draw each item's order from 1 to the size (64)");
+  app.add_option("--suite", options.suite,
+                 "A part of the report, which routines and sizes then narrow: " + suite_names())
+      ->excludes(form, mixed);
+  add_list("--peers", options.peers, "Any of blaspp, openblas, mkl and libxsmm, or none");
+  app.add_option("-c,--count", options.count,
+                 "Items in a batch; by default they fill the working set")
+      ->transform(whole_number(1, 1'000'000'000));
+  app.add_option("--working-set", options.working_set, "All operands' bytes; by default 1MB")
       ->transform(CLI::AsSizeValue(false).description("SIZE"))
       ->check(CLI::Range(Index{1}, Index{1} << 40).description(""));
-  app.add_option("--rounds", options.method.rounds, "Samples of each contender in each cell")
+  app.add_option("--rounds", options.rounds, "Samples of each contender in each cell (7)")
       ->transform(whole_number(1, 1000));
-  app.add_option("--sample-ms", options.sample_ms, "How long a sample should last")
+  app.add_option("--sample-ms", options.sample_ms, "How long a sample should last (8)")
       ->transform(whole_number(1, 10000));
-  app.add_option("--calls-per-sync", options.method.calls_per_sync, "Calls queued before a sync")
+  app.add_option("--calls-per-sync", options.calls_per_sync, "Calls queued before a sync (16)")
       ->transform(whole_number(1, 256));
-  app.add_option("--openblas", options.openblas, "The OpenBLAS shared library to load");
+  app.add_flag("--retry", options.retry, "Measure a cell once more if the machine was busy");
+  CLI::Option* check =
+      app.add_flag("--check", options.check, "Check every result and time nothing");
   app.add_flag("--markdown", options.markdown, "Print Markdown");
-  app.footer("SHOAL_NUM_THREADS sets the threads of every contender.");
+  app.add_option("--json", options.json, "Also write the figures to this file")->excludes(check);
+  app.footer(
+      "SHOAL_NUM_THREADS sets the threads of every contender.\n"
+      "SHOAL_CPU_ISA=avx2 holds every contender to AVX2.");
 }
 
-void run(Options options) {
-  const auto operations = measure::select_operations(options.routines, options.types);
-  options.method.sample = std::chrono::milliseconds{options.sample_ms};
-  std::ranges::sort(options.sizes);
-  options.sizes.erase(std::unique(options.sizes.begin(), options.sizes.end()), options.sizes.end());
-
-  const Device device = Device::host();
+Peers load_peers(const std::vector<Heat>& heats, int threads) {
   Peers peers;
-  peers.push_back(load_openblas(options.openblas, device.info().threads.value_or(1)));
+  for (const std::string& key : peers_in(heats)) {
+    peers.push_back({key, load_peer(key, threads)});
+  }
+  return peers;
+}
 
-  Queue queue{device};
+void check_all(Queue& queue, const Peers& peers, const std::vector<Heat>& heats) {
+  int checked = 0;
+  for (const Heat& heat : heats) {
+    checked += check_results(queue, peers, heat);
+  }
+  std::cout << checked << " results are right\n";
+}
+
+void measure_all(Queue& queue, const Peers& peers, const std::vector<Heat>& heats,
+                 const Options& options) {
+  std::ofstream json;
+  const auto require_writable = [&] {
+    if (!options.json.empty() && !json.flush()) {
+      throw Error("cannot write " + options.json);
+    }
+  };
+  json.open(options.json);
+  require_writable();
+
+  std::vector<Fact> facts = gather_facts(queue.device(), peers, options.calls_per_sync);
+  if (!peers.empty()) {
+    facts.push_back({"OpenMP", environment_facts(queue.device().info())});
+  }
   Report report{options.markdown};
-  report.begin(device, peers, options.method, options.shape.working_set);
+  report.begin(facts, peers, heats);
+
   std::vector<Comparison> comparisons;
-  for (const measure::Operation operation : operations) {
-    for (const Index size : options.sizes) {
-      options.shape.size = size;
-      const measure::Workload workload = measure::make_workload(operation, options.shape);
-      report.add(comparisons.emplace_back(compare(queue, peers, workload, options.method)));
+  for (Heat heat : heats) {
+    heat.method.pause = park_threads;
+    std::vector<Comparison> cells = compare(queue, peers, heat);
+    if (options.retry && std::ranges::any_of(cells, &measure::Cell::busy, &Comparison::cell)) {
+      cells = compare(queue, peers, heat);
+    }
+    for (const Comparison& cell : cells) {
+      report.add(comparisons.emplace_back(cell));
     }
   }
-  report.end(geometric_means(comparisons));
+  report.end(comparisons);
+  write_json(json, facts, comparisons);
+  require_writable();
+}
+
+void run(const Options& options, char** argv) {
+  const Device device = Device::host();
+  enter_peer_environment(device.info(), argv);
+  const std::vector<Heat> heats = heats_of(options, device.info());
+  const Peers peers = load_peers(heats, device.info().threads.value_or(1));
+  Queue queue{device};
+  if (options.check) {
+    check_all(queue, peers, heats);
+  } else {
+    measure_all(queue, peers, heats, options);
+  }
 }
 
 int fail(const std::exception& error, int status) {
@@ -98,7 +145,7 @@ int main(int argc, char** argv) try {
   } catch (const CLI::Success& help) {
     return app.exit(help);
   }
-  shoal::bench::run(options);
+  shoal::bench::run(options, argv);
   return 0;
 } catch (const CLI::ParseError& error) {
   return shoal::bench::fail(error, 2);

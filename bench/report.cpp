@@ -17,85 +17,93 @@ std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); 
 
 std::string times(double ratio) { return fmt::format("{:.2f}x", ratio); }
 
-std::string verdict(const Mean& mean) {
-  if (!mean.target) {
-    return "";
-  }
-  if (mean.busy_cells > 0) {
-    return fmt::format("{:g}x, unknown", *mean.target);
-  }
-  return fmt::format("{:g}x, {}", *mean.target, mean.speedup >= *mean.target ? "met" : "MISSED");
-}
-
 }  // namespace
 
-void Report::begin(const Device& device, const Peers& peers, const measure::Method& method,
-                   Index working_set) {
+std::vector<Fact> gather_facts(const Device& device, const Peers& peers, int calls_per_sync) {
   const DeviceInfo& info = device.info();
-  print_fact("CPU", std::array{info.name, fmt::format("threads for each contender: {}",
-                                                      info.threads.value_or(1))});
-  print_fact("Shoal", std::array{fmt::format("{}, {} kernels", version(), info.kernels),
-                                 fmt::format("up to {} calls queued per sync, checks included",
-                                             method.calls_per_sync)});
-  for (const auto& peer : peers) {
-    print_fact(peer->name(), peer->facts());
+  std::vector<Fact> facts{
+      {"CPU", {info.name, fmt::format("threads for each contender: {}", info.threads.value_or(1))}},
+      {"Shoal",
+       {fmt::format("{}, {} kernels", version(), info.kernels), "compiler " __VERSION__,
+        fmt::format("up to {} calls queued per sync, checks included", calls_per_sync)}}};
+  for (const LoadedPeer& loaded : peers) {
+    facts.push_back({loaded.peer->name(), loaded.peer->facts()});
   }
-  print_fact("Data", std::array{fmt::format("{:g} MiB of square, column-major matrices",
-                                            static_cast<double>(working_set) / (1U << 20U))});
-  print_fact("Rates",
-             std::array{fmt::format("GFLOP/s, the median of {} interleaved rounds", method.rounds),
-                        std::string{"spread is the rounds' range over their median"}});
-  print_fact("Limit", std::array{fmt::format("the lower of {}, in the same rounds",
-                                             measure::describe_probes(info))});
+  return facts;
+}
 
-  std::vector<Column> columns{{"routine", 7}, {"n", 5}, {"count", 7}, {"Shoal", 7}, {"spread", 6}};
-  for (const auto& peer : peers) {
-    columns.insert(columns.end(), {{peer->name(), 8}, {"spread", 6}});
+void Report::begin(std::span<const Fact> facts, const Peers& peers, std::span<const Heat> heats) {
+  for (const Fact& fact : facts) {
+    print_fact(fact);
   }
-  columns.insert(columns.end(),
-                 {{"speed-up", 8}, {"limit", 6}, {"set by", 9}, {"of limit", 8}, {"", 4}});
+  print_fact({"Rates",
+              {"GFLOP/s, the median of interleaved rounds; a peer's is that of its fastest way",
+               "spread is the rounds' range over their median: Shoal's, then the best peer's"}});
+
+  int form_width = 0;
+  for (const Heat& heat : heats) {
+    for (const Entry& entry : heat.entries) {
+      form_width = std::max(form_width, static_cast<int>(name(entry.shape.form).size()));
+    }
+  }
+  std::vector<Column> columns{{"routine", 7}, {"size", 8},  {"form", form_width},
+                              {"count", 6},   {"Shoal", 7}, {"spread", 6}};
+  for (const LoadedPeer& loaded : peers) {
+    peers_.push_back(loaded.peer->name());
+    columns.push_back({peers_.back(), 8});
+  }
+  if (!peers_.empty()) {
+    columns.insert(columns.end(), {{"spread", 6}, {"speed-up", 8}});
+  }
+  columns.insert(columns.end(), {{"limit", 6}, {"set by", 9}, {"of limit", 8}, {"", 4}});
   start_table(std::move(columns));
 }
 
 void Report::add(const Comparison& comparison) const {
   const measure::Cell& cell = comparison.cell;
-  std::vector<std::string> fields{name(cell.operation), cell.size_label(),
-                                  std::to_string(cell.count)};
-  const auto add_rate = [&](const std::optional<measure::Timing>& timing) {
-    fields.push_back(timing ? fmt::format("{:.2f}", cell.gflops(*timing)) : "-");
-    fields.push_back(timing ? percent(timing->spread()) : "-");
+  const auto rate = [&](const measure::Timing& timing) {
+    return fmt::format("{:.2f}", cell.gflops(timing));
   };
-  add_rate(comparison.shoal);
-  for (const auto& peer : comparison.peers) {
-    add_rate(peer);
+  std::vector<std::string> fields{name(cell.operation),   cell.size_label(),
+                                  name(cell.shape.form),  std::to_string(cell.count),
+                                  rate(comparison.shoal), percent(comparison.shoal.spread())};
+  for (const std::string& peer : peers_) {
+    const auto result = std::ranges::find(comparison.peers, peer, &PeerResult::peer);
+    fields.push_back(result != comparison.peers.end() ? rate(result->timing) : "-");
   }
-  const std::optional<double> speedup = comparison.speedup();
-  fields.insert(
-      fields.end(),
-      {speedup ? times(*speedup) : "-", fmt::format("{:.1f}", cell.limit_gflops()), cell.bound(),
-       percent(cell.share_of_limit(comparison.shoal)), cell.busy ? "busy" : ""});
+  if (const PeerResult* best = comparison.best_peer()) {
+    fields.insert(fields.end(), {percent(best->timing.spread()), times(*comparison.speedup())});
+  } else if (!peers_.empty()) {
+    fields.insert(fields.end(), {"-", "-"});
+  }
+  fields.insert(fields.end(),
+                {fmt::format("{:.1f}", cell.limit_gflops()), cell.bound(),
+                 percent(cell.share_of_limit(comparison.shoal)), cell.busy ? "busy" : ""});
   print_row(fields);
 }
 
-void Report::end(std::span<const Mean> means) {
-  start_table(
-      {{"speed-up of", 12}, {"cells", 5}, {"worst", 7}, {"geometric mean", 14}, {"target", 11}});
-  for (const Mean& mean : means) {
-    print_row(std::array{mean.group, std::to_string(mean.cells), times(mean.worst),
-                         times(mean.speedup), verdict(mean)});
+void Report::end(std::span<const Comparison> comparisons) {
+  const std::vector<Mean> means = geometric_means(comparisons);
+  if (!means.empty()) {
+    start_table({{"speed-up of", 12}, {"cells", 5}, {"worst", 7}, {"geometric mean", 14}});
   }
-  if (std::ranges::any_of(means, &Mean::busy_cells)) {
+  for (const Mean& mean : means) {
+    print_row(
+        std::array{mean.group, std::to_string(mean.cells), times(mean.worst), times(mean.speedup)});
+  }
+  if (std::ranges::any_of(comparisons, &measure::Cell::busy, &Comparison::cell)) {
     fmt::print("\n{}\n", measure::busy_warning);
   }
 }
 
-void Report::print_fact(const std::string& subject, std::span<const std::string> lines) const {
-  std::string text = markdown_ ? fmt::format("- {}: ", subject) : fmt::format("{:<10}", subject);
-  for (std::size_t i = 0; i < lines.size(); ++i) {
+void Report::print_fact(const Fact& fact) const {
+  std::string text =
+      markdown_ ? fmt::format("- {}: ", fact.subject) : fmt::format("{:<10}", fact.subject);
+  for (std::size_t i = 0; i < fact.lines.size(); ++i) {
     if (i > 0) {
       text += markdown_ ? "; " : fmt::format("\n{:<10}", "");
     }
-    text += lines[i];
+    text += fact.lines[i];
   }
   fmt::print("{}\n", text);
 }

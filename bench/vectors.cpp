@@ -11,7 +11,8 @@
 #include <random>
 
 #include "measure/timing.hpp"
-#include "shared_library.hpp"
+#include "peers/environment.hpp"
+#include "peers/shared_library.hpp"
 
 namespace shoal::bench {
 namespace {
@@ -29,7 +30,7 @@ constexpr double batched_target = 2;
 
 class VectorBench {
  public:
-  explicit VectorBench(const char* library) : blas_(library) {
+  VectorBench() {
     std::mt19937_64 random{1};
     std::uniform_real_distribution<double> number{0.5, 1};
     for (Buffer<double>* buffer : {&a_, &x_}) {
@@ -44,7 +45,6 @@ class VectorBench {
   }
 
   void run() {
-    blas_.get<void(int)>("openblas_set_num_threads")(threads_);
     const auto a = column(a_.data(), large);
     compare(
         "axpy", large, 3.0 * large, large_target,
@@ -150,9 +150,9 @@ class VectorBench {
     return speedup;
   }
 
-  SharedLibrary blas_;
+  SharedLibrary blas_{openblas_path};
   Gemv* gemv_ = blas_.get<Gemv>("cblas_dgemv");
-  measure::Method method_{.rounds = 21, .sample = measure::Seconds{0.02}};
+  measure::Method method_{.rounds = 21, .sample = measure::Seconds{0.02}, .pause = park_threads};
   Queue queue_{Device::host()};
   int threads_ = queue_.device().info().threads.value_or(1);
   Buffer<double> a_{queue_, large, MemoryKind::unified};
@@ -164,11 +164,12 @@ class VectorBench {
 }  // namespace shoal::bench
 
 int main(int argc, char** argv) try {
-  if (argc > 2 || (argc == 2 && argv[1][0] == '-')) {
-    std::fputs("usage: shoal-bench-vectors [OPENBLAS_LIBRARY]\n", stderr);
+  if (argc > 1) {
+    std::fputs("usage: shoal-bench-vectors\n", stderr);
     return 2;
   }
-  shoal::bench::VectorBench{argc == 2 ? argv[1] : SHOAL_OPENBLAS_LIBRARY}.run();
+  shoal::bench::enter_peer_environment(shoal::Device::host().info(), argv);
+  shoal::bench::VectorBench{}.run();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "shoal-bench-vectors: %s\n", error.what());
   return 1;

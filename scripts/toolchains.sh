@@ -35,8 +35,10 @@ toolchain_lint() {
   packages+=(clang-format-19:clang-format-19 clang-tidy-19:clang-tidy-19 shellcheck:shellcheck)
 }
 
+# LIBXSMM 2.0 needs a later glibc than Debian 12 has.
 toolchain_peers() {
-  packages+=(libopenblas-openmp-dev libbenchmark-dev)
+  packages+=(libbenchmark-dev)
+  require_conda peers "blaspp=2025.05.28 libopenblas=0.3.34=*openmp* mkl=2025.3 libxsmm=1.17"
 }
 
 # Only its headers are used.

@@ -5,9 +5,7 @@ target_link_libraries(shoal_overheads PUBLIC shoal::shoal benchmark::benchmark)
 
 # Two programs: once a sim device is open, every queue of the process reports to it.
 add_executable(shoal-bench-runtime runtime.cpp)
-target_link_libraries(shoal-bench-runtime PRIVATE shoal_overheads shoal_peers)
-target_compile_definitions(shoal-bench-runtime PRIVATE
-  SHOAL_OPENBLAS_LIBRARY="${SHOAL_OPENBLAS_LIBRARY}")
+target_link_libraries(shoal-bench-runtime PRIVATE shoal_overheads shoal_shared_library)
 
 add_executable(shoal-bench-sim sim.cpp)
 target_link_libraries(shoal-bench-sim PRIVATE shoal_overheads)

@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "figures.hpp"
+#include "peers/shared_library.hpp"
 #include "products.hpp"
-#include "shared_library.hpp"
 
 namespace shoal::bench {
 namespace {
@@ -95,7 +95,7 @@ void openblas_gemm(benchmark::State& state) {
   using Dgemm = void(const char*, const char*, const int*, const int*, const int*, const double*,
                      const double*, const int*, const double*, const int*, const double*, double*,
                      const int*);
-  static const SharedLibrary library{SHOAL_OPENBLAS_LIBRARY};
+  static const SharedLibrary library{openblas_path};
   auto* const dgemm = library.get<Dgemm>("dgemm_");
   Queue queue{Device::host(), Mode::immediate};
   Products products{queue, 4, 1};

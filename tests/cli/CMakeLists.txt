@@ -17,9 +17,7 @@ endif()
 
 if(TARGET shoal-bench-peers)
   shoal_add_test(peers SOURCES peers_test.cpp
-    LIBRARIES shoal_test_process shoal_peers DEVICES cpu LABELS bench)
-  target_compile_definitions(test_peers PRIVATE
-    SHOAL_BENCH_PEERS="$<TARGET_FILE:shoal-bench-peers>"
-    SHOAL_OPENBLAS_LIBRARY="${SHOAL_OPENBLAS_LIBRARY}")
+    LIBRARIES shoal_test_process shoal_comparison DEVICES cpu LABELS bench)
+  target_compile_definitions(test_peers PRIVATE SHOAL_BENCH_PEERS="$<TARGET_FILE:shoal-bench-peers>")
   add_dependencies(test_peers shoal-bench-peers)
 endif()

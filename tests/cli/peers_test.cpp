@@ -5,123 +5,114 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <cmath>
 #include <string>
 #include <vector>
 
 #include "cli/process.hpp"
 #include "comparison.hpp"
-#include "measure/verify.hpp"
-#include "openblas.hpp"
-#include "report.hpp"
+#include "options.hpp"
 
 namespace shoal::bench {
 namespace {
 
-using measure::Timing;
 using testing::AllOf;
 using testing::ContainsRegex;
 using testing::HasSubstr;
 using Words = std::vector<std::string>;
-
-/// The standard cells, with dgemm at `gemm` and the others at 1 and 9 in turn.
-std::vector<Comparison> standard_cells(double gemm) {
-  std::vector<Comparison> cells;
-  for (const auto operation : measure::select_operations(Words{"all"}, {})) {
-    for (const Index size : standard_sizes) {
-      const double other = cells.size() % 2 == 0 ? 1 : 9;
-      Comparison& cell = cells.emplace_back();
-      cell.cell.operation = operation;
-      cell.cell.shape.size = size;
-      cell.shoal.median = 1;
-      cell.peers = {Timing{.median = operation.routine == measure::Routine::gemm ? gemm : other}};
-    }
-  }
-  return cells;
-}
 
 test::Outcome run_bench(Words words, const test::Environment& environment = {}) {
   words.insert(words.begin(), {SHOAL_BENCH_PEERS, "--rounds", "1", "--sample-ms", "1"});
   return test::run({words, environment});
 }
 
-TEST(Comparison, IsWithTheBestPeerThatHasTheRoutine) {
+Comparison with_peer_times(const std::vector<double>& seconds) {
   Comparison comparison;
   comparison.shoal.median = 2;
-  comparison.peers = {std::nullopt};
-  EXPECT_EQ(comparison.speedup(), std::nullopt);
-  comparison.peers = {Timing{.median = 10}, std::nullopt, Timing{.median = 6}};
-  EXPECT_EQ(comparison.speedup(), 3);
-}
-
-TEST(Means, AreGeometricAndKeepGemmApart) {
-  const std::vector<Mean> means = geometric_means(standard_cells(0.5));
-  ASSERT_EQ(means.size(), 10);
-  EXPECT_EQ(means.front().group, "dgemm");
-  EXPECT_NEAR(means.front().speedup, 0.5, 1e-12);
-  EXPECT_EQ(means.front().target, 1);
-  EXPECT_EQ(means.back().cells, 48);
-  EXPECT_NEAR(means.back().speedup, 3, 1e-12);
-  EXPECT_EQ(means.back().worst, 1);
-  EXPECT_EQ(means.back().target, 2);
-}
-
-TEST(Means, HaveNoTargetOverOtherCellsThanItIsSetFor) {
-  std::vector<Comparison> cells = standard_cells(1);
-  cells.pop_back();
-  cells.front().cell.shape.size = 5;
-  for (const Mean& mean : geometric_means(cells)) {
-    EXPECT_EQ(mean.target, std::nullopt) << mean.group;
+  for (const double median : seconds) {
+    comparison.peers.push_back({"", "", {.median = median}});
   }
+  return comparison;
 }
 
-TEST(Means, GetNoVerdictIfTheMachineWasBusy) {
-  std::vector<Comparison> cells = standard_cells(0.5);
-  const auto printed = [&cells] {
-    testing::internal::CaptureStdout();
-    Report{false}.end(geometric_means(cells));
-    return testing::internal::GetCapturedStdout();
-  };
-  EXPECT_THAT(printed(), AllOf(HasSubstr("1x, MISSED"), HasSubstr("2x, met")));
-  cells.back().cell.busy = true;
-  EXPECT_THAT(printed(),
-              AllOf(HasSubstr("1x, MISSED"), HasSubstr("2x, unknown"), HasSubstr("idle machine")));
+TEST(Comparison, IsWithTheBestPeerThatHasTheRoutine) {
+  EXPECT_EQ(with_peer_times({}).speedup(), std::nullopt);
+  EXPECT_EQ(with_peer_times({10, 6, 8}).speedup(), 3);
 }
 
-TEST(OpenBlas, ComputesTheSameCallAsShoalInEveryRoutineAndType) {
-  const auto peer = load_openblas(SHOAL_OPENBLAS_LIBRARY, 2);
-  Queue queue{Device::host()};
-  for (const auto operation : measure::select_operations(Words{"all", "hemm", "herk", "her2k"},
-                                                         Words{"s", "d", "c", "z"})) {
-    for (const measure::BatchShape& shape : {measure::BatchShape{.size = 9, .count = 1},
-                                             {.size = 9, .count = 5},
-                                             {.size = 9, .mixed = true, .count = 40}}) {
-      const measure::Workload workload = measure::make_workload(operation, shape);
-      measure::Operands operands{queue, workload, MemoryKind::unified};
-      peer->runner(operands).value()(1);
-      EXPECT_EQ(measure::first_wrong_item(workload, operands.output()), std::nullopt)
-          << name(operation);
-    }
+TEST(Means, AreGeometricOverTheCellsWithAPeer) {
+  const std::vector<Mean> means = geometric_means(
+      std::vector{with_peer_times({2}), with_peer_times({}), with_peer_times({18})});
+  ASSERT_EQ(means.size(), 1);
+  EXPECT_EQ(means.front().cells, 2);
+  EXPECT_NEAR(means.front().speedup, 3, 1e-12);
+  EXPECT_EQ(means.front().worst, 1);
+}
+
+TEST(Suites, AreNarrowedByRoutineSizeAndPeerButKeepTheirHeatsWhole) {
+  Options options;
+  options.suite = "forms";
+  options.routines = {"trsm"};
+  options.sizes = {"13"};
+  const std::vector<Heat> heats = heats_of(options, Device::host().info());
+  ASSERT_EQ(heats.size(), 1);
+  EXPECT_EQ(heats.front().entries.size(), 6);
+  options.suite = "cache";
+  options.peers = {"mkl"};
+  EXPECT_THAT(peers_in(heats_of(options, Device::host().info())), testing::ElementsAre("mkl"));
+}
+
+// One thread, since a busy machine can make each OpenMP barrier wait for a time slice.
+TEST(Peers, ComputeTheSameCallAsShoalInEveryRoutineTypeAndForm) {
+  const std::string forms =
+      "plain,row-major,transposed+padded,row-major+transposed,right+misaligned,upper+gathered,"
+      "row-major+right+upper,summed+plan";
+  const test::Outcome outcome = run_bench(
+      {"--check", "all,hemm,herk,her2k", "-t", "s,d,c,z", "-n", "5x3x4", "-c", "45", "-f", forms},
+      {{"SHOAL_NUM_THREADS", "1"}});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
+TEST(Peers, ShareMixedAndSummedBatchesOutBetweenThreads) {
+  for (Words words :
+       {Words{"dgemm,dsyrk,dtrsm", "--mixed"}, Words{"dgemm", "-f", "summed,plain"}}) {
+    words.insert(words.end(), {"--check", "-n", "7", "-c", "70"});
+    const test::Outcome outcome = run_bench(words, {{"SHOAL_NUM_THREADS", "3"}});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
   }
 }
 
 TEST(BenchPeers, SaysWhatRanAndHow) {
-  const test::Outcome outcome = run_bench({"trsm", "-n", "4,6", "--working-set", "16kB"},
-                                          {{"OPENBLAS_CORETYPE", "Prescott"}});
+  const test::TemporaryFile json;
+  const test::Outcome outcome =
+      run_bench({"gemm", "-n", "4,6", "--working-set", "12kB", "--json", json.path()},
+                {{"OPENBLAS_CORETYPE", "Prescott"}});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(
       outcome.out,
-      AllOf(HasSubstr(Device::host().info().name), HasSubstr("libopenblas"), HasSubstr("core "),
+      AllOf(HasSubstr(Device::host().info().name), ContainsRegex("over .*libopenblas"),
+            HasSubstr("libmkl"), HasSubstr("libxsmm"), HasSubstr("core "),
             testing::Not(HasSubstr("Prescott")), HasSubstr("16 calls queued per sync"),
-            ContainsRegex("\ndtrsm +4 +64 "), ContainsRegex("geometric mean.*\ndtrsm +2 ")));
+            ContainsRegex("\ndgemm +4 +plain +32 "), ContainsRegex("geometric mean.*\ndgemm +2 ")));
+  EXPECT_THAT(json.contents(), HasSubstr(R"("LIBXSMM": {"way": "loop")"));
+}
+
+TEST(BenchPeers, HoldsThePeersToAvx2WithShoal) {
+  if (const std::string& kernels = Device::host().info().kernels; !kernels.starts_with("avx")) {
+    GTEST_SKIP() << "this processor has no AVX2";
+  }
+  const test::Outcome outcome =
+      run_bench({"gemm", "-n", "4", "-c", "4"}, {{"SHOAL_CPU_ISA", "avx2"}});
+  EXPECT_THAT(outcome.out,
+              AllOf(HasSubstr("held to AVX2"), HasSubstr("core Haswell"), HasSubstr("target hsw")));
 }
 
 TEST(BenchPeers, PrintsMarkdownOnRequest) {
-  const test::Outcome outcome = run_bench({"--markdown", "--mixed", "-n", "8", "cherk"});
+  const test::Outcome outcome =
+      run_bench({"--markdown", "--mixed", "-n", "8", "--peers", "none", "cherk"});
   EXPECT_THAT(outcome.out, AllOf(HasSubstr("\n| --- | ---: |"), HasSubstr("\n| cherk | 1-8 |")));
 }
 
-TEST(BenchPeers, RefusesBadOptionsAndAMissingLibraryInOneLine) {
+TEST(BenchPeers, RefusesBadOptionsInOneLine) {
   const auto expect_refusal = [](const Words& words, int status, const char* cause) {
     const test::Outcome outcome = run_bench(words);
     EXPECT_EQ(outcome.status, status);
@@ -129,9 +120,12 @@ TEST(BenchPeers, RefusesBadOptionsAndAMissingLibraryInOneLine) {
     EXPECT_TRUE(test::is_one_line(outcome.err)) << outcome.err;
   };
   expect_refusal({"gemv"}, 2, "unknown routine");
-  expect_refusal({"--size", "0"}, 2, "--size");
+  expect_refusal({"--size", "0"}, 2, "bad size");
   expect_refusal({"--working-set", "lots"}, 2, "--working-set");
-  expect_refusal({"--openblas", "/no/such/libopenblas.so"}, 1, "/no/such/libopenblas.so");
+  expect_refusal({"--peers", "atlas"}, 2, "unknown peer");
+  expect_refusal({"--suite", "all"}, 2, "unknown suite");
+  expect_refusal({"gemm", "--form", "upper"}, 2, "such a form");
+  expect_refusal({"--peers", "none", "--json", "/no/such/file"}, 1, "/no/such/file");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "shared_library.hpp"
+#include "peers/shared_library.hpp"
 
 #include <shoal/error.hpp>
 
@@ -8,11 +8,17 @@
 
 namespace shoal::bench {
 
-SharedLibrary::SharedLibrary(const std::string& path)
-    : path_(path), handle_(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+SharedLibrary::SharedLibrary(const std::string& path, Binding binding)
+    : path_(path),
+      handle_(dlopen(path.empty() ? nullptr : path.c_str(),
+                     RTLD_NOW | RTLD_LOCAL | (binding == Binding::own_first ? RTLD_DEEPBIND : 0))) {
   if (handle_ == nullptr) {
     throw Unavailable(std::string{"cannot load "} + dlerror());
   }
+}
+
+bool SharedLibrary::is_loaded(const std::string& file) {
+  return dlopen(file.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr;
 }
 
 std::string SharedLibrary::file_of(const std::string& symbol) const {
@@ -23,12 +29,8 @@ std::string SharedLibrary::file_of(const std::string& symbol) const {
   return std::filesystem::weakly_canonical(found.dli_fname).string();
 }
 
-void* SharedLibrary::address(const std::string& symbol) const {
-  return dlsym(handle_, symbol.c_str());
-}
-
 void* SharedLibrary::required_address(const std::string& symbol) const {
-  void* found = address(symbol);
+  void* found = dlsym(handle_, symbol.c_str());
   if (found == nullptr) {
     throw Unavailable(path_ + " has no function " + symbol);
   }

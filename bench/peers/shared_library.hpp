@@ -4,20 +4,23 @@
 
 namespace shoal::bench {
 
+inline constexpr const char* openblas_path = SHOAL_PEER_LIBRARIES "/libopenblas.so.0";
+
 /// A peer's library, loaded at run time with its symbols kept to itself: peers export the same
 /// names, and read their environment as they load. It stays loaded, since its threads may live on.
 class SharedLibrary {
  public:
+  /// Where the library looks first for the symbols that it needs.
+  enum class Binding { program_first, own_first };
+
   /// Throws `Unavailable` with the loader's reason.
-  explicit SharedLibrary(const std::string& path);
+  explicit SharedLibrary(const std::string& path, Binding binding = Binding::program_first);
 
-  /// A function of the library or of one that it depends on; null if there is none.
-  template <class Function>
-  [[nodiscard]] Function* find(const std::string& symbol) const {
-    return reinterpret_cast<Function*>(address(symbol));
-  }
+  /// This program, with all that it was linked to.
+  static SharedLibrary program() { return SharedLibrary{""}; }
+  static bool is_loaded(const std::string& file);
 
-  /// The same, but throws `Unavailable` if there is none.
+  /// A function of the library or of one that it depends on. Throws `Unavailable` if there is none.
   template <class Function>
   [[nodiscard]] Function* get(const std::string& symbol) const {
     return reinterpret_cast<Function*>(required_address(symbol));
@@ -27,7 +30,6 @@ class SharedLibrary {
   [[nodiscard]] std::string file_of(const std::string& symbol) const;
 
  private:
-  [[nodiscard]] void* address(const std::string& symbol) const;
   [[nodiscard]] void* required_address(const std::string& symbol) const;
 
   std::string path_;

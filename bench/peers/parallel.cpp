@@ -1,0 +1,74 @@
+#include "peers/parallel.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace shoal::bench {
+namespace {
+
+double cost_of(const BlasBatch& batch, Index output) {
+  if (batch.is_summed()) {
+    return static_cast<double>(batch.starts[output + 1] - batch.starts[output]);
+  }
+  const Sizes& size = batch.sizes[batch.sizes.size() > 1 ? output : 0];
+  return 1.0 * size.m * size.n * size.k;
+}
+
+/// Where each thread's stretch begins, and where the last one ends.
+std::vector<Index> even_bounds(const BlasBatch& batch, int threads) {
+  double total = 0;
+  for (Index i = 0; i < batch.outputs(); ++i) {
+    total += cost_of(batch, i);
+  }
+  std::vector<Index> bounds{0};
+  double done = 0;
+  Index next = 0;
+  for (int thread = 1; thread < threads; ++thread) {
+    while (next < batch.outputs() && done + cost_of(batch, next) / 2 < total * thread / threads) {
+      done += cost_of(batch, next++);
+    }
+    bounds.push_back(next);
+  }
+  bounds.push_back(batch.outputs());
+  return bounds;
+}
+
+}  // namespace
+
+Ways parallel_loops(const std::string& name, const BlasBatch& batch, int threads,
+                    const Stretch& stretch) {
+  const Index outputs = batch.outputs();
+  if (threads == 1 || outputs < threads) {
+    return {{name, [=](int calls) {
+               for (int call = 0; call < calls; ++call) {
+                 stretch(0, outputs);
+               }
+             }}};
+  }
+
+  Ways ways{{name, [=, bounds = even_bounds(batch, threads)](int calls) {
+               for (int call = 0; call < calls; ++call) {
+#pragma omp parallel for num_threads(threads) schedule(static)
+                 for (int thread = 0; thread < threads; ++thread) {
+                   if (bounds[thread] < bounds[thread + 1]) {
+                     stretch(bounds[thread], bounds[thread + 1]);
+                   }
+                 }
+               }
+             }}};
+  if (batch.sizes.size() > 1 || batch.is_summed()) {
+    // Small enough to even out the batch, and large enough that taking one costs little.
+    const Index chunk = std::max(Index{1}, outputs / (Index{16} * threads));
+    ways.push_back({name + ", dynamic", [=](int calls) {
+                      for (int call = 0; call < calls; ++call) {
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+                        for (Index begin = 0; begin < outputs; begin += chunk) {
+                          stretch(begin, std::min(begin + chunk, outputs));
+                        }
+                      }
+                    }});
+  }
+  return ways;
+}
+
+}  // namespace shoal::bench

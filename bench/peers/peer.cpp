@@ -1,0 +1,23 @@
+#include "peers/peer.hpp"
+
+#include <shoal/error.hpp>
+
+namespace shoal::bench {
+
+std::unique_ptr<Peer> load_peer(std::string_view key, int threads) {
+  if (key == "blaspp") {
+    return load_blaspp();
+  }
+  if (key == "openblas") {
+    return load_openblas(threads);
+  }
+  if (key == "mkl") {
+    return load_mkl(threads);
+  }
+  if (key == "libxsmm") {
+    return load_libxsmm(threads);
+  }
+  throw InvalidArgument("there is no peer " + std::string{key});
+}
+
+}  // namespace shoal::bench

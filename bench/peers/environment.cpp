@@ -42,6 +42,13 @@ std::vector<Variable> peer_variables(const DeviceInfo& info) {
           {"MKL_THREADING_LAYER"}};
 }
 
+void wake_threads() {
+#pragma omp parallel
+  {
+#pragma omp barrier
+  }
+}
+
 }  // namespace
 
 void enter_peer_environment(const DeviceInfo& info, char** argv) {
@@ -74,6 +81,8 @@ std::vector<std::string> environment_facts(const DeviceInfo& info) {
 }
 
 void park_threads() {
+  // At exit the runtime waits for its threads, and does not wake those that are parked.
+  [[maybe_unused]] static const int registered = std::atexit(wake_threads);
   omp_pause_resource_all(omp_pause_soft);
   // Shoal's workers spin for 50 microseconds.
   std::this_thread::sleep_for(std::chrono::microseconds{300});

@@ -96,6 +96,13 @@ TEST(BenchPeers, SaysWhatRanAndHow) {
   EXPECT_THAT(json.contents(), HasSubstr(R"("LIBXSMM": {"way": "loop")"));
 }
 
+TEST(BenchPeers, EndsThoughItsLastSampleLeftOpenMpParked) {
+  const test::Outcome outcome =
+      run_bench({"gemm", "-n", "4", "-c", "40", "-f", "plain,summed", "--peers", "blaspp"},
+                {{"SHOAL_NUM_THREADS", "2"}});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
 TEST(BenchPeers, HoldsThePeersToAvx2WithShoal) {
   if (const std::string& kernels = Device::host().info().kernels; !kernels.starts_with("avx")) {
     GTEST_SKIP() << "this processor has no AVX2";

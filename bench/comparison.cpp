@@ -83,6 +83,23 @@ std::vector<Comparison> compare(Queue& queue, const Peers& peers, const Heat& he
   return comparisons;
 }
 
+void mark_slowed(std::span<Comparison> cells, std::span<const Comparison> earlier) {
+  if (earlier.empty()) {
+    return;
+  }
+  const auto double_peak = [](const Comparison& comparison) {
+    const measure::Cell& cell = comparison.cell;
+    return cell.limits.flops_per_second / (is_single(cell.operation.type) ? 2 : 1);
+  };
+  std::vector<double> peaks(earlier.size());
+  std::ranges::transform(earlier, peaks.begin(), double_peak);
+  const auto median = peaks.begin() + std::ssize(peaks) / 2;
+  std::ranges::nth_element(peaks, median);
+  for (Comparison& comparison : cells) {
+    comparison.cell.busy = comparison.cell.busy || double_peak(comparison) < 0.7 * *median;
+  }
+}
+
 int check_results(Queue& queue, const Peers& peers, const Heat& heat) {
   int checked = 0;
   for (const Entry& entry : heat.entries) {

@@ -43,6 +43,10 @@ struct Comparison {
 /// One comparison for each entry. Throws `Error` if anyone's result is wrong.
 std::vector<Comparison> compare(Queue& queue, const Peers& peers, const Heat& heat);
 
+/// Marks as busy the cells whose peak is far below the usual one of those measured earlier. The
+/// host of a virtual machine can take half of it away without any thread waiting for a core.
+void mark_slowed(std::span<Comparison> cells, std::span<const Comparison> earlier);
+
 /// Only checks the results, and returns how many there were.
 int check_results(Queue& queue, const Peers& peers, const Heat& heat);
 

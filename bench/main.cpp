@@ -102,9 +102,14 @@ void measure_all(Queue& queue, const Peers& peers, const std::vector<Heat>& heat
   std::vector<Comparison> comparisons;
   for (Heat heat : heats) {
     heat.method.pause = park_threads;
-    std::vector<Comparison> cells = compare(queue, peers, heat);
+    const auto run_heat = [&] {
+      std::vector<Comparison> found = compare(queue, peers, heat);
+      mark_slowed(found, comparisons);
+      return found;
+    };
+    std::vector<Comparison> cells = run_heat();
     if (options.retry && std::ranges::any_of(cells, &measure::Cell::busy, &Comparison::cell)) {
-      cells = compare(queue, peers, heat);
+      cells = run_heat();
     }
     for (const Comparison& cell : cells) {
       report.add(comparisons.emplace_back(cell));

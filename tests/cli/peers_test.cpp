@@ -39,6 +39,20 @@ TEST(Comparison, IsWithTheBestPeerThatHasTheRoutine) {
   EXPECT_EQ(with_peer_times({10, 6, 8}).speedup(), 3);
 }
 
+TEST(Comparison, IsBusyIfItsPeakFellFarBelowTheUsualOne) {
+  const auto with_peak = [](double peak, measure::Type type = measure::Type::d) {
+    Comparison comparison;
+    comparison.cell.operation.type = type;
+    comparison.cell.limits.flops_per_second = peak;
+    return comparison;
+  };
+  std::vector cells{with_peak(90), with_peak(50), with_peak(100, measure::Type::s)};
+  mark_slowed(cells, std::vector{with_peak(100), with_peak(300), with_peak(40)});
+  EXPECT_FALSE(cells[0].cell.busy);
+  EXPECT_TRUE(cells[1].cell.busy);
+  EXPECT_TRUE(cells[2].cell.busy);
+}
+
 TEST(Means, AreGeometricOverTheCellsWithAPeer) {
   const std::vector<Mean> means = geometric_means(
       std::vector{with_peer_times({2}), with_peer_times({}), with_peer_times({18})});

@@ -23,6 +23,13 @@ lint_scripts() {
     shellcheck --external-sources --check-sourced
 }
 
+lint_python() {
+  local tools=$toolchains/python-lint/bin
+  on_sources '*.py' -- "$tools/ruff" format --check --quiet &&
+    on_sources '*.py' -- "$tools/ruff" check --quiet &&
+    on_sources '*.py' -- "$tools/mypy" --no-error-summary
+}
+
 lint_warnings() {
   configure release -DSHOAL_BUILD_TESTS=ON -DSHOAL_BUILD_BENCH=ON -DSHOAL_WERROR=ON &&
     build release -- -k 0
@@ -40,7 +47,7 @@ command_lint() {
   use_toolchains build test peers lint
   cd "$root" || exit
   local check failed=()
-  for check in format scripts warnings tidy; do
+  for check in format scripts python warnings tidy; do
     say "checking $check"
     "lint_$check" || failed+=("$check")
   done

@@ -1,7 +1,7 @@
 # What each job needs. To add a toolchain, write a function toolchain_NAME that appends to
 # `packages` or calls require_conda, and list NAME here if `./dev setup` should offer it.
 
-optional_toolchains=(lint peers blaspp sycl cuda12 aarch64)
+optional_toolchains=(lint peers plots blaspp sycl cuda12 aarch64)
 
 # Ubuntu 22.04 predates Highway 1.0.3.
 highway_is_packaged() {
@@ -33,12 +33,17 @@ toolchain_test() {
 
 toolchain_lint() {
   packages+=(clang-format-19:clang-format-19 clang-tidy-19:clang-tidy-19 shellcheck:shellcheck)
+  require_conda python-lint "ruff=0.16 mypy=2"
 }
 
 # LIBXSMM 2.0 needs a later glibc than Debian 12 has.
 toolchain_peers() {
-  packages+=(libbenchmark-dev)
+  packages+=(libbenchmark-dev python3:python3)
   require_conda peers "blaspp=2025.05.28 libopenblas=0.3.34=*openmp* mkl=2025.3 libxsmm=1.17"
+}
+
+toolchain_plots() {
+  packages+=(python3-matplotlib)
 }
 
 # Only its headers are used.

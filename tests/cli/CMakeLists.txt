@@ -20,4 +20,9 @@ if(TARGET shoal-bench-peers)
     LIBRARIES shoal_test_process shoal_comparison DEVICES cpu LABELS bench)
   target_compile_definitions(test_peers PRIVATE SHOAL_BENCH_PEERS="$<TARGET_FILE:shoal-bench-peers>")
   add_dependencies(test_peers shoal-bench-peers)
+
+  find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME report COMMAND Python3::Interpreter -B -m unittest report.test_report
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/bench)
+  set_tests_properties(report PROPERTIES LABELS bench)
 endif()

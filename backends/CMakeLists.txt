@@ -3,6 +3,10 @@ find_path(SHOAL_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED DOC "The folder that 
 
 # Unoptimised, a register tile is a hundred times slower. -O3 would unroll loops that run twice.
 set(kernel_optimisation -O2)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # With generic tuning g++ parks addresses in vector and mask registers, which is slow on AMD too.
+  list(APPEND kernel_optimisation -mtune=icelake-server)
+endif()
 if(SHOAL_SANITIZE)
   # With a check on every pointer, unrolled tiles are slow to compile.
   set(kernel_optimisation -O1 -g0 -fno-sanitize=null,alignment,pointer-overflow,object-size,bounds)
@@ -36,12 +40,24 @@ shoal_add_part(shoal_cpu
   cpu/compute.cpp
   cpu/isa.cpp
   cpu/level1.cpp
+  cpu/lookahead.cpp
   cpu/multiply_large.cpp
   cpu/multiply_small.cpp
   cpu/multiply_vector.cpp
   cpu/schedule.cpp
   cpu/scratch.cpp
   cpu/triangular.cpp)
+# A vector load of two fields that were just stored waits for all the arithmetic before it.
+target_compile_options(shoal_cpu PRIVATE -fno-tree-slp-vectorize)
+
+if(SHOAL_HOST_BLAS)
+  set(BLA_SIZEOF_INTEGER 4)
+  find_package(BLAS REQUIRED)
+  target_sources(shoal_cpu PRIVATE cpu/host_blas.cpp)
+  target_link_libraries(shoal PRIVATE BLAS::BLAS)
+else()
+  target_sources(shoal_cpu PRIVATE cpu/host_blas_none.cpp)
+endif()
 
 shoal_add_part(shoal_reference
   reference/backend.cpp
@@ -68,3 +84,4 @@ include(${PROJECT_SOURCE_DIR}/cmake/Plugins.cmake)
 add_subdirectory(kernels)
 add_subdirectory(cuda_hip)
 add_subdirectory(sycl)
+

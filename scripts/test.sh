@@ -1,6 +1,6 @@
 # ./dev test
 
-test_presets=(release debug asan tsan aarch64 cuda12)
+test_presets=(release debug asan tsan host-blas aarch64 cuda12)
 
 # Under emulation the suite would take too long; `shoal check` runs every routine's kernels.
 test_aarch64() {

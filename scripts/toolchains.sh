@@ -28,7 +28,7 @@ toolchain_build() {
 }
 
 toolchain_test() {
-  packages+=(libgtest-dev libgmock-dev libblas-test clang:clang++ git:git)
+  packages+=(libgtest-dev libgmock-dev libblas-dev libblas-test clang:clang++ git:git)
 }
 
 toolchain_lint() {

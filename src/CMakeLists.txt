@@ -100,6 +100,7 @@ shoal_add_part(shoal_runtime
   runtime/observers.cpp
   runtime/operation.cpp
   runtime/own_queue.cpp
+  runtime/parallel_loop.cpp
   runtime/plan_state.cpp
   runtime/queue.cpp
   runtime/queue_memory.cpp

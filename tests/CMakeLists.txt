@@ -1,4 +1,13 @@
-find_package(GTest REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+  # No package has it for the other machine, but Debian's comes with its source.
+  set(INSTALL_GTEST OFF)
+  add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL)
+  foreach(library gtest gmock)
+    target_compile_options(${library} PRIVATE -O0 -w)
+  endforeach()
+else()
+  find_package(GTest REQUIRED)
+endif()
 
 # The tests compute little themselves, and compile in half the time unoptimised.
 add_compile_options(-O0)

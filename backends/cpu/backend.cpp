@@ -1,6 +1,7 @@
 #include "backend/backend.hpp"
 
 #include "cpu/compute.hpp"
+#include "cpu/host_blas.hpp"
 #include "cpu/isa.hpp"
 #include "cpu/lone_product.hpp"
 #include "support/platform.hpp"
@@ -37,11 +38,13 @@ class Device final : public backend::HostDevice {
   }
 
   [[nodiscard]] std::string route(const backend::Work& work) const override {
-    return cpu::route(work.operation, isa_);
+    return suits_host_blas(work.operation) ? "host BLAS" : cpu::route(work.operation, isa_);
   }
 
   void compute(const backend::Operation& operation, backend::Workers& workers) const override {
-    cpu::compute(operation, isa_, workers);
+    if (!run_in_host_blas(operation)) {
+      cpu::compute(operation, isa_, workers);
+    }
   }
 
   [[nodiscard]] bool multiply_at_once(const detail::LoneProduct& product) const override {

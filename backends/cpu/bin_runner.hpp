@@ -2,6 +2,7 @@
 
 #include "backend/level3.hpp"
 #include "cpu/driver.hpp"
+#include "cpu/run.hpp"
 
 #include <algorithm>
 #include <array>
@@ -17,14 +18,23 @@ class BinRunner {
  public:
   // NOLINTNEXTLINE(*-member-init): the run's arrays are filled as it grows
   BinRunner(Driver<T> driver, const backend::Level3& op, const backend::Shape& shape)
-      : driver_(driver), op_(op), shape_(shape) {}
+      : driver_(driver), op_(op), shape_(shape), run_(driver, op, shape) {}
 
   /// The outputs [begin, end), whole.
   void run(Index begin, Index end) {
-    if (op_.starts.empty() && op_.alpha.same_for_all() && op_.beta.same_for_all() &&
-        is_small(shape_, shape_.factors)) {
-      if (const T alpha = scalar(op_.alpha, begin); alpha != T{0} && shape_.factors.k > 0) {
-        run_uniform(begin, end, alpha, scalar(op_.beta, begin));
+    if (driver_.from_memory && is_small(shape_, shape_.factors) && op_.factor_ids.empty() &&
+        shape_.factors.k > 0) {
+      run_.ahead.emplace(op_, shape_, begin, end);
+    }
+    if (op_.factor_ids.empty() && op_.alpha.same_for_all() && op_.beta.same_for_all() &&
+        is_small(shape_, shape_.factors) && shape_.factors.k > 0) {
+      const T alpha = scalar(op_.alpha, 0);
+      if (alpha != T{0} && op_.starts.empty()) {
+        run_uniform(begin, end, alpha, scalar(op_.beta, 0));
+        return;
+      }
+      if (alpha != T{0} && !run_.ahead && sums_in_place()) {
+        run_sums(begin, end, alpha, scalar(op_.beta, 0));
         return;
       }
     }
@@ -63,23 +73,6 @@ class BinRunner {
   }
 
  private:
-  // What a run may touch with its scratch: three quarters of the smallest L1 cache in use.
-  static constexpr Index run_bytes = Index{24} << 10;
-
-  // Not initialised, unlike an array of std::complex.
-  union ScalarArray {
-    ScalarArray() {}  // NOLINT(*-member-init, *-use-equals-default)
-    T values[max_run];
-  };
-
-  [[nodiscard]] Index run_length(const backend::Factors& factors) const {
-    const Index bytes =
-        (shape_.m * shape_.n + (shape_.m + shape_.n) * factors.k) * Index{sizeof(T)};
-    const bool staged = shape_.a_structure != Structure::general ||
-                        (shape_.c_structure != Structure::general && !driver_.kernels.masks);
-    return std::clamp<Index>(run_bytes / (staged ? 2 * bytes : bytes), 1, max_run);
-  }
-
   [[nodiscard]] T scalar(const backend::Scalars& scalars, Index i) const {
     return scalars.as<T>(i, shape_.conjugate_scalars);
   }
@@ -97,34 +90,75 @@ class BinRunner {
     return next;
   }
 
-  static void list(const backend::Addresses& addresses, Index first, Index count, T** out) {
-    if (addresses.list.empty()) {
-      const Index stride = addresses.stride;
-      void* address = addresses[first];
-      for (Index r = 0; r < count; ++r, address = displaced(address, stride)) {
-        out[r] = static_cast<T*>(address);
-      }
-    } else {
-      for (Index r = 0; r < count; ++r) {
-        out[r] = static_cast<T*>(addresses.list[first + r]);
-      }
-    }
-  }
-
   void run_uniform(Index begin, Index end, T alpha, T beta) {
-    if ((shape_.m == 1 || shape_.n == 1) && shape_.a_structure == Structure::general &&
+    // Up to this size, items are read so nearly in order that the processor fetches them ahead
+    // itself.
+    const bool streams = !run_.ahead || shape_.m * shape_.n * Index{sizeof(T)} <= 2048;
+    if (streams && shape_.a_structure == Structure::general &&
         shape_.c_structure == Structure::general &&
-        multiply_columns(driver_.kernels, op_, shape_, begin, end, alpha, beta)) {
+        multiply_batch(driver_.kernels, op_, shape_, begin, end, alpha, beta)) {
       return;
     }
-    const Index length = end - begin == 1 ? 1 : run_length(shape_.factors);
-    for (Index first = begin; first < end; first += length) {
-      const Index count = std::min(length, end - first);
-      list(op_.a, first, count, a_.data());
-      list(op_.b, first, count, b_.data());
-      list(op_.c, first, count, c_.data());
-      alphas_.values[0] = alpha;
-      compute(shape_.factors, count, one_product_each.data(), 0, {&beta}, nullptr);
+    const Index length = end - begin == 1 ? 1 : run_.length(shape_.factors);
+    // A masked vector reaches into the next item, whose loads would wait for its store. So the even
+    // items go first.
+    const Index contiguous = shape_.c.col_stride == 1 ? shape_.n : shape_.m;
+    const bool alternate = driver_.kernels.masks && contiguous < driver_.kernels.lanes &&
+                           contiguous != driver_.kernels.padded(contiguous);
+    run_.describe(shape_.factors, products_each<1>.data(), {&alpha}, {&beta}, [&](auto& run) {
+      for (Index first = begin; first < end; first += length) {
+        run.count = std::min(length, end - first);
+        const auto list_all = [&](Index start, Index count, Index step, Index at) {
+          Run<T>::list(op_.a, start, count, &run_.a[at], step);
+          Run<T>::list(op_.c, start, count, &run_.c[at], step);
+          if (!backend::is_triangular(shape_.a_structure)) {
+            Run<T>::list(op_.b, start, count, &run_.b[at], step);
+          }
+        };
+        if (const Index odd = run.count / 2; alternate && odd > 0) {
+          list_all(first, run.count - odd, 2, 0);
+          list_all(first + 1, odd, 2, run.count - odd);
+        } else {
+          list_all(first, run.count, 1, 0);
+        }
+        if (run_.ahead) {
+          run_.ahead->reach(first + run.count, run.count);
+        }
+        run_.compute(run);
+      }
+    });
+  }
+
+  [[nodiscard]] bool sums_in_place() const {
+    return (shape_.c.row_stride == 1 && shape_.factors.a.row_stride == 1) ||
+           (shape_.c.col_stride == 1 && shape_.factors.b.col_stride == 1);
+  }
+
+  // Sums that need no staging run straight from the operation's own lists.
+  void run_sums(Index begin, Index end, T alpha, T beta) {
+    const auto listed = [](const backend::Addresses& addresses, Index first) {
+      return reinterpret_cast<T* const*>(addresses.list.data() + first);
+    };
+    const Index length = run_.length(shape_.factors);
+    for (Index first = begin, last = 0; first < end; first = last) {
+      if (last = first + 1; op_.starts[first] == op_.starts[last]) {
+        scale(static_cast<T*>(op_.c[first]), beta);
+        continue;
+      }
+      while (last < end && op_.starts[last] < op_.starts[last + 1] &&
+             op_.starts[last + 1] - op_.starts[first] <= length) {
+        ++last;
+      }
+      multiply_small<T>(driver_, {shape_.m,
+                                  shape_.n,
+                                  shape_.factors.k,
+                                  Run<T>::views(listed(op_.a, 0), shape_.factors.a),
+                                  Run<T>::views(listed(op_.b, 0), shape_.factors.b),
+                                  Run<T>::views(listed(op_.c, first), shape_.c),
+                                  {&alpha},
+                                  {&beta},
+                                  last - first,
+                                  &op_.starts[first]});
     }
   }
 
@@ -134,78 +168,44 @@ class BinRunner {
     if (&factors != factors_) {
       flush();
       factors_ = &factors;
-      capacity_ = run_length(factors);
+      capacity_ = run_.length(factors);
     }
     for (Index first = begin; first < end; first += capacity_) {
       const Index count = std::min(capacity_, end - first);
       if (products_ + count > capacity_) {
         flush();
       }
-      list(op_.a, first, count, &a_[products_]);
-      list(op_.b, first, count, &b_[products_]);
-      c_[outputs_] = c;
+      Run<T>::list(op_.a, first, count, &run_.a[products_]);
+      Run<T>::list(op_.b, first, count, &run_.b[products_]);
+      run_.c[outputs_] = c;
       alphas_.values[outputs_] = alpha;
       betas_.values[outputs_] = first == begin ? beta : T{1};
       starts_[outputs_++] = products_;
       products_ += count;
+      last_product_ = first + count;
     }
   }
 
   void flush() {
     if (outputs_ > 0) {
+      if (run_.ahead) {
+        run_.ahead->reach(last_product_, products_);
+      }
       starts_[outputs_] = std::exchange(products_, 0);
-      compute(*factors_, std::exchange(outputs_, 0), starts_.data(), 1, {betas_.values, 1},
-              nullptr);
+      run_.describe(*factors_, starts_.data(), {alphas_.values, 1}, {betas_.values, 1},
+                    [&](auto& run) {
+                      run.count = std::exchange(outputs_, 0);
+                      run_.compute(run);
+                    });
     }
   }
 
   void run_large(T* c, const backend::Factors& factors, Index product, T alpha, T beta, Part part) {
-    a_[0] = static_cast<T*>(op_.a[product]);
-    b_[0] = static_cast<T*>(op_.b[product]);
-    c_[0] = c;
-    alphas_.values[0] = alpha;
-    compute(factors, 1, one_product_each.data(), 0, {&beta}, &part);
-  }
-
-  static Views<T> views(T* const* items, const backend::Layout& layout) {
-    return {items, 0, layout.row_stride, layout.col_stride, layout.conjugate};
-  }
-
-  // Does what the run's arrays hold: a run of small items, or `part` of one large item.
-  void compute(const backend::Factors& factors, Index count, const Index* starts, Index alpha_step,
-               RunScalars<T> beta, const Part* part) {
-    const Views<T> a = views(a_.data(), factors.a);
-    const Views<T> b = views(b_.data(), factors.b);
-    const Views<T> c = views(c_.data(), shape_.c);
-    const RunScalars<T> alpha{alphas_.values, alpha_step};
-    if (backend::is_triangular(shape_.a_structure)) {
-      const Triangular<T> op{shape_.m,
-                             shape_.n,
-                             a,
-                             c,
-                             alpha,
-                             count,
-                             op_.action == backend::Level3::Action::solve,
-                             shape_.a_structure == Structure::unit_triangular};
-      part != nullptr ? triangular_large(driver_, op, *part) : triangular_small(driver_, op);
-      return;
-    }
-
-    const bool hermitian = shape_.c_structure == Structure::hermitian;
-    const Region region = shape_.c_structure == Structure::general ? Region::full : Region::lower;
-    const auto multiply = [&](const Views<T>& left, const Views<T>& right, RunScalars<T> scale_c) {
-      Multiply<T> op{shape_.m, shape_.n, factors.k, left,   right,  c,
-                     alpha,    scale_c,  count,     starts, region, hermitian};
-      part != nullptr ? multiply_large(driver_, op, shape_.a_structure, *part)
-                      : multiply_small(driver_, op, shape_.a_structure);
-    };
-    multiply(a, b, beta);
-    if (op_.mirrored) {
-      for (Index r = 0; r <= (count - 1) * alpha_step; ++r) {
-        alphas_.values[r] = backend::conjugate_if(hermitian, alphas_.values[r]);
-      }
-      multiply(b.transposed(hermitian), a.transposed(hermitian), ones<T>);
-    }
+    run_.a[0] = static_cast<T*>(op_.a[product]);
+    run_.b[0] = static_cast<T*>(op_.b[product]);
+    run_.c[0] = c;
+    run_.describe(factors, products_each<1>.data(), {&alpha}, {&beta},
+                  [&](const auto& run) { run_.compute(run, &part); });
   }
 
   // C = beta C, for an output that takes no product.
@@ -230,16 +230,15 @@ class BinRunner {
   const backend::Shape& shape_;
 
   // The run that is being gathered.
+  Run<T> run_;
   const backend::Factors* factors_ = nullptr;
   Index capacity_ = 0;
   Index outputs_ = 0;
   Index products_ = 0;
-  std::array<T*, max_run> a_;
-  std::array<T*, max_run> b_;
-  std::array<T*, max_run> c_;
+  Index last_product_ = 0;
   std::array<Index, max_run + 1> starts_;
-  ScalarArray alphas_;
-  ScalarArray betas_;
+  typename Run<T>::ScalarArray alphas_;
+  typename Run<T>::ScalarArray betas_;
 };
 
 }  // namespace shoal::cpu

@@ -36,18 +36,18 @@ template <class T>
 void run(const backend::Level3& op, const KernelSet<T>& kernels, backend::Workers& workers) {
   const platform::StandardFloatMode float_mode;
   const int threads = workers.threads();
-  if (threads == 1 || is_tiny(op)) {
+  if (is_tiny(op)) {
     Scratch scratch;
-    for (const backend::Bin& bin : op.bins()) {
-      run_share<T>({kernels, scratch}, op, {bin, 1, 0, bin.count});
-    }
+    run_share<T>({kernels, scratch}, op, {op.only_bin, 1, 0, 1});
     return;
   }
   const Schedule schedule(op, threads);
-  workers.parallel(schedule.tasks(), [&](Index task) {
+  const bool from_memory = Lookahead::pays(schedule.bytes());
+  workers.parallel(schedule.tasks(), schedule.duration(), [&](Index task) {
     Scratch scratch;
-    schedule.for_each_share(
-        task, [&](const Schedule::Share& share) { run_share<T>({kernels, scratch}, op, share); });
+    schedule.for_each_share(task, [&](const Schedule::Share& share) {
+      run_share<T>({kernels, scratch, from_memory}, op, share);
+    });
   });
 }
 
@@ -56,7 +56,7 @@ template <class Piece>
 void in_pieces(backend::Workers& workers, Index count, Index size, const Piece& piece) {
   constexpr Index least_bytes = Index{256} << 10;
   const Index step = std::max(ceil_div(least_bytes, size), ceil_div(count, workers.threads()));
-  workers.parallel(ceil_div(count, step),
+  workers.parallel(ceil_div(count, step), backend::Duration::unknown,
                    [&](Index i) { piece(i * step, std::min(step, count - i * step)); });
 }
 

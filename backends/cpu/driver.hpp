@@ -2,6 +2,7 @@
 
 #include "backend/level3.hpp"
 #include "cpu/kernel_set.hpp"
+#include "cpu/lookahead.hpp"
 #include "cpu/scratch.hpp"
 #include "cpu/views.hpp"
 
@@ -11,10 +12,6 @@ namespace shoal::cpu {
 
 using Complex32 = std::complex<float>;
 using Complex64 = std::complex<double>;
-
-/// The largest item that runs straight from its operands, without blocking for the caches.
-inline constexpr Index small_size = 96;
-inline constexpr Index small_depth = 256;
 
 inline bool is_small(const backend::Shape& shape, const backend::Factors& factors) {
   return std::max(shape.m, shape.n) <= small_size && factors.k <= small_depth;
@@ -31,12 +28,13 @@ template <class T>
 struct Driver {
   const KernelSet<T>& kernels;
   Scratch& scratch;
+  bool from_memory = false;  ///< Whether the batch is too large for the caches.
 };
 
 /// A run of small items, with any strides. A symmetric or Hermitian A is given by its lower
 /// triangle, and needs one product for each output.
 template <class T>
-void multiply_small(Driver<T> driver, Multiply<T> op, backend::Structure a_structure = {});
+void multiply_small(Driver<T> driver, const Multiply<T>& op, backend::Structure a_structure = {});
 
 /// Covers all of C with register tiles. A and C have a row stride of 1.
 template <class T>
@@ -48,10 +46,10 @@ void multiply_large(Driver<T> driver, Multiply<T> op, backend::Structure a_struc
                     Part part = {});
 
 /// The outputs [begin, end) of a uniform bin of small general items. Returns false, having done
-/// nothing, unless each is a contiguous column or row that one kernel covers.
+/// nothing, unless one kernel covers a whole item as it lies.
 template <class T>
-bool multiply_columns(const KernelSet<T>& kernels, const backend::Level3& op,
-                      const backend::Shape& shape, Index begin, Index end, T alpha, T beta);
+bool multiply_batch(const KernelSet<T>& kernels, const backend::Level3& op,
+                    const backend::Shape& shape, Index begin, Index end, T alpha, T beta);
 
 /// One item whose n is 1, at the speed of memory. Returns false, having done nothing, unless A lies
 /// in contiguous columns or long contiguous rows.
@@ -60,30 +58,11 @@ bool multiply_vector(Driver<T> driver, Multiply<T> op);
 
 /// A run of small items, with any strides.
 template <class T>
-void triangular_small(Driver<T> driver, Triangular<T> op);
+void triangular_small(Driver<T> driver, const Triangular<T>& op);
 
 /// One part of one item of any size.
 template <class T>
 void triangular_large(Driver<T> driver, Triangular<T> op, Part part);
-
-/// Cuts `total` into the fewest pieces of at most `most`, as even as they can be: `longer` pieces
-/// of `size + 1`, and the others of `size`. A last piece of one column would be a slow tile.
-struct EvenSplit {
-  Index pieces = 1;
-  Index size = 0;
-  Index longer = 0;
-
-  EvenSplit(Index total, Index most) : size(total) {
-    if (total > most) {
-      pieces = ceil_div(total, most);
-      size = total / pieces;
-      longer = total - size * pieces;
-    }
-  }
-
-  [[nodiscard]] Index start(Index piece) const { return piece * size + std::min(piece, longer); }
-  [[nodiscard]] Index length(Index piece) const { return size + (piece < longer ? 1 : 0); }
-};
 
 /// Calls `panel(start, length)` for panels of at most `vectors` vectors that cover `total`
 /// elements. Only the last is ragged, and it is among the longest.

@@ -3,28 +3,52 @@
 #include "backend/level1.hpp"
 #include "backend/numerics.hpp"
 #include "cpu/views.hpp"
+#include "support/arithmetic.hpp"
 
 #include <shoal/detail/operand.hpp>
 
 #include <array>
+#include <bit>
 #include <complex>
 #include <cstdint>
 
 // The line between the kernels, which are compiled once for each instruction set, and the code
 // that drives them, which is compiled once.
 //
-// An element's bits do not depend on which kernel computes it, or on where tiles and threads
-// divide its matrix: all of a set's kernels do the same arithmetic in the same order.
+// An element's bits do not depend on where tiles and threads divide its matrix: strides choose a
+// family of kernels, and all of a family do the same arithmetic in the same order.
 namespace shoal::cpu {
+
+/// The largest item that runs straight from its operands, without blocking for the caches.
+inline constexpr Index small_size = 96;
+inline constexpr Index small_depth = 256;
 
 inline constexpr int max_tile_cols = 8;
 inline constexpr int max_tile_vectors = 4;
 inline constexpr int max_lanes = 16;
-inline constexpr int triangle_tile_rows = 4;
 inline constexpr int lone_tile_size = 4;
 inline constexpr int dot_rows = 4;
 template <class T>
 inline constexpr int added_lines = detail::is_complex<T> ? 4 : 8;
+
+/// Cuts `total` into the fewest pieces of at most `most`, as even as they can be: `longer` pieces
+/// of `size + 1`, and the others of `size`. A last piece of one column would be a slow tile.
+struct EvenSplit {
+  Index pieces = 1;
+  Index size = 0;
+  Index longer = 0;
+
+  EvenSplit(Index total, Index most) : size(total) {
+    if (total > most) {
+      pieces = ceil_div(total, most);
+      size = total / pieces;
+      longer = total - size * pieces;
+    }
+  }
+
+  [[nodiscard]] Index start(Index piece) const { return piece * size + std::min(piece, longer); }
+  [[nodiscard]] Index length(Index piece) const { return size + (piece < longer ? 1 : 0); }
+};
 
 /// A row of equal register tiles in C.
 struct TileRow {
@@ -55,40 +79,49 @@ struct Merge {
   bool real_diagonal = false;
 };
 
-/// `backend::Addresses`, in a form that a kernel keeps in registers.
+/// Steps through the addresses of items, in a form that a kernel keeps in registers.
 template <class T>
-struct ItemAddresses {
-  explicit ItemAddresses(const backend::Addresses& addresses)
-      : list(addresses.list.empty() ? nullptr : addresses.list.data()),
-        base(addresses.base),
-        stride(addresses.stride) {}
+class ItemCursor {
+ public:
+  ItemCursor(const backend::Addresses& addresses, Index first)
+      : listed_(!addresses.list.empty()),
+        at_(listed_ ? static_cast<const void*>(&addresses.list[first]) : addresses[first]),
+        step_(listed_ ? Index{sizeof(void*)} : addresses.stride) {}
 
-  T* operator[](Index i) const {
-    return static_cast<T*>(list != nullptr ? list[i] : displaced(base, i * stride));
+  explicit ItemCursor(const Views<T>& views)
+      : listed_(true), at_(views.items), step_(sizeof(T*)), offset_(views.offset) {}
+
+  T* next() {
+    const void* const at = std::exchange(at_, displaced(at_, step_));
+    return listed_ ? static_cast<T*>(*static_cast<void* const*>(at)) + offset_
+                   : static_cast<T*>(const_cast<void*>(at));
   }
 
-  void* const* list;
-  void* base;
-  Index stride;
+ private:
+  bool listed_;
+  const void* at_;
+  Index step_;
+  Index offset_ = 0;
 };
 
-/// y = alpha A x + beta y for the items [begin, end), where A is m x k and y is contiguous. There
-/// is so little arithmetic that even gathering the items into runs would show.
+/// C = alpha A B + beta C for `count` items that are one tile high, and whose C has contiguous
+/// columns. There is so little arithmetic that even gathering the items into runs would show.
 template <class T>
-struct ColumnBatch {
+struct TileBatch {
   Index m;
   Index k;
-  ItemAddresses<T> a;
-  ItemAddresses<T> x;
-  ItemAddresses<T> y;
+  ItemCursor<T> a;
+  ItemCursor<T> b;
+  ItemCursor<T> c;
   Index a_step;  ///< The stride of A that is not 1.
-  Index x_step;
+  backend::Layout b_layout;
+  Index c_step;
   bool conjugate_a;
-  bool conjugate_x;
   T alpha;
   T beta;
-  Index begin;
-  Index end;
+  Index count;
+  Index wide = 1;    ///< Tiles in each item.
+  Index narrow = 0;  ///< Further tiles, of one column less.
 };
 
 /// Contiguous elements of X and of Y.
@@ -122,26 +155,56 @@ struct LineKernels {
 
 template <class T>
 struct KernelSet {
-  /// Needs A and C to have a row stride of 1. It ignores `region` unless it has `masks`.
+  /// Needs A and C to have a row stride of 1. It ignores `region` unless it has `masks`, and
+  /// then the diagonal must cross each column of the tiles.
   using MultiplyKernel = void (*)(const Multiply<T>&, const TileRow&);
-  /// Needs X to have a column stride of 1, and at least one vector of columns. To solve, it takes
-  /// the m reciprocals of each item's diagonal, item after item.
+  /// Needs X to have a column stride of 1. To solve, it takes the m reciprocals of each item's
+  /// diagonal, item after item.
   using TriangularKernel = void (*)(const Triangular<T>&, const TileColumn&, const T* reciprocals);
-
-  using ColumnKernel = void (*)(const ColumnBatch<T>&);
+  /// The same for the columns [col, col + cols) of an X whose row stride is 1 or -1.
+  using TriangularPanel = void (*)(const Triangular<T>&, Index col, Index cols,
+                                   const T* reciprocals);
+  using BatchKernel = void (*)(const TileBatch<T>&);
 
   /// The multiply kernels for tiles of one height, by their number of columns less 1.
   struct Tiles {
     int max_cols = 0;
     std::array<MultiplyKernel, max_tile_cols> by_cols{};
-    ColumnKernel columns = nullptr;  ///< For an A in columns that is one tile high.
+    /// For items of one tile, and of several. Null where runs cost little.
+    std::array<BatchKernel, max_tile_cols> batches{};
+    std::array<BatchKernel, max_tile_cols> wide_batches{};
+
+    /// The kernel for items of `cols` columns, if there is one, and their tiles.
+    [[nodiscard]] BatchKernel batch_for(const EvenSplit& cols, TileBatch<T>& batch) const {
+      batch.wide = cols.longer > 0 ? cols.longer : cols.pieces;
+      batch.narrow = cols.pieces - batch.wide;
+      return (cols.pieces == 1 ? batches : wide_batches)[cols.length(0) - 1];
+    }
   };
+
+  /// The triangular kernels for tiles of one width, by their number of rows less 1.
+  struct TriangularTiles {
+    int max_rows = 0;
+    std::array<TriangularKernel, max_tile_cols> multiply{};
+    std::array<TriangularKernel, max_tile_cols> solve{};
+  };
+
+  /// The kernels that transpose squares of one size, by how many lie side by side less 1.
+  struct TriangularPanels {
+    int max_squares = 0;
+    std::array<TriangularPanel, max_tile_vectors> multiply{};
+    std::array<TriangularPanel, max_tile_vectors> solve{};
+  };
+
+  /// Kernels by their length along their vectors.
+  template <class Kernels>
+  using ByLength = std::array<const Kernels*, max_tile_vectors * max_lanes + 1>;
 
   int lanes = 0;  ///< Elements in a vector; a power of two.
   bool masks = false;
 
   int multiply_vectors = 0;  ///< In the height of the tallest tile.
-  std::array<const Tiles*, max_tile_vectors * max_lanes + 1> tiles_by_rows{};
+  ByLength<Tiles> tiles_by_rows{};
 
   /// For a product that is one tile, whose A and C have a row stride of 1; by rows and by columns,
   /// each less 1. Null where no tile has that shape.
@@ -149,16 +212,15 @@ struct KernelSet {
       lone{};
 
   /// For a real A in rows and a contiguous x, by the smaller of m and k, up to 8. Null if complex.
-  std::array<ColumnKernel, 9> row_dots{};
+  std::array<BatchKernel, 9> row_dots{};
 
   int triangular_vectors = 0;  ///< In the width of the widest tile.
-  /// By whether it solves, by vectors less 1, and by rows less 1.
-  std::array<std::array<std::array<TriangularKernel, triangle_tile_rows>, max_tile_vectors>, 2>
-      triangular{};
+  ByLength<TriangularTiles> triangular_by_cols{};
+  std::array<const TriangularPanels*, max_lanes + 1> triangular_by_side{};  ///< A power of two.
 
-  /// Replaces values by their reciprocals, up to the next whole vector. Where that could overflow
-  /// or lose precision it writes NaN instead, and returns false.
-  bool (*invert)(T* values, Index count) = nullptr;
+  /// Lists the reciprocals of each item's diagonal, and needs room for one vector more. Where that
+  /// could overflow or lose precision it writes NaN instead, and returns false.
+  bool (*invert_diagonals)(const Triangular<T>&, T* reciprocals) = nullptr;
 
   /// Copies between any two layouts. It does not conjugate.
   void (*copy)(Index count, Index rows, Index cols, Views<T> from, Views<T> to) = nullptr;
@@ -170,6 +232,12 @@ struct KernelSet {
   void (*merge)(const Merge<T>&) = nullptr;
 
   LineKernels<T> lines{};
+
+  /// The leading dimension of a copy, which keeps each vector within one cache line.
+  [[nodiscard]] Index padded(Index rows) const {
+    return rows < lanes ? static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(rows)))
+                        : (rows + lanes - 1) & -Index{lanes};
+  }
 };
 
 enum class Isa : std::uint8_t { baseline, neon, avx2, avx512 };

@@ -54,7 +54,10 @@ class BlockSchedule {
     const Index tasks = std::clamp<Index>(cost_ / least_task, 1, threads > 1 ? 4 * threads : 1);
     const Index share = ceil_div(cost_, tasks);
     const auto task = [&](Index i) { for_each_range(i * share, (i + 1) * share, visit); };
-    tasks == 1 ? task(0) : workers.parallel(tasks, task);
+    const bool brief = cost_ < 30 * least_task * threads;
+    tasks == 1 ? task(0)
+               : workers.parallel(
+                     tasks, brief ? backend::Duration::brief : backend::Duration::unknown, task);
   }
 
   /// The blocks that start at a running cost in [low, high).

@@ -103,33 +103,6 @@ void stream_rows(Driver<T> driver, const Multiply<T>& op) {
 }  // namespace
 
 template <class T>
-bool multiply_columns(const KernelSet<T>& kernels, const backend::Level3& op,
-                      const backend::Shape& shape, Index begin, Index end, T alpha, T beta) {
-  const bool turned = shape.n > 1;
-  const auto oriented = [turned](backend::Layout layout) {
-    return turned ? backend::Layout{layout.col_stride, layout.row_stride, layout.conjugate}
-                  : layout;
-  };
-  const backend::Layout a = oriented(turned ? shape.factors.b : shape.factors.a);
-  const backend::Layout x = oriented(turned ? shape.factors.a : shape.factors.b);
-  const Index m = shape.m * shape.n;
-  const Index k = shape.factors.k;
-  typename KernelSet<T>::ColumnKernel kernel = nullptr;
-  if (a.row_stride == 1 && m <= Index{kernels.lanes} * kernels.multiply_vectors) {
-    kernel = kernels.tiles_by_rows[m]->columns;
-  } else if (a.row_stride != 1 && a.col_stride == 1 && x.row_stride == 1) {
-    kernel = kernels.row_dots[std::min<Index>({m, k, 8})];
-  }
-  if (kernel == nullptr || oriented(shape.c).row_stride != 1) {
-    return false;
-  }
-  kernel({m, k, ItemAddresses<T>(turned ? op.b : op.a), ItemAddresses<T>(turned ? op.a : op.b),
-          ItemAddresses<T>(op.c), a.row_stride == 1 ? a.col_stride : a.row_stride, x.row_stride,
-          a.conjugate, x.conjugate, alpha, beta, begin, end});
-  return true;
-}
-
-template <class T>
 bool multiply_vector(Driver<T> driver, Multiply<T> op) {
   constexpr Index least_depth = 32;  // shorter rows are better transposed and given to the tiles
   if (std::abs(op.a.row_stride) == 1) {
@@ -151,14 +124,6 @@ bool multiply_vector(Driver<T> driver, Multiply<T> op) {
   return false;
 }
 
-template bool multiply_columns(const KernelSet<float>&, const backend::Level3&,
-                               const backend::Shape&, Index, Index, float, float);
-template bool multiply_columns(const KernelSet<double>&, const backend::Level3&,
-                               const backend::Shape&, Index, Index, double, double);
-template bool multiply_columns(const KernelSet<Complex32>&, const backend::Level3&,
-                               const backend::Shape&, Index, Index, Complex32, Complex32);
-template bool multiply_columns(const KernelSet<Complex64>&, const backend::Level3&,
-                               const backend::Shape&, Index, Index, Complex64, Complex64);
 template bool multiply_vector(Driver<float>, Multiply<float>);
 template bool multiply_vector(Driver<double>, Multiply<double>);
 template bool multiply_vector(Driver<Complex32>, Multiply<Complex32>);

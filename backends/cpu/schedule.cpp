@@ -13,7 +13,21 @@ constexpr double cost_per_element = 4;
 constexpr double cost_per_product = 100;
 constexpr double least_task = 40e3;  // a few times what it takes to bring in a spinning thread
 constexpr double least_part = 400e3;
+constexpr double longest_brief = 4e6;
 constexpr Index tasks_per_thread = 8;
+
+double bytes_of(const backend::Level3& op, const backend::Bin& bin) {
+  const backend::Shape& shape = bin.shape;
+  const auto m = static_cast<double>(shape.m);
+  const auto n = static_cast<double>(shape.n);
+  const Index products = op.first_product(bin.first + bin.count) - op.first_product(bin.first);
+  const bool has_b = !backend::is_triangular(shape.a_structure) &&
+                     (shape.c_structure == backend::Structure::general || op.mirrored);
+  return static_cast<double>(backend::size_of(op.c_type)) *
+         (static_cast<double>(bin.count) * m * n + static_cast<double>(products) *
+                                                       static_cast<double>(shape.factors.k) *
+                                                       (has_b ? m + n : m));
+}
 
 }  // namespace
 
@@ -21,15 +35,26 @@ Schedule::Schedule(const backend::Level3& op, int threads) : op_(op), threads_(t
   const auto bins = op.bins();
   for (const backend::Bin& bin : bins) {
     total_ += cost(bin);
+    bytes_ += bytes_of(op, bin);
     if (bins.size() > 1) {
       ends_.push_back(total_);
     }
   }
-  const auto most = static_cast<double>(threads * tasks_per_thread);
+  const auto most = static_cast<double>(threads == 1 ? 1 : threads * tasks_per_thread);
   tasks_ = static_cast<Index>(std::clamp(total_ / least_task, 1.0, most));
+  // Each thread gets as many, and no more than it needs to make up for another's delay.
+  if (tasks_ > threads) {
+    tasks_ =
+        threads *
+        std::max<Index>(1, static_cast<Index>(std::min(most, total_ / (3 * least_task))) / threads);
+  }
   if (bins.size() == 1) {
     tasks_ = std::min(tasks_, bins[0].count * parts(bins[0], total_));
   }
+}
+
+backend::Duration Schedule::duration() const {
+  return total_ < longest_brief * threads_ ? backend::Duration::brief : backend::Duration::unknown;
 }
 
 double Schedule::cost(const backend::Bin& bin) const {
@@ -56,7 +81,7 @@ Index Schedule::parts(const backend::Bin& bin, double bin_cost) const {
   const double threads_worth = item / total_ * threads_;
   // Whole, a small output sums its products in registers; in parts it would get other bits.
   const bool sums_in_registers =
-      !op_.starts.empty() && std::max(bin.shape.m, bin.shape.n) <= small_size;
+      (!op_.starts.empty() || op_.mirrored) && std::max(bin.shape.m, bin.shape.n) <= small_size;
   if (threads_worth <= 0.25 || sums_in_registers) {
     return 1;
   }

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "backend/level3.hpp"
+#include "backend/workers.hpp"
 
 #include <shoal/detail/function.hpp>
 
+#include <algorithm>
 #include <vector>
 
 namespace shoal::cpu {
@@ -23,6 +25,9 @@ class Schedule {
   Schedule(const backend::Level3& op, int threads);
 
   [[nodiscard]] Index tasks() const { return tasks_; }
+  [[nodiscard]] backend::Duration duration() const;
+  /// About how much memory the batch touches.
+  [[nodiscard]] Index bytes() const { return static_cast<Index>(std::min(bytes_, 1e18)); }
   void for_each_share(Index task, detail::FunctionRef<const Share&> visit) const;
 
  private:
@@ -33,6 +38,7 @@ class Schedule {
   const backend::Level3& op_;
   const int threads_;
   double total_ = 0;
+  double bytes_ = 0;
   std::vector<double> ends_;  // the running cost after each bin, if there are several
   Index tasks_ = 1;
 };

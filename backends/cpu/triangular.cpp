@@ -2,8 +2,9 @@
 
 #include "cpu/driver.hpp"
 
+#include <bit>
 #include <cmath>
-#include <cstring>
+#include <cstdlib>
 
 namespace shoal::cpu {
 namespace {
@@ -27,45 +28,65 @@ void solve_by_division(const Triangular<T>& op, Index r) {
 }
 
 template <class T>
-void run_tiles(const KernelSet<T>& kernels, const Triangular<T>& op, const T* reciprocals) {
-  // The short tile goes on top, where there are no rows above to take in.
-  const Index short_rows = op.m % triangle_tile_rows;
-  const Index tiles = op.m / triangle_tile_rows;
+void run_by_rows(const KernelSet<T>& kernels, const Triangular<T>& op, const T* reciprocals) {
   for_each_panel(op.n, kernels.lanes, kernels.triangular_vectors, [&](Index col, Index cols) {
-    const auto& by_rows = kernels.triangular[op.solve ? 1 : 0][ceil_div(cols, kernels.lanes) - 1];
+    const auto& tiles = *kernels.triangular_by_cols[cols];
+    const auto& by_rows = op.solve ? tiles.solve : tiles.multiply;
+    const auto run = [&](Index row, Index rows, Index count) {
+      if (op.ahead == nullptr) {
+        by_rows[rows - 1](op, {row, count, col, cols}, reciprocals);
+        return;
+      }
+      for (Index i = 0; i < count; ++i) {
+        op.ahead->advance(op.count * rows * cols);
+        by_rows[rows - 1](op, {row + (op.solve ? i : count - 1 - i) * rows, 1, col, cols},
+                          reciprocals);
+      }
+    };
+    // The short tile goes on top, where there are no rows above to take in.
+    const Index short_rows = op.m & (tiles.max_rows - 1);
     if (op.solve && short_rows > 0) {
-      by_rows[short_rows - 1](op, {0, 1, col, cols}, reciprocals);
+      run(0, short_rows, 1);
     }
-    if (tiles > 0) {
-      by_rows.back()(op, {short_rows, tiles, col, cols}, reciprocals);
+    if (op.m > short_rows) {
+      run(short_rows, tiles.max_rows,
+          op.m >> std::countr_zero(static_cast<unsigned>(tiles.max_rows)));
     }
     if (!op.solve && short_rows > 0) {
-      by_rows[short_rows - 1](op, {0, 1, col, cols}, reciprocals);
+      run(0, short_rows, 1);
     }
   });
 }
 
-// The tiles need contiguous rows of whole vectors; any other X is staged that way and back.
+template <class T>
+void run_by_columns(const KernelSet<T>& kernels, const Triangular<T>& op, const T* reciprocals) {
+  const Index tallest = kernels.masks
+                            ? kernels.padded(op.m)
+                            : static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(op.m)));
+  const Index side = std::min({Index{kernels.lanes}, kernels.padded(op.n), tallest});
+  const auto& panels = *kernels.triangular_by_side[side];
+  const int shift = std::countr_zero(static_cast<std::uint64_t>(side));
+  for_each_panel(op.n, side, panels.max_squares, [&](Index col, Index cols) {
+    (op.solve ? panels.solve : panels.multiply)[(cols - 1) >> shift](op, col, cols, reciprocals);
+  });
+}
+
+// An X that has no contiguous lines is copied into rows and back.
 template <class T>
 void run_staged(Driver<T> driver, const Triangular<T>& op, const T* reciprocals) {
   const KernelSet<T>& kernels = driver.kernels;
-  const Index padded = round_up(op.n, kernels.lanes);
-  // A ragged panel overlaps its last two vectors, so it must have two.
-  if (op.x.col_stride == 1 &&
-      (op.n == padded || (op.n > kernels.lanes && kernels.triangular_vectors > 1))) {
-    run_tiles(kernels, op, reciprocals);
-    return;
+  if (op.x.col_stride == 1 || op.x.col_stride == 0) {
+    run_by_rows(kernels, op, reciprocals);
+  } else if (std::abs(op.x.row_stride) <= 1) {
+    run_by_columns(kernels, op, reciprocals);
+  } else {
+    Scratch::Frame frame(driver.scratch);
+    Triangular<T> staged = op;
+    staged.x = frame.take_matrices<T>(op.count, kernels.padded(op.n), op.m).transposed();
+    kernels.copy(op.count, op.m, op.n, op.x, staged.x);
+    run_by_rows(kernels, staged, reciprocals);
+    kernels.copy(op.count, op.m, op.n, staged.x, op.x);
   }
-  Scratch::Frame frame(driver.scratch);
-  Triangular<T> staged = op;
-  staged.n = padded;
-  staged.x = frame.take_matrices<T>(op.count, padded, op.m).transposed();
-  if (padded > op.n) {  // whatever the spare lanes held might be subnormal, and slow
-    std::memset(static_cast<void*>(staged.x.item(0)), 0, op.count * op.m * padded * sizeof(T));
-  }
-  kernels.copy(op.count, op.m, op.n, op.x, staged.x);
-  run_tiles(kernels, staged, reciprocals);
-  kernels.copy(op.count, op.m, op.n, staged.x, op.x);
 }
 
 // B = beta B + alpha L21 X1, where X1 is the first `top` rows of X and B is the others.
@@ -113,23 +134,14 @@ void halve(Driver<T> driver, const Triangular<T>& op) {
 }  // namespace
 
 template <class T>
-void triangular_small(Driver<T> driver, Triangular<T> op) {
+void triangular_small(Driver<T> driver, const Triangular<T>& op) {
   if (!op.solve || op.unit) {
     run_staged<T>(driver, op, nullptr);
     return;
   }
   Scratch::Frame frame(driver.scratch);
-  const Index total = op.count * op.m;
-  T* const reciprocals = frame.take<T>(total + driver.kernels.lanes);
-  const Index step = op.l.row_stride + op.l.col_stride;
-  for (Index r = 0; r < op.count; ++r) {
-    const T* diagonal = op.l.item(r);
-    for (Index i = 0; i < op.m; ++i) {
-      reciprocals[r * op.m + i] = backend::conjugate_if(op.l.conjugate, diagonal[i * step]);
-    }
-  }
-  std::fill_n(reciprocals + total, driver.kernels.lanes, T{1});
-  if (driver.kernels.invert(reciprocals, total)) {
+  T* const reciprocals = frame.take<T>(op.count * op.m + driver.kernels.lanes);
+  if (driver.kernels.invert_diagonals(op, reciprocals)) {
     run_staged(driver, op, reciprocals);
     return;
   }
@@ -165,10 +177,10 @@ void triangular_large(Driver<T> driver, Triangular<T> op, Part part) {
   }
 }
 
-template void triangular_small(Driver<float>, Triangular<float>);
-template void triangular_small(Driver<double>, Triangular<double>);
-template void triangular_small(Driver<Complex32>, Triangular<Complex32>);
-template void triangular_small(Driver<Complex64>, Triangular<Complex64>);
+template void triangular_small(Driver<float>, const Triangular<float>&);
+template void triangular_small(Driver<double>, const Triangular<double>&);
+template void triangular_small(Driver<Complex32>, const Triangular<Complex32>&);
+template void triangular_small(Driver<Complex64>, const Triangular<Complex64>&);
 template void triangular_large(Driver<float>, Triangular<float>, Part);
 template void triangular_large(Driver<double>, Triangular<double>, Part);
 template void triangular_large(Driver<Complex32>, Triangular<Complex32>, Part);

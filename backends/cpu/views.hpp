@@ -9,6 +9,8 @@
 
 namespace shoal::cpu {
 
+class Lookahead;
+
 /// Every step of the CPU backend works on a *run*: up to this many items of one shape, few enough
 /// to stay in the L1 cache together. Choosing kernels and setting them up is paid once per run.
 inline constexpr Index max_run = 64;
@@ -68,11 +70,12 @@ constexpr Region transposed(Region region) {
   return region == Region::full ? region : region == Region::lower ? Region::upper : Region::lower;
 }
 
-/// The `starts` of a run in which each output has one product.
-inline constexpr auto one_product_each = [] {
+/// The `starts` of a run in which each output has as many products.
+template <Index Products>
+inline constexpr auto products_each = [] {
   std::array<Index, max_run + 1> starts{};
   for (Index i = 0; i <= max_run; ++i) {
-    starts[i] = i;
+    starts[i] = i * Products;
   }
   return starts;
 }();
@@ -90,13 +93,15 @@ struct Multiply {
   RunScalars<T> beta;
   Index count = 1;
   const Index* starts =
-      one_product_each.data();  ///< Output r has products [starts[r], starts[r + 1]).
+      products_each<1>.data();  ///< Output r has products [starts[r], starts[r + 1]).
   Region region = Region::full;
   bool real_diagonal = false;
+  Lookahead* ahead = nullptr;
 
   /// The part that makes the `rows` x `cols` block of C at (i, j), all of it.
   [[nodiscard]] Multiply block(Index i, Index j, Index rows, Index cols) const {
-    return {rows, cols, k, a.from(i, 0), b.from(0, j), c.from(i, j), alpha, beta, count, starts};
+    return {rows, cols,  k,      a.from(i, 0), b.from(0, j), c.from(i, j), alpha,
+            beta, count, starts, Region::full, false,        ahead};
   }
 
   /// The part that makes the triangle of a block on the diagonal.
@@ -136,6 +141,7 @@ struct Triangular {
   Index count = 1;
   bool solve = false;
   bool unit = false;
+  Lookahead* ahead = nullptr;
 };
 
 }  // namespace shoal::cpu

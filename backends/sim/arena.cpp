@@ -226,7 +226,12 @@ void Arena::poison(Region& region, Range range) {
 
 Ranges Arena::granules_of(const Region& region, const Ranges& ranges) {
   Ranges granules;
-  for (const Range range : ranges) {
+  for (const Range used : ranges) {
+    // The CPU's kernels load whole vectors across a diagonal, and discard the other triangle's
+    // part.
+    constexpr Index vector_bytes = 64;
+    const Range range =
+        intersection(region.range, {used.begin - vector_bytes, used.end + vector_bytes});
     if (granules.empty() || range.end > granules.back().end) {
       const Range offsets = range.moved(-region.range.begin);
       const Range rounded{round_down(offsets.begin, granule), round_up(offsets.end, granule)};

@@ -61,6 +61,7 @@ using bf16 = Float16<8>;
 
 /// The limits of `half` and `bf16`.
 template <int ExponentBits>
+// NOLINTNEXTLINE(cert-dcl58-cpp): a specialisation for our own type
 class std::numeric_limits<shoal::Float16<ExponentBits>> : public std::numeric_limits<float> {
   using Number = shoal::Float16<ExponentBits>;
   using Format = shoal::detail::Format<std::uint16_t, ExponentBits>;

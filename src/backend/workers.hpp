@@ -3,7 +3,12 @@
 #include <shoal/detail/function.hpp>
 #include <shoal/index.hpp>
 
+#include <cstdint>
+
 namespace shoal::backend {
+
+/// A brief loop is over in less time than it takes to wake a few threads.
+enum class Duration : std::uint8_t { unknown, brief };
 
 /// The host threads that a backend may compute on.
 class Workers {
@@ -11,8 +16,8 @@ class Workers {
   [[nodiscard]] virtual int threads() const noexcept = 0;
 
   /// Runs task(0) to task(count - 1) in any order, and returns when all have ended. If one
-  /// throws, the others may be skipped, and the exception is passed on.
-  virtual void parallel(Index count, detail::FunctionRef<Index> task) = 0;
+  /// throws, the others may be skipped, and the exception is passed on. `count` is below 2^31.
+  virtual void parallel(Index count, Duration duration, detail::FunctionRef<Index> task) = 0;
 
  protected:
   ~Workers() = default;
@@ -28,7 +33,7 @@ class Serial final : public Workers {
 
   [[nodiscard]] int threads() const noexcept override { return 1; }
 
-  void parallel(Index count, detail::FunctionRef<Index> task) override {
+  void parallel(Index count, Duration /*duration*/, detail::FunctionRef<Index> task) override {
     for (Index i = 0; i < count; ++i) {
       task(i);
     }

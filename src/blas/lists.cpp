@@ -56,10 +56,18 @@ bool lower_addresses(const Operand& operand, Index count, Index offset,
   }
   bool any_null = false;
   addresses.list = list_of<void*>(count);
-  for (Index i = 0; i < count; ++i) {
-    const void* address = item_address(operand, i);
-    any_null |= address == nullptr;
-    addresses.list[i] = moved(operand, address, offset);
+  const Index bytes = offset * backend::size_of(operand.type);
+  const auto fill = [&, list = addresses.list.data()](const auto& address_of_item) {
+    for (Index i = 0; i < count; ++i) {
+      const void* address = address_of_item(i);
+      any_null |= address == nullptr;
+      list[i] = displaced(address, bytes);
+    }
+  };
+  if (operand.form == Form::gathered) {
+    fill([entries = operand.entries](Index i) { return read_entry<const void*>(entries, i); });
+  } else {
+    fill([&](Index i) { return item_address(operand, i); });
   }
   return any_null;
 }

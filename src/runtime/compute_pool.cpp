@@ -19,6 +19,7 @@ namespace shoal::runtime {
 namespace {
 
 constexpr int max_threads = 4096;
+constexpr std::chrono::microseconds help_delay{100};
 
 struct ThreadState {
   int slot = 0;  // the one it holds, or held last
@@ -48,8 +49,8 @@ struct Settings {
 class PoolWorkers final : public backend::Workers {
  public:
   [[nodiscard]] int threads() const noexcept override { return threads_; }
-  void parallel(Index count, detail::FunctionRef<Index> task) override {
-    ComputePool::instance().parallel(count, task);
+  void parallel(Index count, backend::Duration duration, detail::FunctionRef<Index> task) override {
+    ComputePool::instance().parallel(count, duration, task);
   }
 
  private:
@@ -57,61 +58,6 @@ class PoolWorkers final : public backend::Workers {
 };
 
 }  // namespace
-
-// One parallel loop. Each slot starts on its own share of the tasks and then takes from the
-// others', so a thread meets the same items, still in its cache, when a call is repeated.
-class ComputePool::Job {
- public:
-  Job(Index count, detail::FunctionRef<Index> task, int threads)
-      : seats(static_cast<int>(std::min<Index>(count, threads)) - 1),
-        task_(task),
-        share_count_(std::min<int>(seats + 1, max_shares)) {
-    const auto boundary = [&](Index i) {
-      return count / share_count_ * i + std::min(i, count % share_count_);
-    };
-    for (int i = 0; i < share_count_; ++i) {
-      shares_[i].next.store(boundary(i), std::memory_order_relaxed);
-      shares_[i].end = boundary(i + 1);
-    }
-  }
-
-  void take_part() noexcept {
-    const platform::StandardFloatMode float_mode;
-    self.in_task = true;
-    try {
-      for (int i = 0; i < share_count_; ++i) {
-        Share& share = shares_[(self.slot + i) % share_count_];
-        for (Index index = 0;
-             !failed_.load(std::memory_order_relaxed) &&
-             (index = share.next.fetch_add(1, std::memory_order_relaxed)) < share.end;) {
-          task_(index);
-        }
-      }
-    } catch (...) {
-      if (!failed_.exchange(true)) {
-        failure = std::current_exception();
-      }
-    }
-    self.in_task = false;
-  }
-
-  const void* const owner = self.owner;
-  int seats;  // how many more threads it can use; guarded by the pool's mutex
-  std::atomic<int> guests{0};
-  std::exception_ptr failure;
-
- private:
-  static constexpr int max_shares = 32;
-  struct alignas(64) Share {
-    std::atomic<Index> next;
-    Index end = 0;
-  };
-
-  detail::FunctionRef<Index> task_;
-  int share_count_;
-  std::atomic<bool> failed_{false};
-  std::array<Share, max_shares> shares_;
-};
 
 ComputePool& ComputePool::instance() {
   static constinit std::atomic<ComputePool*> current{nullptr};
@@ -138,7 +84,8 @@ backend::Workers& ComputePool::workers() { return immortal<PoolWorkers>(); }
 ComputePool::ComputePool(int threads, int cpus)
     : generation_(process_generation()),
       spin_limit_(std::min(cpus, std::max(threads, 2))),
-      slot_taken_(threads) {}
+      slot_taken_(threads),
+      loops_(threads) {}
 
 void ComputePool::post(Runnable& runnable) {
   Lock lock = lock_briefly(mutex_);
@@ -163,10 +110,17 @@ void ComputePool::announce(Lock& lock) {
 // Wakes or starts workers until every piece of work that has a free slot also has a thread.
 void ComputePool::recruit() {
   int demand = static_cast<int>(std::min<std::size_t>(ready_.size(), max_threads));
+  bool all_brief = ready_.empty();
   for (const Job* job : jobs_) {
     demand += job->seats;
+    all_brief = all_brief && job->brief;
   }
-  while (spinning_ + wakeups_ < std::min(demand, threads() - active_)) {
+  const auto leaves_last_slot = [&] {
+    return all_brief && active_ + spinning_ + wakeups_ == threads() - 1 &&
+           std::chrono::steady_clock::now() - help_expected_since_.load(std::memory_order_relaxed) <
+               help_delay;
+  };
+  while (spinning_ + wakeups_ < std::min(demand, threads() - active_) && !leaves_last_slot()) {
     if (sleeping_ > 0) {
       --sleeping_;
       ++tickets_;
@@ -210,17 +164,16 @@ bool ComputePool::serve(Lock& lock, const void* owner) {
     taken.run();
     relock(lock);
   } else {
-    Job& joined = **job;
-    --joined.seats;
-    ++joined.guests;
+    ParallelLoop& loop = (*job)->loop;
+    --(*job)->seats;
+    ParallelLoop::Ticket ticket = loop.join();
     recruit();
     lock.unlock();
-    joined.take_part();
+    do {
+      take_part(loop);
+      loop.leave();
+    } while (loop.enter_next(ticket, backlog_));
     relock(lock);
-    joined.seats = 0;
-    if (--joined.guests == 0) {  // the last touch: its host may now return
-      job_left_.notify_all();
-    }
   }
   leave_slot();
   return true;
@@ -236,7 +189,17 @@ void ComputePool::take_slot() {
   ++active_;
 }
 
+void ComputePool::take_part(ParallelLoop& loop,
+                            std::chrono::steady_clock::time_point reserved_until) noexcept {
+  self.in_task = true;
+  loop.take_part(self.slot, reserved_until);
+  self.in_task = false;
+}
+
 void ComputePool::leave_slot() {
+  if (const auto& loop = loops_[self.slot]) {
+    loop->dismiss();
+  }
   slot_taken_[self.slot] = false;
   self.holds_slot = false;
   --active_;
@@ -304,35 +267,40 @@ void ComputePool::help(const void* owner, const std::function<bool()>& done) {
   hand_over(lock);
 }
 
-void ComputePool::run_job(Job& job) {
-  Lock lock = lock_briefly(mutex_);
-  jobs_.push_back(&job);
-  recruit();
-  announce(lock);
-
-  job.take_part();
-
-  relock(lock);
-  std::erase(jobs_, &job);
-  lock.unlock();
-  const auto alone = [&] { return job.guests.load() == 0; };
-  if (!spin_until(alone)) {
-    lock.lock();
-    job_left_.wait(lock, alone);
+void ComputePool::run_loop(Index count, backend::Duration duration,
+                           detail::FunctionRef<Index> task) {
+  std::unique_ptr<ParallelLoop>& loop = loops_[self.slot];
+  if (!loop) {
+    loop = std::make_unique<ParallelLoop>();
   }
-  if (job.failure) {
-    std::rethrow_exception(job.failure);
+  const int members = loop->open(count, task, threads(), duration);
+  Job job{*loop, self.owner, static_cast<int>(std::min<Index>(count, threads())) - 1 - members,
+          duration == backend::Duration::brief};
+  if (job.seats > 0) {
+    Lock lock = lock_briefly(mutex_);
+    jobs_.push_back(&job);
+    recruit();
+    announce(lock);
+    // The caller's share is still in the caller's cache.
+    take_part(*loop, job.brief
+                         ? help_expected_since_.load(std::memory_order_relaxed) + help_delay / 3
+                         : std::chrono::steady_clock::time_point{});
+    relock(lock);
+    std::erase(jobs_, &job);
+  } else {
+    take_part(*loop);
   }
+  loop->close();
 }
 
-void ComputePool::parallel(Index count, detail::FunctionRef<Index> task) {
+void ComputePool::parallel(Index count, backend::Duration duration,
+                           detail::FunctionRef<Index> task) {
   const auto host_job = [&] {
     if (count <= 1 || threads() == 1 || self.in_task) {
-      backend::Serial().parallel(count, task);
-      return;
+      backend::Serial().parallel(count, duration, task);
+    } else {
+      run_loop(count, duration, task);
     }
-    Job job(count, task, threads());
-    run_job(job);
   };
   if (self.holds_slot || count == 0) {
     host_job();

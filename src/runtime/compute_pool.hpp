@@ -1,12 +1,15 @@
 #pragma once
 
 #include "backend/workers.hpp"
+#include "runtime/parallel_loop.hpp"
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -50,11 +53,23 @@ class ComputePool {
   /// short spin. The workers do whatever is left.
   void help(const void* owner, const std::function<bool()>& done);
 
+  /// Says that a caller has come back from waiting for its work. It will probably submit more and
+  /// help with that, so for a moment brief loops wake no worker to take its place.
+  void expect_help() noexcept {
+    help_expected_since_.store(std::chrono::steady_clock::now(), std::memory_order_relaxed);
+  }
+
   /// As `backend::Workers::parallel`, from any thread.
-  void parallel(Index count, detail::FunctionRef<Index> task);
+  void parallel(Index count, backend::Duration duration, detail::FunctionRef<Index> task);
 
  private:
-  class Job;
+  // A loop that wants more threads than it has members.
+  struct Job {
+    ParallelLoop& loop;
+    const void* owner;
+    int seats;
+    bool brief;
+  };
   using Lock = std::unique_lock<std::mutex>;
 
   void work();
@@ -62,7 +77,9 @@ class ComputePool {
   void take_slot();
   void leave_slot();
   void hand_over(Lock& lock);
-  void run_job(Job& job);
+  void run_loop(Index count, backend::Duration duration, detail::FunctionRef<Index> task);
+  static void take_part(ParallelLoop& loop,
+                        std::chrono::steady_clock::time_point reserved_until = {}) noexcept;
   void announce(Lock& lock);
   void recruit();
   template <class Done>
@@ -83,10 +100,11 @@ class ComputePool {
   int tickets_ = 0;   // how many sleepers may get up
   int wakeups_ = 0;   // workers that were woken or started, and have not yet looked for work
   std::condition_variable wake_;
-  std::condition_variable job_left_;
+  std::vector<std::unique_ptr<ParallelLoop>> loops_;  // by slot, made by its holder
 
   alignas(64) std::atomic<std::uint64_t> news_{0};
   std::atomic<bool> backlog_{false};
+  alignas(64) std::atomic<std::chrono::steady_clock::time_point> help_expected_since_{};
 };
 
 }  // namespace shoal::runtime

@@ -394,12 +394,16 @@ void Lane::note_complete(std::uint64_t position) noexcept {
 std::shared_ptr<Failure> Lane::drain() {
   draining_.store(true, std::memory_order_relaxed);
   const auto idle = [this] { return !busy_.load(std::memory_order_acquire); };
-  if (!idle() && !stream_) {
+  const bool helps = !idle() && !stream_;
+  if (helps) {
     ComputePool::instance().help(owner(), idle);
   }
   {
     auto lock = lock_briefly(mutex_);
     progress_.wait(lock, idle);
+  }
+  if (helps) {
+    ComputePool::instance().expect_help();
   }
   draining_.store(false, std::memory_order_relaxed);
   std::shared_ptr<Failure> failure = std::move(failure_);

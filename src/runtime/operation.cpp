@@ -110,7 +110,7 @@ void detail::Context::split(Index count, Index grain, FunctionRef<Index, Index> 
   // A few ranges for each thread even out work that is uneven.
   const Index most = worker_count() == 1 ? 1 : Index{4} * worker_count();
   const Index ranges = std::min(count, std::clamp<Index>(count / grain, 1, most));
-  site_.workers->parallel(ranges, [&](Index i) {
+  site_.workers->parallel(ranges, backend::Duration::unknown, [&](Index i) {
     const platform::StandardFloatMode float_mode;
     const runtime::InsideQueue inside(site_.queue != nullptr ? &runtime::InsideQueue::all_queues
                                                              : nullptr);

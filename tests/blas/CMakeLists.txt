@@ -27,6 +27,10 @@ shoal_add_test(blas_checker
   DEVICES reference
   LABELS blas)
 
+if(SHOAL_HOST_BLAS)
+  shoal_add_test(host_blas SOURCES host_blas_test.cpp LIBRARIES shoal_blas_fixture DEVICES cpu)
+endif()
+
 add_executable(print_digests print_digests.cpp)
 target_link_libraries(print_digests PRIVATE shoal_validation)
 

@@ -109,6 +109,20 @@ TEST_P(EveryRoutine, AgreesOnLongBatchesOfTinyItems) {
   }
 }
 
+// Past 16 MiB the CPU takes shorter runs and single tiles, and fetches ahead between them.
+TEST_P(EveryRoutine, AgreesOnABatchTooLargeForTheCaches) {
+  if (type() != Type::c64 || queue().device().id().type != DeviceType::cpu) {
+    GTEST_SKIP() << "one type on the CPU is enough";
+  }
+  Recipe recipe = plain(5, 67, 2, is_rank_update(routine()) ? 240 : 3000);
+  if (routine() == Routine::gemm) {
+    ASSERT_TRUE(agrees(Recipe{recipe}.resize(5, 2, 67)));
+    recipe.resize(9, 2, 67).count = 1500;
+    recipe.sums = 70;
+  }
+  ASSERT_TRUE(agrees(recipe));
+}
+
 TEST_P(EveryRoutine, AgreesOnLongBatchesOfMixedSizes) {
   for (const bool from_plan : {false, true}) {
     Recipe recipe = random_of_size(12, 12, 12, 300);

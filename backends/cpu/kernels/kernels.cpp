@@ -4,6 +4,7 @@
 #include "backend/element.hpp"
 #include "cpu/kernel_set.hpp"
 #include "cpu/kernels/targets.hpp"
+#include "cpu/lookahead.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -23,7 +24,9 @@
 #include "cpu/kernels/multiply-inl.hpp"
 #include "cpu/kernels/triangular-inl.hpp"
 #include "cpu/kernels/transpose-inl.hpp"
+#include "cpu/kernels/triangular_columns-inl.hpp"
 #include "cpu/kernels/pack-inl.hpp"
+#include "cpu/kernels/expand-inl.hpp"
 #include "cpu/kernels/merge-inl.hpp"
 #include "cpu/kernels/lines-inl.hpp"
 #include "cpu/kernels/reduce-inl.hpp"

@@ -11,15 +11,15 @@ class RowDots {
   using V = typename Vec::V;
 
  public:
-  static void run(const ColumnBatch<T>& given) {
-    const ColumnBatch<T> batch = given;  // a copy that the stores cannot alias
+  static void run(const TileBatch<T>& given) {
+    TileBatch<T> batch = given;  // a copy that the stores cannot alias
     const Index last_row = batch.m - Width;
     const Index last_col = batch.k - Width;
     const auto fresh = hn::Ge(Vec::indices(), Vec::splat(static_cast<T>(-batch.k & (Width - 1))));
-    for (Index item = batch.begin; item < batch.end; ++item) {
-      const T* const a = batch.a[item];
-      const T* const x = batch.x[item];
-      T* const y = batch.y[item];
+    for (; batch.count > 0; --batch.count) {
+      const T* const a = batch.a.next();
+      const T* const x = batch.b.next();
+      T* const y = batch.c.next();
       const auto rows_from = [&](Index row) HWY_ATTR __attribute__((always_inline)) {
         const T* const first = a + row * batch.a_step;
         V sums[Width];

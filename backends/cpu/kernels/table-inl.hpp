@@ -10,60 +10,104 @@ struct Table {
   static constexpr int parts = detail::is_complex<T> ? 2 : 1;
   static constexpr int multiply_vectors = is_baseline ? 2 : vector_registers == 32 ? 4 : 3;
   // A complex row takes two registers for each vector: itself, and itself times i.
-  static constexpr int triangular_vectors = is_baseline              ? 1
+  static constexpr int triangular_vectors = is_baseline              ? 2
                                             : vector_registers == 32 ? 4
                                                                      : 4 - parts;
+
+  // With masks, a short tile is the narrowest vector that holds it. Otherwise a tile is as many of
+  // the widest vectors that it fills as it takes to cover it.
+  static constexpr int width_for(int length) {
+    const auto size = static_cast<unsigned>(length);
+    return std::min(lanes,
+                    static_cast<int>(has_masks ? std::bit_ceil(size) : std::bit_floor(size)));
+  }
+  static constexpr int vectors_for(int length) {
+    return (length + width_for(length) - 1) / width_for(length);
+  }
+
+  template <int Count, class Visit>
+  static constexpr void for_each_up_to(const Visit& visit) {
+    [&]<int... I>(std::integer_sequence<int, I...>) {
+      (visit.template operator()<I + 1>(), ...);
+    }(std::make_integer_sequence<int, Count>());
+  }
 
   // The sums take three quarters of the registers. Tiles narrower than a vector are for the
   // smallest matrices alone, and more than eight columns would run out of address registers.
   static constexpr int max_cols(int width, int vectors) {
-    const int most = width < lanes || is_baseline ? 4 : max_tile_cols;
+    const int most = is_baseline                                           ? 4
+                     : width < lanes && (width * parts < 4 || vectors > 1) ? 4
+                                                                           : max_tile_cols;
     return std::min(most, vector_registers * 3 / 4 / vectors) / parts;
   }
 
-  template <int Width, int Vectors, int... Col>
-  static constexpr typename Set::Tiles list_tiles(std::integer_sequence<int, Col...> /*cols*/) {
-    return {sizeof...(Col),
-            {&MultiplyTile<T, Width, Vectors, Col + 1>::run...},
-            &MultiplyTile<T, Width, Vectors, 1>::run_columns};
-  }
+  template <int Width, int Vectors>
+  static constexpr typename Set::Tiles tiles = [] {
+    typename Set::Tiles list{max_cols(Width, Vectors)};
+    for_each_up_to<max_cols(Width, Vectors)>([&]<int Cols> {
+      list.by_cols[Cols - 1] = &MultiplyTile<T, Width, Vectors, Cols>::run;
+      if constexpr (Cols == 1 || (!is_baseline && Width * Vectors * Cols <= 8 * lanes &&
+                                  Vectors <= (has_masks ? 1 : 2))) {
+        list.batches[Cols - 1] = &MultiplyTile<T, Width, Vectors, Cols>::template run_batch<false>;
+      }
+      if constexpr (!is_baseline && Cols > 1 && (Width == lanes || Vectors == 1) &&
+                    2 * Cols > max_cols(Width, Vectors)) {
+        list.wide_batches[Cols - 1] =
+            &MultiplyTile<T, Width, Vectors, Cols>::template run_batch<true>;
+      }
+    });
+    return list;
+  }();
 
   template <int Width, int Vectors>
-  static constexpr typename Set::Tiles tiles =
-      list_tiles<Width, Vectors>(std::make_integer_sequence<int, max_cols(Width, Vectors)>());
+  static constexpr typename Set::TriangularTiles triangular_tiles = [] {
+    // Eight sums keep the multipliers busy.
+    constexpr int most = is_baseline                                                  ? 2
+                         : Width == lanes && parts * Vectors <= vector_registers / 16 ? 8
+                                                                                      : 4;
+    typename Set::TriangularTiles list{most};
+    for_each_up_to<most>([&]<int Rows> {
+      list.multiply[Rows - 1] = &TriangularTile<T, false, Width, Vectors, Rows>::run;
+      list.solve[Rows - 1] = &TriangularTile<T, true, Width, Vectors, Rows>::run;
+    });
+    return list;
+  }();
 
-  // A tile is as many of the widest vectors that its rows fill as it takes to cover them.
-  template <int Rows>
-  static constexpr const typename Set::Tiles* tiles_for_rows() {
-    constexpr int width = std::min(lanes, static_cast<int>(std::bit_floor(unsigned{Rows})));
-    return &tiles<width, (Rows + width - 1) / width>;
+  template <int Size>
+  static constexpr typename Set::TriangularPanels triangular_panels = [] {
+    constexpr int most =
+        is_baseline ? 1 : std::min(Size < lanes ? 2 : 4, (vector_registers - 1) / (Size + parts));
+    typename Set::TriangularPanels list{most};
+    for_each_up_to<most>([&]<int Squares> {
+      list.multiply[Squares - 1] = &TriangularColumns<T, false, Size, Squares>::run;
+      list.solve[Squares - 1] = &TriangularColumns<T, true, Size, Squares>::run;
+    });
+    return list;
+  }();
+
+  static constexpr void add_tiles(Set& set) {
+    for_each_up_to<multiply_vectors * lanes>(
+        [&]<int Rows> { set.tiles_by_rows[Rows] = &tiles<width_for(Rows), vectors_for(Rows)>; });
+    for_each_up_to<triangular_vectors * lanes>([&]<int Cols> {
+      set.triangular_by_cols[Cols] = &triangular_tiles<width_for(Cols), vectors_for(Cols)>;
+    });
+    for_each_up_to<lanes>([&]<int Size> {
+      if constexpr (std::has_single_bit(unsigned{Size})) {
+        set.triangular_by_side[Size] = &triangular_panels<Size>;
+      }
+    });
   }
 
-  template <int... Row>
-  static constexpr void add_multiply(Set& set, std::integer_sequence<int, Row...> /*rows*/) {
-    ((set.tiles_by_rows[Row + 1] = tiles_for_rows<Row + 1>()), ...);
-  }
-
-  template <int Rows, int Cols>
-  static constexpr void add_lone_shape(Set& set) {
-    constexpr int width = std::min(lanes, static_cast<int>(std::bit_floor(unsigned{Rows})));
-    constexpr int vectors = (Rows + width - 1) / width;
-    if constexpr (!is_baseline && parts * vectors * Cols <= vector_registers * 3 / 4) {
-      set.lone[Rows - 1][Cols - 1] = &MultiplyTile<T, width, vectors, Cols>::run_lone;
-    }
-  }
-
-  template <int... Shape>
-  static constexpr void add_lone(Set& set, std::integer_sequence<int, Shape...> /*shapes*/) {
-    (add_lone_shape<Shape / lone_tile_size + 1, Shape % lone_tile_size + 1>(set), ...);
-  }
-
-  template <bool Solve, int... Shape>
-  static constexpr void add_triangular(Set& set, std::integer_sequence<int, Shape...> /*shapes*/) {
-    constexpr int rows = triangle_tile_rows;
-    ((set.triangular[Solve ? 1 : 0][Shape / rows][Shape % rows] =
-          &TriangularTile<T, Solve, Shape / rows + 1, Shape % rows + 1>::run),
-     ...);
+  static constexpr void add_lone(Set& set) {
+    for_each_up_to<lone_tile_size>([&]<int Rows> {
+      for_each_up_to<lone_tile_size>([&]<int Cols> {
+        if constexpr (!is_baseline &&
+                      parts * vectors_for(Rows) * Cols <= vector_registers * 3 / 4) {
+          set.lone[Rows - 1][Cols - 1] =
+              &MultiplyTile<T, width_for(Rows), vectors_for(Rows), Cols>::run_lone;
+        }
+      });
+    });
   }
 
   // Folding vectors of over 256 bits costs more than their width gains.
@@ -81,16 +125,12 @@ struct Table {
     set.masks = has_masks;
     set.multiply_vectors = multiply_vectors;
     set.triangular_vectors = triangular_vectors;
-    add_multiply(set, std::make_integer_sequence<int, multiply_vectors * lanes>());
-    add_lone(set, std::make_integer_sequence<int, lone_tile_size * lone_tile_size>());
-    constexpr auto shapes =
-        std::make_integer_sequence<int, triangular_vectors * triangle_tile_rows>();
-    add_triangular<false>(set, shapes);
-    add_triangular<true>(set, shapes);
+    add_tiles(set);
+    add_lone(set);
     if constexpr (parts == 1) {
       add_row_dots(set, std::make_integer_sequence<int, 7>());
     }
-    set.invert = &invert<T>;
+    set.invert_diagonals = &invert_diagonals<T>;
     set.copy = &copy<T>;
     set.expand = &expand<T>;
     set.merge = &merge<T>;

@@ -1,73 +1,58 @@
-// Transposes a small square in registers.
+// Transposes a square of vectors in registers.
 
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
-/// Shuffles that stay within 128 bits are the cheap ones on every processor, so each vector is
-/// put together from 128-bit loads, and is at most two of them wide.
-template <class T>
-inline constexpr int block_elements = 16 / static_cast<int>(sizeof(T));
-template <class T>
-inline constexpr int widest_square = block_elements<T> * (vector_bytes >= 32 ? 2 : 1);
-
-/// A `Size` x `Size` square whose lines are contiguous, `from_step` and `to_step` apart.
+/// `Size` vectors of `Size` elements.
 template <class T, int Size>
 class Square {
   using Vec = Vector<T, Size>;
   using V = typename Vec::V;
-  static constexpr int block = block_elements<T>;
+  using Tag = typename Vec::Tag;
 
  public:
-  template <bool Conjugate = false>
-  static HWY_INLINE void transpose(const T* from, Index from_step, T* to, Index to_step) {
-    SHOAL_UNROLL for (int start = 0; start < Size; start += block) {
-      V lines[block];
-      SHOAL_UNROLL for (int i = 0; i < block; ++i) {
-        lines[i] = load_blocks(from + start + i * from_step, from_step);
-      }
-      transpose_blocks(lines);
-      SHOAL_UNROLL for (int i = 0; i < block; ++i) {
-        if constexpr (Conjugate) {
-          lines[i] = hn::Xor(lines[i], Vec::signs(false, true));
-        }
-        Vec::store(lines[i], to + (start + i) * to_step);
-      }
-    }
+  using Lines = V[Size];
+
+  static HWY_INLINE void load(const T* from, Index stride, Lines& lines) {
+    SHOAL_UNROLL for (int i = 0; i < Size; ++i, step(from, stride)) { lines[i] = Vec::load(from); }
   }
 
-  static HWY_INLINE void copy(const T* from, Index from_step, T* to, Index to_step) {
-    SHOAL_UNROLL for (int i = 0; i < Size; ++i) {
-      Vec::store(Vec::load(from + i * from_step), to + i * to_step);
+  static HWY_INLINE void store(const Lines& lines, T* to, Index stride) {
+    SHOAL_UNROLL for (int i = 0; i < Size; ++i, step(to, stride)) { Vec::store(lines[i], to); }
+  }
+
+  /// Swaps the off-diagonal quarters of the square, then those of each quarter, and so on.
+  template <int Half = Size / 2>
+  static HWY_INLINE void transpose([[maybe_unused]] Lines& lines) {
+    if constexpr (Half > 0) {
+      SHOAL_UNROLL for (int i = 0; i < Size; ++i) {
+        if ((i & Half) == 0) {
+          exchange<Half * sizeof(T)>(lines[i], lines[i + Half]);
+        }
+      }
+      transpose<Half / 2>(lines);
     }
   }
 
  private:
-  static HWY_INLINE V load_blocks(const T* from, [[maybe_unused]] Index step) {
-    using Block = Vector<T, block>;
-    if constexpr (Size == block) {
-      return Block::load(from);
+  // Of groups of `Bytes` bytes, the odd ones of a change places with the even ones of b.
+  template <std::size_t Bytes>
+  static HWY_INLINE void exchange(V& a, V& b) {
+    const V x = a;
+    const V y = b;
+    if constexpr (2 * Bytes == sizeof(T) * Size) {
+      a = hn::ConcatLowerLower(Tag(), y, x);
+      b = hn::ConcatUpperUpper(Tag(), y, x);
+    } else if constexpr (Bytes == 16) {
+      a = hn::OddEvenBlocks(hn::SwapAdjacentBlocks(y), x);
+      b = hn::OddEvenBlocks(y, hn::SwapAdjacentBlocks(x));
+    } else if constexpr (Bytes == 8) {
+      const hn::Repartition<double, Tag> wide;
+      a = hn::BitCast(Tag(), hn::InterleaveLower(wide, hn::BitCast(wide, x), hn::BitCast(wide, y)));
+      b = hn::BitCast(Tag(), hn::InterleaveUpper(wide, hn::BitCast(wide, x), hn::BitCast(wide, y)));
     } else {
-      return hn::Combine(typename Vec::Tag(), Block::load(from + block * step), Block::load(from));
-    }
-  }
-
-  // Interleaves two vectors' elements, whether an element is one lane or two.
-  static HWY_INLINE void interleave(V& a, V& b) {
-    const hn::Repartition<std::conditional_t<sizeof(T) == 4, float, double>, typename Vec::Tag> tag;
-    const auto x = hn::BitCast(tag, a);
-    const auto y = hn::BitCast(tag, b);
-    a = hn::BitCast(typename Vec::Tag(), hn::InterleaveLower(tag, x, y));
-    b = hn::BitCast(typename Vec::Tag(), hn::InterleaveUpper(tag, x, y));
-  }
-
-  static HWY_INLINE void transpose_blocks([[maybe_unused]] V (&lines)[block]) {
-    if constexpr (block == 4) {
-      interleave(lines[0], lines[2]);
-      interleave(lines[1], lines[3]);
-      interleave(lines[2], lines[3]);
-    }
-    if constexpr (block >= 2) {
-      interleave(lines[0], lines[1]);
+      a = hn::OddEven(hn::DupEven(y), x);
+      b = hn::OddEven(y, hn::DupOdd(x));
     }
   }
 };

@@ -1,4 +1,5 @@
-// The register tile behind trsm and trmm, and the reciprocals that trsm multiplies by.
+// The register tile behind trsm and trmm for an X that lies in rows, and the reciprocals that trsm
+// multiplies by.
 
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
@@ -6,24 +7,20 @@ namespace shoal::cpu::HWY_NAMESPACE {
 /// `Rows` x `Vectors` of X. Vectors run along the rows of X, so every lane is a right-hand side of
 /// its own and elements of L are broadcast. The triangle is followed exactly: no lane is wasted on
 /// it, and no padding zero can meet an infinity.
-template <class T, bool Solve, int Vectors, int Rows>
+template <class T, bool Solve, int Width, int Vectors, int Rows>
 class TriangularTile {
-  using Vec = Vector<T>;
+  using Vec = Vector<T, Width>;
   using V = typename Vec::V;
   using Row = V[Vectors];
   using Tile = Row[Rows];
 
  public:
   static void run(const Triangular<T>& op, const TileColumn& column, const T* reciprocals) {
-    const Index last = column.cols - Vec::width;
+    const Strip<T, Width, Vectors> strip(column.cols);
     for (Index r = 0; r < op.count; ++r) {
-      const Item item{op.l.item(r),
-                      op.l.row_stride,
-                      op.l.col_stride,
-                      op.l.conjugate,
-                      op.x.item(r) + column.col,
-                      op.x.row_stride,
-                      last};
+      const Item item{op.l.item(r),   op.l.row_stride,           op.l.col_stride,
+                      op.l.conjugate, op.x.item(r) + column.col, op.x.row_stride,
+                      strip};
       for (Index tile = 0; tile < column.tiles; ++tile) {
         // Each works in place: solving needs the rows above done, multiplying needs them untouched.
         if constexpr (Solve) {
@@ -44,36 +41,21 @@ class TriangularTile {
     bool conjugate;
     T* x;
     Index x_rows;
-    Index last;
+    Strip<T, Width, Vectors> strip;
   };
 
-  static HWY_INLINE void load(const Item& item, Index i, Row& row) {
+  static HWY_INLINE void load(const Item& item, const T* x, Row& row) {
     SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
-      row[v] = Vec::load(item.x + i * item.x_rows + vector_start<Vec, Vectors>(v, item.last));
+      row[v] = item.strip.load(x + item.strip.start(v));
     }
   }
 
-  static HWY_INLINE void store(const Item& item, Index top, const Tile& tile) {
-    SHOAL_UNROLL for (int i = 0; i < Rows; ++i) {
+  static HWY_INLINE void store(const Item& item, T* x, const Tile& tile) {
+    SHOAL_UNROLL for (int i = 0; i < Rows; ++i, step(x, item.x_rows)) {
       SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
-        Vec::store(tile[i][v],
-                   item.x + (top + i) * item.x_rows + vector_start<Vec, Vectors>(v, item.last));
+        item.strip.store(tile[i][v], x + item.strip.start(v));
       }
     }
-  }
-
-  static HWY_INLINE void scale(Tile& tile, T alpha) {
-    if (alpha != T{1}) {
-      SHOAL_UNROLL for (int i = 0; i < Rows; ++i) {
-        SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
-          tile[i][v] = Vec::scaled(tile[i][v], alpha);
-        }
-      }
-    }
-  }
-
-  static HWY_INLINE V step(V x, V factor, V sum) {
-    return Solve ? hn::NegMulAdd(x, factor, sum) : hn::MulAdd(x, factor, sum);
   }
 
   // Adds l[i] * row to the tile's rows from `first` on, or subtracts it to solve.
@@ -92,7 +74,9 @@ class TriangularTile {
       SHOAL_UNROLL for (int part = 0; part < (Vec::complex ? 2 : 1); ++part) {
         const V factor = Vec::splat_part(l + i * item.l_rows, part);
         SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
-          tile[i][v] = step(part == 0 ? row[v] : turned[v], factor, tile[i][v]);
+          const V x = part == 0 ? row[v] : turned[v];
+          tile[i][v] =
+              Solve ? hn::NegMulAdd(x, factor, tile[i][v]) : hn::MulAdd(x, factor, tile[i][v]);
         }
       }
     }
@@ -101,57 +85,78 @@ class TriangularTile {
   // Takes in the rows of X above the tile, and returns the tile's corner of L's diagonal.
   static HWY_INLINE const T* update_from_above(const Item& item, Index top, Tile& tile) {
     const T* l = item.l + top * item.l_rows;
-    for (Index p = 0; p < top; ++p, l += item.l_cols) {
+    const T* x = item.x;
+    for (; top > 0; --top, step(l, item.l_cols), step(x, item.x_rows)) {
       Row row;
-      load(item, p, row);
+      load(item, x, row);
       update(item, l, row, 0, tile);
     }
     return l;
   }
 
   static HWY_INLINE void solve(const Item& item, Index top, T alpha, const T* reciprocals) {
+    T* const corner = item.x + top * item.x_rows;
     Tile tile;
-    SHOAL_UNROLL for (int i = 0; i < Rows; ++i) { load(item, top + i, tile[i]); }
-    scale(tile, alpha);
+    const T* x = corner;
+    SHOAL_UNROLL for (int i = 0; i < Rows; ++i, step(x, item.x_rows)) { load(item, x, tile[i]); }
+    scale_tile<Vec>(tile, alpha);
     const T* l = update_from_above(item, top, tile);
-    SHOAL_UNROLL for (int i = 0; i < Rows; ++i) {
+    SHOAL_UNROLL for (int i = 0; i < Rows; ++i, step(l, item.l_cols)) {
       if (reciprocals != nullptr) {
         SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
           tile[i][v] = Vec::scaled(tile[i][v], reciprocals[i]);
         }
       }
-      update(item, l + i * item.l_cols, tile[i], i + 1, tile);
+      update(item, l, tile[i], i + 1, tile);
     }
-    store(item, top, tile);
+    store(item, corner, tile);
   }
 
   static HWY_INLINE void multiply(const Item& item, Index top, T alpha, bool unit) {
+    T* const corner = item.x + top * item.x_rows;
     Tile tile;
     SHOAL_UNROLL for (int i = 0; i < Rows; ++i) {
       SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) { tile[i][v] = Vec::zero(); }
     }
     const T* l = update_from_above(item, top, tile);
-    SHOAL_UNROLL for (int i = 0; i < Rows; ++i) {
+    const T* x = corner;
+    SHOAL_UNROLL for (int i = 0; i < Rows; ++i, step(l, item.l_cols), step(x, item.x_rows)) {
       Row row;
-      load(item, top + i, row);
-      const T* column = l + i * item.l_cols;
-      const T diagonal =
-          unit ? T{1} : backend::conjugate_if(item.conjugate, column[i * item.l_rows]);
+      load(item, x, row);
+      const T diagonal = unit ? T{1} : backend::conjugate_if(item.conjugate, l[i * item.l_rows]);
       SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
         tile[i][v] = Vec::add_scaled(tile[i][v], row[v], diagonal);
       }
-      update(item, column, row, i + 1, tile);
+      update(item, l, row, i + 1, tile);
     }
-    scale(tile, alpha);
-    store(item, top, tile);
+    scale_tile<Vec>(tile, alpha);
+    store(item, corner, tile);
   }
 };
 
 template <class T>
-bool invert(T* values, Index count) {
+bool invert_diagonals(const Triangular<T>& op, T* values) {
   using Vec = Vector<T>;
   using Limits = std::numeric_limits<typename Vec::Real>;
   const typename Vec::Tag tag;
+  const Index m = op.m;
+  const Index count = op.count * m;
+  const Index stride = op.l.row_stride + op.l.col_stride;
+  T* next = values;
+  for (Index r = 0; r < op.count; ++r) {
+    const T* diagonal = op.l.item(r);
+    T* const end = next + m;
+    for (; end - next >= 4; next += 4, step(diagonal, 4 * stride)) {
+      SHOAL_UNROLL for (int i = 0; i < 4; ++i) {
+        Vector<T, 1>::store(Vector<T, 1>::load(diagonal + i * stride), next + i);
+      }
+    }
+    for (; next < end; ++next, step(diagonal, stride)) {
+      *next = *diagonal;
+    }
+  }
+  Vec::store(Vec::splat(1), next);
+
   bool all_safe = true;
   for (Index i = 0; i < count; i += Vec::width) {
     const auto value = Vec::load(values + i);
@@ -159,7 +164,7 @@ bool invert(T* values, Index count) {
     auto denominator = value;
     if constexpr (Vec::complex) {  // conj(z) / |z|^2
       const auto squares = hn::Mul(value, value);
-      numerator = hn::Xor(value, Vec::signs(false, true));
+      numerator = hn::Xor(value, Vec::signs(false, !op.l.conjugate));
       denominator = hn::Add(squares, Vec::swap_parts(squares));
     }
     const auto size = hn::Abs(denominator);

@@ -1,9 +1,5 @@
 // Vectors of real or complex elements: the kernels' one point of contact with Highway.
 //
-// Only AVX-512 has masked loads and stores that are both fast and sure not to touch the rest of the
-// vector. So a ragged edge gets a last vector that overlaps the one before it, or vectors of half
-// the width.
-//
 // Like every -inl file here it has no include guard, and is included once per target.
 
 HWY_BEFORE_NAMESPACE();
@@ -20,6 +16,17 @@ inline constexpr bool is_baseline = HWY_TARGET == HWY_EMU128;
 
 template <class T>
 inline constexpr int full_width = vector_bytes / static_cast<int>(sizeof(T));
+
+/// 0, 1, 2, ..., each `Repeats` times. Highway's `Iota` would build it on the stack, and stall.
+template <class Lane, int Repeats>
+alignas(64) inline constexpr auto counting = [] {
+  std::array<Lane, max_lanes> lanes{};
+  for (int i = 0; i < max_lanes; ++i) {
+    const int count = i / Repeats;
+    lanes[i] = static_cast<Lane>(count);
+  }
+  return lanes;
+}();
 
 /// `Width` elements of type T. Complex ones are interleaved, as in memory.
 template <class T, int Width = full_width<T>>
@@ -39,8 +46,7 @@ struct Vector {
 
   /// Each element's index, in both its parts.
   static HWY_INLINE V indices() {
-    const V lanes = hn::Iota(Tag(), 0);
-    return complex ? hn::Floor(hn::Mul(lanes, splat(0.5))) : lanes;
+    return hn::LoadU(Tag(), counting < Real, complex ? 2 : 1 >.data());
   }
 
   /// The real (0) or imaginary (1) part of one element, in every lane.
@@ -77,11 +83,81 @@ struct Vector {
   }
 };
 
-/// Where vector v of `Vectors` starts, if the last one starts at `last`.
-template <class Vec, int Vectors>
-HWY_INLINE Index vector_start(int v, Index last) {
-  constexpr int overlapping = Vectors > 1 ? Vectors - 1 : -1;
-  return v == overlapping ? last : Index{v} * Vec::width;
+/// Hides a value from the compiler. It would otherwise work out every address of a tile ahead of
+/// its loops, each with a counter of its own on the stack.
+template <class Value>
+HWY_INLINE Value hidden(Value value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
+template <class T>
+HWY_INLINE void step(T*& pointer, Index elements) {
+  pointer = hidden(pointer + elements);
+}
+
+/// `Vectors` vectors that cover some contiguous elements, and touch no others.
+///
+/// Only AVX-512 has masked loads and stores that are both fast and sure not to touch the rest of
+/// the vector; there a lone vector may be longer than the elements. Otherwise they fill at least
+/// one, and the last two vectors overlap as far as they must.
+template <class T, int Width, int Vectors>
+class Strip {
+  using Vec = Vector<T, Width>;
+  using V = typename Vec::V;
+  using Real = typename Vec::Real;
+  using Tag = typename Vec::Tag;
+
+ public:
+  static constexpr bool masked = has_masks && Vectors == 1 && Width > 2;
+
+  HWY_INLINE explicit Strip(Index length)
+      : mask_(hn::FirstN(Tag(), masked ? length * (Vec::complex ? 2 : 1) : 0)), length_(length) {}
+
+  [[nodiscard]] HWY_INLINE Index start(int v) const {
+    return v > 0 && v == Vectors - 1 ? length_ - Width : Index{v} * Width;
+  }
+
+  [[nodiscard]] HWY_INLINE V load(const T* from) const {
+    if constexpr (masked) {
+      return hn::MaskedLoad(mask_, Tag(), reinterpret_cast<const Real*>(from));
+    } else {
+      return Vec::load(from);
+    }
+  }
+  HWY_INLINE void store(V vector, T* to) const {
+    if constexpr (masked) {
+      hn::BlendedStore(vector, mask_, Tag(), reinterpret_cast<Real*>(to));
+    } else {
+      Vec::store(vector, to);
+    }
+  }
+
+  /// A lone vector's elements, last first.
+  [[nodiscard]] HWY_INLINE V reversed(V vector) const {
+    const hn::RebindToSigned<Tag> whole;
+    using Whole = hn::TFromD<decltype(whole)>;
+    constexpr Whole parts = Vec::complex ? 2 : 1;
+    const auto last = static_cast<Whole>((masked ? length_ : Width) * parts - 1);
+    const auto lanes =
+        hn::Xor(hn::Sub(hn::Set(whole, last), hn::LoadU(whole, counting<Whole, 1>.data())),
+                hn::Set(whole, parts - 1));
+    return hn::TableLookupLanes(
+        vector, hn::IndicesFromVec(Tag(), hn::And(lanes, hn::Set(whole, Width * parts - 1))));
+  }
+
+ private:
+  hn::Mask<Tag> mask_;
+  Index length_;
+};
+
+template <class Vec, class T, int Outer, int Inner>
+HWY_INLINE void scale_tile(typename Vec::V (&tile)[Outer][Inner], T alpha) {
+  if (alpha != T{1}) {
+    SHOAL_UNROLL for (int j = 0; j < Outer; ++j) {
+      SHOAL_UNROLL for (int v = 0; v < Inner; ++v) { tile[j][v] = Vec::scaled(tile[j][v], alpha); }
+    }
+  }
 }
 
 }  // namespace shoal::cpu::HWY_NAMESPACE

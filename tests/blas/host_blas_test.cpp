@@ -1,0 +1,49 @@
+// A library built with SHOAL_HOST_BLAS hands large items over, and their results are right.
+
+#include <shoal/shoal.hpp>
+
+#include "blas/fixture.hpp"
+
+#include <atomic>
+#include <memory>
+
+namespace shoal::validation {
+namespace {
+
+struct HandOvers final : Observer {
+  void submitted(const OperationRecord& record) override {
+    count += record.route == "host BLAS" ? 1 : 0;
+  }
+  std::atomic<int> count{0};
+};
+
+TEST_P(EveryRoutine, GoesToTheHostBlasIfLargeInRowsOrColumns) {
+  const auto seen = std::make_shared<HandOvers>();
+  const auto subscription = observe(seen);
+  int calls = 0;
+  for (const Layout layout : {Layout::col_major, Layout::row_major}) {
+    for (Recipe recipe : with_every_option(plain(101, 98, 17, 2))) {
+      recipe.a.layout = recipe.b.layout = recipe.output.layout = layout;
+      ASSERT_TRUE(agrees(recipe));
+      ++calls;
+    }
+  }
+  EXPECT_GE(seen->count, calls / 2);
+  const int large = seen->count;
+  ASSERT_TRUE(agrees(plain(20, 20, 20, 2)));
+  EXPECT_EQ(seen->count, large);
+}
+
+TEST_P(EveryRoutine, IsRightWithAHostBlasWhateverItsOperands) {
+  for (int round = 0; round < 24; ++round) {
+    Recipe recipe = random_of_size(97, round % 2 == 0 ? 18 : 97, 16, 1);
+    for (int bit = 1; OperandRecipe * operand : recipe.operands()) {
+      operand->layout = (round & (bit *= 2)) == 0 ? Layout::col_major : Layout::row_major;
+    }
+    recipe.alpha.draw = Draw::any;
+    ASSERT_TRUE(agrees(recipe));
+  }
+}
+
+}  // namespace
+}  // namespace shoal::validation

@@ -17,20 +17,23 @@ if(SHOAL_SANITIZE MATCHES thread)
   list(APPEND kernel_optimisation -DSHOAL_BASELINE_ONLY)
 endif()
 
+function(shoal_add_kernels name source)
+  shoal_add_part(shoal_kernels_${name} cpu/kernels/${source})
+  target_include_directories(shoal_kernels_${name} SYSTEM PRIVATE ${SHOAL_HIGHWAY_INCLUDE_DIR})
+  target_compile_options(shoal_kernels_${name} PRIVATE -fno-strict-aliasing ${kernel_optimisation})
+endfunction()
+
 # One object for each element type, so that they compile side by side.
 foreach(element f32=float f64=double c32=std::complex<float> c64=std::complex<double>)
   string(REPLACE "=" ";" element ${element})
   list(GET element 0 name)
   list(GET element 1 type)
-  shoal_add_part(shoal_kernels_${name} cpu/kernels/kernels.cpp)
+  shoal_add_kernels(${name} kernels.cpp)
   target_compile_definitions(shoal_kernels_${name} PRIVATE "SHOAL_ELEMENT=${type}")
-  target_include_directories(shoal_kernels_${name} SYSTEM PRIVATE ${SHOAL_HIGHWAY_INCLUDE_DIR})
-  target_compile_options(shoal_kernels_${name} PRIVATE -fno-strict-aliasing ${kernel_optimisation})
 endforeach()
 
-shoal_add_part(shoal_kernels_convert cpu/kernels/convert.cpp)
-target_include_directories(shoal_kernels_convert SYSTEM PRIVATE ${SHOAL_HIGHWAY_INCLUDE_DIR})
-target_compile_options(shoal_kernels_convert PRIVATE -fno-strict-aliasing ${kernel_optimisation})
+shoal_add_kernels(lanes lanes.cpp)
+shoal_add_kernels(convert convert.cpp)
 if(NOT SHOAL_SANITIZE)
   target_compile_options(shoal_kernels_convert PRIVATE -O3)
 endif()
@@ -39,6 +42,7 @@ shoal_add_part(shoal_cpu
   cpu/backend.cpp
   cpu/compute.cpp
   cpu/isa.cpp
+  cpu/lapack.cpp
   cpu/level1.cpp
   cpu/lookahead.cpp
   cpu/multiply_large.cpp
@@ -54,6 +58,7 @@ if(SHOAL_HOST_BLAS)
   set(BLA_SIZEOF_INTEGER 4)
   find_package(BLAS REQUIRED)
   target_sources(shoal_cpu PRIVATE cpu/host_blas.cpp)
+  target_link_libraries(shoal_cpu PUBLIC BLAS::BLAS)
   target_link_libraries(shoal PRIVATE BLAS::BLAS)
 else()
   target_sources(shoal_cpu PRIVATE cpu/host_blas_none.cpp)
@@ -61,6 +66,7 @@ endif()
 
 shoal_add_part(shoal_reference
   reference/backend.cpp
+  reference/lapack.cpp
   reference/level1.cpp
   reference/level3.cpp)
 

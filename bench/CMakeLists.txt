@@ -15,12 +15,19 @@ target_link_libraries(shoal-bench-peers PRIVATE shoal_comparison shoal_peers CLI
 add_executable(shoal-bench-vectors vectors.cpp)
 target_link_libraries(shoal-bench-vectors PRIVATE shoal_peers fmt::fmt-header-only)
 
+add_executable(shoal-bench-lapack lapack/batch.cpp lapack/main.cpp lapack/peers.cpp)
+target_compile_options(shoal-bench-lapack PRIVATE -O1)
+target_link_libraries(shoal-bench-lapack PRIVATE shoal_peers fmt::fmt-header-only)
+set_target_properties(shoal-bench-lapack PROPERTIES UNITY_BUILD ON)
+
 if(TARGET shoal-cuda)
   find_package(CUDAToolkit REQUIRED)
-  add_executable(shoal-bench-cuda cuda/contest.cpp cuda/main.cpp)
+  add_executable(shoal-bench-cuda cuda/contest.cpp cuda/factor_contest.cpp cuda/main.cpp)
   target_include_directories(shoal-bench-cuda PRIVATE .)
   target_compile_options(shoal-bench-cuda PRIVATE -O1)
-  target_link_libraries(shoal-bench-cuda PRIVATE shoal_measure fmt::fmt-header-only CUDA::cublas)
+  target_link_libraries(shoal-bench-cuda PRIVATE shoal_measure fmt::fmt-header-only
+    CUDA::cublas CUDA::cusolver)
+  set_target_properties(shoal-bench-cuda PROPERTIES UNITY_BUILD ON)
 endif()
 
 add_subdirectory(overheads)

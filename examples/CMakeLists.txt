@@ -28,6 +28,8 @@ target_link_libraries(shoal_block_solver PUBLIC shoal::shoal shoal_matrix_market
 add_executable(block_solve block_solve/main.cpp)
 target_link_libraries(block_solve PRIVATE shoal_block_solver fmt::fmt-header-only)
 
+add_subdirectory(block_jacobi_cg)
+
 if(TARGET shoal-cuda)
   find_package(CUDAToolkit REQUIRED)
   add_custom_command(OUTPUT cuda_kernel.o DEPENDS cuda_kernel.cu DEPFILE cuda_kernel.d VERBATIM

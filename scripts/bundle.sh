@@ -1,6 +1,7 @@
 # ./dev gpu-bundle
 
-bundle_programs=(shoal block_solve cuda_kernel shoal-bench-cuda test_blas test_blaspp test_cuda test_runtime)
+bundle_programs=(shoal block_jacobi_cg block_solve cuda_kernel shoal-bench-cuda
+  test_blas test_blaspp test_cuda test_lapack test_runtime)
 
 command_gpu-bundle() {
   (($# == 0)) || usage_error "gpu-bundle takes no arguments"

@@ -62,6 +62,7 @@ endif()
 
 shoal_add_part(shoal_blas
   blas/check.cpp
+  blas/lapack.cpp
   blas/level1.cpp
   blas/level3.cpp
   blas/lists.cpp

@@ -70,6 +70,6 @@ else()
   set(SHOAL_LOWER_ISAS baseline)
 endif()
 
-foreach(part unit runtime native sim blas blaspp plugins cuda sycl compile cli examples package)
+foreach(part unit runtime native sim blas lapack blaspp plugins cuda sycl compile cli examples package)
   add_subdirectory(${part})
 endforeach()

@@ -3,6 +3,9 @@ add_library(shoal_validation STATIC EXCLUDE_FROM_ALL
   describe.cpp
   device_check.cpp
   element.cpp
+  lapack_problem.cpp
+  lapack_submit.cpp
+  lapack_verify.cpp
   memory_checks.cpp
   operand.cpp
   oracle.cpp
@@ -19,11 +22,12 @@ target_include_directories(shoal_validation PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(shoal_validation PUBLIC shoal::shoal)
 
 # They only build calls, so their many instantiations are not worth optimising hard.
-set_source_files_properties(submit.cpp vector_submit.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(lapack_submit.cpp submit.cpp vector_submit.cpp
+  PROPERTIES COMPILE_OPTIONS -O1)
 
 # Under a sanitizer the oracle's arithmetic would take most of the suite's time.
 if(SHOAL_SANITIZE)
-  set_source_files_properties(element.cpp operand.cpp oracle.cpp problem.cpp
-    vector_problem.cpp vector_verify.cpp verify.cpp
+  set_source_files_properties(element.cpp lapack_problem.cpp lapack_verify.cpp operand.cpp
+    oracle.cpp problem.cpp vector_problem.cpp vector_verify.cpp verify.cpp
     PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 endif()

@@ -1,5 +1,6 @@
 #include "validation/device_check.hpp"
 
+#include "validation/lapack_problem.hpp"
 #include "validation/problem.hpp"
 #include "validation/recipe.hpp"
 #include "validation/runner.hpp"
@@ -46,6 +47,18 @@ Failure check_routine(const Device& device, VectorRoutine routine, Type type) {
   return std::nullopt;
 }
 
+Failure check_routine(const Device& device, LapackRoutine routine, Type type) {
+  Queue queue{device};
+  for (std::uint64_t seed = 0; seed < 17; ++seed) {
+    const LapackRecipe recipe = seed < 16 ? random_recipe(routine, type, seed, seed < 14 ? 12 : 36)
+                                          : LapackRecipe{routine, type, seed, {101, 101}, 5};
+    if (Failure failure = check(queue, generate(recipe), {.from_plan = seed % 4 == 3})) {
+      return failure;
+    }
+  }
+  return std::nullopt;
+}
+
 template <class Routines>
 void add_checks(std::vector<DeviceCheck>& checks, const Routines& routines) {
   for (const auto routine : routines) {
@@ -71,6 +84,7 @@ std::vector<DeviceCheck> blas_checks() {
   std::vector<DeviceCheck> checks;
   add_checks(checks, all_vector_routines);
   add_checks(checks, all_routines);
+  add_checks(checks, all_lapack_routines);
   return checks;
 }
 

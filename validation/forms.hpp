@@ -99,6 +99,14 @@ Input<T> input_of(const AnyForm<T>& form) {
   return std::visit([](const auto& chosen) -> Input<T> { return chosen; }, form);
 }
 
+template <class Enum, class Argument = Option<Enum>>
+Argument option_of(const PerItem<Enum>& option) {
+  if (option.per_item) {
+    return option.values;
+  }
+  return option.values.front();
+}
+
 /// Keeps what a `Scalar` borrows.
 class ScalarSource {
  public:

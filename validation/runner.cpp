@@ -2,6 +2,7 @@
 
 #include <shoal/error.hpp>
 
+#include "validation/lapack_problem.hpp"
 #include "validation/vector_problem.hpp"
 
 #include <array>
@@ -80,6 +81,12 @@ Outcome run(Queue& queue, const Problem& problem, RunOptions options) {
 }
 Outcome run(Queue& queue, const VectorProblem& problem, RunOptions options) {
   return run_any(queue, problem, options);
+}
+Outcome run(Queue& queue, const LapackProblem& problem, RunOptions options) {
+  return run_any(queue, problem, options);
+}
+Failure check(Queue& queue, const LapackProblem& problem, RunOptions options) {
+  return check_any(queue, problem, options);
 }
 Failure check(Queue& queue, const Problem& problem, RunOptions options) {
   return check_any(queue, problem, options);

@@ -9,14 +9,6 @@
 namespace shoal::validation {
 namespace {
 
-template <class Enum>
-Option<Enum> option_of(const PerItem<Enum>& option) {
-  if (option.per_item) {
-    return option.values;
-  }
-  return option.values.front();
-}
-
 template <class T>
 void submit_as(Queue& queue, const Problem& problem, const Addresses& addresses) {
   const Routine routine = problem.recipe.routine;

@@ -2,6 +2,7 @@
 
 #include "cpu/bin_runner.hpp"
 #include "cpu/isa.hpp"
+#include "cpu/lapack.hpp"
 #include "cpu/level1.hpp"
 #include "cpu/schedule.hpp"
 #include "support/format.hpp"
@@ -96,6 +97,9 @@ std::string route(const backend::Operation& operation, Isa isa) {
   if (std::holds_alternative<backend::Level1>(operation.what)) {
     return formatted("{} lines", name_of(isa));
   }
+  if (const auto* lapack = std::get_if<backend::Lapack>(&operation.what)) {
+    return route(*lapack, isa);
+  }
   const auto* op = std::get_if<backend::Level3>(&operation.what);
   if (op == nullptr) {
     return std::holds_alternative<backend::Copy>(operation.what) ? "memcpy" : "pattern stores";
@@ -116,6 +120,7 @@ void compute(const backend::Operation& operation, Isa isa, backend::Workers& wor
                                    });
                                  },
                                  [&](const backend::Level1& op) { compute(op, isa, workers); },
+                                 [&](const backend::Lapack& op) { compute(op, isa, workers); },
                                  [&](const auto& other) { run(other, workers); }},
              operation.what);
 }

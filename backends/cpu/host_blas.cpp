@@ -75,11 +75,11 @@ struct Call {
 };
 
 std::optional<Call> call_for(backend::Shape shape) {
-  constexpr Index thin = 16;
+  constexpr Index least_side = 16;
   Layout& a = shape.factors.a;
   Layout& b = shape.factors.b;
   const Index k = shape.factors.k;
-  if (is_small(shape, shape.factors) || std::min({shape.m, shape.n, k}) < thin ||
+  if (is_small(shape, shape.factors) || std::min({shape.m, shape.n, k}) < least_side ||
       std::max({shape.m, shape.n, k}) > std::numeric_limits<int>::max()) {
     return std::nullopt;
   }

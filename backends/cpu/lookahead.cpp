@@ -27,7 +27,7 @@ Lookahead::Lookahead(const backend::Level3& op, const backend::Shape& shape, Ind
                operand(op.b, factors.b, factors.k, shape.n),
                operand(op.c, shape.c, shape.m, shape.n)};
   // Some routines have one matrix in two roles.
-  if (op.b[product_] == op.a[product_] || op.b[product_] == op.c[output_]) {
+  if (product_ < end_ && (op.b[product_] == op.a[product_] || op.b[product_] == op.c[output_])) {
     operands_[1].bytes = 0;
   }
   const Index per_product =

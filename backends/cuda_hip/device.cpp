@@ -68,8 +68,7 @@ void Device::start_up() const {
     cudaError_t status = cudaSetDevice(index_);
     for (const auto type : {backend::ElementType::f32, backend::ElementType::f64,
                             backend::ElementType::c32, backend::ElementType::c64}) {
-      for (int kernel = 0; kernel <= static_cast<int>(gpu::Kernel::fill) && status == cudaSuccess;
-           ++kernel) {
+      for (int kernel = 0; kernel < gpu::kernel_count && status == cudaSuccess; ++kernel) {
         cudaFuncAttributes unused{};
         status = cudaFuncGetAttributes(
             &unused, kernel_entry(static_cast<gpu::Kernel>(kernel), type).function);

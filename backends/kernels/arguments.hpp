@@ -22,6 +22,11 @@ enum class Kernel : std::uint8_t {
   triangle_8,
   triangle_16,
   triangle_wide,
+  factor_8,
+  factor_16,
+  factor_32,
+  factor_tall,
+  swap_rows,
   update,
   reduce,
   copy,
@@ -29,6 +34,8 @@ enum class Kernel : std::uint8_t {
   transpose,
   fill,
 };
+
+inline constexpr int kernel_count = static_cast<int>(Kernel::fill) + 1;
 
 inline constexpr Index no_table = -1;
 
@@ -56,9 +63,15 @@ struct Bin {
   Index first_unit = 0;
   Index parts = 1;  ///< Of each item.
   /// A tiled kernel: the parts in a column of tiles. `multiply_column`: the rows of a part.
-  /// `update`, `reduce` and `copy`: the elements of a part.
+  /// `update`, `reduce` and `copy`: the elements of a part. `factor` and `swap_rows`: the first
+  /// step.
   Index span = 1;
   Index first_partial = 0;  ///< `reduce`: where the states of its parts start in the scratch.
+  /// From an item's address to the block of it that a stage of a factorisation works on, in
+  /// elements.
+  Index a_offset = 0;
+  Index b_offset = 0;
+  Index c_offset = 0;
 };
 
 struct Arguments {
@@ -82,6 +95,12 @@ struct Arguments {
   Index factor_table = no_table;
   bool solves = false;
   bool mirrored = false;
+
+  Items pivots;
+  Items info;
+  bool cholesky = false;
+  bool sets_identity = false;  ///< Whether `swap_rows` first does that.
+  bool backwards = false;      ///< Whether it takes the last step first.
 
   backend::Level1::Action action = backend::Level1::Action::copy;
   backend::ElementType x_type = backend::ElementType::f32;
@@ -109,6 +128,10 @@ constexpr Geometry geometry_of(Kernel kernel) {
     case Kernel::triangle_8: return {128, 8, 8};
     case Kernel::triangle_16: return {128, 16, 16};
     case Kernel::triangle_wide: return {128, 64, 64};
+    case Kernel::factor_8: return {128, 8, 8};
+    case Kernel::factor_16: return {128, 16, 16};
+    case Kernel::factor_32: return {64, 32, 32};
+    case Kernel::factor_tall: return {128, 128, 32};
     case Kernel::transpose: return {256, 256, 32};
     default: return {256, 0, 0};
   }

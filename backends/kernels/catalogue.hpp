@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/copy.hpp"
+#include "kernels/factor.hpp"
 #include "kernels/level1.hpp"
 #include "kernels/multiply.hpp"
 #include "kernels/triangle.hpp"
@@ -26,6 +27,11 @@ void visit_kernel(Kernel kernel, backend::ElementType type, const Visit& visit) 
       case Kernel::triangle_16: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_16>>{});
       case Kernel::triangle_wide:
         return visit(KernelTag<TriangleColumns<T, Kernel::triangle_wide>>{});
+      case Kernel::factor_8: return visit(KernelTag<FactorPanel<T, Kernel::factor_8>>{});
+      case Kernel::factor_16: return visit(KernelTag<FactorPanel<T, Kernel::factor_16>>{});
+      case Kernel::factor_32: return visit(KernelTag<FactorPanel<T, Kernel::factor_32>>{});
+      case Kernel::factor_tall: return visit(KernelTag<FactorPanel<T, Kernel::factor_tall>>{});
+      case Kernel::swap_rows: return visit(KernelTag<SwapRows<T>>{});
       case Kernel::update: return visit(KernelTag<Update<T>>{});
       case Kernel::reduce: return visit(KernelTag<Reduce<T>>{});
       case Kernel::copy: return visit(KernelTag<CopyViews<float>>{});

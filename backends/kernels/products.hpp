@@ -33,6 +33,8 @@ class Terms {
     }
     end_ = wanted ? end_ : next_;
     advance(args, unit.bin.shape);
+    left.data += unit.bin.a_offset;  // where there are offsets, there is one product
+    right.data += unit.bin.b_offset;
     any = k > 0;
   }
 
@@ -80,7 +82,7 @@ class Output {
  public:
   SHOAL_DEVICE Output(const Arguments& args, const Unit& unit, bool takes_product)
       : shape_(unit.bin.shape),
-        data_(address<T>(args, args.c, unit.item)),
+        data_(address<T>(args, args.c, unit.item) + unit.bin.c_offset),
         beta_(scalar<T>(args, args.beta, unit.item, shape_.conjugate_scalars)),
         touched_(takes_product || !equals(beta_, 1)) {}
 

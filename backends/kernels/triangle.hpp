@@ -34,8 +34,9 @@ struct TriangleColumns {
     const T alpha = scalar<T>(args, args.alpha, unit.item, shape.conjugate_scalars);
     const bool reads = !equals(alpha, 0) && shape.factors.k > 0;
     const bool unit_diagonal = shape.a_structure == backend::Structure::unit_triangular;
-    const T* const l = address<T>(args, args.a, unit.item);
-    T* const x = address<T>(args, args.c, unit.item) + unit.part * team * shape.c.col_stride;
+    const T* const l = address<T>(args, args.a, unit.item) + unit.bin.a_offset;
+    T* const x = address<T>(args, args.c, unit.item) + unit.bin.c_offset +
+                 unit.part * team * shape.c.col_stride;
     const int cols = at_most(shape.n - unit.part * team, team);
     Blocks& blocks = shared.teams[unit.team];
 

@@ -2,6 +2,7 @@
 
 #include "backend/backend.hpp"
 
+#include "reference/lapack.hpp"
 #include "reference/level1.hpp"
 #include "reference/level3.hpp"
 #include "support/arithmetic.hpp"
@@ -39,6 +40,7 @@ class Device final : public backend::HostDevice {
     std::visit(
         backend::Overloaded{
             [](const backend::Level3& op) { run(op); }, [](const backend::Level1& op) { run(op); },
+            [](const backend::Lapack& op) { run(op); },
             [](const backend::Copy& copy) { std::memcpy(copy.to, copy.from, copy.bytes); },
             [](const backend::Custom& custom) {
               custom.run(&backend::Serial::instance(), nullptr);

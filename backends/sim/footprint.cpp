@@ -247,6 +247,48 @@ class Level1Walk : BatchWalk {
   const backend::Level1& op_;
 };
 
+class LapackWalk : BatchWalk {
+ public:
+  LapackWalk(const backend::Lapack& op, Visit visit) : BatchWalk(op, visit), op_(op) {}
+
+  void run() const {
+    constexpr Index word = sizeof(std::int32_t);
+    const Index size = backend::size_of(op_.type);
+    const bool factorises = op_.factorises();
+    const Structure stored = op_.is_cholesky() ? Structure::triangular : Structure::general;
+    for (const auto& [system, first, count] : op_.bins()) {
+      if (op_.solves()) {
+        const Pattern factors = pattern_of(system.m, system.m, system.factors, size, stored);
+        visit_items({.role = "A", .pattern = factors, .reads = true}, op_.factors, first, count);
+      }
+      if (system.m > 0) {
+        const Pattern x = pattern_of(system.m, system.n, system.x, size,
+                                     factorises ? stored : Structure::general);
+        visit_items({.role = factorises    ? "A"
+                             : op_.inverts ? "X"
+                                           : "B",
+                     .pattern = x,
+                     .reads = !op_.inverts,
+                     .writes = true},
+                    op_.x, first, count);
+      }
+      if (system.steps > 0) {
+        const Pattern pivots = contiguous(system.steps * word);
+        visit_items(
+            {.role = "pivots", .pattern = pivots, .reads = !factorises, .writes = factorises},
+            op_.pivots, first, count);
+      }
+      if (factorises) {
+        const Pattern info = contiguous(word);
+        visit_items({.role = "info", .pattern = info, .writes = true}, op_.info, first, count);
+      }
+    }
+  }
+
+ private:
+  const backend::Lapack& op_;
+};
+
 void visit_bytes(Visit visit, const char* role, const void* address, Index bytes, bool writes) {
   const Pattern pattern = contiguous(bytes);
   visit({.role = role,
@@ -288,6 +330,7 @@ void Touch::list(Ranges& ranges) const {
 void for_each_touch(const backend::Operation& operation, Visit visit) {
   std::visit(backend::Overloaded{[&](const backend::Level3& op) { Level3Walk(op, visit).run(); },
                                  [&](const backend::Level1& op) { Level1Walk(op, visit).run(); },
+                                 [&](const backend::Lapack& op) { LapackWalk(op, visit).run(); },
                                  [&](const backend::Copy& copy) {
                                    visit_bytes(visit, "the source", copy.from, copy.bytes, false);
                                    visit_bytes(visit, "the destination", copy.to, copy.bytes, true);

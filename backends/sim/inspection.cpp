@@ -21,7 +21,8 @@ class Inspection {
         operation_(operation),
         copy_(operation.route()),
         is_blas_(std::holds_alternative<backend::Level3>(operation.what) ||
-                 std::holds_alternative<backend::Level1>(operation.what)),
+                 std::holds_alternative<backend::Level1>(operation.what) ||
+                 std::holds_alternative<backend::Lapack>(operation.what)),
         call_(call),
         device_(call->track->queue->device),
         clock_(clock) {}

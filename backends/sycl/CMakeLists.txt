@@ -37,6 +37,7 @@ add_custom_command(OUTPUT ${plugin} DEPENDS kernels.o ${objects} shoal_sycl_host
     -Wl,--no-undefined,--version-script=${plugin_exports},--disable-new-dtags,-rpath,${prefix}/lib
   COMMAND_EXPAND_LISTS COMMENT "Linking the SYCL plugin")
 add_custom_target(shoal_sycl DEPENDS ${plugin})
+set_target_properties(shoal_sycl PROPERTIES COMPILE_COMMAND "${icpx}")
 add_dependencies(shoal_gpu_plugins shoal_sycl)
 if(SHOAL_INSTALL)
   install(PROGRAMS ${plugin} TYPE LIB)

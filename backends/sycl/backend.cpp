@@ -4,6 +4,7 @@
 #include "sycl/usm_device.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace shoal::sycl_backend {
 namespace {
@@ -29,11 +30,13 @@ bool is_listed_again(const sycl::device& first, const sycl::device& second) {
 class Backend final : public backend::Backend {
  public:
   Backend() {
-    std::vector<sycl::device> all = sycl::device::get_devices();
-    std::ranges::stable_sort(all, {}, [](const sycl::device& device) {
-      return std::pair{!device.is_gpu(), device.get_backend() == sycl::backend::opencl};
-    });
-    for (const sycl::device& device : all) {
+    std::multimap<std::pair<bool, bool>, sycl::device> by_preference;
+    for (const sycl::device& device : sycl::device::get_devices()) {
+      by_preference.emplace(
+          std::pair{!device.is_gpu(), device.get_backend() == sycl::backend::opencl}, device);
+    }
+    for (const auto& entry : by_preference) {
+      const sycl::device& device = entry.second;
       if (can_serve(device) && std::ranges::none_of(devices_, [&](const sycl::device& kept) {
             return is_listed_again(kept, device);
           })) {

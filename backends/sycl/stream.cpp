@@ -1,6 +1,7 @@
 #include "sycl/kernels.hpp"
 #include "sycl/usm_device.hpp"
 
+#include <array>
 #include <atomic>
 #include <exception>
 #include <utility>
@@ -54,11 +55,13 @@ class Errors {
 class Marker final : public backend::Marker {
  public:
   /// `errors` is null for an adopted queue, whose errors go to its own handler.
-  Marker(Device& device, sycl::event event, std::shared_ptr<Errors> errors, bool timed)
+  Marker(Device& device, sycl::event event, std::shared_ptr<Errors> errors, bool timed,
+         backend::Clock::time_point submitted)
       : device_(device),
         errors_(std::move(errors)),
         timed_(timed),
-        event_(device, std::move(event)) {}
+        event_(device, std::move(event)),
+        submitted_(submitted) {}
 
   [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] const sycl::event& event() const { return *event_; }
@@ -109,7 +112,7 @@ class Marker final : public backend::Marker {
   std::shared_ptr<Errors> errors_;
   bool timed_;
   Kept<sycl::event> event_;
-  backend::Clock::time_point submitted_ = backend::Clock::now();
+  backend::Clock::time_point submitted_;
   std::mutex mutex_;
   std::optional<backend::Clock::time_point> reached_;
 };
@@ -142,8 +145,9 @@ class Stream final : public gpu::KernelStream {
       return std::make_shared<Past>();
     }
     return device_.checked("recording an event", [&] {
-      return std::make_shared<Marker>(device_, queue_->ext_oneapi_submit_barrier(), errors_,
-                                      timed_);
+      const auto now = backend::Clock::now();  // early, so that what follows never seems to overlap
+      return std::make_shared<Marker>(device_, queue_->ext_oneapi_submit_barrier(), errors_, timed_,
+                                      now);
     });
   }
 
@@ -172,11 +176,10 @@ class Stream final : public gpu::KernelStream {
 
   void start(const gpu::Launch& launch) override {
     device_.checked("launching a kernel", [&] { start_kernel(*queue_, launch); });
-    static constinit std::atomic<std::uint64_t> used{0};  // a bit for each kernel and type
-    const std::uint64_t bit = std::uint64_t{1} << (4 * static_cast<unsigned>(launch.kernel) +
-                                                   static_cast<unsigned>(launch.type));
-    static_assert(static_cast<int>(gpu::Kernel::fill) < 16);
-    if ((used.fetch_or(bit) & bit) == 0) {
+    static constinit std::array<std::atomic<unsigned>, gpu::kernel_count>
+        used{};  // a bit for each type
+    const unsigned bit = 1U << static_cast<unsigned>(launch.type);
+    if ((used.at(static_cast<std::size_t>(launch.kernel)).fetch_or(bit) & bit) == 0) {
       get_ahead_at_exit();
     }
   }

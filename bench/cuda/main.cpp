@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "cuda/contest.hpp"
+#include "cuda/factor_contest.hpp"
 
 namespace shoal::bench {
 namespace {
@@ -56,6 +57,7 @@ void print_table(Queue& queue) {
     }
     print_cell(queue, {{Routine::gemm, single ? Type::s : Type::d}, 64, true});
   }
+  print_factorisations(queue);
 }
 
 // The least size from which cuBLAS wins all the way up. A mixed batch is judged by its largest

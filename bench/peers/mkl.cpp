@@ -164,7 +164,7 @@ class Mkl final : public Peer {
   }
 
   // It exports the same names as OpenBLAS, which BLAS++ has brought into the program.
-  SharedLibrary library_{SHOAL_PEER_LIBRARIES "/libmkl_rt.so.2", SharedLibrary::Binding::own_first};
+  SharedLibrary library_{mkl_path, SharedLibrary::Binding::own_first};
   int threads_;
 };
 

@@ -5,6 +5,7 @@
 namespace shoal::bench {
 
 inline constexpr const char* openblas_path = SHOAL_PEER_LIBRARIES "/libopenblas.so.0";
+inline constexpr const char* mkl_path = SHOAL_PEER_LIBRARIES "/libmkl_rt.so.2";
 
 /// A peer's library, loaded at run time with its symbols kept to itself: peers export the same
 /// names, and read their environment as they load. It stays loaded, since its threads may live on.

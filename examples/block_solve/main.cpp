@@ -7,15 +7,12 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <exception>
-#include <iostream>
-#include <new>
 #include <stdexcept>
-#include <string_view>
 #include <vector>
 
 #include "blocking.hpp"
 #include "matrix_market.hpp"
+#include "matrix_program.hpp"
 #include "solver.hpp"
 #include "triangle.hpp"
 
@@ -23,11 +20,6 @@ namespace block_solve {
 namespace {
 
 constexpr Index right_hand_sides = 64;
-
-constexpr std::string_view usage =
-    "Usage: block_solve [FILE.mtx]\n"
-    "Solves L X = B for many right-hand sides, where L is the lower triangle of a sparse matrix\n"
-    "in Matrix Market format, or of a built-in one. SHOAL_DEVICE picks the device.\n";
 
 /// Row-major, with B(i, k) = cos(i k): the first column is all ones.
 std::vector<double> make_right_hand_sides(Index order) {
@@ -119,22 +111,9 @@ void run(const char* path) {
 }  // namespace block_solve
 
 int main(int argc, char** argv) {
-  const std::string_view argument = argc > 1 ? argv[1] : "";
-  if (argument == "--help" || argument == "-h") {
-    std::cout << block_solve::usage;
-    return 0;
-  }
-  if (argc > 2 || argument.starts_with('-')) {
-    std::cerr << block_solve::usage;
-    return 2;
-  }
-  try {
-    block_solve::run(argc > 1 ? argv[1] : nullptr);
-    return 0;
-  } catch (const std::bad_alloc&) {
-    std::cerr << "block_solve: out of host memory\n";
-  } catch (const std::exception& error) {
-    std::cerr << "block_solve: " << error.what() << '\n';
-  }
-  return 1;
+  return matrix_market::run_program(
+      argc, argv, "block_solve",
+      "Solves L X = B for many right-hand sides, where L is the lower triangle of a sparse matrix\n"
+      "in Matrix Market format, or of a built-in one.",
+      block_solve::run);
 }

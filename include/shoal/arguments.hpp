@@ -7,6 +7,7 @@
 #include <shoal/detail/operand.hpp>
 #include <shoal/detail/range.hpp>
 
+#include <concepts>
 #include <initializer_list>
 #include <span>
 #include <type_traits>
@@ -90,7 +91,7 @@ class Scalar {
   detail::Values state_;
 };
 
-/// `side`, `uplo` or `diag`: one value, or a host range with one for each item.
+/// `side`, `uplo`, `diag` or `op`: one value, or a host range with one for each item.
 template <class Enum>
 class Option {
  public:
@@ -110,6 +111,30 @@ class Option {
  private:
   friend detail::Access;
   Enum value_{};
+  detail::HeldRange range_;
+  detail::Values state_;
+};
+
+/// A count, of any integer type: one value, or a host range with one for each item.
+class Counts {
+ public:
+  /// One value for all items.
+  template <std::integral Integer>
+  Counts(Integer value) noexcept : value_(AnyIndex{value}), state_{&value_} {}
+
+  /// One value for each item.
+  template <std::ranges::input_range Range>
+    requires std::integral<detail::RangeValue<Range>>
+  Counts(Range&& values)  // NOLINT(*-missing-std-forward): borrowed, whatever its category
+      : range_(detail::borrow_as<Index>(values)), state_{range_.data, range_.size, true} {}
+
+  Counts(const Counts&) = delete;
+  Counts& operator=(const Counts&) = delete;
+  ~Counts() = default;
+
+ private:
+  friend detail::Access;
+  Index value_ = 0;
   detail::HeldRange range_;
   detail::Values state_;
 };

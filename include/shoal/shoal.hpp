@@ -14,6 +14,7 @@
 #include <shoal/event.hpp>
 #include <shoal/half.hpp>
 #include <shoal/index.hpp>
+#include <shoal/lapack.hpp>
 #include <shoal/level1.hpp>
 #include <shoal/level2.hpp>
 #include <shoal/level3.hpp>

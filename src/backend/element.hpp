@@ -101,6 +101,7 @@ T quotient(T numerator, T denominator) {
 
 /// Whether `convert` takes this pair of types.
 template <class From, class To>
-inline constexpr bool converts = detail::is_complex<From> == detail::is_complex<To>;
+inline constexpr bool converts =
+    detail::is_complex<From> ? detail::is_complex<To> : !detail::is_complex<To>;
 
 }  // namespace shoal::backend

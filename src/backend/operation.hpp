@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/lapack.hpp"
 #include "backend/level1.hpp"
 #include "backend/level3.hpp"
 #include "backend/route.hpp"
@@ -47,7 +48,7 @@ struct Custom {
 struct Operation {
   const char* name = "";
   SourceLocation where;
-  std::variant<Level3, Level1, Copy, Fill, Custom> what;
+  std::variant<Level3, Level1, Lapack, Copy, Fill, Custom> what;
 
   /// Null unless it is a copy, of bytes or of views.
   [[nodiscard]] const Route* route() const noexcept {
@@ -66,6 +67,9 @@ struct Operation {
     if (const auto* op = std::get_if<Level1>(&what);
         op != nullptr && !op->moves_bits() && (is_double(op->x_type) || is_double(op->y_type))) {
       return is_double(op->x_type) ? op->x_type : op->y_type;
+    }
+    if (const auto* op = std::get_if<Lapack>(&what); op != nullptr && is_double(op->type)) {
+      return op->type;
     }
     return std::nullopt;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/lapack.hpp"
 #include "backend/level1.hpp"
 #include "backend/level3.hpp"
 
@@ -30,6 +31,11 @@ inline std::uint64_t hash_of(const backend::Shape& shape) {
 
 inline std::uint64_t hash_of(const backend::PairShape& shape) {
   return mix(mix(mix(hash_of(shape.x), shape.m), shape.n), static_cast<Index>(hash_of(shape.y)));
+}
+
+inline std::uint64_t hash_of(const backend::System& system) {
+  return mix(mix(mix(hash_of(system.x), system.m), system.n + system.steps),
+             static_cast<Index>(hash_of(system.factors)));
 }
 
 /// Numbers distinct values in the order of their first appearance. The table is open-addressed

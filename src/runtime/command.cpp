@@ -15,9 +15,15 @@ bool Launch::is_light() const noexcept {
   if (!work || permit || observed || custom() != nullptr) {
     return false;
   }
-  const auto* level3 = std::get_if<backend::Level3>(&work->operation.what);
-  const auto* level1 = std::get_if<backend::Level1>(&work->operation.what);
-  return level3 != nullptr ? !level3->has_lists() : level1 == nullptr || !level1->has_lists();
+  return std::visit(
+      [](const auto& op) {
+        if constexpr (requires { op.has_lists(); }) {
+          return !op.has_lists();
+        } else {
+          return true;
+        }
+      },
+      work->operation.what);
 }
 
 void Launch::run_here(const backend::HostDevice* device, backend::Workers& workers) const {

@@ -85,7 +85,9 @@ ComputePool::ComputePool(int threads, int cpus)
     : generation_(process_generation()),
       spin_limit_(std::min(cpus, std::max(threads, 2))),
       slot_taken_(threads),
-      loops_(threads) {}
+      loops_(threads) {
+  jobs_.reserve(threads);  // a loop that is open must not meet an exception
+}
 
 void ComputePool::post(Runnable& runnable) {
   Lock lock = lock_briefly(mutex_);
@@ -128,7 +130,7 @@ void ComputePool::recruit() {
     } else if (started_ < threads()) {
       try {
         platform::start_thread("shoal-compute", [this] { work(); }).detach();
-      } catch (const std::system_error&) {
+      } catch (const std::exception&) {
         return;
       }
       ++started_;

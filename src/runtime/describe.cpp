@@ -61,6 +61,19 @@ void describe_blas(const backend::Level3& op, OperationRecord& record) {
       formatted("{} m={} n={} k={}", backend::name_of(op.c_type), m.text(), n.text(), k.text());
 }
 
+void describe_blas(const backend::Lapack& op, OperationRecord& record) {
+  Spread m;
+  Spread n;
+  for (const auto& [system, first, count] : op.bins()) {
+    m.add(system.m);
+    n.add(system.n);
+    record.flops += static_cast<double>(count) * op.arithmetic(system);
+  }
+  record.items = op.items();
+  record.flops *= backend::is_complex(op.type) ? 8 : 2;
+  record.shapes = formatted("{} m={} n={}", backend::name_of(op.type), m.text(), n.text());
+}
+
 std::optional<DeviceId> owner_id(const void* address) {
   const auto owner = owner_of(address);
   return owner ? std::optional(owner->device.id()) : std::nullopt;
@@ -102,6 +115,7 @@ OperationRecord describe(const backend::Work& work, const backend::Device& devic
   record.where = work.operation.where;
   std::visit(backend::Overloaded{[&](const backend::Level3& op) { describe_blas(op, record); },
                                  [&](const backend::Level1& op) { describe_blas(op, record); },
+                                 [&](const backend::Lapack& op) { describe_blas(op, record); },
                                  [&](const backend::Copy& copy) {
                                    record.kind = OperationKind::copy;
                                    record.bytes = copy.bytes;

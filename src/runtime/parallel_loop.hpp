@@ -51,7 +51,7 @@ class ParallelLoop {
  private:
   static constexpr int max_shares = 32;
 
-  struct Range {
+  struct alignas(8) Range {  // or clang would call libatomic
     std::int32_t front = 0;
     std::int32_t back = 0;
   };

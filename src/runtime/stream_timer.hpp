@@ -3,6 +3,7 @@
 #include "backend/backend.hpp"
 #include "runtime/observers.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 
@@ -41,7 +42,11 @@ class StreamTimer {
       if (!end) {
         return;
       }
-      Completion completion{oldest.start->time().value_or(*end), *end};
+      // A device's times are set against the host's clock one by one, and may be slightly out of
+      // order.
+      const auto start = std::max(last_end_, oldest.start->time().value_or(*end));
+      last_end_ = std::max(start, *end);
+      Completion completion{start, last_end_};
       try {
         oldest.end->sync();
       } catch (...) {
@@ -52,6 +57,7 @@ class StreamTimer {
   }
 
   std::deque<Pending> pending_;
+  backend::Clock::time_point last_end_;
 };
 
 }  // namespace shoal::runtime

@@ -12,14 +12,14 @@ namespace {
 
 struct HandOvers final : Observer {
   void submitted(const OperationRecord& record) override {
-    count += record.route == "host BLAS" ? 1 : 0;
+    count += record.kernel == "host BLAS" ? 1 : 0;
   }
   std::atomic<int> count{0};
 };
 
 TEST_P(EveryRoutine, GoesToTheHostBlasIfLargeInRowsOrColumns) {
   const auto seen = std::make_shared<HandOvers>();
-  const auto subscription = observe(seen);
+  const Observation observation{seen};
   int calls = 0;
   for (const Layout layout : {Layout::col_major, Layout::row_major}) {
     for (Recipe recipe : with_every_option(plain(101, 98, 17, 2))) {

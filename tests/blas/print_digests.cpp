@@ -3,6 +3,7 @@
 
 #include <shoal/shoal.hpp>
 
+#include "validation/lapack_problem.hpp"
 #include "validation/problem.hpp"
 #include "validation/recipe.hpp"
 #include "validation/runner.hpp"
@@ -68,6 +69,18 @@ void print_digests(Queue& queue, VectorRoutine routine, Type type) {
   }
 }
 
+// An item that fails holds NaN, whose sign and payload are bits like any other.
+void print_digests(Queue& queue, LapackRoutine routine, Type type) {
+  for (const LapackRecipe& recipe : {LapackRecipe{routine, type, 1, {13, 13}, 2, 211},
+                                     {routine, type, 2, {40, 40}, 6, 90, true},
+                                     {routine, type, 3, {110, 110}, 30, 11},
+                                     {routine, type, 4, {337, 337}, 70, 1}}) {
+    const Outcome outcome = run(queue, generate(recipe));
+    std::cout << name(routine) << ' ' << name(type) << ": " << digest(outcome.a) << ' '
+              << digest(outcome.b) << ' ' << digest(outcome.output) << '\n';
+  }
+}
+
 }  // namespace
 }  // namespace shoal::validation
 
@@ -76,6 +89,10 @@ int main() try {
   std::cout << "threads " << queue.device().info().threads.value_or(0) << '\n';
   for (const auto type : shoal::validation::all_types) {
     for (const auto routine : shoal::validation::all_routines) {
+      shoal::validation::print_digests(queue, routine, type);
+    }
+    for (const auto routine :
+         {shoal::validation::LapackRoutine::potrs, shoal::validation::LapackRoutine::getrs}) {
       shoal::validation::print_digests(queue, routine, type);
     }
     for (const auto routine : shoal::validation::all_vector_routines) {

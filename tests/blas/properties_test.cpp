@@ -119,6 +119,9 @@ TEST_P(EveryRoutine, AgreesOnABatchTooLargeForTheCaches) {
     ASSERT_TRUE(agrees(Recipe{recipe}.resize(5, 2, 67)));
     recipe.resize(9, 2, 67).count = 1500;
     recipe.sums = 70;
+    Recipe few_products = plain(32, 32, 32, 2);  // most outputs, and the last, take none
+    few_products.sums = 1100;
+    ASSERT_TRUE(agrees(few_products));
   }
   ASSERT_TRUE(agrees(recipe));
 }

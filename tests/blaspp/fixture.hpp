@@ -19,13 +19,14 @@ inline constexpr auto by_rows = blas::Layout::RowMajor;
 inline constexpr auto plain = blas::Op::NoTrans;
 
 class Blaspp : public testing::Test {
- protected:
+ public:
   ~Blaspp() override {
     for (void* memory : allocated_) {
       blas::device_free(memory, queue);
     }
   }
 
+ protected:
   /// The values in device memory that lasts as long as the test.
   template <class T = double>
   T* put(const std::vector<T>& values) {

@@ -136,6 +136,22 @@ void level_1(Queue& queue, shoal::Buffer<float>& x, const shoal::Buffer<float>& 
   *narrow = shoal::half{*narrow + 1};
 }
 
+void factorisations(Queue& queue, shoal::Buffer<float>& x, shoal::Buffer<int>& pivots,
+                    const shoal::Buffer<int>& known, std::vector<int>& info) {
+  const auto a = shoal::col_major(x.data(), 4U, 4);
+  const auto bs = strided(shoal::column(x.data(), 4), 4, 2U);
+  potrf(queue, shoal::Uplo::lower, a, info);
+  potrs(queue, std::array{shoal::Uplo::lower, shoal::Uplo::upper}, a, bs);
+  potri(queue, shoal::Uplo::upper, a, transposed(a));
+  getrf(queue, std::vector{a, a}, pivots.span(), info);
+  getrs(queue, shoal::Op::adjoint, a, pivots.span(), bs);
+  getri(queue, a, known.span(), a);
+  laswp(queue, shoal::Op::none, known.span(), bs);
+  laswp(queue, shoal::Op::none, 3, known.span(), bs);
+  laswp(queue, shoal::Op::none, info.size(), known.span(), bs);
+  laswp(queue, shoal::Op::none, info, known.span(), bs);
+}
+
 namespace blas = shoal::blaspp;
 
 void moved_from_blaspp(const std::complex<float>* a, std::complex<float>* c, int n,

@@ -1,38 +1,20 @@
 // The examples' parts, and the programs themselves, on the device that SHOAL_DEVICE names.
 
-#include <shoal/shoal.hpp>
-
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
+#include "examples/programs.hpp"
 
 #include <cmath>
-#include <cstdlib>
-#include <filesystem>
 #include <set>
-#include <string>
-#include <vector>
 
 #include "blocking.hpp"
-#include "cli/process.hpp"
 #include "solver.hpp"
 #include "triangle.hpp"
 
 namespace block_solve {
 namespace {
 
-using shoal::test::Outcome;
-using shoal::test::TemporaryFile;
-using testing::AllOf;
-using testing::HasSubstr;
-using testing::StartsWith;
+using namespace examples;
 
 const std::string banner = "%%MatrixMarket matrix coordinate real general\n";
-
-std::string device_name() { return to_string(shoal::Device::best().id()); }
-
-Outcome run_on_device(const std::vector<std::string>& command) {
-  return shoal::test::run({command, {{"SHOAL_DEVICE", device_name()}}});
-}
 
 Outcome solve_text(const std::string& text) {
   const TemporaryFile file{text};
@@ -67,12 +49,6 @@ void expect_solved(const Outcome& outcome, const matrix_market::SparseMatrix& ma
   EXPECT_EQ(number_after(outcome.out, "order "), matrix.rows);
   EXPECT_NEAR(number_after(outcome.out, "norm ") / expected_norm(matrix), 1, 1e-9);
   EXPECT_LT(number_after(outcome.out, "residual "), 1e-14);
-}
-
-void expect_refusal(const Outcome& outcome, const char* cause) {
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.err, AllOf(StartsWith("block_solve: "), HasSubstr(cause)));
-  EXPECT_TRUE(shoal::test::is_one_line(outcome.err)) << outcome.err;
 }
 
 TEST(FirstProgram, SolvesItsSystems) {
@@ -136,20 +112,14 @@ TEST(BlockSolve, GivesOneAnswerForAFileSavedInTwoWays) {
 }
 
 TEST(BlockSolve, SolvesEveryRealMatrix) {
-  const char* variable = std::getenv("SHOAL_TEST_MATRICES");
-  const std::string folder = variable != nullptr && *variable != 0 ? variable : SHOAL_TEST_MATRICES;
-  if (folder.empty()) {
+  const auto files = real_matrices();
+  if (files.empty()) {
     GTEST_SKIP() << "set SHOAL_TEST_MATRICES to a folder of .mtx files";
   }
-  int solved = 0;
-  for (const auto& file : std::filesystem::directory_iterator{folder}) {
-    if (const std::filesystem::path& path = file.path(); path.extension() == ".mtx") {
-      SCOPED_TRACE(path.string());
-      expect_solved(run_on_device({BLOCK_SOLVE, path.string()}), matrix_market::read(path));
-      ++solved;
-    }
+  for (const std::string& file : files) {
+    SCOPED_TRACE(file);
+    expect_solved(run_on_device({BLOCK_SOLVE, file}), matrix_market::read(file));
   }
-  EXPECT_GT(solved, 0) << folder << " has no .mtx file";
 }
 
 TEST(BlockSolve, SaysWhyATriangleCannotBeSolved) {

@@ -33,12 +33,12 @@ expect() {
   fi
 }
 
-INSTALLED="libopenblas-openmp-dev libbenchmark-dev"
-expect 0 "ready" "" setup peers
+INSTALLED=python3-matplotlib
+expect 0 "ready" "" setup plots
 
-INSTALLED=libbenchmark-dev
-expect 0 "installing with apt-get: libopenblas-openmp-dev" libopenblas-openmp-dev setup peers
-APT_STATUS=100 expect 1 "could not install" libopenblas-openmp-dev setup peers
+INSTALLED=
+expect 0 "installing with apt-get: python3-matplotlib" python3-matplotlib setup plots
+APT_STATUS=100 expect 1 "could not install" python3-matplotlib setup plots
 
 # A mistake is named before anything is installed.
 expect 2 "no toolchain 'abacus'" "" setup peers abacus

@@ -1,7 +1,7 @@
 # These open the devices that they need, so one run is enough.
 shoal_add_test(hazards
-  SOURCES deferral_test.cpp fixture.cpp legal_test.cpp level1_test.cpp operands_test.cpp
-    races_test.cpp
+  SOURCES deferral_test.cpp fixture.cpp lapack_test.cpp legal_test.cpp level1_test.cpp
+    operands_test.cpp races_test.cpp
   LIBRARIES shoal_runtime_harness
   DEVICES sim
   LABELS queue)

@@ -115,7 +115,7 @@ class Strip {
       : mask_(hn::FirstN(Tag(), masked ? length * (Vec::complex ? 2 : 1) : 0)), length_(length) {}
 
   [[nodiscard]] HWY_INLINE Index start(int v) const {
-    return v > 0 && v == Vectors - 1 ? length_ - Width : Index{v} * Width;
+    return Vectors > 1 && v == Vectors - 1 ? length_ - Width : Index{v} * Width;
   }
 
   [[nodiscard]] HWY_INLINE V load(const T* from) const {

@@ -57,6 +57,8 @@ void KernelDevice::prepare(backend::Work& work) {
     }
   } else if (const auto* level1 = std::get_if<backend::Level1>(&operation.what)) {
     prepared->program = plan(*level1);
+  } else if (const auto* lapack = std::get_if<backend::Lapack>(&operation.what)) {
+    prepared->program = plan(*lapack);
   } else {
     prepared->program = plan(std::get<backend::Fill>(operation.what));
   }

@@ -16,7 +16,8 @@ struct Launch {
   Arguments arguments;  ///< All but the address of the tables.
 };
 
-/// An operation as a handful of launches: one for each size class that its bins fall in.
+/// An operation as a handful of launches: one for each size class that its bins fall in, in each
+/// stage.
 struct Program {
   std::vector<Launch> launches;
   std::vector<std::byte> tables;
@@ -37,6 +38,7 @@ struct Program {
 
 Program plan(const backend::Level3& op);
 Program plan(const backend::Level1& op);
+Program plan(const backend::Lapack& op);
 Program plan(const backend::Fill& fill);
 
 /// The kernels that it launches, for people to read.

@@ -163,7 +163,8 @@ bool has_context(int index) {
 
 void set_current_card(int index) {
   const std::lock_guard lock(state().mutex);
-  if ((current = index) >= 0) {
+  current = index;
+  if (index >= 0) {
     state().contexts.at(index) = true;
   }
 }

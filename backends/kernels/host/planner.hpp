@@ -1,0 +1,47 @@
+#pragma once
+
+#include "kernels/host/program.hpp"
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+namespace shoal::gpu {
+
+/// Gathers bins by the kernel that they need, and makes a launch of each kernel.
+class Planner {
+ public:
+  explicit Planner(backend::ElementType type) : type_(type) {}
+
+  Items items(const backend::Addresses& addresses);
+  Factor factor(const backend::Scalars& scalars);
+
+  template <class Range>
+  Index table(const Range& entries) {
+    return program_.add_table(entries);
+  }
+
+  /// Launches that combine come after all others of their stage.
+  void add(Kernel kernel, Index team, Bin bin, Index count, bool combines = false);
+  void add_tiled(Kernel kernel, Bin bin, Index count);
+  /// Chooses the kernel for a multiply or a triangle.
+  void add_level3(Bin bin, Index count);
+
+  /// What is added from now on runs after all that was added so far.
+  void end_stage(const Arguments& common);
+  Program finish(const Arguments& common, Index scratch_bytes = 0) &&;
+
+ private:
+  struct Class {
+    std::vector<Bin> bins;
+    Index units = 0;
+  };
+
+  void add_column(Bin bin, Index count);
+
+  backend::ElementType type_;
+  Program program_;
+  std::map<std::tuple<bool, Kernel, int>, Class> classes_;
+};
+
+}  // namespace shoal::gpu

@@ -1,0 +1,138 @@
+#include "reference/lapack.hpp"
+
+#include <cmath>
+#include <utility>
+
+namespace shoal::reference {
+namespace {
+
+using backend::Lapack;
+
+template <class T>
+class LapackItem {
+ public:
+  LapackItem(const Lapack& op, const backend::System& system, Index item)
+      : op_(op), system_(system), item_(item) {}
+
+  void run() const {
+    if (op_.factorises()) {
+      *static_cast<std::int32_t*>(op_.info[item_]) =
+          static_cast<std::int32_t>(op_.is_cholesky() ? cholesky() : lu());
+      return;
+    }
+    for (Index j = 0; op_.inverts && j < system_.n; ++j) {
+      for (Index i = 0; i < system_.m; ++i) {
+        x(i, j) = i == j ? T{1} : T{0};
+      }
+    }
+    for (Index k = 0; !system_.transposed && k < system_.steps; ++k) {
+      swap_rows(k);
+    }
+    if (op_.solves()) {
+      substitute(op_.forward(system_));
+      substitute(op_.backward(system_));
+    }
+    for (Index k = system_.steps - 1; system_.transposed && k >= 0; --k) {
+      swap_rows(k);
+    }
+  }
+
+ private:
+  static T& at(void* data, const backend::Layout& layout, Index i, Index j, Index offset = 0) {
+    return static_cast<T*>(data)[offset + i * layout.row_stride + j * layout.col_stride];
+  }
+  [[nodiscard]] T& x(Index i, Index j) const { return at(op_.x[item_], system_.x, i, j); }
+  [[nodiscard]] std::int32_t& pivot(Index k) const {
+    return static_cast<std::int32_t*>(op_.pivots[item_])[k];
+  }
+
+  void swap_rows(Index k) const {
+    for (Index j = 0; pivot(k) >= 0 && pivot(k) < system_.m && j < system_.n; ++j) {
+      std::swap(x(k, j), x(pivot(k), j));
+    }
+  }
+
+  [[nodiscard]] Index cholesky() const {
+    for (Index j = 0; j < system_.n; ++j) {
+      for (Index k = 0; k < j; ++k) {
+        for (Index i = j; i < system_.m; ++i) {
+          x(i, j) -= x(i, k) * backend::conjugate_if(true, x(j, k));
+        }
+      }
+      if (!(std::real(x(j, j)) > 0)) {
+        return j + 1;
+      }
+      const auto root = std::sqrt(std::real(x(j, j)));
+      x(j, j) = root;
+      for (Index i = j + 1; i < system_.m; ++i) {
+        x(i, j) /= root;
+      }
+    }
+    return 0;
+  }
+
+  [[nodiscard]] Index lu() const {
+    Index info = 0;
+    for (Index k = 0; k < system_.steps; ++k) {
+      Index best = k;
+      for (Index i = k + 1; i < system_.m; ++i) {
+        best = backend::abs1(x(i, k)) > backend::abs1(x(best, k)) ? i : best;
+      }
+      pivot(k) = static_cast<std::int32_t>(best);
+      swap_rows(k);
+      if (x(k, k) == T{0}) {
+        info = info == 0 ? k + 1 : info;
+        continue;
+      }
+      for (Index i = k + 1; i < system_.m; ++i) {
+        x(i, k) /= x(k, k);
+      }
+      for (Index j = k + 1; j < system_.n; ++j) {
+        for (Index i = k + 1; i < system_.m; ++i) {
+          x(i, j) -= x(i, k) * x(k, j);
+        }
+      }
+    }
+    return info;
+  }
+
+  void substitute(const backend::Substitution& step) const {
+    const backend::Shape& shape = step.shape;
+    const auto l = [&](Index i, Index j) {
+      return backend::conjugate_if(
+          shape.factors.a.conjugate,
+          at(op_.factors[item_], shape.factors.a, i, j, step.factors_offset));
+    };
+    const auto y = [&](Index i, Index j) -> T& {
+      return at(op_.x[item_], shape.c, i, j, step.x_offset);
+    };
+    for (Index j = 0; j < shape.n; ++j) {
+      for (Index i = 0; i < shape.m; ++i) {
+        for (Index k = 0; k < i; ++k) {
+          y(i, j) -= l(i, k) * y(k, j);
+        }
+        if (shape.a_structure == backend::Structure::triangular) {
+          y(i, j) /= l(i, i);
+        }
+      }
+    }
+  }
+
+  const Lapack& op_;
+  const backend::System& system_;
+  Index item_;
+};
+
+}  // namespace
+
+void run(const Lapack& op) {
+  backend::visit_element(op.type, [&]<class T>(T) {
+    for (const auto& [system, first, count] : op.bins()) {
+      for (Index item = first; item < first + count; ++item) {
+        LapackItem<T>(op, system, item).run();
+      }
+    }
+  });
+}
+
+}  // namespace shoal::reference

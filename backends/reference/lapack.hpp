@@ -1,0 +1,10 @@
+#pragma once
+
+#include "backend/lapack.hpp"
+
+namespace shoal::reference {
+
+/// Computes the whole batch on the calling thread.
+void run(const backend::Lapack& op);
+
+}  // namespace shoal::reference

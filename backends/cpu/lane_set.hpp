@@ -18,6 +18,7 @@ struct LaneMatrices {
   /// They are read in *lines*: columns, or rows if `by_rows`.
   bool by_rows;
   bool contiguous;  ///< Whether `along` is 1 in every lane.
+  bool packed;      ///< Whether, besides, all are alike and have no gaps.
   Each<T*> data;
   Each<Index> lines;
   Each<Index> length;
@@ -38,6 +39,8 @@ struct LaneMatrices {
     along[lane] = by_rows ? layout.col_stride : layout.row_stride;
     across[lane] = by_rows ? layout.row_stride : layout.col_stride;
     contiguous = (lane == 0 || contiguous) && (along[lane] == 1 || length[lane] <= 1);
+    packed = (lane == 0 || packed) && contiguous && across[lane] == length[lane] &&
+             lines[lane] == lines[0] && length[lane] == length[0];
     least_lines = lane == 0 ? lines[0] : std::min(least_lines, lines[lane]);
     least_length = lane == 0 ? length[0] : std::min(least_length, length[lane]);
     most_lines = lane == 0 ? lines[0] : std::max(most_lines, lines[lane]);
@@ -68,16 +71,31 @@ struct Bundle {
   std::array<std::int32_t, max_lanes> info;  ///< What a factorisation found.
   /// Aligned, with `lanes` elements for each of the `lane_room` of X and of the factors.
   T* room;
+  int count;  ///< Without those repeats.
   bool transposed;
   bool conjugate;  ///< Whether the factors are.
   bool inverts;
 };
+
+/// Calls `swap(k, other)` for the steps of one item's solve, in order. A pivot that is not a row
+/// swaps nothing.
+template <class Swap>
+[[gnu::always_inline]] inline void for_each_swap(const std::int32_t* pivots, Index rows,
+                                                 bool backwards, const Swap& swap) {
+  const Index direction = backwards ? -1 : 1;
+  for (Index left = rows, k = backwards ? rows - 1 : 0; left > 0; --left, k += direction) {
+    const Index other = static_cast<std::uint32_t>(pivots[k]);
+    swap(k, other < rows ? other : k);
+  }
+}
 
 template <class T>
 struct LaneSet {
   int lanes;
   /// In the order of `Lapack::Action`.
   std::array<void (*)(Bundle<T>&), 4> kernels;
+  /// The swaps of one item whose rows are `pitch` elements, a whole number of vectors.
+  void (*swap_rows)(T* x, Index rows, Index pitch, const std::int32_t* pivots, bool backwards);
 };
 
 template <class T>

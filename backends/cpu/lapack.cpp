@@ -21,8 +21,9 @@ bool fits_lanes(const Lapack& op, const System& system) {
   if (op.factorises()) {
     return std::max(system.m, system.n) <= small_size;
   }
-  return op.solves() && op.items() > 2 && system.m <= small_size &&
-         (system.n <= 3 || std::max(system.m, system.n) <= 8);
+  return op.solves() && system.m <= small_size &&
+         (op.items() > 2 ? system.n <= 3 || std::max(system.m, system.n) <= 7
+                         : system.n == 1 && !backend::is_complex(op.type));
 }
 
 /// Groups that start in one bin. In lanes, the last may go on into the bins that follow. They
@@ -155,6 +156,7 @@ class LapackRunner {
           pointers[lane] = lane < count ? cursor.next() : pointers[count - 1];
         }
       };
+      bundle.count = count;
       list(op_.x, bundle.x.data);
       if (!op_.is_cholesky()) {
         list(op_.pivots, bundle.pivots);

@@ -25,7 +25,7 @@ class LapackBlocks {
   /// As many as stay in the cache together.
   static Index group_size(const backend::Lapack& op, const backend::System& system,
                           const LaneSet<T>& lanes) {
-    const Index room = op.factorises() ? Index{1} << 20 : Index{24} << 10;
+    const Index room = op.factorises() ? Index{1} << 20 : Index{16} << 10;
     const Index row_bytes = (system.n + (op.solves() ? system.m : 0)) * Index{sizeof(T)};
     return std::clamp<Index>(room / row_bytes / system.m, 1,
                              op.factorises() ? lanes.lanes : max_run);
@@ -64,42 +64,68 @@ class LapackBlocks {
     info(r) = info(r) == 0 ? static_cast<std::int32_t>(position) : info(r);
   }
 
-  void solve() {
-    for (Index r = 0; op_.inverts && r < count_; ++r) {
-      set_identity(r);
+  // Rows are quick to swap and to solve, so small items are copied into rows for LU.
+  void solve() const {
+    Scratch::Frame frame(driver_.scratch);
+    const bool staged = op_.action == backend::Lapack::Action::solve_lu && system_.n > 1 &&
+                        std::max(system_.m, system_.n) <= small_size;
+    const Index pitch = round_up(system_.n, driver_.kernels.lanes);
+    const Views<T> y = staged ? frame.take_matrices<T>(count_, pitch, system_.m).transposed() : x();
+    const auto swap_all = [&] {
+      for (Index r = 0; staged && r < count_; ++r) {
+        lanes_.swap_rows(y.item(r), system_.m, pitch, pivots(r), system_.transposed);
+      }
+      swap_rows(0, staged ? 0 : system_.steps, 0, system_.n);
+    };
+    if (op_.inverts) {
+      set_identity(y, staged);
+    } else if (staged) {
+      driver_.kernels.copy(count_, system_.m, system_.n, x(), y);
     }
     if (!system_.transposed) {
-      swap_rows(0, system_.steps, 0, system_.n);
+      swap_all();
     }
     if (op_.solves()) {
-      std::array<T*, max_run> factors;  // NOLINT(*-member-init)
-      Run<T>::list(op_.factors, first_, count_, factors.data());
-      for (const auto& [shape, factors_offset, x_offset] :
-           {op_.forward(system_), op_.backward(system_)}) {
-        Views<T> l = Run<T>::views(factors.data(), shape.factors.a);
-        Views<T> y = Run<T>::views(x_.data(), shape.c);
-        l.offset = factors_offset;
-        y.offset = x_offset;
-        substitute(shape.m, shape.n, l, y,
-                   shape.a_structure == backend::Structure::unit_triangular);
-      }
+      substitute_twice(y);
     }
     if (system_.transposed) {
-      swap_rows(0, system_.steps, 0, system_.n);
+      swap_all();
+    }
+    if (staged) {
+      driver_.kernels.copy(count_, system_.m, system_.n, y, x());
     }
   }
 
-  void set_identity(Index r) const {
-    const Views<T> square = system_.x.col_stride == 1 ? x().transposed() : x();
-    for (Index j = 0; j < system_.n; ++j) {
-      T* const column = square.from(0, j).item(r);
-      if (square.row_stride == 1) {
-        std::fill_n(column, system_.m, T{0});
+  void substitute_twice(const Views<T>& y) const {
+    std::array<T*, max_run> factors;  // NOLINT(*-member-init)
+    Run<T>::list(op_.factors, first_, count_, factors.data());
+    const auto run = [&](const backend::Substitution& step, const Views<T>& ordered) {
+      Views<T> l = Run<T>::views(factors.data(), step.shape.factors.a);
+      l.offset = step.factors_offset;
+      substitute(system_.m, system_.n, l, ordered,
+                 step.shape.a_structure == backend::Structure::unit_triangular);
+    };
+    run(op_.forward(system_), y);
+    run(op_.backward(system_), y.rows_reversed(system_.m));
+  }
+
+  // The gaps between the lines of a copy are its own.
+  void set_identity(const Views<T>& y, bool is_copy) const {
+    const Views<T> square = y.col_stride == 1 ? y.transposed() : y;
+    const Index n = system_.n;
+    for (Index r = 0; r < count_; ++r) {
+      if (is_copy || (square.row_stride == 1 && square.col_stride == n)) {
+        std::fill_n(square.item(r), n * square.col_stride, T{0});
+      } else {
+        for (Index j = 0; j < n; ++j) {
+          for (Index i = 0; i < n; ++i) {
+            *square.from(i, j).item(r) = T{0};
+          }
+        }
       }
-      for (Index i = 0; square.row_stride != 1 && i < system_.m; ++i) {
-        column[i * square.row_stride] = T{0};
+      for (Index k = 0; k < n; ++k) {
+        *square.from(k, k).item(r) = T{1};
       }
-      column[j * square.row_stride] = T{1};
     }
   }
 
@@ -107,7 +133,7 @@ class LapackBlocks {
   void swap_rows(Index begin, Index end, Index col, Index col_end) const {
     const Index down = system_.x.row_stride;
     const Index across = system_.x.col_stride;
-    const Index strip = across == 1 ? col_end - col : 8;
+    const Index strip = across == 1 ? col_end - col : 32;
     for (Index r = 0; begin < end && r < count_; ++r) {
       const std::int32_t* const own = pivots(r);
       for (Index j = col; j < col_end; j += strip) {

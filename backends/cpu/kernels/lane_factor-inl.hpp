@@ -86,9 +86,15 @@ class LaneCholesky {
  public:
   static void run(Bundle<T>& bundle) {
     const Grid<T> grid(bundle.room, bundle.x);
-    grid.load(bundle.x, true);
+    // A panel that lies in columns comes in and goes out while it is in the nearest cache.
+    const bool by_panels = !bundle.x.by_rows && grid.rows > 32;
+    grid.pad(bundle.x, true);
     Verdicts<T> verdicts;
     for (Index col = 0; col < grid.cols; col += block) {
+      const Index end = std::min(col + block, grid.cols);
+      if (by_panels || col == 0) {
+        Grid<T>::template move<true>(grid, bundle.x, true, col, by_panels ? end : grid.cols);
+      }
       for (int i = 0; col > 0 && i < block - 1; ++i) {  // leftovers might be slow subnormals
         grid.clear(col + i, col + i + 1, col + i + 1, col + block);
       }
@@ -96,8 +102,10 @@ class LaneCholesky {
         update_block<true>(grid, row, col, col);
       }
       factor_panel(grid, col, verdicts);
+      if (by_panels || end == grid.cols) {
+        Grid<T>::template move<false>(grid, bundle.x, true, by_panels ? col : 0, end);
+      }
     }
-    grid.store(bundle.x, true);
     verdicts.report(bundle);
   }
 
@@ -174,12 +182,12 @@ class LaneLu {
         finish_upper_block(grid, col, j);
       }
     }
-    grid.store(bundle.x, false);
+    grid.store(bundle.x);
     verdicts.report(bundle);
     for (int lane = 0; lane < lanes; ++lane) {
       std::int32_t* const pivots = bundle.pivots[lane];
       const Index own = std::min(bundle.x.lines[lane], bundle.x.length[lane]);
-      const T* from = pivots_of(grid, 0);
+      const T* from = grid.spare(0);
       for (Index k = 0; k < own; ++k, from += grid.down) {
         pivots[k] = static_cast<std::int32_t>(reinterpret_cast<const Real*>(from)[lane]);
       }
@@ -203,42 +211,6 @@ class LaneLu {
     V best;
   };
 
-  // They are kept in the spare column at the end of the row.
-  static HWY_INLINE T* pivots_of(const Grid<T>& grid, Index k) { return grid.at(k + 1, -1); }
-
-  // A lane's pivot row is exchanged under a mask: with each row below if there are few, and else
-  // with each lane's own.
-  static HWY_NOINLINE void swap_rows(const Grid<T> grid, Index k) {
-    const auto* const chosen = reinterpret_cast<const Real*>(pivots_of(grid, k));
-    const V best = Vec::load(chosen);
-    const bool few = grid.rows - k - 1 <= lanes;
-    const int count = few ? static_cast<int>(grid.rows - k - 1) : lanes;
-    T* others[lanes];
-    typename N::Mask masks[lanes];
-    for (int i = 0; i < count; ++i) {
-      const Index row = few ? k + 1 + i : static_cast<Index>(chosen[i]);
-      others[i] = grid.at(row, 0);
-      masks[i] = hn::Eq(few ? best : Vec::indices(), Vec::splat(static_cast<Real>(few ? row : i)));
-    }
-    T* const own = grid.at(k, 0);
-    for (Index j = 0; j < grid.cols * lanes; j += block * lanes) {
-      N old[block];
-      N fresh[block];
-      SHOAL_UNROLL for (int c = 0; c < block; ++c) {
-        old[c] = fresh[c] = N::load(own + j + c * lanes);
-      }
-      for (int i = 0; i < count; ++i) {
-        T* const other = others[i] + j;
-        SHOAL_UNROLL for (int c = 0; c < block; ++c) {
-          const N value = N::load(other + c * lanes);
-          N::choose(masks[i], old[c], value).store(other + c * lanes);
-          fresh[c] = N::choose(masks[i], value, fresh[c]);
-        }
-      }
-      SHOAL_UNROLL for (int c = 0; c < block; ++c) { fresh[c].store(own + j + c * lanes); }
-    }
-  }
-
   // Where a reciprocal would overflow or be subnormal, it divides, and leaves 1 to multiply by.
   static HWY_NOINLINE void divide_unsafe(const Grid<T> grid, Index k) {
     const N pivot = N::load(grid.at(k, k));
@@ -259,9 +231,9 @@ class LaneLu {
   template <int Rest>
   static HWY_INLINE void eliminate(const Grid<T>& grid, Index k, Index steps, const Search& search,
                                    Verdicts<T>& verdicts) {
-    Vec::store(search.best, reinterpret_cast<Real*>(pivots_of(grid, k)));
+    Vec::store(search.best, reinterpret_cast<Real*>(grid.spare(k)));
     if (!hn::AllTrue(Tag(), hn::Eq(search.best, Vec::splat(static_cast<Real>(k))))) {
-      swap_rows(grid, k);
+      Grid<T>::swap_rows(grid, k);
     }
     T* row = grid.at(k, k);
     const N pivot = N::load(row);

@@ -14,6 +14,12 @@ class LaneSolve {
 
  public:
   static void run(Bundle<T>& bundle) {
+    if constexpr (!N::complex) {
+      if (ColumnSolve<T, Cholesky>::suits(bundle)) {
+        ColumnSolve<T, Cholesky>::run(bundle);
+        return;
+      }
+    }
     const Grid<T> factors(bundle.room, bundle.factors);
     const Grid<T> x(factors.end(), bundle.x);
     factors.load(bundle.factors, Cholesky);
@@ -50,7 +56,7 @@ class LaneSolve {
     if (!Cholesky && bundle.transposed) {
       swap_rows(bundle, x);
     }
-    x.store(bundle.x, false);
+    x.store(bundle.x);
   }
 
  private:
@@ -65,18 +71,15 @@ class LaneSolve {
   static HWY_NOINLINE void swap_rows(const Bundle<T>& bundle, const Grid<T> x) {
     const Index reals = x.cols * (N::complex ? 2 : 1) * lanes;
     for (int lane = 0; lane < lanes; ++lane) {
-      const Index rows = bundle.x.rows(lane);
-      const std::int32_t* const pivots = bundle.pivots[lane];
-      const Index direction = bundle.transposed ? -1 : 1;
-      for (Index left = rows, k = bundle.transposed ? rows - 1 : 0; left > 0;
-           --left, k += direction) {
-        const Index other = static_cast<std::uint32_t>(pivots[k]);
-        auto* const a = reinterpret_cast<Real*>(x.at(k, 0));
-        auto* const b = reinterpret_cast<Real*>(x.at(other < rows ? other : k, 0));
-        for (Index at = lane; at < reals; at += lanes) {
-          std::swap(a[at], b[at]);
-        }
-      }
+      for_each_swap(bundle.pivots[lane], bundle.x.rows(lane), bundle.transposed,
+                    [&](Index k, Index other) HWY_ATTR {
+                      auto* const a = reinterpret_cast<Real*>(x.at(k, 0)) + lane;
+                      auto* const b = reinterpret_cast<Real*>(x.at(other, 0)) + lane;
+                      std::swap(*a, *b);
+                      for (Index at = lanes; at < reals; at += lanes) {
+                        std::swap(a[at], b[at]);
+                      }
+                    });
     }
   }
 
@@ -126,6 +129,18 @@ class LaneSolve {
     }
   }
 };
+
+template <class T>
+void swap_padded_rows(T* x, Index rows, Index pitch, const std::int32_t* pivots, bool backwards) {
+  using Vec = Vector<T>;
+  for_each_swap(pivots, rows, backwards, [=](Index k, Index other) HWY_ATTR {
+    for (Index j = 0; j < pitch; j += Vec::width) {
+      const auto own = Vec::load(x + k * pitch + j);
+      Vec::store(Vec::load(x + other * pitch + j), x + k * pitch + j);
+      Vec::store(own, x + other * pitch + j);
+    }
+  });
+}
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

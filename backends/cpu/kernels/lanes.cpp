@@ -18,6 +18,7 @@
 #include "cpu/kernels/lane_number-inl.hpp"
 #include "cpu/kernels/lane_grid-inl.hpp"
 #include "cpu/kernels/lane_factor-inl.hpp"
+#include "cpu/kernels/column_solve-inl.hpp"
 #include "cpu/kernels/lane_solve-inl.hpp"
 // clang-format on
 
@@ -26,7 +27,8 @@ namespace shoal::cpu::HWY_NAMESPACE {
 template <class T>
 inline constexpr LaneSet<T> lane_kernels{
     full_width<detail::Real<T>>,
-    {&LaneCholesky<T>::run, &LaneLu<T>::run, &LaneSolve<T, true>::run, &LaneSolve<T, false>::run}};
+    {&LaneCholesky<T>::run, &LaneLu<T>::run, &LaneSolve<T, true>::run, &LaneSolve<T, false>::run},
+    &swap_padded_rows<T>};
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 

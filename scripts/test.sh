@@ -2,16 +2,6 @@
 
 test_presets=(release debug asan tsan host-blas aarch64 cuda12)
 
-# Under emulation the suite would take too long; `shoal check` runs every routine's kernels.
-test_aarch64() {
-  (($# == 0)) || usage_error "test aarch64 takes no options"
-  use_toolchains build aarch64
-  configure aarch64
-  build aarch64
-  SHOAL_CPU_ISA=neon qemu-aarch64 -L /usr/aarch64-linux-gnu \
-    "$root/build/aarch64/bin/shoal" check --device cpu
-}
-
 # It builds, links and loads; nothing more can be asked of it without a card.
 test_cuda12() {
   (($# == 0)) || usage_error "test cuda12 takes no options"
@@ -29,12 +19,13 @@ command_test() {
   fi
   is_one_of "$preset" "${test_presets[@]}" ||
     usage_error "there is no preset '$preset'; the names are ${test_presets[*]}"
-  if is_one_of "$preset" aarch64 cuda12; then
-    "test_$preset" "$@"
+  if [[ $preset == cuda12 ]]; then
+    test_cuda12 "$@"
     return
   fi
 
   use_toolchains build test
+  [[ $preset != aarch64 ]] || use_toolchains aarch64
   configure "$preset" -DSHOAL_BUILD_TESTS=ON
   build "$preset"
   if [[ -z ${SHOAL_TEST_MATRICES:-} && -d $root/../shared/data ]]; then

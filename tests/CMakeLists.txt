@@ -70,6 +70,10 @@ else()
   set(SHOAL_LOWER_ISAS baseline)
 endif()
 
-foreach(part unit runtime native sim blas lapack blaspp plugins cuda sycl compile cli examples package)
+set(parts runtime blas lapack)
+if(NOT CMAKE_CROSSCOMPILING)  # the others start programs, or need the host's packages
+  list(APPEND parts unit native sim blaspp plugins cuda sycl compile cli examples package)
+endif()
+foreach(part ${parts})
   add_subdirectory(${part})
 endforeach()

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <exception>
 #include <memory>
 #include <random>
 
@@ -165,11 +166,20 @@ class FactorContest {
 void print_factorisations(Queue& queue) {
   fmt::print("\nNanoseconds for an item, on 128 MiB\n\n{:<8}{:>6}{:>9}{:>9}{:>9}{:>9}{:>10}\n",
              "routine", "n", "items", "Shoal", "plan", "vendor", "speed-up");
+  std::exception_ptr failure;
   for (const bool cholesky : {true, false}) {
     for (const int size : {4, 8, 16, 32, 64, 128, 0}) {
-      FactorContest<double>{queue, cholesky, size > 0 ? size : 64, size == 0}.print();
-      FactorContest<float>{queue, cholesky, size > 0 ? size : 64, size == 0}.print();
+      try {
+        FactorContest<double>{queue, cholesky, size > 0 ? size : 64, size == 0}.print();
+        FactorContest<float>{queue, cholesky, size > 0 ? size : 64, size == 0}.print();
+      } catch (const Error& error) {  // the other sizes may still tell something
+        fmt::print("FAILED at n = {}: {}\n", size, error.what());
+        failure = std::current_exception();
+      }
     }
+  }
+  if (failure) {
+    std::rethrow_exception(failure);
   }
 }
 

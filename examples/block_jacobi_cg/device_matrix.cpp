@@ -22,8 +22,7 @@ namespace {
 
 }  // namespace
 
-void DeviceMatrix::multiply(shoal::Queue& queue, std::span<const double> x,
-                            std::span<double> y) const {
+void DeviceMatrix::multiply(shoal::Queue& queue, std::span<const double> x, std::span<double> y) {
   const Product product{starts_.span(), columns_.span(), values_.span(), x, y};
   queue.run(
       "spmv", shoal::on_host([product](shoal::HostContext& host) {
@@ -35,7 +34,7 @@ void DeviceMatrix::multiply(shoal::Queue& queue, std::span<const double> x,
         });
       }),
 #ifdef WITH_CUDA
-      with_cusparse(queue, product),
+      with_cusparse(queue, spare_queue_, product),
 #endif
 #ifdef WITH_SYCL
       shoal::on_sycl([product](shoal::SyclContext& sycl) { load_and_multiply(sycl, product); }),

@@ -3,6 +3,7 @@
 
 #include <shoal/shoal.hpp>
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -10,11 +11,12 @@
 
 namespace block_jacobi {
 
-/// The vector must live until the queue has got that far.
+/// It waits, so the vector may go at once.
 template <class T>
 shoal::Buffer<T> upload(shoal::Queue& queue, const std::vector<T>& values) {
   shoal::Buffer<T> buffer{queue, values.size()};
   queue.copy(values.data(), buffer.data(), buffer.size());
+  queue.sync();
   return buffer;
 }
 
@@ -43,16 +45,18 @@ class DeviceMatrix {
         values_(upload(queue, a.values)) {}
 
   /// Queues y = A x.
-  void multiply(shoal::Queue& queue, std::span<const double> x, std::span<double> y) const;
+  void multiply(shoal::Queue& queue, std::span<const double> x, std::span<double> y);
 
  private:
   shoal::Buffer<std::int32_t> starts_;
   shoal::Buffer<std::int32_t> columns_;
   shoal::Buffer<double> values_;
+  std::optional<shoal::Queue> spare_queue_;
 };
 
 /// The bodies for GPUs, each in a file that needs its vendor's headers.
-shoal::OperationPart with_cusparse(shoal::Queue& queue, const Product& product);
+shoal::OperationPart with_cusparse(shoal::Queue& queue, std::optional<shoal::Queue>& spare,
+                                   const Product& product);
 extern "C" void block_jacobi_multiply(shoal::SyclContext& sycl, const Product& product);
 
 }  // namespace block_jacobi

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <random>
 #include <stdexcept>
 
 #include "cg.hpp"
@@ -21,13 +22,23 @@ namespace {
 constexpr Index largest_block = 32;
 constexpr double tolerance = 1e-8;
 
+// With no pattern, so that it has a part along every eigenvector, those that would show A to be
+// indefinite included.
+std::vector<double> wanted_solution(Index order) {
+  std::vector<double> x(order);
+  std::minstd_rand random;
+  std::ranges::generate(x, [&] { return 0.5 + static_cast<double>(random()) * 0x1p-31; });
+  return x;
+}
+
 class Comparison {
  public:
   explicit Comparison(const char* path)
       : a_(path != nullptr ? matrix_market::read(path) : model_problem()) {}
 
   void run() {
-    if (std::ranges::all_of(b_, [](double value) { return value == 0; })) {
+    if (std::ranges::all_of(a_.times(std::vector<double>(a_.order(), 1)),
+                            [](double sum) { return sum == 0; })) {
       throw std::runtime_error("the matrix is not positive definite: each of its rows sums to 0");
     }
     const std::vector<Index> cuts = cut_into_blocks(a_, largest_block);
@@ -50,12 +61,15 @@ class Comparison {
   // The time includes making the preconditioner and the plan.
   template <class Preconditioner, class... Arguments>
   bool solve(const char* name, const Arguments&... arguments) {
+    const auto iterate = [&](Index most) {
+      const Preconditioner preconditioner{queue_, a_, arguments...};
+      return conjugate_gradients(
+          queue_, [&](auto x, auto y) { on_device_.multiply(queue_, x, y); },
+          [&](auto r, auto z) { preconditioner.apply(queue_, r, z); }, b_, tolerance, most);
+    };
+    iterate(1);  // a GPU loads its kernels and libraries
     const auto start = std::chrono::steady_clock::now();
-    const Preconditioner preconditioner{queue_, a_, arguments...};
-    const Solution solution = conjugate_gradients(
-        queue_, [&](auto x, auto y) { on_device_.multiply(queue_, x, y); },
-        [&](auto r, auto z) { preconditioner.apply(queue_, r, z); }, b_, tolerance,
-        100 + 10 * a_.order());
+    const Solution solution = iterate(100 + 10 * a_.order());
     const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
     const double residual = relative_residual(a_, solution.x, b_);
     const bool solved = solution.converged && residual <= 10 * tolerance;
@@ -65,9 +79,9 @@ class Comparison {
   }
 
   const Csr a_;
-  const std::vector<double> b_ = a_.times(std::vector<double>(a_.order(), 1));
+  const std::vector<double> b_ = a_.times(wanted_solution(a_.order()));
   shoal::Queue queue_;
-  const DeviceMatrix on_device_{queue_, a_};
+  DeviceMatrix on_device_{queue_, a_};
 };
 
 }  // namespace
@@ -75,7 +89,7 @@ class Comparison {
 
 int main(int argc, char** argv) {
   return matrix_market::run_program(argc, argv, "block_jacobi_cg",
-                                    "Solves A x = A 1 by conjugate gradients, for a symmetric "
+                                    "Solves A x = b by conjugate gradients, for a symmetric "
                                     "positive definite matrix in Matrix\n"
                                     "Market format, or a built-in one.",
                                     [](const char* path) { block_jacobi::Comparison{path}.run(); });

@@ -28,7 +28,6 @@ Jacobi::Jacobi(shoal::Queue& queue, const Csr& a) {
     diagonal[i] = a.at(i, i);
   }
   diagonal_ = upload(queue, diagonal);
-  queue.sync();
 }
 
 void Jacobi::apply(shoal::Queue& queue, std::span<const double> r, std::span<double> z) const {

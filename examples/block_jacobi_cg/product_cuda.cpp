@@ -34,7 +34,7 @@ void check(cusparseStatus_t status, const char* name) {
 
 class Descriptors {
  public:
-  Descriptors(shoal::Queue& queue, const Product& product) {
+  Descriptors(shoal::Queue& queue, cusparseHandle_t handle, const Product& product) {
     const shoal::DeviceGuard guard{queue.device()};
     const Index order = std::ssize(product.y);
     cusparseConstSpMatDescr_t a = nullptr;
@@ -51,9 +51,8 @@ class Descriptors {
     y_.reset(y, destroy);
 
     std::size_t bytes = 0;
-    shoal::Queue other{queue.device()};  // `native` would make the solver's queue block
-    CUSPARSE(cusparseSpMV_bufferSize, other.native<shoal::CudaContext>().sparse_handle(), plain,
-             &one, a, x, &zero, y, CUDA_R_64F, repeatable, &bytes);
+    CUSPARSE(cusparseSpMV_bufferSize, handle, plain, &one, a, x, &zero, y, CUDA_R_64F, repeatable,
+             &bytes);
     room_ = shoal::Buffer<std::byte>{queue, bytes};
   }
 
@@ -76,10 +75,15 @@ class Descriptors {
 
 }  // namespace
 
-shoal::OperationPart with_cusparse(shoal::Queue& queue, const Product& product) {
-  const auto descriptors = queue.device().id().type == shoal::DeviceType::cuda
-                               ? std::make_shared<Descriptors>(queue, product)
-                               : nullptr;
+shoal::OperationPart with_cusparse(shoal::Queue& queue, std::optional<shoal::Queue>& spare,
+                                   const Product& product) {
+  std::shared_ptr<Descriptors> descriptors;
+  if (queue.device().id().type == shoal::DeviceType::cuda) {
+    // The size of the buffer is asked of another queue's handle: `native` would change this one.
+    shoal::Queue& other = spare ? *spare : spare.emplace(queue.device());
+    descriptors = std::make_shared<Descriptors>(
+        queue, other.native<shoal::CudaContext>().sparse_handle(), product);
+  }
   return shoal::on_cuda(
       [descriptors](shoal::CudaContext& cuda) { descriptors->multiply(cuda.sparse_handle()); });
 }

@@ -216,7 +216,8 @@ class LapackLowering {
     if (!is_void(system)) {
       bool any_null = lower_addresses(x_, count, 0, lowered_.x);
       any_null |= lowered_.solves() && lower_addresses(a_, count, 0, lowered_.factors);
-      for (Index i = 0; i < (any_null ? count : 1); ++i) {
+      const bool each = any_null || (lowered_.solves() && lowered_.has_lists());
+      for (Index i = 0; i < (each ? count : 1); ++i) {
         check_addresses(item_address(a_, i), item_address(x_, i), i);
       }
     }

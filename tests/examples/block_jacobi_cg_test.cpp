@@ -65,12 +65,19 @@ TEST(BlockJacobiCg, SaysWhyAMatrixIsNotPositiveDefinite) {
   for (int i = 1; i <= 100; ++i) {
     far_apart += std::to_string(i) + ' ' + std::to_string(i) + (i == 1 ? " 1\n" : " 2\n");
   }
+  std::string ones_is_an_eigenvector = "symmetric\n64 64 96\n";
+  for (int i = 1; i <= 64; ++i) {
+    const std::string row = std::to_string(i) + ' ';
+    ones_is_an_eigenvector += row + row + "1\n";
+    ones_is_an_eigenvector += i > 32 ? row + std::to_string(i - 32) + " 2\n" : "";
+  }
   for (const auto& [entries, cause] : std::initializer_list<std::pair<std::string, const char*>>{
            {"general\n2 2 2\n1 1 1\n2 2 -1\n", "not positive definite: its diagonal"},
            {"general\n9000000000 9000000000 1\n1 1 1\n", "not positive in row 2"},
            {"general\n2 2 3\n1 1 2\n2 2 2\n1 2 1\n", "(1, 2) is 1, but (2, 1) is 0"},
            {"symmetric\n2 2 3\n1 1 1\n2 2 1\n2 1 2\n", "not positive definite: its block"},
            {"symmetric\n2 2 3\n1 1 1\n2 2 1\n2 1 -1\n", "not positive definite: each of"},
+           {ones_is_an_eigenvector, "not positive definite: iteration"},
            {far_apart, "not positive definite: iteration"},
            {"general\n2 3 1\n1 1 1\n", "must be square"}}) {
     expect_refusal(iterate_on(entries), cause, "block_jacobi_cg");

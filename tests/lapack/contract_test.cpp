@@ -133,6 +133,9 @@ TEST_F(Lapack, RefusesABadCallByNameAndWritesNothing) {
   EXPECT_TRUE(refused([&] { getri(queue, square, p, square); }, {"getri", "in place"}));
   EXPECT_TRUE(refused([&] { potri(queue, Uplo::lower, square, x.block(0, 0, 3, 2)); },
                       {"potri", "X", "3x2"}));
+  const std::vector<double*> second_in_place{b.data(), a.data()};
+  EXPECT_TRUE(refused([&] { getri(queue, square, p, gathered(x, second_in_place)); },
+                      {"item 1", "in place"}));
   EXPECT_TRUE(refused([&] { laswp(queue, Op::none, 4, p, x); }, {"laswp", "steps", "4"}));
 
   EXPECT_EQ(download(queue, a), before);

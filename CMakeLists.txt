@@ -17,6 +17,7 @@ set(SHOAL_CUDA AUTO CACHE STRING "Build the CUDA plugin: ON, OFF, or AUTO if nvc
 set(SHOAL_SYCL AUTO CACHE STRING "Build the SYCL plugin: ON, OFF, or AUTO if icpx is found")
 option(SHOAL_WERROR "Treat warnings as errors" OFF)
 set(SHOAL_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize: address,undefined or thread")
+option(SHOAL_SANITIZE_KERNELS "Whether those also cover the CPU's kernels, which is slow" ON)
 set(SHOAL_TOOLCHAINS "" CACHE PATH "The folder into which ./dev setup put optional toolchains")
 
 include(GNUInstallDirs)

@@ -1,42 +1,4 @@
-# Only Highway's headers are used; cpu/kernels/targets.hpp says why.
-find_path(SHOAL_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED DOC "The folder that holds hwy/highway.h")
-
-# Unoptimised, a register tile is a hundred times slower. -O3 would unroll loops that run twice.
-set(kernel_optimisation -O2)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # With generic tuning g++ parks addresses in vector and mask registers, which is slow on AMD too.
-  list(APPEND kernel_optimisation -mtune=icelake-server)
-endif()
-if(SHOAL_SANITIZE)
-  # With a check on every pointer, unrolled tiles are slow to compile.
-  set(kernel_optimisation -O1 -g0 -fno-sanitize=null,alignment,pointer-overflow,object-size,bounds)
-endif()
-
-if(SHOAL_SANITIZE MATCHES thread)
-  # Threads meet in the same places on every instruction set.
-  list(APPEND kernel_optimisation -DSHOAL_BASELINE_ONLY)
-endif()
-
-function(shoal_add_kernels name source)
-  shoal_add_part(shoal_kernels_${name} cpu/kernels/${source})
-  target_include_directories(shoal_kernels_${name} SYSTEM PRIVATE ${SHOAL_HIGHWAY_INCLUDE_DIR})
-  target_compile_options(shoal_kernels_${name} PRIVATE -fno-strict-aliasing ${kernel_optimisation})
-endfunction()
-
-# One object for each element type, so that they compile side by side.
-foreach(element f32=float f64=double c32=std::complex<float> c64=std::complex<double>)
-  string(REPLACE "=" ";" element ${element})
-  list(GET element 0 name)
-  list(GET element 1 type)
-  shoal_add_kernels(${name} kernels.cpp)
-  target_compile_definitions(shoal_kernels_${name} PRIVATE "SHOAL_ELEMENT=${type}")
-endforeach()
-
-shoal_add_kernels(lanes lanes.cpp)
-shoal_add_kernels(convert convert.cpp)
-if(NOT SHOAL_SANITIZE)
-  target_compile_options(shoal_kernels_convert PRIVATE -O3)
-endif()
+add_subdirectory(cpu/kernels)
 
 shoal_add_part(shoal_cpu
   cpu/backend.cpp

@@ -6,6 +6,7 @@ add_subdirectory(peers)
 add_library(shoal_comparison STATIC comparison.cpp json.cpp options.cpp report.cpp suites.cpp)
 target_include_directories(shoal_comparison PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(shoal_comparison PRIVATE -O1)
+set_target_properties(shoal_comparison shoal_peers PROPERTIES UNITY_BUILD ON)
 target_link_libraries(shoal_comparison PUBLIC shoal_measure PRIVATE fmt::fmt-header-only)
 
 add_executable(shoal-bench-peers main.cpp)

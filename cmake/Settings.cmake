@@ -17,16 +17,18 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # A parent project with no build type would otherwise get unoptimised kernels.
 add_compile_options($<$<CONFIG:>:-O2>)
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
-if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  add_compile_options(-Wno-subobject-linkage)  # it takes each included source for a header
-endif()
+set(SHOAL_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
 if(SHOAL_WERROR)
-  add_compile_options(-Werror)
+  list(APPEND SHOAL_WARNINGS -Werror)
+endif()
+add_compile_options(${SHOAL_WARNINGS})
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-subobject-linkage)  # in a unity build it takes each source for a header
 endif()
 
 if(SHOAL_SANITIZE)
-  add_compile_options(-fsanitize=${SHOAL_SANITIZE} -fno-sanitize-recover=all
+  set(SHOAL_SANITIZER_OPTIONS -fsanitize=${SHOAL_SANITIZE} -fno-sanitize-recover=all
     -fno-omit-frame-pointer)
+  add_compile_options(${SHOAL_SANITIZER_OPTIONS} -Wno-error)  # they cause false warnings
   add_link_options(-fsanitize=${SHOAL_SANITIZE})
 endif()

@@ -25,6 +25,8 @@ add_library(shoal_block_solver STATIC
 target_include_directories(shoal_block_solver PUBLIC block_solve)
 target_link_libraries(shoal_block_solver PUBLIC shoal::shoal shoal_matrix_market)
 
+set_target_properties(shoal_matrix_market shoal_block_solver PROPERTIES UNITY_BUILD ON)
+
 add_executable(block_solve block_solve/main.cpp)
 target_link_libraries(block_solve PRIVATE shoal_block_solver fmt::fmt-header-only)
 

@@ -24,7 +24,7 @@ lint_scripts() {
 }
 
 lint_python() {
-  local tools=$toolchains/python-lint/bin
+  local tools=$toolchains/lint/bin
   on_sources '*.py' -- "$tools/ruff" format --check --quiet &&
     on_sources '*.py' -- "$tools/ruff" check --quiet &&
     on_sources '*.py' -- "$tools/mypy" --no-error-summary
@@ -38,7 +38,9 @@ lint_warnings() {
 # The compile commands are those of g++, and clang adds its own warnings to them.
 lint_tidy() {
   configure lint -DSHOAL_BUILD_TESTS=ON -DSHOAL_BUILD_BENCH=ON || return
-  run-clang-tidy-19 -p build/lint -j "$(nproc)" -quiet -extra-arg=-Wno-unknown-warning-option 2>&1 |
+  local tools=$toolchains/lint/bin
+  "$tools/python" "$tools/run-clang-tidy" -clang-tidy-binary "$tools/clang-tidy" -p build/lint \
+    -j "$(nproc)" -quiet -extra-arg=-Wno-unknown-warning-option 2>&1 |
     sed -E '/^([0-9]+ warnings? generated\.)?$/d'
 }
 

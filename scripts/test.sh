@@ -1,6 +1,6 @@
 # ./dev test
 
-test_presets=(release debug asan tsan host-blas aarch64 cuda12)
+test_presets=(release debug asan asan-quick tsan host-blas aarch64 cuda12)
 
 # It builds, links and loads; nothing more can be asked of it without a card.
 test_cuda12() {

@@ -31,9 +31,10 @@ toolchain_test() {
   packages+=(libgtest-dev libgmock-dev libblas-dev libblas-test clang:clang++ git:git)
 }
 
+# From version 22 on, clang-tidy passes over system headers, which halves its time.
 toolchain_lint() {
-  packages+=(clang-format-19:clang-format-19 clang-tidy-19:clang-tidy-19 shellcheck:shellcheck)
-  require_conda python-lint "ruff=0.16 mypy=2"
+  packages+=(clang-format-19:clang-format-19 shellcheck:shellcheck)
+  require_conda lint "clang-tools=22.1 clang-22 ruff=0.16 mypy=2"
 }
 
 # LIBXSMM 2.0 needs a later glibc than Debian 12 has.

@@ -14,9 +14,6 @@ add_compile_options(-O0)
 # Reading GoogleTest's headers is most of what remains.
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 7)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  add_compile_options(-Wno-subobject-linkage)
-endif()
 
 add_library(shoal_test_main STATIC support/main.cpp)
 target_include_directories(shoal_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -66,8 +63,6 @@ endfunction()
 # The levels below the widest, which a run without SHOAL_CPU_ISA covers.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(SHOAL_LOWER_ISAS avx2 baseline)
-else()
-  set(SHOAL_LOWER_ISAS baseline)
 endif()
 
 set(parts runtime blas lapack)

@@ -20,10 +20,11 @@ add_library(shoal_validation STATIC EXCLUDE_FROM_ALL
   verify.cpp)
 target_include_directories(shoal_validation PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(shoal_validation PUBLIC shoal::shoal)
+set_target_properties(shoal_validation PROPERTIES UNITY_BUILD ON)
 
-# They only build calls, so their many instantiations are not worth optimising hard.
+# They only build calls, so their many instantiations are not worth optimising.
 set_source_files_properties(lapack_submit.cpp submit.cpp vector_submit.cpp
-  PROPERTIES COMPILE_OPTIONS -O1)
+  PROPERTIES COMPILE_OPTIONS -O0)
 
 # Under a sanitizer the oracle's arithmetic would take most of the suite's time.
 if(SHOAL_SANITIZE)

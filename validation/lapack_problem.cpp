@@ -202,7 +202,7 @@ class LapackGenerator {
     const bool definite = problem_.is_cholesky();
     // A lone item is there to be solved with.
     const Temper temper = random_.pick(std::span{all_tempers}.first(recipe_.count == 1 ? 6 : 8));
-    Tempering matrix(recipe_.type, view, definite, random_);
+    Tempering matrix(recipe_.type, {view.rows, view.cols}, definite, random_);
     problem_.planted.push_back({temper, view.empty() ? 0 : matrix.make(temper), problem_.pivots});
     problem_.pivots += definite ? 0 : std::min(view.rows, view.cols);
     for (Index j = 0; j < view.cols; ++j) {

@@ -11,12 +11,12 @@ namespace {
 constexpr long double most_ratio = 30;
 
 /// A matrix in `long double`.
-class Dense {
+class WideMatrix {
  public:
   using Number = std::complex<long double>;
 
   template <class Element>
-  Dense(Index row_count, Index col_count, const Element& element)
+  WideMatrix(Index row_count, Index col_count, const Element& element)
       : rows(row_count), cols(col_count) {
     values_.reserve(rows * cols);
     for (Index j = 0; j < cols; ++j) {
@@ -31,7 +31,7 @@ class Dense {
 
   Number operator()(Index i, Index j) const { return values_[i + j * rows]; }
 
-  [[nodiscard]] Dense turned(bool conjugate) const {
+  [[nodiscard]] WideMatrix turned(bool conjugate) const {
     return {cols, rows,
             [&](Index i, Index j) { return conjugate ? std::conj((*this)(j, i)) : (*this)(j, i); }};
   }
@@ -43,8 +43,8 @@ class Dense {
   }
 
   /// It passes over the zeros of `b`.
-  [[nodiscard]] Dense less_product(const Dense& a, const Dense& b) const {
-    Dense result = *this;
+  [[nodiscard]] WideMatrix less_product(const WideMatrix& a, const WideMatrix& b) const {
+    WideMatrix result = *this;
     for (Index j = 0; j < cols; ++j) {
       for (Index k = 0; k < a.cols; ++k) {
         const Number y = b(k, j);
@@ -77,7 +77,7 @@ class Dense {
     return most;
   }
 
-  friend bool operator==(const Dense&, const Dense&) = default;
+  friend bool operator==(const WideMatrix&, const WideMatrix&) = default;
 
  private:
   std::vector<Number> values_;
@@ -148,14 +148,14 @@ class LapackJudge {
     }
   }
 
-  static Dense whole(const Operand& operand, Index item, const Bytes& image) {
+  static WideMatrix whole(const Operand& operand, Index item, const Bytes& image) {
     const View& view = operand.items[item];
     return {view.rows, view.cols, [&](Index i, Index j) { return operand.get(view, i, j, image); }};
   }
 
   // For Cholesky, the leading minor in both triangles.
-  [[nodiscard]] Dense original(Index order) const {
-    Dense a = whole(problem_.a, own(), problem_.a.memory);
+  [[nodiscard]] WideMatrix original(Index order) const {
+    WideMatrix a = whole(problem_.a, own(), problem_.a.memory);
     if (!problem_.is_cholesky()) {
       return a;
     }
@@ -170,20 +170,20 @@ class LapackJudge {
     if (!require(info() == planted().info, "info is ", info(), ", not ", planted().info)) {
       return;
     }
-    const Dense stored = whole(problem_.a, item_, outcome_.a);
-    const Dense lower = problem_.uplo[item_] == Uplo::lower ? stored : stored.turned(true);
+    const WideMatrix stored = whole(problem_.a, item_, outcome_.a);
+    const WideMatrix lower = problem_.uplo[item_] == Uplo::lower ? stored : stored.turned(true);
     const Index order = info() == 0 ? stored.rows : info() - 1;
-    const Dense l{order, order, [&](Index i, Index j) { return i >= j ? lower(i, j) : 0; }};
+    const WideMatrix l{order, order, [&](Index i, Index j) { return i >= j ? lower(i, j) : 0; }};
     for (Index k = 0; k < order; ++k) {
       require(l(k, k).real() > 0 && l(k, k).imag() == 0, "the diagonal holds ", l(k, k));
     }
-    const Dense a = original(order);
+    const WideMatrix a = original(order);
     require_ratio("L L^H - A", a.less_product(l, l.turned(true)).norm(), a.norm() * order);
   }
 
   void judge_lu() {
-    Dense a = original(0);
-    const Dense lu = whole(problem_.a, item_, outcome_.a);
+    WideMatrix a = original(0);
+    const WideMatrix lu = whole(problem_.a, item_, outcome_.a);
     const Index steps = std::min(a.rows, a.cols);
     Index first_zero = 0;
     for (Index k = 0; k < steps; ++k) {
@@ -201,19 +201,20 @@ class LapackJudge {
     }
     // The pivot of complex numbers is the largest by |re| + |im|.
     const long double most = is_complex(problem_.recipe.type) ? 2.001 : 1;
-    const Dense l{a.rows, steps, [&](Index i, Index j) {
-                    require(i <= j || std::norm(lu(i, j)) <= most, "a multiplier is ", lu(i, j));
-                    return i > j ? lu(i, j) : i == j ? 1 : 0;
-                  }};
-    const Dense u{steps, a.cols, [&](Index i, Index j) { return i <= j ? lu(i, j) : 0; }};
+    const WideMatrix l{a.rows, steps, [&](Index i, Index j) {
+                         require(i <= j || std::norm(lu(i, j)) <= most, "a multiplier is ",
+                                 lu(i, j));
+                         return i > j ? lu(i, j) : i == j ? 1 : 0;
+                       }};
+    const WideMatrix u{steps, a.cols, [&](Index i, Index j) { return i <= j ? lu(i, j) : 0; }};
     require_ratio("P L U - A", a.less_product(l, u).norm(), a.norm() * a.cols);
   }
 
   void judge_use() {
-    const Dense x = whole(problem_.output, item_, outcome_.output);
-    Dense b = whole(problem_.output, item_, problem_.output.memory);
+    const WideMatrix x = whole(problem_.output, item_, outcome_.output);
+    WideMatrix b = whole(problem_.output, item_, problem_.output.memory);
     const Op op = problem_.is_cholesky() ? Op::none : problem_.op[item_];
-    const Dense a = original(x.rows);
+    const WideMatrix a = original(x.rows);
     if (problem_.routine == LapackRoutine::laswp) {
       const Index steps = std::min(a.rows, a.cols);
       for (Index done = 0; done < steps; ++done) {
@@ -224,12 +225,13 @@ class LapackJudge {
     } else if (info() != 0 || planted().temper == Temper::not_finite) {
       return;
     } else if (problem_.inverts()) {
-      const Dense one{x.rows, x.rows, [](Index i, Index j) { return i == j ? 1 : 0; }};
-      const Dense rest = problem_.is_cholesky() ? one.less_product(a, x) : one.less_product(x, a);
+      const WideMatrix one{x.rows, x.rows, [](Index i, Index j) { return i == j ? 1 : 0; }};
+      const WideMatrix rest =
+          problem_.is_cholesky() ? one.less_product(a, x) : one.less_product(x, a);
       require_ratio("the inverse", rest.norm(), a.norm() * x.norm() * x.rows);
     } else {
-      const Dense system = op == Op::none ? a : a.turned(op == Op::adjoint);
-      const Dense rest = b.less_product(system, x);
+      const WideMatrix system = op == Op::none ? a : a.turned(op == Op::adjoint);
+      const WideMatrix rest = b.less_product(system, x);
       const long double norm = system.norm();
       for (Index j = 0; j < x.cols; ++j) {
         require_ratio("B - A X", rest.column_norm(j), norm * x.column_norm(j));

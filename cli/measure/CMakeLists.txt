@@ -10,6 +10,7 @@ target_include_directories(shoal_measure PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(shoal_measure
   PUBLIC shoal::shoal
   PRIVATE fmt::fmt-header-only Threads::Threads)
+set_target_properties(shoal_measure PROPERTIES UNITY_BUILD ON)
 
 # These loops measure the machine, which is the same in every build type.
 set_source_files_properties(host_loops.cpp PROPERTIES

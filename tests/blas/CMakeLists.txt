@@ -46,8 +46,6 @@ shoal_add_thread_count_test(blas_thread_counts.cpu SHOAL_DEVICE=cpu)
 shoal_add_thread_count_test(blas_thread_counts.cpu.baseline
   "SHOAL_DEVICE=cpu;SHOAL_CPU_ISA=baseline")
 
-# Under a sanitizer, the sweeps that aim at the CPU's tiles and cache blocks run on the CPU alone.
-if(SHOAL_SANITIZE)
-  set_property(TEST blas.reference blas.sim APPEND PROPERTY ENVIRONMENT
-    "GTEST_FILTER=-*EverySize*:*CacheBlock*:*LongThin*")
-endif()
+# sim runs the CPU's kernels, and the reference device has no tiles or cache blocks to aim at.
+set_property(TEST blas.reference blas.sim APPEND PROPERTY ENVIRONMENT
+  "GTEST_FILTER=-*EverySize*:*CacheBlock*:*LongThin*")

@@ -77,6 +77,9 @@ class FencedOperand : public FencedMemory {
 };
 
 testing::AssertionResult agrees_between_fences(Queue& queue, Recipe recipe, const Fences& fences) {
+  if (!sampled()) {
+    return testing::AssertionSuccess();
+  }
   for (OperandRecipe* operand : recipe.operands()) {
     operand->margin = 0;
   }

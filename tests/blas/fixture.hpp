@@ -2,6 +2,7 @@
 
 #include <shoal/queue.hpp>
 
+#include "support/sampling.hpp"
 #include "validation/problem.hpp"
 #include "validation/recipe.hpp"
 #include "validation/runner.hpp"
@@ -48,10 +49,10 @@ class EveryRoutine : public testing::TestWithParam<std::tuple<Routine, Type>> {
   Queue& queue() { return queue_; }
 
   testing::AssertionResult agrees(const Problem& problem, RunOptions options = {}) {
-    return passed(check(queue_, problem, options));
+    return passed(sampled() ? check(queue_, problem, options) : Failure{});
   }
   testing::AssertionResult agrees(const Recipe& recipe, RunOptions options = {}) {
-    return agrees(generate(recipe), options);
+    return passed(sampled() ? check(queue_, generate(recipe), options) : Failure{});
   }
 
  private:

@@ -200,6 +200,9 @@ TEST_P(EveryRoutine, NoPaddingZeroMeetsAnInfinity) {
       if (size > 30 && has_side(routine())) {
         (recipe.side.value == Side::left ? recipe.n : recipe.m) = 10;
       }
+      if (!sampled()) {
+        continue;
+      }
       Random draws{recipe.seed};
       for (OperandRecipe* operand : recipe.operands()) {
         operand->layout = draws.pick({Layout::col_major, Layout::row_major, Layout::general});

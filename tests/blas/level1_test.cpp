@@ -23,7 +23,9 @@ class EveryVectorRoutine : public testing::TestWithParam<std::tuple<VectorRoutin
  protected:
   testing::AssertionResult agrees(Shape shape, bool exact, RunOptions options = {}) {
     const auto [routine, type] = GetParam();
-    return passed(check(queue_, generate(routine, type, ++seed_, shape, exact), options));
+    ++seed_;
+    return passed(sampled() ? check(queue_, generate(routine, type, seed_, shape, exact), options)
+                            : Failure{});
   }
 
   Queue queue_;

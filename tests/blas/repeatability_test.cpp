@@ -14,6 +14,9 @@ TEST_P(EveryRoutine, GivesTheSameBitsAgainFromAPlanAndInImmediateMode) {
   }
   Queue immediate{queue().device(), Mode::immediate};
   for (const Recipe& recipe : recipes) {
+    if (!sampled()) {
+      continue;
+    }
     const Problem problem = generate(recipe);
     const Outcome first = run(queue(), problem);
     ASSERT_TRUE(run(queue(), problem) == first) << "again: " << describe(problem);

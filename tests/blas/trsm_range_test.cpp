@@ -85,6 +85,9 @@ testing::AssertionResult solves_altered(Queue& queue, Type type,
                                         const std::function<void(Equations&, Index)>& alter) {
   for (const Recipe& recipe : solves(type)) {
     for (const Index rarity : {1, 9}) {
+      if (!sampled()) {
+        continue;
+      }
       Random random{recipe.seed};
       Problem problem = generate(recipe);
       for (Index item = 0; item < problem.count; ++item) {

@@ -1,5 +1,6 @@
 // Every factorisation and solve against the ratios of LAPACK's own tests.
 
+#include "support/sampling.hpp"
 #include "validation/lapack_problem.hpp"
 
 #include <gtest/gtest.h>
@@ -16,6 +17,9 @@ class Factorisations : public testing::TestWithParam<std::tuple<LapackRoutine, T
   static Type type() { return std::get<Type>(GetParam()); }
 
   void expect_sound(const LapackRecipe& recipe) {
+    if (!sampled()) {
+      return;
+    }
     const Failure failure = check(queue_, generate(recipe), {.from_plan = recipe.seed % 5 == 4});
     EXPECT_FALSE(failure) << failure.value_or("");
   }

@@ -15,6 +15,10 @@ struct Numbers {
   V re;
   V im;  // the compiler drops it from a real type
 
+  // g++ would compile an implicit constructor without the target's instructions.
+  HWY_INLINE Numbers() {}  // NOLINT(*-use-equals-default)
+  HWY_INLINE Numbers(V real, V imaginary) : re(real), im(imaginary) {}
+
   static HWY_INLINE Numbers of(V real) { return {real, Vec::zero()}; }
 
   /// `from` has `lanes` real parts, and then as many imaginary ones.

@@ -12,8 +12,10 @@
 #define HWY_BROKEN_EMU128 0
 #ifdef SHOAL_BASELINE_ONLY
 #define HWY_DISABLED_TARGETS (~HWY_EMU128)
+#elif defined(__aarch64__)  // which always has NEON
+#define HWY_DISABLED_TARGETS (~SHOAL_HWY_NEON)
 #else
-#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | SHOAL_HWY_NEON | HWY_EMU128))
+#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_EMU128))
 #endif
 
 // Highway 1.0.4 split NEON in two; the kernels need no cryptography.
@@ -31,17 +33,16 @@
     return &target::__VA_ARGS__;                   \
   }
 #if defined(__x86_64__) && !defined(SHOAL_BASELINE_ONLY)
-#define SHOAL_RETURN_FOR_VECTORS(isa, ...)         \
-  SHOAL_RETURN_FOR(isa, avx2, N_AVX2, __VA_ARGS__) \
+#define SHOAL_RETURN_FOR_ISA(isa, ...)                   \
+  SHOAL_RETURN_FOR(isa, baseline, N_EMU128, __VA_ARGS__) \
+  SHOAL_RETURN_FOR(isa, avx2, N_AVX2, __VA_ARGS__)       \
   SHOAL_RETURN_FOR(isa, avx512, N_AVX3, __VA_ARGS__)
 #elif defined(__aarch64__) && !defined(SHOAL_BASELINE_ONLY)
-#define SHOAL_RETURN_FOR_VECTORS(isa, ...) \
+#define SHOAL_RETURN_FOR_ISA(isa, ...) \
   SHOAL_RETURN_FOR(isa, neon, SHOAL_HWY_NEON_NAMESPACE, __VA_ARGS__)
 #else
-#define SHOAL_RETURN_FOR_VECTORS(isa, ...)
+#define SHOAL_RETURN_FOR_ISA(isa, ...) SHOAL_RETURN_FOR(isa, baseline, N_EMU128, __VA_ARGS__)
 #endif
-#define SHOAL_RETURN_FOR_ISA(isa, ...) \
-  SHOAL_RETURN_FOR(isa, baseline, N_EMU128, __VA_ARGS__) SHOAL_RETURN_FOR_VECTORS(isa, __VA_ARGS__)
 
 /// Unrolls a loop with a constant bound in full, so that the arrays it indexes become registers.
 #define SHOAL_UNROLL _Pragma("GCC unroll 16")

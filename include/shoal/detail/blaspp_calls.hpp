@@ -50,7 +50,7 @@ struct MatrixVectorCall {
   Level2Routine routine{};
   ElementType type{};
   SourceLocation where;
-  Layout layout{};
+  Layout layout = Layout::ColMajor;
   Uplo uplo = Uplo::Lower;
   Op trans = Op::NoTrans;
   Diag diag = Diag::NonUnit;
@@ -81,7 +81,7 @@ struct List {
 struct MatrixCall {
   Routine routine{};
   ElementType type{};
-  Layout layout{};
+  Layout layout = Layout::ColMajor;
   List<Side> side = {};
   List<Uplo> uplo = {};
   List<Op> trans = {};

@@ -63,6 +63,8 @@ endfunction()
 # The levels below the widest, which a run without SHOAL_CPU_ISA covers.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(SHOAL_LOWER_ISAS avx2 baseline)
+else()
+  set(SHOAL_LOWER_ISAS baseline)
 endif()
 
 set(parts runtime blas lapack)

@@ -35,12 +35,13 @@ lint_warnings() {
     build release -- -k 0
 }
 
-# The compile commands are those of g++, and clang adds its own warnings to them.
+# The compile commands are those of g++, and clang adds its own warnings to them. One of those
+# objects to the __COUNTER__ in Google Benchmark's macros.
 lint_tidy() {
   configure lint -DSHOAL_BUILD_TESTS=ON -DSHOAL_BUILD_BENCH=ON || return
   local tools=$toolchains/lint/bin
   "$tools/python" "$tools/run-clang-tidy" -clang-tidy-binary "$tools/clang-tidy" -p build/lint \
-    -j "$(nproc)" -quiet -extra-arg=-Wno-unknown-warning-option 2>&1 |
+    -j "$(nproc)" -quiet -extra-arg=-Wno-unknown-warning-option -extra-arg=-Wno-c2y-extensions 2>&1 |
     sed -E '/^([0-9]+ warnings? generated\.)?$/d'
 }
 

@@ -10,6 +10,9 @@
 namespace shoal::validation {
 namespace {
 
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Trsm);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Gemm);
+
 struct HandOvers final : Observer {
   void submitted(const OperationRecord& record) override {
     count += record.kernel == "host BLAS" ? 1 : 0;

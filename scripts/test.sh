@@ -6,8 +6,10 @@ test_presets=(release debug asan asan-quick tsan host-blas aarch64 cuda12)
 test_cuda12() {
   (($# == 0)) || usage_error "test cuda12 takes no options"
   use_toolchains build cuda12
-  PATH=$toolchains/cuda12/bin:$toolchains/cuda12/nvvm/bin:$PATH # or nvcc would not find its parts
-  configure cuda12 "-DCUDAToolkit_ROOT=$toolchains/cuda12/targets/x86_64-linux"
+  # CMake expects the layout of targets/, but nvcc finds its parts only from bin/.
+  local target=$toolchains/cuda12/targets/x86_64-linux
+  configure cuda12 "-DCUDAToolkit_ROOT=$target" "-DCUDAToolkit_BIN_DIR=$target/bin" \
+    "-DCUDAToolkit_NVCC_EXECUTABLE=$toolchains/cuda12/bin/nvcc"
   build cuda12
   "$root/build/cuda12/bin/shoal" devices | grep -E '^cuda(:0 | +absent: .*NVIDIA driver)'
 }

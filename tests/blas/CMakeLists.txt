@@ -49,3 +49,11 @@ shoal_add_thread_count_test(blas_thread_counts.cpu.baseline
 # sim runs the CPU's kernels, and the reference device has no tiles or cache blocks to aim at.
 set_property(TEST blas.reference blas.sim APPEND PROPERTY ENVIRONMENT
   "GTEST_FILTER=-*EverySize*:*CacheBlock*:*LongThin*")
+
+# Under an emulator this is most of the run, so it goes in two halves.
+if(CMAKE_CROSSCOMPILING)
+  add_test(NAME blas.cpu_rest COMMAND test_blas)
+  set_property(TEST blas.cpu APPEND PROPERTY ENVIRONMENT GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=0)
+  set_property(TEST blas.cpu_rest PROPERTY ENVIRONMENT
+    SHOAL_DEVICE=cpu GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=1)
+endif()

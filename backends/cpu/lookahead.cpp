@@ -7,6 +7,7 @@ namespace shoal::cpu {
 namespace {
 
 constexpr Index line_bytes = 64;
+constexpr Index piece_bytes = 2048;
 
 }  // namespace
 
@@ -30,11 +31,20 @@ Lookahead::Lookahead(const backend::Level3& op, const backend::Shape& shape, Ind
   if (product_ < end_ && (op.b[product_] == op.a[product_] || op.b[product_] == op.c[output_])) {
     operands_[1].bytes = 0;
   }
+  // Tiny items that follow each other are fetched several at a time.
+  const auto is_dense = [](const Operand& own) {
+    const backend::Addresses& addresses = *own.addresses;
+    return own.bytes == 0 ||
+           (addresses.list.empty() && addresses.stride > 0 && addresses.stride <= 2 * own.bytes);
+  };
+  if (op.starts.empty() && std::ranges::all_of(operands_, is_dense)) {
+    together_ = std::max<Index>(1, piece_bytes / (shape.m * shape.n * size));
+  }
   const Index per_product =
       operands_[0].bytes + operands_[1].bytes + (op.starts.empty() ? operands_[2].bytes : 0);
   const Index elements = shape.c_structure == backend::Structure::general
                              ? shape.m * shape.n
-                             : shape.m * (shape.n + 1) / 2;
+                             : shape.m * (shape.n + 1) / (op.mirrored ? 1 : 2);
   bytes_per_element_ = ceil_div(per_product, elements) + 1;
 }
 
@@ -62,22 +72,24 @@ void Lookahead::advance(Index elements) {
 bool Lookahead::next_operand() {
   while (product_ < limit_) {
     const Operand& operand = operands_[operand_];
+    const Index count = std::min(together_, end_ - product_);
     Index item = product_;
     bool wanted = operand.bytes > 0;
     if (++operand_ == operands_.size()) {
+      output_ = op_.starts.empty() ? product_ : output_;
       while (op_.first_product(output_ + 1) <= product_) {
         ++output_;
       }
       item = output_;
       wanted = wanted && op_.first_product(output_) == product_;
       operand_ = 0;
-      ++product_;
+      product_ += count;
     }
     if (wanted) {
       const void* const first = displaced((*operand.addresses)[item], operand.offset);
       const auto lead = static_cast<Index>(address_of(first) % line_bytes);
       next_ = static_cast<const char*>(displaced(first, -lead));
-      left_ = operand.bytes + lead;
+      left_ = operand.bytes + lead + (count - 1) * operand.addresses->stride;
       return true;
     }
   }

@@ -39,6 +39,7 @@ class Lookahead {
   const backend::Level3& op_;
   std::array<Operand, 3> operands_;  // A, B and C
   Index bytes_per_element_ = 0;
+  Index together_ = 1;  // products
   Index end_;
   Index limit_ = 0;
 

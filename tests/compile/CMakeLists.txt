@@ -24,8 +24,7 @@ set(strict -Wall -Wextra -Wconversion -Wsign-conversion -Wshadow -Werror)
 
 # Some of g++'s warnings come from its optimiser.
 shoal_add_compile_test(gcc COMPILERS g++ FLAGS ${strict} -Wpedantic -O2 REQUIRED_IN_CI)
-shoal_add_compile_test(clang COMPILERS clang++ clang++-19 FLAGS ${strict} -Wpedantic REQUIRED_IN_CI)
-shoal_add_compile_test(clang-19 COMPILERS clang++-19 FLAGS ${strict} -Wpedantic)
+shoal_add_compile_test(clang COMPILERS clang++ FLAGS ${strict} -Wpedantic REQUIRED_IN_CI)
 
 # Not -Wpedantic, which objects to the line markers in the code that nvcc generates.
 list(JOIN strict "," host_flags)

@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 
 include(${CMAKE_CURRENT_LIST_DIR}/cmake/Version.cmake)
+set(CMAKE_OSX_DEPLOYMENT_TARGET 14.0 CACHE STRING "The oldest macOS to run on")
 project(shoal
   VERSION ${SHOAL_VERSION}
   DESCRIPTION "A device layer with asynchronous BLAS for batches of small matrices"
@@ -14,6 +15,8 @@ option(SHOAL_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SHOAL_HWLOC "Read the topology with hwloc; without it locality is unknown" ON)
 option(SHOAL_HOST_BLAS "Hand large items on the CPU to the BLAS that CMake finds" OFF)
 set(SHOAL_CUDA AUTO CACHE STRING "Build the CUDA plugin: ON, OFF, or AUTO if nvcc is found")
+set(SHOAL_HIP AUTO CACHE STRING "Build the HIP plugin: ON, OFF, or AUTO if hipcc is found")
+set(SHOAL_METAL AUTO CACHE STRING "Build the Metal plugin: ON, OFF, or AUTO if metal-cpp is found on macOS")
 set(SHOAL_SYCL AUTO CACHE STRING "Build the SYCL plugin: ON, OFF, or AUTO if icpx is found")
 option(SHOAL_WERROR "Treat warnings as errors" OFF)
 set(SHOAL_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize: address,undefined or thread")

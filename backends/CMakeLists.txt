@@ -26,13 +26,13 @@ else()
   target_sources(shoal_cpu PRIVATE cpu/host_blas_none.cpp)
 endif()
 
-shoal_add_part(shoal_reference
+shoal_add_whole_part(shoal_reference
   reference/backend.cpp
   reference/lapack.cpp
   reference/level1.cpp
   reference/level3.cpp)
 
-shoal_add_part(shoal_sim
+shoal_add_whole_part(shoal_sim
   sim/arena.cpp
   sim/backend.cpp
   sim/footprint.cpp
@@ -52,4 +52,4 @@ include(${PROJECT_SOURCE_DIR}/cmake/Plugins.cmake)
 add_subdirectory(kernels)
 add_subdirectory(cuda_hip)
 add_subdirectory(sycl)
-
+add_subdirectory(metal)

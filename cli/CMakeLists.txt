@@ -10,8 +10,8 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(shoal_cli
-  arguments.cpp bench.cpp check.cpp devices.cpp main.cpp output.cpp progress.cpp)
-set_target_properties(shoal_cli PROPERTIES OUTPUT_NAME shoal UNITY_BUILD ON)
+  arguments.cpp bench.cpp check.cpp devices.cpp main.cpp output.cpp progress.cpp system.cpp)
+set_target_properties(shoal_cli PROPERTIES OUTPUT_NAME shoal UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(shoal_cli PRIVATE -O1)  # it is mostly CLI11 and JSON
 target_link_libraries(shoal_cli PRIVATE
   shoal_measure shoal_validation CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)

@@ -3,6 +3,8 @@
 #include <shoal/device.hpp>
 #include <shoal/version.hpp>
 
+#include "devices.hpp"
+#include "system.hpp"
 #include "validation/device_check.hpp"
 
 #include <fmt/format.h>
@@ -59,7 +61,6 @@ void print_summary(const std::vector<Result>& results) {
 }
 
 void print_as_json(const Device& device, const std::vector<Result>& results) {
-  using Json = nlohmann::ordered_json;
   Json checks = Json::array();
   for (const auto& [group, name, failure] : results) {
     checks.push_back({{"group", group},
@@ -74,9 +75,11 @@ void print_as_json(const Device& device, const std::vector<Result>& results) {
                     {"kernels", device.info().kernels},
                     {"passed", failed == 0},
                     {"failed", failed},
+                    {"properties", describe(device)},
+                    {"system", describe_system()},
+                    {"backends", describe_backends()},
                     {"checks", checks}};
-  // A driver's message need not be UTF-8, and must not cost the user the report.
-  fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
+  print_json(report);
 }
 
 }  // namespace

@@ -50,14 +50,23 @@ Json cpus(const Device& device) {
   return device.locality().cpus.empty() ? Json() : Json(device.locality().cpus);
 }
 
+constexpr const char* untested = "untested on hardware";
+
+Json note(const Device& device) {
+  return backends().at(static_cast<std::size_t>(device.id().type)).untested_on_hardware ? untested
+                                                                                        : "";
+}
+
 /// Those of the table, and then those that only --verbose and --json show.
-constexpr std::size_t brief = 5;
+constexpr std::size_t brief = 6;
 constexpr std::array properties{
     Property{"id", [](const Device& device) { return Json(to_string(device.id())); }},
     Property{"name", info<&DeviceInfo::name>},
     Property{"architecture", info<&DeviceInfo::architecture>},
     Property{"kernels", info<&DeviceInfo::kernels>},
     Property{"threads", info<&DeviceInfo::threads>},
+    Property{"note", note},
+    Property{"driver", info<&DeviceInfo::driver>},
     Property{"compute_capability", capability},
     Property{"compute_capability_number", capability_number},
     Property{"multiprocessors", info<&DeviceInfo::multiprocessors>},
@@ -110,15 +119,9 @@ void print_as_json(const std::vector<Device>& devices, const Choice& choice) {
                 {"default", or_null(choice.id)},
                 {"default_error", or_null(choice.error)},
                 {"devices", Json::array()},
-                {"backends", Json::array()}};
+                {"backends", describe_backends()}};
   for (const Device& device : devices) {
     document["devices"].push_back(describe(device));
-  }
-  for (const BackendStatus& backend : backends()) {
-    document["backends"].push_back({{"name", to_string(backend.type)},
-                                    {"usable", backend.usable},
-                                    {"devices", backend.devices},
-                                    {"reason", backend.usable ? Json() : Json(backend.reason)}});
   }
   print_json(document);
 }
@@ -155,7 +158,9 @@ void print_other_backends(const std::vector<Device>& devices) {
     const std::string name = to_string(backend.type);
     const auto is_its_own = [&](const Device& device) { return device.id().type == backend.type; };
     if (!backend.usable) {
-      rows.push_back({name, "absent: " + backend.reason});
+      rows.push_back(
+          {name, "absent: " + backend.reason +
+                     (backend.untested_on_hardware ? std::string(" [") + untested + ']' : "")});
     } else if (std::ranges::none_of(devices, is_its_own)) {
       rows.push_back({name, "usable, but only when asked for: set SHOAL_DEVICE=" + name});
     }
@@ -171,9 +176,25 @@ void print_other_backends(const std::vector<Device>& devices) {
 Json describe(const Device& device) {
   Json description;
   for (const Property& property : properties) {
-    description[property.key] = property.read(device);
+    try {
+      description[property.key] = property.read(device);
+    } catch (const Error&) {  // a device that is lost still has to be reported
+      description[property.key] = nullptr;
+    }
   }
   return description;
+}
+
+Json describe_backends() {
+  Json all = Json::array();
+  for (const BackendStatus& backend : backends()) {
+    all.push_back({{"name", to_string(backend.type)},
+                   {"usable", backend.usable},
+                   {"devices", backend.devices},
+                   {"reason", backend.usable ? Json() : Json(backend.reason)},
+                   {"untested_on_hardware", backend.untested_on_hardware}});
+  }
+  return all;
 }
 
 void run_devices(bool json, bool verbose) {

@@ -9,7 +9,8 @@ install(FILES LICENSE TYPE DOC)
 
 if(SHOAL_BUILD_CLI)
   file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_property(TARGET shoal_cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
+  set_property(TARGET shoal_cli APPEND PROPERTY
+    INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${bin_to_lib})
   install(TARGETS shoal_cli)
 endif()
 

@@ -31,3 +31,24 @@ set(kernel_includes
 
 # All that were built.
 add_custom_target(shoal_gpu_plugins ALL)
+
+# shoal_link_as_plugin(TARGET): it lacks no symbol, and exports only its entry.
+function(shoal_link_as_plugin target)
+  target_link_libraries(${target} PRIVATE shoal)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  if(NOT APPLE)  # whose linker refuses undefined symbols unasked
+    target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:--version-script=${PROJECT_SOURCE_DIR}/backends/plugin.map)
+  endif()
+endfunction()
+
+# shoal_add_plugin(NAME SOURCE...): libshoal-NAME.so, which is built by default and installed.
+function(shoal_add_plugin name)
+  add_library(shoal-${name} MODULE EXCLUDE_FROM_ALL ${ARGN})
+  shoal_link_as_plugin(shoal-${name})
+  set_target_properties(shoal-${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${plugin_dir} BUILD_WITH_INSTALL_RPATH ON)
+  add_dependencies(shoal_gpu_plugins shoal-${name})
+  if(SHOAL_INSTALL)
+    install(PROGRAMS $<TARGET_FILE:shoal-${name}> TYPE LIB)
+  endif()
+endfunction()

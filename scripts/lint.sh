@@ -30,6 +30,10 @@ lint_python() {
     on_sources '*.py' -- "$tools/mypy" --no-error-summary
 }
 
+lint_workflows() {
+  on_sources '.github/workflows/*.yml' -- "$toolchains/lint/bin/actionlint"
+}
+
 lint_warnings() {
   configure release -DSHOAL_BUILD_TESTS=ON -DSHOAL_BUILD_BENCH=ON -DSHOAL_WERROR=ON &&
     build release -- -k 0
@@ -50,7 +54,7 @@ command_lint() {
   use_toolchains build test peers lint
   cd "$root" || exit
   local check failed=()
-  for check in format scripts python warnings tidy; do
+  for check in format scripts python workflows warnings tidy; do
     say "checking $check"
     "lint_$check" || failed+=("$check")
   done

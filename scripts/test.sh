@@ -1,6 +1,6 @@
 # ./dev test
 
-test_presets=(release debug asan asan-quick tsan host-blas aarch64 cuda12)
+test_presets=(release debug asan asan-quick tsan host-blas aarch64 cuda12 macos)
 
 # It builds, links and loads; nothing more can be asked of it without a card.
 test_cuda12() {
@@ -14,6 +14,15 @@ test_cuda12() {
   "$root/build/cuda12/bin/shoal" devices | grep -E '^cuda(:0 | +absent: .*NVIDIA driver)'
 }
 
+# It builds and links, for a machine that is not here.
+test_macos() {
+  (($# == 0)) || usage_error "test macos takes no options"
+  use_toolchains build macos
+  export SHOAL_ZIG=$toolchains/macos/bin/zig
+  configure macos
+  build macos
+}
+
 command_test() {
   local preset=release
   if [[ $# -gt 0 && $1 != -* ]]; then
@@ -22,8 +31,8 @@ command_test() {
   fi
   is_one_of "$preset" "${test_presets[@]}" ||
     usage_error "there is no preset '$preset'; the names are ${test_presets[*]}"
-  if [[ $preset == cuda12 ]]; then
-    test_cuda12 "$@"
+  if is_one_of "$preset" cuda12 macos; then
+    "test_$preset" "$@"
     return
   fi
 

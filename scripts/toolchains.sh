@@ -1,7 +1,7 @@
 # What each job needs. To add a toolchain, write a function toolchain_NAME that appends to
 # `packages` or calls require_conda, and list NAME here if `./dev setup` should offer it.
 
-optional_toolchains=(lint peers plots blaspp sycl cuda12 aarch64)
+optional_toolchains=(lint peers plots blaspp sycl hip metal cuda12 aarch64 macos)
 
 # Ubuntu 22.04 predates Highway 1.0.3.
 highway_is_packaged() {
@@ -34,7 +34,7 @@ toolchain_test() {
 # From version 22 on, clang-tidy passes over system headers, which halves its time.
 toolchain_lint() {
   packages+=(clang-format-19:clang-format-19 shellcheck:shellcheck)
-  require_conda lint "clang-tools=22.1 clang-22 ruff=0.16 mypy=2"
+  require_conda lint "clang-tools=22.1 clang-22 ruff=0.16 mypy=2 actionlint=1.7"
 }
 
 # LIBXSMM 2.0 needs a later glibc than Debian 12 has.
@@ -57,6 +57,26 @@ toolchain_sycl() {
   require_conda sycl "dpcpp_impl_linux-64=2025.3.2 intel-opencl-rt=2025.3.2" "--no-deps tbb=2022.1.0"
 }
 
+toolchain_hip() {
+  packages+=(hipcc:hipcc)
+  [[ -d ${ROCM_PATH:-/opt/rocm} ]] || packages+=(libamdhip64-dev rocm-device-libs)
+}
+
+# Apple's metal-cpp is in no package of its own, but the wheel of Apple's MLX has its headers.
+toolchain_metal() {
+  local wheel=mlx-metal==0.32.5 prefix=$toolchains/metal
+  [[ $(cat "$prefix/.shoal-steps" 2>/dev/null) != "$wheel" ]] || return 0
+  require_packages python3-pip:pip3 unzip:unzip
+  say "taking metal-cpp out of $wheel, into $prefix"
+  rm -rf -- "$prefix"
+  pip3 download --quiet --disable-pip-version-check --no-deps --only-binary :all: \
+    --platform macosx_14_0_arm64 --dest "$prefix/wheel" "$wheel" || fail "could not fetch $wheel"
+  unzip -q "$prefix"/wheel/*.whl 'mlx/include/metal_cpp/*' -d "$prefix/wheel"
+  mv -- "$prefix"/wheel/mlx/include/metal_cpp/* "$prefix"
+  rm -rf -- "$prefix/wheel"
+  echo "$wheel" >"$prefix/.shoal-steps"
+}
+
 # The compiler, the static runtime and headers.
 toolchain_cuda12() {
   require_conda cuda12 "cuda-version=12.4 cuda-nvcc-impl cuda-cudart-static cuda-nvtx-dev" \
@@ -67,11 +87,16 @@ toolchain_aarch64() {
   packages+=(g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-user:qemu-aarch64)
 }
 
+toolchain_macos() {
+  require_conda macos zig=0.15.2
+  toolchain_metal
+}
+
 # use_toolchains NAME...: installs what they lack, in one go.
 use_toolchains() {
   local name packages=()
   for name in "$@"; do
     "toolchain_$name"
   done
-  require_packages "${packages[@]}"
+  ((${#packages[@]} == 0)) || require_packages "${packages[@]}"
 }

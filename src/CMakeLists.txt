@@ -21,6 +21,13 @@ function(shoal_add_part name)
   set_property(GLOBAL APPEND PROPERTY SHOAL_PARTS ${name})
 endfunction()
 
+# shoal_add_whole_part(NAME SOURCE...): the same as a unity build, for sources that are quicker to
+# compile than their headers.
+function(shoal_add_whole_part name)
+  shoal_add_part(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
+endfunction()
+
 # Always shared: a process must have one registry and one compute pool, however many of its
 # libraries use Shoal.
 add_library(shoal SHARED runtime/version.cpp)
@@ -40,7 +47,7 @@ if(NOT APPLE)
   set_property(TARGET shoal APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endif()
 
-shoal_add_part(shoal_support
+shoal_add_whole_part(shoal_support
   support/cgroup.cpp
   support/fork.cpp
   support/format.cpp
@@ -72,7 +79,7 @@ shoal_add_part(shoal_blas
   blas/overlap.cpp
   blas/views.cpp)
 
-shoal_add_part(shoal_blaspp
+shoal_add_whole_part(shoal_blaspp
   blaspp/arguments.cpp
   blaspp/level1.cpp
   blaspp/level2.cpp
@@ -83,7 +90,7 @@ shoal_add_part(shoal_blaspp
   blaspp/rotations.cpp
   blaspp/validate.cpp)
 
-shoal_add_part(shoal_runtime
+shoal_add_whole_part(shoal_runtime
   backend/device.cpp
   runtime/command.cpp
   runtime/compute_pool.cpp
@@ -107,6 +114,7 @@ shoal_add_part(shoal_runtime
   runtime/queue_memory.cpp
   runtime/queue_state.cpp
   runtime/registry.cpp
+  runtime/self_test.cpp
   runtime/trace_writer.cpp
   runtime/transfer.cpp
   runtime/witness.cpp)

@@ -22,6 +22,8 @@ target_link_libraries(shoal_test_main PUBLIC shoal::shoal GTest::gtest GTest::gm
 # SYCL runs on the CPU, so where its plugin is built a missing device is a failure.
 if(TARGET shoal_sycl)
   set(SHOAL_TEST_PLUGIN_DEVICES sycl)
+elseif(TARGET shoal-metal)
+  set(SHOAL_TEST_PLUGIN_DEVICES metal)
 endif()
 
 # Without the cache, each test would compile SYCL's kernels anew.
@@ -29,8 +31,8 @@ set(SHOAL_TEST_ENVIRONMENT SYCL_CACHE_PERSISTENT=1 SYCL_CACHE_DIR=${PROJECT_BINA
 
 # shoal_add_test(NAME SOURCES ... [LIBRARIES ...] [DEVICES ...] [ISAS ...] [LABELS ...])
 #
-# Builds test_NAME, and registers it once for each device (by default cpu, reference, sim and sycl) as
-# NAME.DEVICE, and once for each instruction set on the CPU as NAME.cpu.ISA. The target
+# Builds test_NAME, and registers it once for each device (by default cpu, reference, sim, and sycl
+# or metal) as NAME.DEVICE, and once for each instruction set on the CPU as NAME.cpu.ISA. The target
 # tests_LABEL builds all that have a label.
 function(shoal_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DEVICES;ISAS;LABELS")
@@ -68,8 +70,10 @@ else()
 endif()
 
 set(parts runtime blas lapack)
-if(NOT CMAKE_CROSSCOMPILING)  # the others start programs, or need the host's packages
-  list(APPEND parts unit native sim blaspp plugins cuda sycl compile cli examples package)
+if(APPLE)
+  list(APPEND parts blaspp metal)
+elseif(NOT CMAKE_CROSSCOMPILING)  # the others start programs, or need Linux or the host's packages
+  list(APPEND parts unit native sim blaspp plugins cuda_hip metal sycl compile cli examples package)
 endif()
 foreach(part ${parts})
   add_subdirectory(${part})

@@ -6,25 +6,43 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cstdlib>
 
-namespace shoal::cuda {
+namespace shoal::SHOAL_VENDOR {
 namespace {
 
-// After these the context is unusable until the process ends. They go by number, since not every
-// toolkit names them all.
+// After these the context is unusable until the process ends. They go by number, which HIP
+// shares, since not every toolkit names them all.
 bool is_sticky(cudaError_t status) {
   constexpr std::array codes{214, 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911};
   return std::ranges::find(codes, static_cast<int>(status)) != codes.end();
 }
 
-// The runtime's "current device" is 0 on a thread that has none, and setting that back would build
-// a context on card 0. So what is saved and restored is the driver's context, which may be null.
-CUcontext current_context() {
-  static auto* const get =
-      find_function<decltype(cuCtxGetCurrent)>(Library::driver, "cuCtxGetCurrent");
-  CUcontext context = nullptr;
-  return get(&context) == CUDA_SUCCESS ? context : nullptr;
+// It takes no context on the card.
+DeviceInfo read_info(int index) {
+  cudaDeviceProp card{};
+  if (const cudaError_t status = cudaGetDeviceProperties(&card, index); status != cudaSuccess) {
+    throw Unavailable(std::string("its properties cannot be read: ") + cudaGetErrorString(status));
+  }
+  DeviceInfo info;
+  info.name = card.name;
+  info.multiprocessors = card.multiProcessorCount;
+  info.warp_size = card.warpSize;
+  info.warps_per_multiprocessor = card.maxThreadsPerMultiProcessor / card.warpSize;
+  info.max_threads_per_block = card.maxThreadsPerBlock;
+  info.shared_memory_per_block = static_cast<Index>(card.sharedMemPerBlock);
+  if (std::array<char, 32> id{};
+      cudaDeviceGetPCIBusId(id.data(), static_cast<int>(id.size()), index) == cudaSuccess) {
+    std::ranges::transform(id, id.begin(), [](unsigned char letter) {
+      return static_cast<char>(std::tolower(letter));
+    });
+    info.pci_bus_id = id.data();
+  }
+  info.kernels = to_string(device_type);
+  info.driver = software_versions();
+  complete_info(index, card, info);
+  return info;
 }
 
 }  // namespace
@@ -34,13 +52,7 @@ Device::Device(int index)
       index_(index),
       info_(read_info(index)),
       fp64_(support_of(index, info_, Precision::fp64)),
-      migrates_pages_(attribute(index, cudaDevAttrConcurrentManagedAccess) == 1) {
-  if (info_.compute_capability->number() < SHOAL_OLDEST_ARCHITECTURE) {
-    throw Unavailable(
-        info_.name + " is " + *info_.architecture + ", but the kernels were built for sm_" +
-        std::to_string(SHOAL_OLDEST_ARCHITECTURE) + " and later; see SHOAL_CUDA_ARCHITECTURES");
-  }
-}
+      migrates_pages_(attribute(index, cudaDevAttrConcurrentManagedAccess) == 1) {}
 
 void Device::check(cudaError_t status, const char* what) const {
   if (status == cudaSuccess) {
@@ -71,28 +83,28 @@ void Device::start_up() const {
       for (int kernel = 0; kernel < gpu::kernel_count && status == cudaSuccess; ++kernel) {
         cudaFuncAttributes unused{};
         status = cudaFuncGetAttributes(
-            &unused, kernel_entry(static_cast<gpu::Kernel>(kernel), type).function);
+            &unused, cuda_hip::kernel_entry(static_cast<gpu::Kernel>(kernel), type).function);
       }
     }
     if (status != cudaSuccess) {
       throw Unavailable(to_string(id()) + " cannot be used: " + cudaGetErrorString(status));
     }
+    push_range("start");  // which loads the profiler's library
+    pop_range();
+    get_ahead_at_exit();
   });
 }
 
 std::intptr_t Device::make_current() {
-  const auto previous = reinterpret_cast<std::intptr_t>(current_context());
+  const std::intptr_t previous = current_context();
   // It fails only for a card that `start_up` refuses, or that is lost.
   std::ignore = cudaSetDevice(index_);
   return previous;
 }
 
 void Device::restore(std::intptr_t previous) noexcept {
-  static auto* const set =
-      find_function<decltype(cuCtxSetCurrent)>(Library::driver, "cuCtxSetCurrent");
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  if (auto* const context = reinterpret_cast<CUcontext>(previous); context != current_context()) {
-    set(context);
+  if (previous != current_context()) {
+    set_context(previous);
   }
 }
 
@@ -133,7 +145,7 @@ void* Device::obtain(Index bytes, MemoryKind kind) {
       managed
           ? cudaMallocManaged(&memory, bytes,
                               kind == MemoryKind::unified ? cudaMemAttachGlobal : cudaMemAttachHost)
-      : kind == MemoryKind::pinned ? cudaHostAlloc(&memory, bytes, cudaHostAllocPortable)
+      : kind == MemoryKind::pinned ? allocate_pinned(&memory, bytes)
                                    : cudaMalloc(&memory, bytes);
   if (status == cudaErrorMemoryAllocation) {
     std::ignore = cudaGetLastError();
@@ -151,26 +163,14 @@ void Device::release(void* memory, Index bytes, MemoryKind kind) noexcept {
 }
 
 std::optional<MemoryKind> Device::foreign_kind(const void* address) const {
-  // Without a context there is no memory of this card, and asking must not build one.
-  static auto* const state = find_function<decltype(cuDevicePrimaryCtxGetState)>(
-      Library::driver, "cuDevicePrimaryCtxGetState");
-  unsigned flags = 0;
-  if (int active = 0; state(index_, &flags, &active) != CUDA_SUCCESS || active == 0) {
+  if (!is_started(index_)) {
     return std::nullopt;
   }
   const backend::Current current(const_cast<Device&>(*this));
-  cudaPointerAttributes found{};
-  if (cudaPointerGetAttributes(&found, address) != cudaSuccess ||
-      found.type == cudaMemoryTypeUnregistered) {
-    return std::nullopt;
-  }
-  if (found.type == cudaMemoryTypeHost) {
-    return MemoryKind::pinned;
-  }
-  return found.device != index_
-             ? std::nullopt
-             : std::optional(found.type == cudaMemoryTypeManaged ? MemoryKind::unified
-                                                                 : MemoryKind::device);
+  const auto found = allocation_at(address);
+  return found && (found->kind == MemoryKind::pinned || found->index == index_)
+             ? std::optional(found->kind)
+             : std::nullopt;
 }
 
 // A copy with pageable memory may block, so it is for the queue's helper thread.
@@ -188,8 +188,10 @@ void Device::connect(const backend::Route& route) {
   int wired = 0;
   if (connected_.insert(other->index_).second &&
       cudaDeviceCanAccessPeer(&wired, index_, other->index_) == cudaSuccess && wired != 0) {
-    std::ignore = cudaDeviceEnablePeerAccess(other->index_,
-                                             0);  // without it the driver goes through the host
+    // The user may have done it. Without it the driver goes through the host.
+    if (cudaDeviceEnablePeerAccess(other->index_, 0) != cudaSuccess) {
+      std::ignore = cudaGetLastError();
+    }
   }
 }
 
@@ -228,8 +230,8 @@ std::unique_ptr<backend::Stream> Device::adopt_stream(void* native) {
   auto* const stream = static_cast<cudaStream_t>(native);
   if (stream == cudaStreamPerThread) {
     throw InvalidArgument(
-        "adopt: cudaStreamPerThread is another stream on each thread, and a queue has several "
-        "threads");
+        "adopt: " + to_string(device_type) +
+        "StreamPerThread is another stream on each thread, and a queue has several threads");
   }
   // An event can be recorded only on a stream of its own device.
   auto adopted = std::make_unique<Stream>(*this, stream, Stream::Ownership::borrowed);
@@ -246,7 +248,8 @@ void Device::prepare(backend::Work& work) {
   work.parts.empty() ? KernelDevice::prepare(work) : make_graph(*this, work);
 }
 
-// A call of cuBLAS could enter a graph only by capture, and is too long to gain from one.
+// A call of the vendor's BLAS could enter a graph only by capture, and is too long to gain from
+// one.
 bool Device::fuses(const backend::Work& work) const {
   const auto* prepared = static_cast<const gpu::Prepared*>(work.prepared.get());
   return prepared == nullptr || !prepared->instead;
@@ -256,4 +259,4 @@ void Device::offer_to_library(const backend::Level3& op, gpu::Prepared& prepared
   route_to_library(op, prepared);
 }
 
-}  // namespace shoal::cuda
+}  // namespace shoal::SHOAL_VENDOR

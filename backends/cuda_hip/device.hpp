@@ -7,13 +7,7 @@
 #include <atomic>
 #include <set>
 
-namespace shoal::cuda {
-
-/// Reads a card's properties, which takes no context on it.
-DeviceInfo read_info(int index);
-Support support_of(int index, const DeviceInfo& info, Precision precision);
-/// Nothing if the driver does not know the attribute.
-std::optional<int> attribute(int index, cudaDeviceAttr which);
+namespace shoal::SHOAL_VENDOR {
 
 class Device final : public gpu::KernelDevice {
  public:
@@ -26,6 +20,8 @@ class Device final : public gpu::KernelDevice {
   void check_wait(cudaError_t status, const char* what) const;
 
   [[nodiscard]] HandleCache& handles() { return handles_; }
+  /// No user ever has one of these, so none has a mode that Shoal does not know of.
+  [[nodiscard]] HandleCache& routing_handles() { return routing_handles_; }
   [[nodiscard]] bool migrates_pages() const { return migrates_pages_; }
   /// When a timed event that is over was reached, on the host's clock.
   backend::Clock::time_point time_of(cudaEvent_t event);
@@ -59,6 +55,7 @@ class Device final : public gpu::KernelDevice {
   const Support fp64_;
   const bool migrates_pages_;
   HandleCache handles_;
+  HandleCache routing_handles_;
   std::atomic<Index> managed_bytes_{0};
 
   mutable std::once_flag started_;
@@ -69,7 +66,7 @@ class Device final : public gpu::KernelDevice {
   backend::Clock::time_point anchored_at_;
 };
 
-/// Makes a stretch of a plan one CUDA graph.
+/// Makes a stretch of a plan one graph.
 void make_graph(Device& device, backend::Work& whole);
 
-}  // namespace shoal::cuda
+}  // namespace shoal::SHOAL_VENDOR

@@ -5,10 +5,7 @@
 #include <map>
 #include <mutex>
 
-namespace shoal::cuda {
-
-/// Throws unless a status of cuBLAS or cuSPARSE is 0.
-void check_library(Library library, int status, const char* what);
+namespace shoal::SHOAL_VENDOR {
 
 /// One device's idle handles. None is ever destroyed, since that waits for the whole device. Each
 /// serves one stream at a time, and changes streams only when its work is over.
@@ -24,4 +21,4 @@ class HandleCache {
   std::multimap<Library, void*> idle_;
 };
 
-}  // namespace shoal::cuda
+}  // namespace shoal::SHOAL_VENDOR

@@ -2,7 +2,7 @@
 
 #include "kernels/arguments.hpp"
 
-namespace shoal::cuda {
+namespace shoal::cuda_hip {
 
 struct KernelEntry {
   const void* function;  ///< For `cudaLaunchKernel`; its one parameter is `gpu::Arguments`.
@@ -12,4 +12,4 @@ struct KernelEntry {
 /// The one function that needs the vendor's compiler.
 KernelEntry kernel_entry(gpu::Kernel kernel, backend::ElementType type);
 
-}  // namespace shoal::cuda
+}  // namespace shoal::cuda_hip

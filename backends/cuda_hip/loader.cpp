@@ -6,7 +6,7 @@
 
 #include <dlfcn.h>
 
-namespace shoal::cuda {
+namespace shoal::SHOAL_VENDOR {
 
 void* find_symbol(Library library, const char* name) {
   const std::string file = file_of(library);
@@ -14,9 +14,9 @@ void* find_symbol(Library library, const char* name) {
   void* const symbol = handle != nullptr ? dlsym(handle, name) : nullptr;
   if (symbol == nullptr) {
     throw Unavailable(file + " cannot be used (" + dlerror() +
-                      "); add the CUDA toolkit's library folder to LD_LIBRARY_PATH");
+                      "); add the vendor's library folder to LD_LIBRARY_PATH");
   }
   return symbol;
 }
 
-}  // namespace shoal::cuda
+}  // namespace shoal::SHOAL_VENDOR

@@ -5,14 +5,16 @@
 #include "support/scope_exit.hpp"
 
 #include <algorithm>
+#include <thread>
 
-namespace shoal::cuda {
+namespace shoal::SHOAL_VENDOR {
 namespace {
 
 /// One that is never recorded counts as reached.
 class Marker final : public backend::Marker {
  public:
-  Marker(Device& device, backend::Timing timing) : device_(device) {
+  Marker(Device& device, std::shared_ptr<StreamLife> life, backend::Timing timing)
+      : device_(device), life_(std::move(life)) {
     device.check_wait(
         cudaEventCreateWithFlags(
             &event_, timing == backend::Timing::on ? cudaEventDefault : cudaEventDisableTiming),
@@ -23,17 +25,26 @@ class Marker final : public backend::Marker {
     std::ignore = cudaEventDestroy(event_);
   }
 
-  [[nodiscard]] cudaEvent_t get() const { return event_; }
+  /// Makes a call on the event, unless its stream is closed.
+  template <class Call>
+  cudaError_t ask(const Call& call) {
+    const std::lock_guard lock(life_->mutex);
+    return life_->closed ? cudaSuccess : call(event_);
+  }
 
   // A failure counts as the end, and `sync` then tells of it.
   bool ready() noexcept override {
     const backend::Current current(device_);
-    return cudaEventQuery(event_) != cudaErrorNotReady;
+    return ask(cudaEventQuery) != cudaErrorNotReady;
   }
 
   void sync() override {
     const backend::Current current(device_);
-    device_.check_wait(cudaEventSynchronize(event_), "waiting for an event");
+    device_.check_wait(locks_events ? poll() : cudaEventSynchronize(event_),
+                       "waiting for an event");
+    if (const std::string* fault = device_.fault()) {
+      throw DeviceError(*fault);
+    }
   }
 
   std::optional<backend::Clock::time_point> time() noexcept override {
@@ -49,7 +60,19 @@ class Marker final : public backend::Marker {
   }
 
  private:
+  cudaError_t poll() {
+    using namespace std::chrono_literals;
+    for (const auto start = backend::Clock::now();;) {
+      if (const cudaError_t status = ask(cudaEventQuery); status != cudaErrorNotReady) {
+        return status;
+      }
+      backend::Clock::now() - start < 200us ? std::this_thread::yield()
+                                            : std::this_thread::sleep_for(20us);
+    }
+  }
+
   Device& device_;
+  std::shared_ptr<StreamLife> life_;
   cudaEvent_t event_ = nullptr;
   std::mutex mutex_;
   std::optional<backend::Clock::time_point> reached_;
@@ -66,50 +89,52 @@ Stream::~Stream() {
 }
 
 void Stream::close() noexcept {
-  const std::lock_guard lock(mutex_);
-  closed_ = true;
+  const std::scoped_lock lock(mutex_, life_->mutex);
+  life_->closed = true;
   device_.handles().give_back(Library::blas, std::exchange(blas_, nullptr));
-  device_.handles().give_back(Library::blas, std::exchange(routing_, nullptr));
+  device_.routing_handles().give_back(Library::blas, std::exchange(routing_, nullptr));
   device_.handles().give_back(Library::sparse, std::exchange(sparse_, nullptr));
 }
 
 void Stream::launch(std::shared_ptr<const backend::Work> work,
                     std::shared_ptr<backend::Permit> permit) {
-  nvtxRangePushA(work->operation.name);
-  const ScopeExit end_range([] { nvtxRangePop(); });
+  push_range(work->operation.name);
+  const ScopeExit end_range([] { pop_range(); });
   KernelStream::launch(std::move(work), std::move(permit));
 }
 
 std::shared_ptr<backend::Marker> Stream::mark(backend::Timing timing) {
   const backend::Current current(device_);
-  auto marker = std::make_shared<Marker>(device_, timing);
-  if (const std::lock_guard lock(mutex_); !closed_) {
-    device_.check_wait(cudaEventRecord(marker->get(), stream_), "recording an event");
-  }
+  auto marker = std::make_shared<Marker>(device_, life_, timing);
+  device_.check_wait(
+      marker->ask([&](cudaEvent_t event) { return cudaEventRecord(event, stream_); }),
+      "recording an event");
   return marker;
 }
 
 bool Stream::wait(const std::shared_ptr<backend::Marker>& marker) {
-  const auto* own = dynamic_cast<const Marker*>(marker.get());
+  auto* const own = dynamic_cast<Marker*>(marker.get());
   if (own != nullptr) {
     const backend::Current current(device_);
-    device_.check_wait(cudaStreamWaitEvent(stream_, own->get(), 0), "waiting for an event");
+    device_.check_wait(
+        own->ask([&](cudaEvent_t event) { return cudaStreamWaitEvent(stream_, event, 0); }),
+        "waiting for an event");
   }
   return own != nullptr;
 }
 
-void* Stream::handle(Library library, void*& slot) {
+void* Stream::handle(HandleCache& cache, Library library, void*& slot) {
   const std::lock_guard lock(mutex_);
-  return slot = slot != nullptr ? slot : device_.handles().take(library, stream_);
+  return slot = slot != nullptr ? slot : cache.take(library, stream_);
 }
 
-cublasHandle_t Stream::routing_handle() {
-  return static_cast<cublasHandle_t>(handle(Library::blas, routing_));
+void* Stream::routing_handle() {
+  return handle(device_.routing_handles(), Library::blas, routing_);
 }
 
 void* Stream::native(detail::Handle which) {
-  return which == detail::Handle::blas     ? handle(Library::blas, blas_)
-         : which == detail::Handle::sparse ? handle(Library::sparse, sparse_)
+  return which == detail::Handle::blas     ? handle(device_.handles(), Library::blas, blas_)
+         : which == detail::Handle::sparse ? handle(device_.handles(), Library::sparse, sparse_)
                                            : stream_;
 }
 
@@ -129,10 +154,13 @@ void Stream::copy(const backend::Copy& copy) {
 }
 
 cudaKernelNodeParams call_of(const gpu::Launch& launch, void** parameter) {
-  const KernelEntry entry = kernel_entry(launch.kernel, launch.type);
-  const auto blocks = static_cast<unsigned>(std::min(launch.arguments.blocks, gpu::most_blocks));
-  return {
-      const_cast<void*>(entry.function), dim3(blocks), dim3(entry.threads), 0, parameter, nullptr};
+  const cuda_hip::KernelEntry entry = cuda_hip::kernel_entry(launch.kernel, launch.type);
+  cudaKernelNodeParams call{};  // HIP has its fields in another order
+  call.func = const_cast<void*>(entry.function);
+  call.gridDim = dim3(static_cast<unsigned>(std::min(launch.arguments.blocks, gpu::most_blocks)));
+  call.blockDim = dim3(entry.threads);
+  call.kernelParams = parameter;
+  return call;
 }
 
 void Stream::start(const gpu::Launch& launch) {
@@ -145,4 +173,4 @@ void Stream::start(const gpu::Launch& launch) {
 
 void Stream::wait_until_empty() { device_.check_wait(cudaStreamSynchronize(stream_), "sync"); }
 
-}  // namespace shoal::cuda
+}  // namespace shoal::SHOAL_VENDOR

@@ -2,10 +2,17 @@
 
 #include "cuda_hip/device.hpp"
 
-namespace shoal::cuda {
+namespace shoal::SHOAL_VENDOR {
 
 /// `parameter` points to the address of the launch's arguments.
 cudaKernelNodeParams call_of(const gpu::Launch& launch, void** parameter);
+
+/// What a stream's markers know of it. HIP reads an event's stream even after that is destroyed, so
+/// a marker asks nothing once its stream is closed, and therefore empty.
+struct StreamLife {
+  std::mutex mutex;
+  bool closed = false;
+};
 
 class Stream final : public gpu::KernelStream {
  public:
@@ -17,9 +24,9 @@ class Stream final : public gpu::KernelStream {
 
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] cudaStream_t get() const { return stream_; }
-  /// The cuBLAS handle for Shoal's own calls. It is not the user's, who may change that one's
+  /// The BLAS handle for Shoal's own calls. It is not the user's, who may change that one's
   /// modes.
-  cublasHandle_t routing_handle();
+  void* routing_handle();
 
   void launch(std::shared_ptr<const backend::Work> work,
               std::shared_ptr<backend::Permit> permit) override;
@@ -34,16 +41,16 @@ class Stream final : public gpu::KernelStream {
   void wait_until_empty() override;
 
  private:
-  void* handle(Library library, void*& slot);
+  void* handle(HandleCache& cache, Library library, void*& slot);
 
   Device& device_;
   cudaStream_t stream_;
   Ownership ownership_;
-  std::mutex mutex_;  // for the handles, and against a late mark on a stream that the user destroys
-  bool closed_ = false;
+  const std::shared_ptr<StreamLife> life_ = std::make_shared<StreamLife>();
+  std::mutex mutex_;  // for the handles
   void* blas_ = nullptr;
   void* routing_ = nullptr;
   void* sparse_ = nullptr;
 };
 
-}  // namespace shoal::cuda
+}  // namespace shoal::SHOAL_VENDOR

@@ -1,30 +1,92 @@
 #pragma once
 
-// The one place that names the vendor's headers and libraries. The other files are written with
-// CUDA's names, so that another runtime of the same shape needs only a header that renames them.
+// All that differs between CUDA and HIP. The other files in this folder are compiled for both, and
+// are written with CUDA's names; cuda/ and hip/ define what is declared here.
+//
+// Each has a namespace of its own, or a dynamic_cast would take one's device for the other's.
+
+#ifdef SHOAL_FOR_HIP
+#include "cuda_hip/hip/names.hpp"
+#define SHOAL_VENDOR hip
+#else
+#include <cuda_runtime_api.h>
+#define SHOAL_VENDOR cuda
+#endif
+
+#include "cuda_hip/library_call.hpp"
 
 #include <shoal/device_id.hpp>
+#include <shoal/device_info.hpp>
+#include <shoal/error.hpp>
+#include <shoal/memory_kind.hpp>
 
-#include <cublas_v2.h>
-#include <cuda.h>
-#include <cuda_runtime_api.h>
-#include <nvtx3/nvToolsExt.h>
-
+#include <cstdint>
+#include <optional>
 #include <string>
 
-namespace shoal::cuda {
+namespace shoal::SHOAL_VENDOR {
 
-inline constexpr DeviceType device_type = DeviceType::cuda;
+inline constexpr DeviceType device_type = DeviceType::SHOAL_VENDOR;
+
+// ---- The runtime
+
+/// At least 1, or it throws `Unavailable` with the reason.
+int count_cards();
+/// Of the driver and the runtime, for people to read.
+std::string software_versions();
+/// What `set_context` needs to make the calling thread's device what it is now.
+std::intptr_t current_context();
+void set_context(std::intptr_t context);
+/// False only if the card can have no memory yet, and asking about an address would start it up.
+bool is_started(int index);
+
+/// To be called, with its card current, after a first use that may have made static objects.
+void get_ahead_at_exit();
+/// Whether a thread that waits for an event keeps others from asking about it, so that it must
+/// poll.
+inline constexpr bool locks_events = device_type == DeviceType::hip;
+
+struct Allocation {
+  MemoryKind kind;
+  int index;  ///< Of its card.
+};
+/// Nothing for pageable memory.
+std::optional<Allocation> allocation_at(const void* address);
+
+cudaError_t allocate_pinned(void** memory, std::size_t bytes);
+cudaError_t prefetch_async(const void* memory, std::size_t bytes, int index, cudaStream_t stream);
+
+/// Names a stretch of host time for the vendor's profiler.
+void push_range(const char* name);
+void pop_range();
+
+// ---- The cards
+
+/// Adds what follows from the card's generation. Throws `Unavailable` if no kernels were built for
+/// it.
+void complete_info(int index, const cudaDeviceProp& card, DeviceInfo& info);
+Support support_of(int index, const DeviceInfo& info, Precision precision);
+
+// ---- The libraries
 
 /// What is loaded on first use, so that the plugin itself needs none of it. cuBLAS alone can take
 /// most of a second.
-enum class Library { driver, blas, sparse };
+enum class Library { driver, blas, sparse, ranges };
 
-inline std::string file_of(Library library) {
-  return library == Library::driver ? "libcuda.so.1"
-         : library == Library::blas ? "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR)
-                                    : "libcusparse.so.12";
-}
+std::string file_of(Library library);
+/// The status with which BLAS or the sparse library says that it has no memory.
+int out_of_memory_status(Library library);
+void* make_handle(Library library);
+/// Gives it its default modes, without atomics.
+void reset_handle(Library library, void* handle, cudaStream_t stream);
+
+/// The choice of routes, for a type.
+cuda_hip::Thresholds thresholds_for(backend::ElementType type);
+/// Empty if the library is missing, or must not do this.
+cuda_hip::LibraryCall library_call(const cuda_hip::Products& products);
+cuda_hip::LibraryCall library_call(const cuda_hip::Solves& solves);
+
+// ---- The same for both
 
 /// Throws `Unavailable` if the library or the symbol is missing.
 void* find_symbol(Library library, const char* name);
@@ -34,17 +96,30 @@ Function* find_function(Library library, const std::string& name) {
   return reinterpret_cast<Function*>(find_symbol(library, name.c_str()));
 }
 
-/// CUDA 13 takes a location where 12 takes a device's number.
-inline cudaError_t prefetch_async(const void* memory, std::size_t bytes, int device,
-                                  cudaStream_t stream) {
-#if CUDART_VERSION >= 13000
-  const cudaMemLocation place{
-      device == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice,
-      device == cudaCpuDeviceId ? 0 : device};
-  return cudaMemPrefetchAsync(memory, bytes, place, 0, stream);
-#else
-  return cudaMemPrefetchAsync(memory, bytes, device, stream);
-#endif
+/// Null if the library or the symbol is missing.
+template <class Function>
+Function* try_function(Library library, const std::string& name) {
+  try {
+    return find_function<Function>(library, name);
+  } catch (const Unavailable&) {
+    return nullptr;
+  }
 }
 
-}  // namespace shoal::cuda
+/// Throws unless a status of BLAS or of the sparse library is 0.
+void check_library(Library library, int status, const char* what);
+
+template <class... Arguments>
+void call_library(Library library, const std::string& name, Arguments... arguments) {
+  check_library(library, find_function<int(Arguments...)>(library, name)(arguments...),
+                name.c_str());
+}
+
+/// Nothing if the driver does not know the attribute.
+inline std::optional<int> attribute(int index, cudaDeviceAttr which) {
+  int value = 0;
+  return cudaDeviceGetAttribute(&value, which, index) == cudaSuccess ? std::optional(value)
+                                                                     : std::nullopt;
+}
+
+}  // namespace shoal::SHOAL_VENDOR

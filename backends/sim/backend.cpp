@@ -9,7 +9,7 @@
 #include "sim/stream.hpp"
 #include "sim/watch.hpp"
 #include "support/format.hpp"
-#include "support/host_memory.hpp"
+#include "support/platform.hpp"
 #include "support/text.hpp"
 
 #include <cstring>
@@ -23,7 +23,7 @@ namespace {
 constinit thread_local int current_device = 0;
 
 // Pinned memory is written when it is allocated, and no driver would lock all of the host's.
-Index pinnable_bytes() { return host_memory("/").total.value_or(Index{16} << 30) / 2; }
+Index pinnable_bytes() { return platform::memory().total.value_or(Index{16} << 30) / 2; }
 
 class Device final : public backend::DiscreteDevice {
  public:

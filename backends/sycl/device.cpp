@@ -50,6 +50,8 @@ DeviceInfo Device::info() const {
   if (device_.is_gpu() && device_.has(sycl::aspect::ext_intel_matrix)) {
     info.matrix_units = true;
   }
+  info.driver = device_.get_platform().get_info<sycl::info::platform::name>() + ", driver " +
+                device_.get_info<about::driver_version>();
   info.kernels = "sycl";
   return info;
 }

@@ -18,7 +18,10 @@ struct ihipStream_t;
 struct _rocblas_handle;
 struct _rocsparse_handle;
 namespace MTL {
+class Buffer;
+class CommandBuffer;
 class CommandQueue;
+class ComputeCommandEncoder;
 class Device;
 }  // namespace MTL
 // NOLINTEND(readability-identifier-naming)
@@ -35,7 +38,13 @@ namespace detail {
 /// Which body of an operation a device runs.
 enum class Target : std::uint8_t { host, reference, cuda, hip, sycl, metal };
 
-enum class Handle : std::uint8_t { stream, blas, sparse, device };
+enum class Handle : std::uint8_t { stream, blas, sparse, device, commands, encoder };
+
+/// A vendor's buffer, and a number of bytes into it.
+struct Place {
+  void* buffer = nullptr;
+  Index offset = 0;
+};
 
 /// Where a body runs.
 struct Site {
@@ -57,6 +66,7 @@ class SHOAL_API Context {
   [[nodiscard]] T* handle(Handle which) const {
     return static_cast<T*>(untyped_handle(which));
   }
+  [[nodiscard]] Place place_of(const void* address) const;
   [[nodiscard]] int worker_count() const noexcept;
   void split(Index count, Index grain, FunctionRef<Index, Index> body) const;
 
@@ -137,12 +147,29 @@ class SyclContext : public detail::Context {
   }
 };
 
+/// What a Metal encoder takes in place of an address.
+struct MetalBinding {
+  MTL::Buffer* buffer = nullptr;  ///< It stays Shoal's.
+  Index offset = 0;               ///< In bytes.
+};
+
 /// A Metal lane's objects, as metal-cpp types them. Objective-C takes them with a bridging cast.
 class MetalContext : public detail::Context {
  public:
   using Context::Context;
   static constexpr detail::Target target = detail::Target::metal;  ///< Its tag.
 
+  /// An encoder whose work runs in the lane's order. Shoal ends it, also if the body throws.
+  /// Outside a body it throws `InvalidArgument`.
+  auto* encoder() const { return handle<MTL::ComputeCommandEncoder>(detail::Handle::encoder); }
+  /// Ends that encoder and gives its command buffer, which Shoal commits. Metal ends the process if
+  /// the body leaves an encoder of its own open.
+  auto* command_buffer() const { return handle<MTL::CommandBuffer>(detail::Handle::commands); }
+  /// The buffer that holds any address in the device's memory; else it throws `InvalidArgument`.
+  [[nodiscard]] MetalBinding binding(const void* address) const {
+    const detail::Place place = place_of(address);
+    return {static_cast<MTL::Buffer*>(place.buffer), place.offset};
+  }
   /// The lane's command queue.
   auto* command_queue() const { return handle<MTL::CommandQueue>(detail::Handle::stream); }
   /// The device that it belongs to.

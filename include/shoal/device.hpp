@@ -31,7 +31,8 @@ class SHOAL_API Device {
   static Device open(std::string_view name);
   /// The CPU.
   static Device host();
-  /// The device that `SHOAL_DEVICE` names; without it the strongest usable GPU, else the CPU.
+  /// The device that `SHOAL_DEVICE` names; without it the strongest usable GPU, else the CPU. A GPU
+  /// whose backend is untested on hardware must first pass a short self-test.
   static Device best();
   /// Every usable device. `sim` devices are left out unless `SHOAL_DEVICE` names one.
   static std::vector<Device> all();
@@ -111,6 +112,8 @@ struct BackendStatus {
   bool usable = false;                ///< Whether it has a device that opens.
   int devices = 0;                    ///< How many it has.
   std::string reason;                 ///< If it is not usable: why, and what to do about it.
+  /// Whether this version has never run on the hardware that the backend is for.
+  bool untested_on_hardware = false;
 };
 
 /// The status of every backend, in the order of `DeviceType`.

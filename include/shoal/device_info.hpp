@@ -38,6 +38,7 @@ struct DeviceInfo {
   /// The bytes to which an allocation of over 1 MiB is rounded up.
   std::optional<Index> allocation_granularity;
   std::optional<std::string> pci_bus_id;  ///< Such as "0000:83:00.0".
+  std::optional<std::string> driver;      ///< The versions of a GPU's software, for people to read.
   /// The kernels that run BLAS: on `cpu` and `sim`, "avx512", "avx2", "neon" or "baseline".
   std::string kernels;
   /// How many host threads compute for this device at once, if it computes on the host.

@@ -33,6 +33,9 @@ struct Work {
   Operation operation;
   std::unique_ptr<Interface> prepared;  ///< The backend's, such as uploaded descriptors.
   bool repeats = false;                 ///< Whether it is a plan's.
+  /// A discrete device whose memory the host can touch may set it in `prepare`. The runtime then
+  /// waits for the stream, and runs the operation with the CPU's kernels.
+  bool on_host = false;
   /// If not empty it stands for all these, in order, and has no operation of its own.
   std::vector<std::shared_ptr<const Work>> parts;
 };
@@ -70,15 +73,25 @@ class Stream : public Interface {
   virtual void sync() = 0;
   /// The vendor's object, made on first use; throws `Unavailable` if its library is missing.
   [[nodiscard]] virtual void* native(detail::Handle /*which*/) { return nullptr; }
+  /// Calls a custom operation's body, which puts work of its own on the stream.
+  virtual void run_body(detail::FunctionRef<> body) { body(); }
+  /// From now on the user may put work on the stream at any time.
+  virtual void expose() {}
   /// Moves managed memory to the device or to the host, if that is a thing that it can do.
   virtual void prefetch(const void* /*memory*/, Index /*bytes*/, bool /*to_host*/) {}
   /// Its queue is gone, and it is empty. It may be kept long after, but only to be marked.
   virtual void close() noexcept {}
 };
 
+class HostDevice;
+
 /// Every device is a `HostDevice` or a `DiscreteDevice`.
 class Device : public Interface {
  public:
+  // On macOS a dynamic_cast cannot tell this of a plugin's object.
+  [[nodiscard]] virtual HostDevice* as_host() noexcept { return nullptr; }
+  [[nodiscard]] virtual DiscreteDevice* as_discrete() noexcept { return nullptr; }
+
   [[nodiscard]] virtual DeviceInfo info() const = 0;
   [[nodiscard]] virtual Support support(Precision precision) const = 0;
   [[nodiscard]] virtual MemoryInfo memory() const = 0;
@@ -135,6 +148,8 @@ class Current {
 /// A device that is the host itself. The runtime's threads make it asynchronous.
 class HostDevice : public Device {
  public:
+  HostDevice* as_host() noexcept final { return this; }
+
   /// What the processor says; a backend adds its kernels and threads.
   [[nodiscard]] DeviceInfo info() const override;
   [[nodiscard]] MemoryInfo memory() const override;
@@ -155,6 +170,8 @@ class HostDevice : public Device {
 /// A device with memory and streams of its own.
 class DiscreteDevice : public Device {
  public:
+  DiscreteDevice* as_discrete() noexcept final { return this; }
+
   [[nodiscard]] virtual std::unique_ptr<Stream> make_stream() = 0;
   /// A stream that borrows the user's; null if the backend has no native streams.
   [[nodiscard]] virtual std::unique_ptr<Stream> adopt_stream(void* /*native*/) { return nullptr; }
@@ -166,10 +183,20 @@ class DiscreteDevice : public Device {
   /// Whether its streams can do such a copy, without blocking, to and from another device's own
   /// memory, or pageable memory if `peer` is null.
   [[nodiscard]] virtual bool reaches(const DiscreteDevice* peer, Copying copying) const = 0;
-  /// Copies between this device and the host at once, outside any stream.
-  virtual void transfer(const Copy& copy) = 0;
+  /// Whether it needs `Copy::whole`, which costs a search.
+  [[nodiscard]] virtual bool minds_partial_copies() const noexcept { return false; }
+  /// The vendor's buffer that holds an address, and the offset in it, if it has such buffers.
+  [[nodiscard]] virtual detail::Place place_of(const void* /*address*/) const { return {}; }
+
+  /// Copies between memory that it `owns` and the host at once, outside any stream.
+  virtual void transfer(const Copy& /*copy*/) { throw Unsupported(no_own_memory); }
   /// The same for views. The end that is on the host is packed, item after item, in `staging`.
-  virtual void transfer(const Level1& copy, std::span<std::byte> staging) = 0;
+  virtual void transfer(const Level1& /*copy*/, std::span<std::byte> /*staging*/) {
+    throw Unsupported(no_own_memory);
+  }
+
+ private:
+  static constexpr const char* no_own_memory = "copy: the device has no memory of its own";
 };
 
 /// The devices of one type. Making one throws `Unavailable`, with the reason, if it cannot work.

@@ -1,6 +1,5 @@
 #include "backend/backend.hpp"
 
-#include "support/host_memory.hpp"
 #include "support/platform.hpp"
 #include "support/topology.hpp"
 
@@ -16,7 +15,7 @@ DeviceInfo HostDevice::info() const {
   return info;
 }
 
-MemoryInfo HostDevice::memory() const { return host_memory("/"); }
+MemoryInfo HostDevice::memory() const { return platform::memory(); }
 
 // The host is the device, so all kinds of memory are one.
 void* HostDevice::allocate(Index bytes, MemoryKind /*kind*/) {

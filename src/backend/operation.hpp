@@ -24,6 +24,7 @@ struct Copy {
   void* to = nullptr;
   Index bytes = 0;
   Route route = {};
+  bool whole = false;  ///< Whether it fills one of the user's allocations. Few devices ask.
 };
 
 /// `count` copies of a pattern of bytes.

@@ -1,10 +1,14 @@
 #include "runtime/command.hpp"
 
+#include "runtime/registry.hpp"
 #include "runtime/transfer.hpp"
 
 namespace shoal::runtime {
 
 bool Launch::is_host_work() const noexcept {
+  if (work->on_host) {
+    return true;
+  }
   if (const backend::Route* route = work->operation.route()) {
     return route->staged;
   }
@@ -30,6 +34,8 @@ void Launch::run_here(const backend::HostDevice* device, backend::Workers& worke
   const auto run = [&] {
     if (!is_host_work()) {
       device->compute(work->operation, workers);
+    } else if (work->on_host) {
+      Registry::instance().cpu().compute(work->operation, workers);
     } else if (custom() != nullptr) {
       custom()->run(nullptr, nullptr);
     } else {

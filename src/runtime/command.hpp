@@ -15,7 +15,8 @@ struct Launch {
   std::shared_ptr<backend::Permit> permit = nullptr;
   std::shared_ptr<ObservedOperation> observed = nullptr;
 
-  /// Whether it runs on the host whatever the device: a host function or a staged copy.
+  /// Whether it runs on the host whatever the device: a host function, a staged copy, or what
+  /// the device leaves to the CPU.
   [[nodiscard]] bool is_host_work() const noexcept;
   /// Whether it holds nothing but its own few bytes, so that it does not matter when it is freed.
   [[nodiscard]] bool is_light() const noexcept;

@@ -1,6 +1,7 @@
 #include <shoal/device.hpp>
 
 #include "runtime/registry.hpp"
+#include "runtime/self_test.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -26,7 +27,8 @@ std::optional<DeviceId> requested_device() {
   }
 }
 
-// A vendor's own backend comes before SYCL, which may list the same card.
+// A vendor's own backend comes before SYCL, which may list the same card. Metal computes on the
+// CPU, so it would only be slower.
 std::optional<Device> strongest_gpu() {
   for (const DeviceType type : {DeviceType::cuda, DeviceType::hip, DeviceType::sycl}) {
     std::multimap<double, int, std::greater<>> ranked;
@@ -38,7 +40,10 @@ std::optional<Device> strongest_gpu() {
     }
     for (const auto& [strength, index] : ranked) {
       try {
-        return Device::open({type, index});
+        if (const Device device = Device::open({type, index});
+            !runtime::is_untested_on_hardware(type) || runtime::passes_self_test(device)) {
+          return device;
+        }
       } catch (const Unavailable& error) {
         log::write(log::Level::info, error.what());
       }
@@ -129,6 +134,7 @@ std::vector<BackendStatus> backends() {
     } catch (const Error& error) {
       statuses.push_back({type, false, 0, error.what()});
     }
+    statuses.back().untested_on_hardware = runtime::is_untested_on_hardware(type);
   }
   return statuses;
 }

@@ -25,8 +25,8 @@ std::size_t index_of(MemoryKind kind) {
 DeviceState::DeviceState(DeviceId id, std::unique_ptr<backend::Device> device)
     : id_(id),
       device_(std::move(device)),
-      host_(dynamic_cast<backend::HostDevice*>(device_.get())),
-      discrete_(dynamic_cast<backend::DiscreteDevice*>(device_.get())) {}
+      host_(device_->as_host()),
+      discrete_(device_->as_discrete()) {}
 
 const DeviceInfo& DeviceState::info() {
   return info_.get([&] { return device_->info(); });

@@ -26,6 +26,8 @@ std::size_t index_of(MemoryKind kind);
 /// One pool for each kind.
 using PoolSet = std::array<std::shared_ptr<MemoryPool>, memory_kinds.size()>;
 
+enum class Verdict : std::uint8_t { none, passed, failed };
+
 /// An open device: the backend's, and what the runtime keeps for it. It is never destroyed.
 class DeviceState {
  public:
@@ -69,6 +71,8 @@ class DeviceState {
                                   std::unique_ptr<backend::Stream> adopted = nullptr);
   void close_lane(Lane& lane) noexcept;
   void sync();
+
+  std::atomic<Verdict> self_test{Verdict::none};
 
  private:
   [[noreturn]] void raise_fault(const char* call) const;

@@ -67,6 +67,7 @@ void Lane::prefetch_spent() const {
 
 backend::Stream* Lane::expose() {
   wait_until_issued(position(), std::nullopt);
+  stream_->expose();
   exposed_.store(true, std::memory_order_relaxed);
   return stream_.get();
 }
@@ -202,7 +203,8 @@ void Lane::launch_in_stream(Launch& launch) {
     }
     const backend::Custom* custom = launch.custom();
     if (custom != nullptr && custom->kind == backend::Custom::Kind::native) {
-      backend::perform(launch.permit.get(), [&] { custom->run(nullptr, stream_.get()); });
+      backend::perform(launch.permit.get(),
+                       [&] { stream_->run_body([&] { custom->run(nullptr, stream_.get()); }); });
     } else {
       stream_->launch(std::move(launch.work), std::move(launch.permit));
     }

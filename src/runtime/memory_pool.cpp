@@ -41,7 +41,9 @@ Block* MemoryPool::allocate(Index bytes, QueuePlace place) {
     refuse(bytes);
   }
   Block* block = reuse(round_up(bytes, alignment), size_class(bytes), place);
-  return block != nullptr ? block : find_room(bytes, place);
+  block = block != nullptr ? block : find_room(bytes, place);
+  block->requested.store(bytes, std::memory_order_relaxed);
+  return block;
 }
 
 Block* MemoryPool::find_room(Index bytes, QueuePlace place) {
@@ -206,7 +208,7 @@ void MemoryPool::release(Block* block) noexcept {
     cached_[block->bytes].push_back(block);
     return;
   }
-  const auto self = block->pool;  // once the lock is gone, the block may be too
+  const auto alive = block->pool;  // once the lock is gone, the block may be too
   leaving_.push_back(block);
   lock.unlock();
   collect();
@@ -236,6 +238,14 @@ std::optional<bool> MemoryPool::in_use_at(const void* address) {
   const std::lock_guard lock(mutex_);
   const Block* block = block_at(address);
   return block != nullptr ? std::optional(block->in_use) : std::nullopt;
+}
+
+std::optional<Index> MemoryPool::requested_at(const void* address) {
+  const std::lock_guard lock(mutex_);
+  const Block* block = block_at(address);
+  return block != nullptr && block->in_use && block->data == address && !block->source
+             ? std::optional(block->requested.load(std::memory_order_relaxed))
+             : std::nullopt;
 }
 
 void MemoryPool::trim() { give_back(true); }

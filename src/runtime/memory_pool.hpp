@@ -30,6 +30,7 @@ struct Block {
   bool in_use = true;  ///< Guarded by the pool's mutex.
 
   // While it is in use:
+  std::atomic<Index> requested{0};          ///< The bytes that the user asked for.
   std::shared_ptr<QueueState> queue;        ///< In whose order it will be released.
   std::shared_ptr<QueueState> released_on;  ///< Also this one's, if it was deallocated there.
   std::atomic<int> references{0};           ///< The user's, and one for each plan that keeps it.
@@ -65,6 +66,9 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
   Block* claim_raw(const void* address, Match match);
   /// Whether the address is in a block of this pool that is in use; nothing if it is in none.
   [[nodiscard]] std::optional<bool> in_use_at(const void* address);
+  /// The size that was asked for, of the block in use that starts there. Nothing for one from a
+  /// user's allocator, which may be a part of something larger.
+  [[nodiscard]] std::optional<Index> requested_at(const void* address);
 
   void set_limit(std::optional<Index> bytes);
   void set_caching(bool caching);

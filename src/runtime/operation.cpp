@@ -126,6 +126,15 @@ void* detail::Context::untyped_handle(Handle which) const {
   return site_.stream->native(which);
 }
 
+detail::Place detail::Context::place_of(const void* address) const {
+  const Place place = Access::state(site_.device)->discrete()->place_of(address);
+  if (place.buffer == nullptr) {
+    throw InvalidArgument(
+        formatted("binding: {} is not in memory of {}", address, to_string(site_.device.id())));
+  }
+  return place;
+}
+
 namespace runtime {
 
 Target target_of(DeviceType type) noexcept {

@@ -30,8 +30,13 @@ const std::filesystem::path& own_folder() {
 [[maybe_unused]] const auto& found_early = own_folder();
 
 const char* how_to_get(DeviceType type) {
-  return type == DeviceType::cuda ? "build Shoal with the CUDA toolkit's nvcc on the PATH"
-                                  : "run ./dev setup sycl, and build Shoal again";
+  switch (type) {
+    case DeviceType::cuda: return "build Shoal with the CUDA toolkit's nvcc on the PATH";
+    case DeviceType::hip:
+      return "build Shoal with ROCm's hipcc on the PATH, as after ./dev setup hip";
+    case DeviceType::metal: return "on macOS, run ./dev setup metal, and build Shoal again";
+    default: return "run ./dev setup sycl, and build Shoal again";
+  }
 }
 
 }  // namespace
@@ -43,12 +48,7 @@ std::unique_ptr<Backend> load_plugin(DeviceType type) {
   const std::string file =
       (folder ? std::filesystem::absolute(*folder) : own_folder()) / ("libshoal-" + name + ".so");
   if (std::error_code ignored; !std::filesystem::exists(file, ignored)) {
-    throw Unavailable(
-        type == DeviceType::hip || type == DeviceType::metal
-            ? formatted(
-                  "this version of Shoal has no {} backend; use cpu, or sim for a simulated GPU",
-                  name)
-            : formatted("its plugin, {}, is not there; {}", file, how_to_get(type)));
+    throw Unavailable(formatted("its plugin, {}, is not there; {}", file, how_to_get(type)));
   }
   void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {

@@ -103,6 +103,9 @@ void QueueState::run_inline(Command& command) {
     sync();
     return;
   }
+  if (lanes_[0]->exposed()) {  // the user's own work may be in the stream
+    lanes_[0]->wait_for(lanes_[0]->position());
+  }
   if (Witness::needed()) {
     witness_.submitting(0, command,
                         !serves_users_code() || launch == nullptr || launch->is_host_work());

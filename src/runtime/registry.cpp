@@ -36,6 +36,7 @@ backend::Backend& Registry::backend(DeviceType type) {
   if (!backend) {
     try {
       backend = make_backend(type);
+      loaded_in_[type] = process_generation();
     } catch (const Unavailable& error) {
       if (reported_.insert(type).second) {
         log::write(log::Level::info, formatted("{} is absent: {}", to_string(type), error.what()));
@@ -64,6 +65,11 @@ DeviceState& Registry::open(DeviceId id) {
       throw Unavailable(formatted("there {} {} {} device{}, numbered from 0",
                                   count == 1 ? "is" : "are", count, to_string(id.type),
                                   count == 1 ? "" : "s"));
+    }
+    if (id.type >= DeviceType::cuda && loaded_in_.at(id.type) != process_generation()) {
+      throw Unavailable(
+          "its driver was started before fork(), and does not work in the child; start a new "
+          "program instead");
     }
     device = std::make_unique<DeviceState>(id, source.open(id.index));
   } catch (const Unavailable& error) {

@@ -26,6 +26,10 @@ class Registry {
   /// Throws `Unavailable`, with the reason alone, if the backend cannot be used.
   backend::Backend& backend(DeviceType type);
   DeviceState& open(DeviceId id);
+  /// For work that another device leaves to it. Only the first call takes a lock.
+  const backend::HostDevice& cpu() {
+    return *cpu_.get([&] { return open(DeviceId::cpu()).host(); });
+  }
 
   // These two take no lock.
   [[nodiscard]] std::vector<DeviceState*> open_devices() const;
@@ -40,9 +44,11 @@ class Registry {
 
   // Guarded by the SetupLock.
   std::map<DeviceType, std::unique_ptr<backend::Backend>> backends_;
-  std::set<DeviceType> reported_;  // as absent, in the log
+  std::map<DeviceType, unsigned> loaded_in_;  // which generation of the process
+  std::set<DeviceType> reported_;             // as absent, in the log
   std::map<DeviceId, std::unique_ptr<DeviceState>> devices_;
   std::atomic<const Entry*> opened_{nullptr};
+  Lazy<const backend::HostDevice*> cpu_;
 };
 
 }  // namespace shoal::runtime

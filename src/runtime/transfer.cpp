@@ -1,5 +1,6 @@
 #include "runtime/transfer.hpp"
 
+#include "runtime/memory_pool.hpp"
 #include "runtime/registry.hpp"
 #include "support/arithmetic.hpp"
 #include "support/format.hpp"
@@ -49,6 +50,11 @@ Ends ends_at(const DeviceState& device, const backend::Addresses& addresses) {
   return ends;
 }
 
+bool fills_allocation(const DeviceState& device, const void* to, Index bytes) {
+  return std::ranges::any_of(device.shared_pools(),
+                             [&](const auto& pool) { return pool->requested_at(to) == bytes; });
+}
+
 template <class... Arguments>
 void transfer(DiscreteDevice& device, const Arguments&... arguments) {
   if (const std::string* fault = device.fault()) {
@@ -83,10 +89,7 @@ void run_leg(DiscreteDevice* device, const Level1& leg, std::span<std::byte> sta
   if (device != nullptr) {
     transfer(*device, leg, staging);
   } else {
-    Registry::instance()
-        .open(DeviceId::cpu())
-        .host()
-        ->compute({"copy", {}, leg}, backend::Serial::instance());
+    Registry::instance().cpu().compute({"copy", {}, leg}, backend::Serial::instance());
   }
 }
 
@@ -147,7 +150,8 @@ backend::Copy route_copy(const DeviceState& device, const char* call, const void
   return {from,
           to,
           bytes,
-          {source.owner, destination.owner, blocks || !source.reachable || !destination.reachable}};
+          {source.owner, destination.owner, blocks || !source.reachable || !destination.reachable},
+          own != nullptr && own->minds_partial_copies() && fills_allocation(device, to, bytes)};
 }
 
 backend::Route route_views(const DeviceState& device, const char* call, const Level1& copy) {

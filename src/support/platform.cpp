@@ -2,6 +2,7 @@
 
 #include "support/cgroup.hpp"
 #include "support/fork.hpp"
+#include "support/host_memory.hpp"
 #include "support/text.hpp"
 
 #include <dlfcn.h>
@@ -13,6 +14,10 @@
 #ifdef __linux__
 #include <sched.h>
 #include <sys/auxv.h>
+#endif
+#ifdef __APPLE__
+#include <mach/mach.h>
+#include <sys/sysctl.h>
 #endif
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -78,6 +83,15 @@ std::optional<CpuMask> process_mask() {
 }
 #endif
 
+#ifdef __APPLE__
+template <class T>
+std::optional<T> system_value(const char* name) {
+  T value{};
+  std::size_t size = sizeof value;
+  return sysctlbyname(name, &value, &size, nullptr, 0) == 0 ? std::optional(value) : std::nullopt;
+}
+#endif
+
 class BlockedSignals {
  public:
   BlockedSignals() {
@@ -125,7 +139,7 @@ constinit Explainer fault_explainer = nullptr;
 void on_fault(int signal, siginfo_t* info, void* context) {
   struct sigaction& stored = earlier_handlers[signal == SIGSEGV ? 0 : 1].action;
   const struct sigaction earlier = stored;
-  const bool sent = info->si_code <= 0;  // by kill()
+  const bool sent = info->si_code <= 0;  // by kill(), which macOS does not tell
   const bool has_function = earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN;
   if (sent && earlier.sa_handler == SIG_IGN) {
     return;
@@ -189,6 +203,10 @@ std::string cpu_name() {
   if (const auto name = trimmed(brand.data()); !name.empty()) {
     return std::string(name);
   }
+#elif defined(__APPLE__)
+  if (const auto brand = system_value<std::array<char, 256>>("machdep.cpu.brand_string")) {
+    return brand->data();
+  }
 #endif
   return cpu_architecture() + " processor";
 }
@@ -225,8 +243,32 @@ CpuFeatures cpu_features() {
           .fp16 = bit(first, 10),           // ASIMDHP
           .bf16 = bit(second, 14),          // BF16
           .int8 = bit(first, 20)};          // ASIMDDP
+#elif defined(__APPLE__)
+  const auto has = [](const char* name) { return system_value<int>(name).value_or(0) != 0; };
+  // Those before SME have matrix units too, but do not say so.
+  return {.matrix_units = has("hw.optional.arm.FEAT_SME") ? std::optional(true) : std::nullopt,
+          .fp16 = has("hw.optional.arm.FEAT_FP16"),
+          .bf16 = has("hw.optional.arm.FEAT_BF16"),
+          .int8 = has("hw.optional.arm.FEAT_DotProd")};
 #else
   return {};
+#endif
+}
+
+MemoryInfo memory() {
+#ifdef __APPLE__
+  const mach_port_t host = mach_host_self();
+  vm_statistics64_data_t pages{};
+  mach_msg_type_number_t words = HOST_VM_INFO64_COUNT;
+  const bool known =
+      host_statistics64(host, HOST_VM_INFO64, reinterpret_cast<host_info64_t>(&pages), &words) ==
+      KERN_SUCCESS;
+  mach_port_deallocate(mach_task_self(), host);
+  const Index free =
+      (Index{pages.free_count} + pages.inactive_count) * static_cast<Index>(vm_kernel_page_size);
+  return {known ? std::optional(free) : std::nullopt, system_value<Index>("hw.memsize"), true};
+#else
+  return host_memory("/");
 #endif
 }
 

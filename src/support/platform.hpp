@@ -1,5 +1,7 @@
 #pragma once
 
+#include <shoal/device_info.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -30,6 +32,9 @@ struct CpuFeatures {
   bool int8 = false;
 };
 CpuFeatures cpu_features();
+
+/// The host's, within the limits of the process.
+MemoryInfo memory();
 
 int process_id();
 

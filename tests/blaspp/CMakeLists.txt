@@ -14,6 +14,6 @@ if(SHOAL_BLASPP_INCLUDE_DIR)
 endif()
 
 # A sanitized library cannot be preloaded into Debian's programs.
-if(NOT SHOAL_SANITIZE)
+if(NOT SHOAL_SANITIZE AND NOT APPLE)
   add_subdirectory(netlib)
 endif()

@@ -175,6 +175,7 @@ TEST(Devices, ReportsWhatTheLibraryReports) {
     EXPECT_EQ(backend.at("usable"), expected[i].usable);
     EXPECT_EQ(backend.at("devices"), expected[i].devices);
     EXPECT_EQ(backend.at("reason"), expected[i].usable ? json() : json(expected[i].reason));
+    EXPECT_EQ(backend.at("untested_on_hardware"), expected[i].type >= DeviceType::cuda);
   }
 }
 
@@ -185,7 +186,7 @@ TEST(Devices, TheTableHasEachDeviceAndWhyEachBackendIsAbsent) {
                                  HasSubstr("SHOAL_DEVICE=sim")));
   for (const BackendStatus& backend : backends()) {
     if (!backend.usable) {
-      EXPECT_THAT(outcome.out, HasSubstr("absent: " + backend.reason));
+      EXPECT_THAT(outcome.out, HasSubstr("absent: " + backend.reason + " [untested on hardware]"));
     }
   }
 }
@@ -233,6 +234,14 @@ TEST(Devices, StillListsWhenTheDefaultDeviceIsMissing) {
 TEST(Check, PassesOnTheDeviceThatTheOptionNames) {
   const json document = run_json({"check", "--device", "sim:1"}, {{"SHOAL_DEVICE", "reference"}});
   EXPECT_THAT(document.dump(), AllOf(HasSubstr("sim:1"), Not(HasSubstr("reference:0"))));
+
+  // It is also a bug report.
+  EXPECT_EQ(document.at("properties").at("warp_size"), 32);
+  EXPECT_EQ(document.at("backends").size(), backends().size());
+  const json& system = document.at("system");
+  EXPECT_EQ(system.at("architecture"), Device::host().info().architecture.value());
+  EXPECT_EQ(system.at("environment").at("SHOAL_DEVICE"), "reference");
+  EXPECT_FALSE(system.at("environment").contains("PATH"));
 }
 
 TEST(Check, PassesOnTheDefaultDevice) {

@@ -69,7 +69,7 @@ check_fetch_content() {
   done
   build_consumer "$work/fetch_content" --no-warn-unused-cli "${options[@]}" \
     -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0 -DCMAKE_UNITY_BUILD=ON \
-    -DCMAKE_CXX_FLAGS=-DSHOAL_BASELINE_ONLY -DSHOAL_CUDA=OFF -DSHOAL_SYCL=OFF \
+    -DCMAKE_CXX_FLAGS=-DSHOAL_BASELINE_ONLY -DSHOAL_CUDA=OFF -DSHOAL_HIP=OFF -DSHOAL_SYCL=OFF \
     "-DSHOAL_URL=file://$repository" "-DSHOAL_COMMIT=$(git -C "$here" rev-parse HEAD)"
   "$work/fetch_content/consumer"
 }

@@ -15,6 +15,10 @@ shoal_add_test(runtime
 # A program of its own: once a sim device is open, every queue takes the path that reports to it.
 shoal_add_test(stress SOURCES stress_test.cpp LIBRARIES shoal_runtime_harness LABELS queue)
 
+if(APPLE)  # the rest read /proc, or fork a process that has threads
+  return()
+endif()
+
 # These open the devices that they need, so one run is enough.
 shoal_add_test(process
   SOURCES capability_test.cpp diagnostics_test.cpp process_test.cpp

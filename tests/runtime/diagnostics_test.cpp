@@ -127,7 +127,7 @@ TEST(Traces, AreNotWrittenByAForkedChild) {
   in_fresh_process([] {
     const TraceFile file;
     Queue queue{Device::host(), Mode::immediate};
-    const pid_t child = fork();
+    const pid_t child = fork_process();
     queue.call([] {});
     if (child == 0) {
       _exit(0);

@@ -23,7 +23,7 @@ constexpr bool sanitized = false;
 /// Runs `body` in a child made by fork(), where it must pass.
 void in_child(const Action& body) {
   std::fflush(nullptr);
-  const pid_t child = ::fork();
+  const pid_t child = fork_process();
   ASSERT_GE(child, 0);
   if (child == 0) {
     set_deadline();

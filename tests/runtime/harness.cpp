@@ -6,6 +6,8 @@
 #include <condition_variable>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <iostream>
 #include <latch>
 #include <mutex>
@@ -117,7 +119,7 @@ bool shares_host_memory(Device device) {
 
 Operation on_any_device(std::string_view name, const Action& body) {
   const auto any = [body](auto& /*context*/) { body(); };
-  return Operation{name, on_host(any), on_cuda(any), on_sycl(any)};
+  return Operation{name, on_host(any), on_cuda(any), on_hip(any), on_sycl(any), on_metal(any)};
 }
 
 void keep_busy(Queue& queue, std::chrono::milliseconds duration) {
@@ -155,6 +157,23 @@ void set_deadline() {
     std::_Exit(EXIT_FAILURE);
   });
   alarm(static_cast<unsigned>(deadline.count()));
+}
+
+pid_t fork_process() {
+#if defined(__SANITIZE_ADDRESS__) && defined(__linux__)
+  int quiet_looks = 0;
+  EXPECT_TRUE(eventually([&] {
+    int awake = 0;
+    for (const auto& task : std::filesystem::directory_iterator{"/proc/self/task"}) {
+      std::string status;
+      std::getline(std::ifstream{task.path() / "stat"}, status);
+      awake += status.find(") S ") == std::string::npos ? 1 : 0;
+    }
+    quiet_looks = awake == 1 ? quiet_looks + 1 : 0;
+    return quiet_looks == 3;
+  }));
+#endif
+  return fork();
 }
 
 void in_fresh_process(const Action& body, const char* log) {

@@ -5,6 +5,7 @@
 #include <shoal/shoal.hpp>
 
 #include <gtest/gtest.h>
+#include <sys/types.h>
 
 #include <array>
 #include <chrono>
@@ -119,6 +120,10 @@ void on_threads(int count, const std::function<void(int)>& body);
 
 /// Ends the process if the current test goes on for much longer. A forked child must renew it.
 void set_deadline();
+
+/// `fork()`. AddressSanitizer's allocator stays locked in the child if another thread is inside it,
+/// so under that it first waits until all others are asleep.
+pid_t fork_process();
 
 /// Runs `body` in a new run of this program, in which Shoal is not yet used provided that the test
 /// has not used it so far. It must pass, exit cleanly, and write to stderr what `log` matches.

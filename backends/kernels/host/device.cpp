@@ -2,21 +2,7 @@
 
 #include "support/scope_exit.hpp"
 
-#include <unistd.h>
-
 namespace shoal::gpu {
-
-KernelDevice::KernelDevice(DeviceId id) : id_(id), process_(getpid()) {}
-
-bool KernelDevice::in_forked_child() const noexcept { return getpid() != process_; }
-
-void KernelDevice::refuse_in_forked_child() const {
-  if (in_forked_child()) {
-    throw Unavailable(to_string(id_) +
-                      " was opened before fork(), and its driver does not work in the child; start "
-                      "a new program instead");
-  }
-}
 
 void* KernelDevice::allocate(Index bytes, MemoryKind kind) {
   refuse_in_forked_child();
@@ -43,7 +29,7 @@ void KernelDevice::deallocate(void* memory, Index bytes, MemoryKind kind) noexce
 void KernelDevice::prepare(backend::Work& work) {
   const backend::Operation& operation = work.operation;
   if (const auto type = operation.needs_fp64(); type && support(Precision::fp64) == Support::none) {
-    throw Unsupported(std::string(operation.name) + ": " + to_string(id_) + " (" + info().name +
+    throw Unsupported(std::string(operation.name) + ": " + to_string(id()) + " (" + info().name +
                       ") has no fp64 for " + backend::name_of(*type));
   }
   if (std::holds_alternative<backend::Copy>(operation.what)) {
@@ -127,7 +113,7 @@ void KernelDevice::transfer(const backend::Level1& copy, std::span<std::byte> st
   const Index bytes = std::ssize(staging);
   void* const twin = allocate(bytes, MemoryKind::device);
   if (twin == nullptr) {
-    throw OutOfMemory("copy: " + to_string(id_) + " has no memory to pack " +
+    throw OutOfMemory("copy: " + to_string(id()) + " has no memory to pack " +
                       std::to_string(bytes) + " bytes in");
   }
   const ScopeExit free_twin([&] { deallocate(twin, bytes, MemoryKind::device); });

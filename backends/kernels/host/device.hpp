@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backend/backend.hpp"
+#include "backend/process_bound.hpp"
 #include "kernels/host/chunks.hpp"
 #include "kernels/host/program.hpp"
 
@@ -37,14 +38,10 @@ class Sink {
   ~Sink() = default;
 };
 
-class KernelDevice : public backend::DiscreteDevice {
+class KernelDevice : public backend::DiscreteDevice, public backend::ProcessBound {
  public:
-  explicit KernelDevice(DeviceId id);
+  using ProcessBound::ProcessBound;
 
-  [[nodiscard]] DeviceId id() const { return id_; }
-  /// A GPU's runtime does not survive `fork()`.
-  [[nodiscard]] bool in_forked_child() const noexcept;
-  void refuse_in_forked_child() const;
   [[nodiscard]] ChunkCache& chunks() { return chunks_; }
 
   void* allocate(Index bytes, MemoryKind kind) final;
@@ -66,8 +63,6 @@ class KernelDevice : public backend::DiscreteDevice {
   /// Runs `use` on a stream that no queue has, and waits for it.
   void at_once(const std::function<void(KernelStream&)>& use);
 
-  const DeviceId id_;
-  const int process_;
   ChunkCache chunks_{*this};
   mutable std::mutex mutex_;
   // By their addresses. It saves asking the driver, which a forked child could not.

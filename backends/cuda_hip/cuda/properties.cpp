@@ -1,10 +1,11 @@
-// What a card says of itself, and what follows from its generation.
+// What follows from an NVIDIA card's generation.
 
-#include "cuda_hip/device.hpp"
+#include "cuda_hip/vendor.hpp"
+
+#include <cuda.h>
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 namespace shoal::cuda {
 namespace {
@@ -33,38 +34,17 @@ std::optional<Index> granularity_of(int index) {
 
 }  // namespace
 
-std::optional<int> attribute(int index, cudaDeviceAttr which) {
-  int value = 0;
-  return cudaDeviceGetAttribute(&value, which, index) == cudaSuccess ? std::optional(value)
-                                                                     : std::nullopt;
-}
-
-DeviceInfo read_info(int index) {
-  cudaDeviceProp card{};
-  if (const cudaError_t status = cudaGetDeviceProperties(&card, index); status != cudaSuccess) {
-    throw Unavailable(std::string("its properties cannot be read: ") + cudaGetErrorString(status));
-  }
-  DeviceInfo info;
-  info.name = card.name;
+void complete_info(int index, const cudaDeviceProp& card, DeviceInfo& info) {
   info.compute_capability = {card.major, card.minor};
   const int generation = info.compute_capability->number();
   info.architecture = "sm_" + std::to_string(generation);
-  info.multiprocessors = card.multiProcessorCount;
-  info.warp_size = card.warpSize;
-  info.warps_per_multiprocessor = card.maxThreadsPerMultiProcessor / card.warpSize;
-  info.max_threads_per_block = card.maxThreadsPerBlock;
-  info.shared_memory_per_block = static_cast<Index>(card.sharedMemPerBlock);
+  if (generation < SHOAL_OLDEST_ARCHITECTURE) {
+    throw Unavailable(
+        info.name + " is " + *info.architecture + ", but the kernels were built for sm_" +
+        std::to_string(SHOAL_OLDEST_ARCHITECTURE) + " and later; see SHOAL_CUDA_ARCHITECTURES");
+  }
   info.matrix_units = generation >= 70 && !(generation == 75 && lacks_tensor_cores(info.name));
   info.allocation_granularity = granularity_of(index);
-  if (std::array<char, 32> id{};
-      cudaDeviceGetPCIBusId(id.data(), id.size(), index) == cudaSuccess) {
-    std::ranges::transform(id, id.begin(), [](unsigned char letter) {
-      return static_cast<char>(std::tolower(letter));
-    });
-    info.pci_bus_id = id.data();
-  }
-  info.kernels = to_string(device_type);
-  return info;
 }
 
 Support support_of(int index, const DeviceInfo& info, Precision precision) {

@@ -4,18 +4,25 @@
 
 #include "cuda_hip/kernels.hpp"
 
-#include "double.hpp"
 #include "kernels/catalogue.hpp"
+#include "machine.hpp"
 
 #include <ucontext.h>
 
 #include <array>
 #include <csetjmp>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <utility>
 
-namespace shoal::cuda {
+void gpu_double::broken(const std::string& rule) {
+  std::fprintf(stderr, "the GPU double: %s\n", rule.c_str());
+  std::abort();
+}
+
+namespace shoal::cuda_hip {
 namespace {
 
 // `swapcontext` makes a system call, so it only starts each fiber, and `_longjmp` does the rest.
@@ -38,7 +45,7 @@ class Fibers {
         return;
       }
       if (ended_ > 0) {
-        cuda_double::broken("some threads of a block ended while others stood at a barrier");
+        gpu_double::broken("some threads of a block ended while others stood at a barrier");
       }
     }
   }
@@ -103,12 +110,12 @@ struct FiberBlock {
 };
 
 template <class K>
-std::function<void()> launch_of(const void* parameter, unsigned grid) {
+std::function<void()> launch_of(const void* parameter, unsigned grid, void (*check)(const void*)) {
   // A small grid makes every large launch go round.
-  return [arguments = *static_cast<const gpu::Arguments*>(parameter),
+  return [check, arguments = *static_cast<const gpu::Arguments*>(parameter),
           blocks = Index{std::min(grid, 7U)}] {
     if (arguments.tables != nullptr) {
-      cuda_double::require_on_device(arguments.tables);
+      check(arguments.tables);
     }
     static_assert(sizeof(typename K::Shared) <= 48U << 10U);
     const auto shared = std::make_unique<typename K::Shared>();
@@ -131,4 +138,4 @@ KernelEntry kernel_entry(gpu::Kernel kernel, backend::ElementType type) {
   return found;
 }
 
-}  // namespace shoal::cuda
+}  // namespace shoal::cuda_hip

@@ -1,31 +1,33 @@
-// What is particular to CUDA. These run against the double, and on a real card.
+// What is particular to CUDA and HIP. These run against the double, and on a real card.
 
 #include "blas/fixture.hpp"
 #include "runtime/harness.hpp"
-
-#include <cuda_runtime_api.h>
+#include "vendor_test.hpp"
 
 #include <cstdlib>
 #include <set>
-#include <thread>
 
 namespace shoal::test {
 namespace {
 
-class Cuda : public TwoQueues {};
+class Card : public TwoQueues {};
 
-TEST_F(Cuda, DescribesItsCard) {
-  ASSERT_EQ(device.id().type, DeviceType::cuda);
+TEST_F(Card, DescribesItself) {
+  ASSERT_EQ(device.id().type, vendor);
   const DeviceInfo& info = device.info();
-  EXPECT_EQ(info.architecture, "sm_" + std::to_string(info.compute_capability->number()));
-  EXPECT_EQ(info.warp_size, 32);
+  EXPECT_TRUE(info.architecture->starts_with(
+      info.compute_capability ? "sm_" + std::to_string(info.compute_capability->number()) : "gfx"));
+  EXPECT_TRUE(info.warp_size == 32 || (!is_cuda && info.warp_size == 64));
+  EXPECT_TRUE(mentions(info.driver.value(), {"built with"}));
   EXPECT_GE(info.total_warps(), 32);
+#ifndef __HIP_PLATFORM_NVIDIA__
   EXPECT_GE(info.allocation_granularity, 4096);
+#endif
   EXPECT_EQ(info.pci_bus_id->size(), std::string{"0000:00:00.0"}.size());
   EXPECT_LE(device.memory().free, device.memory().total);
 }
 
-TEST_F(Cuda, AnAdoptedStreamIsOrderedAndOutlivesAllOfShoals) {
+TEST_F(Card, AnAdoptedStreamIsOrderedAndOutlivesAllOfShoals) {
   const DeviceGuard guard{device};
   cudaStream_t stream = nullptr;
   void* memory = nullptr;
@@ -34,7 +36,7 @@ TEST_F(Cuda, AnAdoptedStreamIsOrderedAndOutlivesAllOfShoals) {
   auto* const foreign = static_cast<double*>(memory);
   {
     Queue adopted = Queue::adopt(device, stream);
-    EXPECT_EQ(adopted.native<CudaContext>().stream(), stream);
+    EXPECT_EQ(stream_of(adopted.native<VendorContext>()), stream);
     EXPECT_EQ(owner_of(foreign)->device, device);
     adopted.fill(foreign, 2, 14.0);
     ASSERT_EQ(cudaMemsetAsync(foreign + 1, 0, sizeof(double), stream), cudaSuccess);
@@ -48,37 +50,52 @@ TEST_F(Cuda, AnAdoptedStreamIsOrderedAndOutlivesAllOfShoals) {
   EXPECT_EQ(found, (Doubles{42, 0}));
   EXPECT_EQ(cudaFree(memory), cudaSuccess);
   EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
-  EXPECT_TRUE(refused([&] { Queue::adopt(device, cudaStreamPerThread); }, {"cudaStreamPerThread"}));
+  EXPECT_TRUE(refused([&] { Queue::adopt(device, cudaStreamPerThread); },
+                      {to_string(vendor) + "StreamPerThread"}));
 }
 
-TEST_F(Cuda, ABodysWorkLandsInQueueOrderBehindAHostFunction) {
+TEST_F(Card, ABodysWorkLandsInQueueOrderBehindAHostFunction) {
   auto x = filled(queue, 2, 1);
   const Hold hold{queue};
-  queue.run(on_cuda([data = x.data()](CudaContext& context) {
-    EXPECT_EQ(cudaMemsetAsync(data, 0, sizeof(double), context.stream()), cudaSuccess);
-  }));
+  const auto body = [data = x.data()](auto& context) {
+    if constexpr (std::is_same_v<decltype(context), VendorContext&>) {
+      EXPECT_EQ(cudaMemsetAsync(data, 0, sizeof(double), stream_of(context)), cudaSuccess);
+    }
+  };
+  queue.run(on_cuda(body), on_hip(body));
   scal(queue, 3, column(x.data(), 2));
   hold.release();
   EXPECT_EQ(download(queue, x), (Doubles{0, 3}));
 }
 
-TEST_F(Cuda, EachLaneHasHandlesOfItsOwn) {
+#ifndef __HIP_PLATFORM_NVIDIA__  // which has none of AMD's libraries
+TEST_F(Card, EachLaneHasHandlesOfItsOwn) {
   std::set<void*> handles;
   queue.fork(3);
   for (int lane = 0; lane < 6; ++lane, queue.revolve()) {
-    const auto context = queue.native<CudaContext>();
+    const auto context = queue.native<VendorContext>();
     handles.insert({context.stream(), context.blas_handle(), context.sparse_handle()});
   }
   queue.join();
   EXPECT_EQ(handles.size(), 9);
 }
+#endif
 
-TEST_F(Cuda, RefusesMoreManagedMemoryThanIsFree) {
+TEST_F(Card, AnEventOutlivesItsQueue) {
+  const Event event = Queue{device}.record();
+  device.pool().trim();
+  EXPECT_TRUE(event.ready());
+  event.sync();
+  queue.wait(event);
+  EXPECT_TRUE(multiplies(queue));
+}
+
+TEST_F(Card, RefusesMoreManagedMemoryThanIsFree) {
   EXPECT_THROW((Buffer<char>{queue, *device.memory().total + 1, MemoryKind::unified}), OutOfMemory);
   EXPECT_TRUE(multiplies(queue));
 }
 
-TEST_F(Cuda, APlanOfGraphsKeepsItsOrderAroundAHostFunction) {
+TEST_F(Card, APlanOfGraphsKeepsItsOrderAroundAHostFunction) {
   auto x = filled(queue, 4, 1);
   const auto all = gathered(column(x.data(), 2), {x.data(), x.data() + 2});
   Plan plan = queue.plan([&] {
@@ -101,9 +118,10 @@ class Routes : public Observer {
   std::set<std::string> seen;
 };
 
-TEST(CudaRoutes, EveryFormOfCublasAgreesWithTheOracle) {
-  if (std::getenv("SHOAL_CUDA_ROUTE") == nullptr) {
-    GTEST_SKIP() << "it needs SHOAL_CUDA_ROUTE=cublas, to route small items";
+TEST(LibraryRoutes, EveryFormAgreesWithTheOracle) {
+  if (std::getenv(is_cuda ? "SHOAL_CUDA_ROUTE" : "SHOAL_HIP_ROUTE") == nullptr) {
+    GTEST_SKIP()
+        << "it needs SHOAL_CUDA_ROUTE=library or SHOAL_HIP_ROUTE=library, to route small items";
   }
   using namespace validation;
   const auto routes = std::make_shared<Routes>();
@@ -124,9 +142,12 @@ TEST(CudaRoutes, EveryFormOfCublasAgreesWithTheOracle) {
     recipe.count = std::min<Index>(recipe.count, 3);
     ASSERT_TRUE(passed(check(queue, generate(recipe), {.from_plan = seed % 11 == 0})));
   }
-  for (const char* route :
-       {"gemm", "strided gemm", "pointer gemm", "grouped gemm", "trsm", "pointer trsm"}) {
-    EXPECT_TRUE(routes->seen.contains(std::string{"cuBLAS "} + route)) << route;
+  const std::string library = is_cuda ? "cuBLAS " : "rocBLAS ";
+  for (const char* route : {"gemm", "strided gemm", "pointer gemm"}) {
+    EXPECT_TRUE(routes->seen.contains(library + route)) << route;
+  }
+  for (const char* route : {"grouped gemm", "trsm", "pointer trsm"}) {
+    EXPECT_EQ(routes->seen.contains(library + route), is_cuda) << route;
   }
 }
 

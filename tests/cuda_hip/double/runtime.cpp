@@ -1,4 +1,4 @@
-// The double of CUDA's runtime.
+// The double of the runtime.
 
 #include "double.hpp"
 
@@ -13,10 +13,23 @@
 #include <mutex>
 #include <optional>
 #include <set>
+#include <utility>
 #include <vector>
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
+#ifdef SHOAL_FOR_HIP
+#define CUevent_st ihipEvent_t
+#define CUgraph_st ihipGraph
+#define CUgraphExec_st hipGraphExec
+#define CUstream_st ihipStream_t
+#define cudaErrorIllegalAddress hipErrorIllegalAddress
+#define cudaErrorInvalidConfiguration hipErrorInvalidConfiguration
+#define cudaErrorInvalidResourceHandle hipErrorInvalidHandle
+#endif
+
+using shoal::MemoryKind;
+constexpr bool is_hip = shoal::SHOAL_VENDOR::device_type == shoal::DeviceType::hip;
 using Step = std::function<void()>;
 using Time = std::optional<std::chrono::steady_clock::time_point>;
 
@@ -26,7 +39,7 @@ struct CUgraph_st {
   cudaGraphNode_t add(const cudaGraphNode_t* after, std::size_t count, Step step) {
     const auto last = [&] { return reinterpret_cast<cudaGraphNode_t>(&steps.back()); };
     if (!steps.empty() && (count != 1 || *after != last())) {
-      cuda_double::broken("a node of a graph may run before the one that was added before it");
+      gpu_double::broken("a node of a graph may run before the one that was added before it");
     }
     steps.push_back(std::move(step));
     return last();
@@ -36,6 +49,7 @@ struct CUgraphExec_st : CUgraph_st {};
 
 struct Backlog {
   std::deque<Step> steps;
+  bool destroyed = false;
 
   void run_one() {
     const Step step = std::move(steps.front());
@@ -55,6 +69,11 @@ struct CUevent_st {
   std::shared_ptr<Backlog> backlog = nullptr;
   std::shared_ptr<Time> reached = nullptr;
 
+  void require_stream() const {
+    if (is_hip && backlog && backlog->destroyed) {
+      gpu_double::broken("HIP reads the stream of an event, which was destroyed");
+    }
+  }
   [[nodiscard]] bool pending() const { return reached && !*reached; }
   void finish() const {
     while (pending()) {
@@ -63,12 +82,13 @@ struct CUevent_st {
   }
 };
 
-namespace cuda_double {
+namespace gpu_double {
+inline namespace SHOAL_VENDOR {
 namespace {
 
 struct Allocation {
   std::size_t bytes;
-  cudaMemoryType type;
+  MemoryKind type;
   int card;
 };
 
@@ -76,10 +96,12 @@ struct State {
   std::recursive_mutex mutex;
   std::array<Card, 2> cards;
   std::array<bool, 2> contexts{};
+  std::array<bool, 2> drops_kernels{};
   std::array<std::size_t, 2> used{};
   std::map<const char*, Allocation, std::greater<>> memory;
   std::set<cudaStream_t> streams;
   std::map<std::string, int> calls;
+  bool torn_down = false;
   cudaError_t planned = cudaSuccess;
   cudaError_t sticky = cudaSuccess;
 };
@@ -90,6 +112,7 @@ State& state() {
 }
 
 thread_local int current = -1;
+thread_local cudaError_t last_error = cudaSuccess;
 
 const Allocation* allocation_at(const void* address) {
   const auto* byte = static_cast<const char*>(address);
@@ -102,16 +125,21 @@ const Allocation* allocation_at(const void* address) {
 template <class Body>
 cudaError_t in_context(const char* name, const Body& body) {
   const std::lock_guard lock(state().mutex);
-  count(name);
+  [[maybe_unused]] static const int at_exit = std::atexit([] { state().torn_down = true; });
+  if (is_hip && state().torn_down) {
+    broken(std::string(name) + " was called after HIP's static objects were destroyed");
+  }
+  count(name + to_string(shoal::SHOAL_VENDOR::device_type).size());
   set_current_card(std::max(current, 0));
   const cudaError_t status = state().sticky != cudaSuccess ? state().sticky : body();
+  last_error = status != cudaSuccess && status != cudaErrorNotReady ? status : last_error;
   return state().sticky != cudaSuccess ? state().sticky : status;
 }
 
-#define CALL(...)                                          \
-  cuda_double::in_context(__func__, [&]() -> cudaError_t { \
-    __VA_ARGS__;                                           \
-    return cudaSuccess;                                    \
+#define CALL(...)                                         \
+  gpu_double::in_context(__func__, [&]() -> cudaError_t { \
+    __VA_ARGS__;                                          \
+    return cudaSuccess;                                   \
   })
 
 CUstream_st& live(cudaStream_t stream) {
@@ -121,12 +149,12 @@ CUstream_st& live(cudaStream_t stream) {
   return *stream;
 }
 
-cudaError_t allocate(void** memory, std::size_t bytes, cudaMemoryType type) {
+cudaError_t allocate(void** memory, std::size_t bytes, MemoryKind type) {
   std::size_t& used = state().used.at(current);
-  if (bytes > state().cards.at(current).bytes - (type == cudaMemoryTypeDevice ? used : 0)) {
+  if (bytes > state().cards.at(current).bytes - (type == MemoryKind::device ? used : 0)) {
     return cudaErrorMemoryAllocation;
   }
-  used += type == cudaMemoryTypeDevice ? bytes : 0;
+  used += type == MemoryKind::device ? bytes : 0;
   *memory = std::aligned_alloc(256, (bytes + 255) / 256 * 256);
   std::memset(*memory, 0xff, std::min<std::size_t>(bytes, 1U << 20U));
   state().memory[static_cast<char*>(*memory)] = {bytes, type, current};
@@ -135,13 +163,19 @@ cudaError_t allocate(void** memory, std::size_t bytes, cudaMemoryType type) {
 
 void release(void* memory, bool pinned) {
   const auto found = state().memory.find(static_cast<char*>(memory));
-  if (found == state().memory.end() || (found->second.type == cudaMemoryTypeHost) != pinned) {
+  if (found == state().memory.end() || (found->second.type == MemoryKind::pinned) != pinned) {
     broken("memory was freed by the wrong call, or twice");
   }
   state().used.at(found->second.card) -=
-      found->second.type == cudaMemoryTypeDevice ? found->second.bytes : 0;
+      found->second.type == MemoryKind::device ? found->second.bytes : 0;
   state().memory.erase(found);
   std::free(memory);
+}
+
+Step launch(int index, const void* function, const void* parameter, unsigned grid) {
+  return state().drops_kernels.at(index) ? Step([] {})
+                                         : reinterpret_cast<Kernel*>(const_cast<void*>(function))(
+                                               parameter, grid, require_on_device);
 }
 
 void drain(CUstream_st& stream) {
@@ -154,6 +188,7 @@ void drain(CUstream_st& stream) {
 
 Card& card(int index) { return state().cards.at(index); }
 int current_card() { return current; }
+void drop_kernels(int index) { state().drops_kernels.at(index) = true; }
 void fail_next(cudaError_t status) { state().planned = status; }
 
 bool has_context(int index) {
@@ -169,7 +204,7 @@ void set_current_card(int index) {
   }
 }
 
-void count(const char* name) {
+void count(const std::string& name) {
   const std::lock_guard lock(state().mutex);
   ++state().calls[name];
 }
@@ -177,11 +212,6 @@ void count(const char* name) {
 int calls(const std::string& name) {
   const std::lock_guard lock(state().mutex);
   return state().calls[name];
-}
-
-void broken(const std::string& rule) {
-  std::fprintf(stderr, "the CUDA double: %s\n", rule.c_str());
-  std::abort();
 }
 
 void require_on_device(const void* address) {
@@ -204,23 +234,23 @@ void enqueue(cudaStream_t stream, Step step) {
   stream->backlog->steps.push_back(guarded);
 }
 
-}  // namespace cuda_double
+}  // namespace SHOAL_VENDOR
+}  // namespace gpu_double
 
-using cuda_double::card;
-using cuda_double::current;
-using cuda_double::enqueue;
-using cuda_double::live;
-using cuda_double::state;
+using gpu_double::card;
+using gpu_double::current;
+using gpu_double::enqueue;
+using gpu_double::live;
+using gpu_double::state;
 
 const char* cudaGetErrorString(cudaError_t /*status*/) { return "an error of the double"; }
 const char* cudaGetErrorName(cudaError_t status) {
-  return status == cudaErrorIllegalAddress ? "cudaErrorIllegalAddress" : "cudaErrorUnknown";
+  return status == cudaErrorIllegalAddress ? "ErrorIllegalAddress" : "ErrorUnknown";
 }
-cudaError_t cudaGetLastError() { return cudaSuccess; }
-cudaError_t cudaDriverGetVersion(int* version) { return *version = CUDART_VERSION, cudaSuccess; }
+cudaError_t cudaGetLastError() { return std::exchange(gpu_double::last_error, cudaSuccess); }
 cudaError_t cudaGetDeviceCount(int* count) { return *count = 2, cudaSuccess; }
 cudaError_t cudaGetDevice(int* index) { return *index = std::max(current, 0), cudaSuccess; }
-cudaError_t cudaSetDevice(int index) { return cuda_double::set_current_card(index), cudaSuccess; }
+cudaError_t cudaSetDevice(int index) { return gpu_double::set_current_card(index), cudaSuccess; }
 cudaError_t cudaDeviceCanAccessPeer(int* can, int /*index*/, int /*peer*/) {
   return *can = 1, cudaSuccess;
 }
@@ -235,10 +265,13 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int index) {
   properties->major = card(index).major;
   properties->minor = card(index).minor;
   properties->multiProcessorCount = card(index).multiprocessors;
-  properties->warpSize = 32;
+  properties->warpSize = card(index).wave;
   properties->maxThreadsPerMultiProcessor = 2048;
   properties->maxThreadsPerBlock = 1024;
   properties->sharedMemPerBlock = 48U << 10U;
+#ifdef SHOAL_FOR_HIP
+  card(index).target.copy(properties->gcnArchName, sizeof properties->gcnArchName - 1);
+#endif
   return cudaSuccess;
 }
 
@@ -254,20 +287,71 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   return CALL(*total = card(current).bytes; *free = *total - state().used.at(current));
 }
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
-  return CALL(return cuda_double::allocate(memory, bytes, cudaMemoryTypeDevice));
+  return CALL(return gpu_double::allocate(memory, bytes, MemoryKind::device));
 }
 cudaError_t cudaMallocManaged(void** memory, std::size_t bytes, unsigned /*flags*/) {
-  return CALL(return cuda_double::allocate(memory, bytes, cudaMemoryTypeManaged));
+  return CALL(return gpu_double::allocate(memory, bytes, MemoryKind::unified));
 }
+cudaError_t cudaFree(void* memory) { return CALL(gpu_double::release(memory, false)); }
+cudaError_t cudaFreeHost(void* memory) { return CALL(gpu_double::release(memory, true)); }
+
+#ifdef SHOAL_FOR_HIP
+
+hipError_t hipRuntimeGetVersion(int* version) { return *version = HIP_VERSION, hipSuccess; }
+
+hipError_t hipDeviceSynchronize() {
+  return CALL(for (hipStream_t stream : state().streams) { gpu_double::drain(*stream); });
+}
+
+hipError_t hipHostMalloc(void** memory, std::size_t bytes, unsigned flags) {
+  if ((flags & hipHostMallocCoherent) == 0) {
+    gpu_double::broken("pinned memory that is not coherent");
+  }
+  return CALL(return gpu_double::allocate(memory, bytes, MemoryKind::pinned));
+}
+
+// As ROCm 5 has it: pageable memory is an error, and managed memory is the host's.
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t* found, const void* address) {
+  return gpu_double::in_context(__func__, [&] {
+    const auto* known = gpu_double::allocation_at(address);
+    if (known == nullptr) {
+      return hipErrorInvalidValue;
+    }
+    *found = {known->type == MemoryKind::device ? hipMemoryTypeDevice : hipMemoryTypeHost,
+              known->card,
+              const_cast<void*>(address),
+              nullptr,
+              known->type == MemoryKind::unified ? 1 : 0,
+              0};
+    return hipSuccess;
+  });
+}
+
+hipError_t hipMemPrefetchAsync(const void* /*memory*/, std::size_t /*bytes*/, int /*place*/,
+                               hipStream_t stream) {
+  return CALL(enqueue(stream, [] {}));
+}
+
+hipError_t hipMemGetAllocationGranularity(std::size_t* bytes,
+                                          const hipMemAllocationProp* /*memory*/,
+                                          hipMemAllocationGranularity_flags /*which*/) {
+  return *bytes = 4096, hipSuccess;
+}
+
+#else
+
+cudaError_t cudaDriverGetVersion(int* version) { return *version = CUDART_VERSION, cudaSuccess; }
+
 cudaError_t cudaHostAlloc(void** memory, std::size_t bytes, unsigned /*flags*/) {
-  return CALL(return cuda_double::allocate(memory, bytes, cudaMemoryTypeHost));
+  return CALL(return gpu_double::allocate(memory, bytes, MemoryKind::pinned));
 }
-cudaError_t cudaFree(void* memory) { return CALL(cuda_double::release(memory, false)); }
-cudaError_t cudaFreeHost(void* memory) { return CALL(cuda_double::release(memory, true)); }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* found, const void* address) {
-  return CALL(const auto* known = cuda_double::allocation_at(address);
-              found->type = known != nullptr ? known->type : cudaMemoryTypeUnregistered;
+  return CALL(const auto* known = gpu_double::allocation_at(address);
+              found->type = known == nullptr                    ? cudaMemoryTypeUnregistered
+                            : known->type == MemoryKind::device ? cudaMemoryTypeDevice
+                            : known->type == MemoryKind::pinned ? cudaMemoryTypeHost
+                                                                : cudaMemoryTypeManaged;
               found->device = known != nullptr ? known->card : -2);
 }
 
@@ -282,30 +366,33 @@ cudaError_t cudaMemPrefetchAsync(const void* /*memory*/, std::size_t /*bytes*/, 
   return CALL(enqueue(stream, [] {}));
 }
 
+#endif
+
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   return CALL(if (flags != cudaStreamNonBlocking) {
-    cuda_double::broken("a stream that waits for stream 0");
+    gpu_double::broken("a stream that waits for stream 0");
   } state()
                   .streams.insert(*stream = new CUstream_st{current}));
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  return CALL(cuda_double::drain(live(stream)); state().streams.erase(stream); delete stream);
+  return CALL(gpu_double::drain(live(stream)); stream->backlog->destroyed = true;
+              state().streams.erase(stream); delete stream);
 }
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return CALL(cuda_double::drain(live(stream)));
+  return CALL(gpu_double::drain(live(stream)));
 }
 
 // With pageable memory, or between pinned ones, it blocks, as the real one may.
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind /*kind*/,
                             cudaStream_t stream) {
   return CALL(enqueue(stream, [=] { std::memcpy(to, from, bytes); });
-              const auto* target = cuda_double::allocation_at(to);
-              const auto* source = cuda_double::allocation_at(from);
+              const auto* target = gpu_double::allocation_at(to);
+              const auto* source = gpu_double::allocation_at(from);
               if (target == nullptr || source == nullptr ||
-                  (target->type == cudaMemoryTypeHost && source->type == cudaMemoryTypeHost)) {
-                cuda_double::count("a blocking copy");
-                cuda_double::drain(*stream);
+                  (target->type == MemoryKind::pinned && source->type == MemoryKind::pinned)) {
+                gpu_double::count("a blocking copy");
+                gpu_double::drain(*stream);
               });
 }
 
@@ -315,16 +402,18 @@ cudaError_t cudaMemsetAsync(void* to, int value, std::size_t bytes, cudaStream_t
 
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 /*block*/, void** parameters,
                              std::size_t /*shared*/, cudaStream_t stream) {
-  auto* const kernel = reinterpret_cast<cuda_double::Kernel*>(const_cast<void*>(function));
-  return grid.x == 0 ? cudaErrorInvalidConfiguration
-                     : CALL(enqueue(stream, kernel(parameters[0], grid.x)));
+  return grid.x == 0
+             ? cudaErrorInvalidConfiguration
+             : CALL(enqueue(stream, gpu_double::launch(current, function, parameters[0], grid.x)));
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   return CALL(*event = new CUevent_st{current, (flags & cudaEventDisableTiming) == 0});
 }
 cudaError_t cudaEventDestroy(cudaEvent_t event) { return CALL(delete event); }
-cudaError_t cudaEventSynchronize(cudaEvent_t event) { return CALL(event->finish()); }
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  return CALL(event->require_stream(); event->finish());
+}
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return CALL(if (live(stream).card != event->card) {
@@ -336,14 +425,14 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 
 // Each look lets the stream take one step.
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return CALL(if (event->pending()) {
+  return CALL(event->require_stream(); if (event->pending()) {
     event->backlog->run_one();
     return cudaErrorNotReady;
   });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
-  return CALL(enqueue(stream, [bound = *event] { bound.finish(); }));
+  return CALL(event->require_stream(); enqueue(stream, [bound = *event] { bound.finish(); }));
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t from, cudaEvent_t to) {
@@ -361,8 +450,14 @@ cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) {
 cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                    const cudaGraphNode_t* after, std::size_t count,
                                    const cudaKernelNodeParams* call) {
-  auto* const kernel = reinterpret_cast<cuda_double::Kernel*>(call->func);
-  return CALL(*node = graph->add(after, count, kernel(call->kernelParams[0], call->gridDim.x)));
+#ifdef SHOAL_FOR_HIP  // early ROCm 5 reads the parameters at each run
+  const Step step = [kept = *call, index = current] {
+    gpu_double::launch(index, kept.func, kept.kernelParams[0], kept.gridDim.x)();
+  };
+#else
+  const Step step = gpu_double::launch(current, call->func, call->kernelParams[0], call->gridDim.x);
+#endif
+  return CALL(*node = graph->add(after, count, step));
 }
 
 cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* node, cudaGraph_t graph,

@@ -1,8 +1,8 @@
 // The doubles of what the plugin loads by name: the driver, cuBLAS and cuSPARSE.
 
-#include "backend/element.hpp"
-#include "cuda_hip/vendor.hpp"
-#include "double.hpp"
+#include "blas.hpp"
+
+#include <cublas_v2.h>
 
 #include <shoal/error.hpp>
 
@@ -13,40 +13,9 @@
 namespace shoal::cuda {
 namespace {
 
-using backend::ElementType;
-using backend::Number;
-using cuda_double::broken;
-
-struct Handle {
-  cudaStream_t stream = nullptr;
-};
-
-/// A column-major matrix, after its `op`.
-struct Argument {
-  const void* data;
-  int ld;
-  ElementType type;
-  cublasOperation_t op = CUBLAS_OP_N;
-
-  void check(int rows, int cols) const {
-    cuda_double::require_on_device(data);
-    if (rows <= 0 || cols <= 0 || ld < (op == CUBLAS_OP_N ? rows : cols) ||
-        reinterpret_cast<std::uintptr_t>(data) % backend::size_of(type) != 0) {
-      broken("cuBLAS was given an empty matrix, a short leading dimension or an unaligned one");
-    }
-  }
-  [[nodiscard]] char* at(Index i, Index j) const {
-    return static_cast<char*>(const_cast<void*>(data)) +
-           (op == CUBLAS_OP_N ? i + j * ld : j + i * ld) * backend::size_of(type);
-  }
-  Number operator()(int i, int j) const {
-    return backend::conjugate_if(op == CUBLAS_OP_C, backend::load_number(at(i, j), type));
-  }
-  void set(int i, int j, Number value) const {
-    backend::visit_element(
-        type, [&]<class T>(T) { *reinterpret_cast<T*>(at(i, j)) = backend::number_as<T>(value); });
-  }
-};
+Turn turn_of(cublasOperation_t op) {
+  return op == CUBLAS_OP_N ? Turn::none : op == CUBLAS_OP_T ? Turn::transpose : Turn::adjoint;
+}
 
 ElementType element_of(cudaDataType type, cublasComputeType_t compute) {
   const bool wide = type == CUDA_R_64F || type == CUDA_C_64F;
@@ -59,50 +28,14 @@ ElementType element_of(cudaDataType type, cublasComputeType_t compute) {
                               : ElementType::c32;
 }
 
-// `place(i)` gives item i's three addresses when the work runs, since a list of them is on the
-// device.
-template <class Place>
-int multiply(Handle* handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k,
-             const void* alpha, int lda, int ldb, const void* beta, int ldc, ElementType type,
-             int count, Place place) {
-  cuda_double::enqueue(handle->stream, [=, scale = backend::load_number(alpha, type),
-                                        keep = backend::load_number(beta, type)] {
-    for (int item = 0; item < count; ++item) {
-      const std::array<const void*, 3> data = place(item);
-      const Argument a{data[0], lda, type, op_a}, b{data[1], ldb, type, op_b},
-          c{data[2], ldc, type};
-      a.check(m, k);
-      b.check(k, n);
-      c.check(m, n);
-      for (int j = 0; j < n; ++j) {
-        for (int i = 0; i < m; ++i) {
-          Number sum = 0;
-          for (int p = 0; p < k; ++p) {
-            sum += a(i, p) * b(p, j);
-          }
-          c.set(i, j, scale * sum + (keep == 0.0 ? 0 : keep * c(i, j)));
-        }
-      }
-    }
-  });
-  return 0;
-}
-
-using List = const void* const*;
-
-auto from_lists(List a, List b, List c) {
-  cuda_double::require_on_device(a);
-  return [=](int i) { return std::array{a[i], b[i], c[i]}; };
-}
-
 int gemm_strided(Handle* handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
                  int k, const void* alpha, const char* a, cudaDataType data, int lda,
                  long long a_step, const char* b, cudaDataType, int ldb, long long b_step,
                  const void* beta, char* c, cudaDataType, int ldc, long long c_step, int count,
                  cublasComputeType_t compute) {
   const ElementType type = element_of(data, compute);
-  return multiply(handle, op_a, op_b, m, n, k, alpha, lda, ldb, beta, ldc, type, count,
-                  [=, size = backend::size_of(type)](int i) {
+  return multiply(handle, turn_of(op_a), turn_of(op_b), m, n, k, alpha, lda, ldb, beta, ldc, type,
+                  count, [=, size = backend::size_of(type)](int i) {
                     return std::array<const void*, 3>{a + i * a_step * size, b + i * b_step * size,
                                                       c + i * c_step * size};
                   });
@@ -120,7 +53,7 @@ int gemm_pointers(Handle* handle, cublasOperation_t op_a, cublasOperation_t op_b
                   int k, const void* alpha, List a, cudaDataType data, int lda, List b,
                   cudaDataType, int ldb, const void* beta, List c, cudaDataType, int ldc, int count,
                   cublasComputeType_t compute) {
-  return multiply(handle, op_a, op_b, m, n, k, alpha, lda, ldb, beta, ldc,
+  return multiply(handle, turn_of(op_a), turn_of(op_b), m, n, k, alpha, lda, ldb, beta, ldc,
                   element_of(data, compute), count, from_lists(a, b, c));
 }
 
@@ -131,9 +64,9 @@ int gemm_grouped(Handle* handle, const cublasOperation_t* op_a, const cublasOper
                  const int* counts, cublasComputeType_t compute) {
   const ElementType type = element_of(data, compute);
   for (int g = 0, first = 0; g < groups; first += counts[g++]) {
-    multiply(handle, op_a[g], op_b[g], m[g], n[g], k[g], alpha + g * backend::size_of(type), lda[g],
-             ldb[g], beta + g * backend::size_of(type), ldc[g], type, counts[g],
-             from_lists(a + first, b + first, c + first));
+    multiply(handle, turn_of(op_a[g]), turn_of(op_b[g]), m[g], n[g], k[g],
+             alpha + g * backend::size_of(type), lda[g], ldb[g], beta + g * backend::size_of(type),
+             ldc[g], type, counts[g], from_lists(a + first, b + first, c + first));
   }
   return backend::is_complex(type) ? CUBLAS_STATUS_NOT_SUPPORTED : 0;
 }
@@ -143,7 +76,7 @@ void solve(bool left, bool lower, bool unit, int m, int n, Number alpha, const A
   const int order = left ? m : n;
   a.check(order, order);
   b.check(m, n);
-  const bool forwards = left == (lower == (a.op == CUBLAS_OP_N));
+  const bool forwards = left == (lower == (a.op == Turn::none));
   for (int line = 0; line < (left ? n : m); ++line) {
     std::vector<Number> x(order);
     for (int step = 0; step < order; ++step) {
@@ -162,39 +95,33 @@ template <ElementType Type, bool Batched>
 int trsm(Handle* handle, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op,
          cublasDiagType_t diag, int m, int n, const void* alpha, const void* a, int lda,
          const void* b, int ldb, int count) {
-  cuda_double::enqueue(
+  gpu_double::enqueue(
       handle->stream, [=, scale = backend::load_number(alpha, Type), items = Batched ? count : 1] {
         for (int i = 0; i < items; ++i) {
           solve(side == CUBLAS_SIDE_LEFT, fill == CUBLAS_FILL_MODE_LOWER, diag == CUBLAS_DIAG_UNIT,
-                m, n, scale, {Batched ? static_cast<List>(a)[i] : a, lda, Type, op},
+                m, n, scale, {Batched ? static_cast<List>(a)[i] : a, lda, Type, turn_of(op)},
                 {Batched ? static_cast<List>(b)[i] : b, ldb, Type});
         }
       });
   return 0;
 }
 
-int create(Handle** handle) { return cuda_double::count("a new handle"), *handle = new Handle, 0; }
-int set_stream(Handle* handle, cudaStream_t stream) { return handle->stream = stream, 0; }
-int set_mode(Handle* /*handle*/, int mode) { return mode; }  // each default is 0
 // A context is its card's number plus one.
-int get_context(std::intptr_t* context) { return *context = cuda_double::current_card() + 1, 0; }
-int set_context(std::intptr_t context) {
-  return cuda_double::set_current_card(static_cast<int>(context) - 1), 0;
+int get_context(std::intptr_t* context) { return *context = gpu_double::current_card() + 1, 0; }
+int make_context_current(std::intptr_t context) {
+  return gpu_double::set_current_card(static_cast<int>(context) - 1), 0;
 }
 int context_state(int card, unsigned* /*flags*/, int* active) {
-  return *active = int{cuda_double::has_context(card)}, 0;
+  return *active = int{gpu_double::has_context(card)}, 0;
 }
 int granularity(std::size_t* bytes) { return *bytes = 2U << 20U, 0; }
 
 }  // namespace
 
 void* find_symbol(Library library, const char* name) {
-  const auto entry = [](const char* symbol, auto* function) {
-    return std::pair<const std::string, void*>{symbol, reinterpret_cast<void*>(function)};
-  };
   static const auto* const symbols =
       new std::map{entry("cuCtxGetCurrent", get_context),
-                   entry("cuCtxSetCurrent", set_context),
+                   entry("cuCtxSetCurrent", make_context_current),
                    entry("cuDevicePrimaryCtxGetState", context_state),
                    entry("cuMemGetAllocationGranularity", granularity),
                    entry("cublasCreate_v2", create),
@@ -217,10 +144,10 @@ void* find_symbol(Library library, const char* name) {
                    entry("cublasCtrsmBatched", trsm<ElementType::c32, true>),
                    entry("cublasZtrsm_v2", trsm<ElementType::c64, false>),
                    entry("cublasZtrsmBatched", trsm<ElementType::c64, true>)};
-  if (library != Library::driver && std::getenv("CUDA_DOUBLE_NO_LIBRARIES") != nullptr) {
+  if (library != Library::driver && std::getenv("GPU_DOUBLE_NO_LIBRARIES") != nullptr) {
     throw Unavailable(file_of(library) + " cannot be used");
   }
-  cuda_double::count(name);
+  gpu_double::count(name);
   return symbols->at(name);
 }
 

@@ -1,0 +1,2 @@
+#!/bin/sh
+exec "$SHOAL_ZIG" ar "$@"

@@ -1,0 +1,90 @@
+if(NOT TARGET shoal-cuda AND NOT TARGET shoal-hip)
+  return()
+endif()
+
+add_library(gpu_double_kernels SHARED double/kernels.cpp)
+target_link_libraries(gpu_double_kernels PRIVATE shoal_internal)
+target_compile_options(gpu_double_kernels PRIVATE -O1 -U_FORTIFY_SOURCE)  # it forbids jumps between stacks
+
+# use_headers_of(TARGET HOST_CODE): it sees the vendor's headers as that part of a plugin does.
+function(use_headers_of target host)
+  target_include_directories(${target} SYSTEM PRIVATE $<TARGET_PROPERTY:${host},INTERFACE_SYSTEM_INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${target} PRIVATE $<TARGET_PROPERTY:${host},INTERFACE_COMPILE_DEFINITIONS>)
+  target_compile_options(${target} PRIVATE "-DSHOAL_HIP_CALL(function)=function")
+  target_link_libraries(${target} PRIVATE shoal_internal)
+endfunction()
+
+set(kernel_files ${CMAKE_CURRENT_BINARY_DIR}/rocblas)
+file(WRITE ${kernel_files}/TensileLibrary_lazy_gfx90a.dat "")
+
+# on_double(NAME VENDOR ENVIRONMENT COMMAND...)
+function(on_double name vendor environment)
+  add_test(NAME ${name}.${vendor}_double COMMAND ${ARGN})
+  set_tests_properties(${name}.${vendor}_double PROPERTIES LABELS ${vendor} TIMEOUT 600 ENVIRONMENT
+    "SHOAL_DEVICE=${vendor};SHOAL_PLUGIN_DIR=${CMAKE_CURRENT_BINARY_DIR}/${vendor};ROCBLAS_TENSILE_LIBPATH=${kernel_files};${environment}")
+endfunction()
+
+foreach(vendor cuda hip)
+  if(NOT TARGET shoal-${vendor})
+    continue()
+  endif()
+  set(host shoal_${vendor}_host)
+
+  # The plugin's own host code, over the double in place of the vendor's libraries and compiler.
+  add_library(${vendor}_double SHARED double/runtime.cpp)
+  use_headers_of(${vendor}_double ${host})
+  target_link_libraries(${vendor}_double PUBLIC gpu_double_kernels shoal)
+  add_library(${vendor}_double_plugin MODULE double/${vendor}.cpp)
+  target_link_libraries(${vendor}_double_plugin PRIVATE ${host} shoal_gpu_host ${vendor}_double)
+  shoal_link_as_plugin(${vendor}_double_plugin)
+  set_target_properties(${vendor}_double_plugin PROPERTIES
+    OUTPUT_NAME shoal-${vendor} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${vendor})
+
+  add_executable(test_${vendor}_double card_test.cpp double_test.cpp ${vendor}_test.cpp)
+  use_headers_of(test_${vendor}_double ${host})
+  target_link_libraries(test_${vendor}_double PRIVATE shoal_blas_fixture shoal_runtime_harness ${vendor}_double)
+
+  string(TOUPPER ${vendor} upper)
+  on_double(plugin ${vendor} "" test_${vendor}_double --gtest_filter=Card.*:*Double.*-*Peer)
+  on_double(routes ${vendor} SHOAL_${upper}_ROUTE=library test_${vendor}_double --gtest_filter=LibraryRoutes.*)
+  on_double(runtime ${vendor} "" test_runtime)
+  on_double(check ${vendor} "" shoal_cli check)
+endforeach()
+
+if(TARGET shoal-cuda)
+  on_double(blaspp cuda "" test_blaspp)
+
+  # For a real card, in the GPU bundle.
+  find_package(CUDAToolkit REQUIRED)
+  add_executable(test_cuda EXCLUDE_FROM_ALL card_test.cpp)
+  use_headers_of(test_cuda shoal_cuda_host)
+  target_link_libraries(test_cuda PRIVATE shoal_blas_fixture shoal_runtime_harness CUDA::cudart_static)
+
+  # The real plugin loads without any library of NVIDIA's, and says what is missing.
+  add_test(NAME cuda.loads COMMAND shoal_cli devices)
+  set_tests_properties(cuda.loads PROPERTIES LABELS cuda
+    PASS_REGULAR_EXPRESSION "\ncuda(:0 | +absent: [^\n]*NVIDIA driver)")
+endif()
+
+if(TARGET shoal-hip)
+  # Without a card the plugin never asks for its kernels, so the test loads them itself.
+  add_test(NAME hip.loads COMMAND ${CMAKE_COMMAND} -E env
+    LD_PRELOAD=$<TARGET_FILE:shoal-hip-kernels> $<TARGET_FILE:shoal_cli> devices)
+  set_tests_properties(hip.loads PROPERTIES LABELS hip FAIL_REGULAR_EXPRESSION "cannot be preloaded"
+    PASS_REGULAR_EXPRESSION "\nhip(:0 | +absent: HIP finds no device)")
+endif()
+
+if(TARGET shoal_hip_nvidia)
+  add_executable(test_hip_nvidia EXCLUDE_FROM_ALL card_test.cpp)
+  use_headers_of(test_hip_nvidia shoal_hip_nvidia_host)
+  target_link_libraries(test_hip_nvidia PRIVATE shoal_blas_fixture shoal_runtime_harness CUDA::cudart_static)
+endif()
+
+if(TARGET shoal-cuda AND TARGET shoal-hip)
+  set(both ${CMAKE_CURRENT_BINARY_DIR}/both)
+  file(MAKE_DIRECTORY ${both})
+  foreach(vendor cuda hip)
+    file(CREATE_LINK ../${vendor}/libshoal-${vendor}.so ${both}/libshoal-${vendor}.so SYMBOLIC)
+  endforeach()
+  on_double(beside_cuda hip SHOAL_PLUGIN_DIR=${both} test_hip_double --gtest_filter=*Peer)
+endif()

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "cuda_hip/vendor.hpp"
+#include "machine.hpp"
+
+#include <functional>
+#include <string>
+
+// A test double of the runtime and the BLAS of CUDA or of HIP, with two cards. It follows the
+// documented rules and ends the process when one is broken. Work runs only when it is waited for,
+// and the kernels are the real ones, on the host. It says nothing about a real driver.
+//
+// Like the plugin it is written with CUDA's names, and compiled once for each.
+namespace gpu_double {
+inline namespace SHOAL_VENDOR {
+
+struct Card {
+  std::string name = "Double";
+  int major = 9;
+  int minor = 0;
+  int multiprocessors = 4;
+  std::string target = "gfx90a:sramecc+:xnack-";  ///< For HIP.
+  int wave = shoal::SHOAL_VENDOR::device_type == shoal::DeviceType::hip ? 64 : 32;
+  std::size_t bytes = std::size_t{4} << 30U;
+};
+
+/// A test may change it before the backend is loaded.
+Card& card(int index);
+/// Whether anything has built a context on a card.
+bool has_context(int index);
+/// How often a call was made, by its name; one of the runtime's without "cuda" or "hip".
+int calls(const std::string& name);
+/// The next step that runs fails with this, and so does every later call.
+void fail_next(cudaError_t status);
+/// From now on the kernels of a card do nothing, and nothing says so.
+void drop_kernels(int index);
+
+// These are for the double's other files.
+
+void count(const std::string& name);
+void enqueue(cudaStream_t stream, std::function<void()> step);
+int current_card();
+void set_current_card(int index);
+/// Ends the process unless a kernel could touch it.
+void require_on_device(const void* address);
+
+}  // namespace SHOAL_VENDOR
+}  // namespace gpu_double

@@ -10,6 +10,9 @@ namespace {
 
 constexpr long double most_ratio = 30;
 
+// On arm64 macOS a long double is a double.
+constexpr bool squares_fit = sizeof(long double) > sizeof(double);
+
 /// A matrix in `long double`.
 class WideMatrix {
  public:
@@ -62,7 +65,7 @@ class WideMatrix {
     long double sum = 0;
     for (Index i = 0; i < rows; ++i) {
       const Number x = (*this)(i, j);
-      sum += std::sqrt(x.real() * x.real() + x.imag() * x.imag());
+      sum += squares_fit ? std::sqrt(x.real() * x.real() + x.imag() * x.imag()) : std::abs(x);
     }
     return sum;
   }
@@ -178,7 +181,8 @@ class LapackJudge {
       require(l(k, k).real() > 0 && l(k, k).imag() == 0, "the diagonal holds ", l(k, k));
     }
     const WideMatrix a = original(order);
-    require_ratio("L L^H - A", a.less_product(l, l.turned(true)).norm(), a.norm() * order);
+    require_ratio("L L^H - A", a.less_product(l, l.turned(true)).norm(),
+                  a.norm() * static_cast<long double>(order));
   }
 
   void judge_lu() {
@@ -207,7 +211,8 @@ class LapackJudge {
                          return i > j ? lu(i, j) : i == j ? 1 : 0;
                        }};
     const WideMatrix u{steps, a.cols, [&](Index i, Index j) { return i <= j ? lu(i, j) : 0; }};
-    require_ratio("P L U - A", a.less_product(l, u).norm(), a.norm() * a.cols);
+    require_ratio("P L U - A", a.less_product(l, u).norm(),
+                  a.norm() * static_cast<long double>(a.cols));
   }
 
   void judge_use() {
@@ -228,7 +233,8 @@ class LapackJudge {
       const WideMatrix one{x.rows, x.rows, [](Index i, Index j) { return i == j ? 1 : 0; }};
       const WideMatrix rest =
           problem_.is_cholesky() ? one.less_product(a, x) : one.less_product(x, a);
-      require_ratio("the inverse", rest.norm(), a.norm() * x.norm() * x.rows);
+      require_ratio("the inverse", rest.norm(),
+                    a.norm() * x.norm() * static_cast<long double>(x.rows));
     } else {
       const WideMatrix system = op == Op::none ? a : a.turned(op == Op::adjoint);
       const WideMatrix rest = b.less_product(system, x);

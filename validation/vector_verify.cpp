@@ -89,6 +89,7 @@ class VectorJudge {
   [[nodiscard]] Bounded reduction() const {
     const View& view = problem_.a.items[item_];
     Bounded sum;
+    Exact excess;  // Kahan's, for where a long double is a double
     Index largest = -1;
     double largest_size = -1;
     for (Index j = 0; j < view.cols; ++j) {
@@ -99,7 +100,9 @@ class VectorJudge {
                            : problem_.routine == VectorRoutine::dotu ? x * y
                            : problem_.routine == VectorRoutine::nrm2 ? std::norm(x)
                                                                      : size_by_parts(x);
-        sum = {sum.value + term, sum.slack + std::abs(term)};
+        const Exact next = sum.value + (term - excess);
+        excess = (next - sum.value) - (term - excess);
+        sum = {next, sum.slack + std::abs(term)};
         // Ties are those of the element type, in which the BLAS adds the two parts.
         const Value stored = problem_.a.get(view, i, j);
         const double size =

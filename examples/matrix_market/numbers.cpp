@@ -2,8 +2,14 @@
 
 #include <fmt/format.h>
 
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
+
+#include <cerrno>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <string>
 #include <system_error>
 
@@ -17,6 +23,20 @@ std::errc parse_all(std::string_view text, Number& value) {
   const auto result = std::from_chars(begin, end, value);
   return result.ptr == end ? result.ec : std::errc::invalid_argument;
 }
+
+#ifdef __APPLE__  // Apple's library parses reals only from macOS 26 on
+std::errc parse_all(const std::string& text, double& value) {
+  char* end = nullptr;
+  errno = 0;
+  value = strtod_l(text.c_str(), &end, nullptr);
+  if (text.empty() || end != text.data() + text.size() ||
+      text.find_first_of("xX") != std::string::npos) {
+    return std::errc::invalid_argument;
+  }
+  return errno == ERANGE && (value == 0 || std::isinf(value)) ? std::errc::result_out_of_range
+                                                              : std::errc{};
+}
+#endif
 
 /// Respells a number for `std::from_chars`, which, unlike `strtod`, ignores the locale.
 std::string in_c_spelling(std::string_view word) {

@@ -30,7 +30,8 @@ TEST(Plugins, NoVendorLibraryIsLoadedUntilItIsAskedFor) {
   std::ostringstream maps;
   maps << std::ifstream{"/proc/self/maps"}.rdbuf();
   EXPECT_TRUE(mentions(maps.str(), {"libshoal.so"}));
-  for (const char* library : {"libshoal-", "libcud", "libcublas", "libsycl", "libOpenCL"}) {
+  for (const char* library :
+       {"libshoal-", "libcud", "libcublas", "libamdhip", "libsycl", "libOpenCL"}) {
     EXPECT_FALSE(mentions(maps.str(), {library}));
   }
 }

@@ -101,6 +101,7 @@ struct State {
   std::map<const char*, Allocation, std::greater<>> memory;
   std::set<cudaStream_t> streams;
   std::map<std::string, int> calls;
+  bool started = false;
   bool torn_down = false;
   cudaError_t planned = cudaSuccess;
   cudaError_t sticky = cudaSuccess;
@@ -125,7 +126,9 @@ const Allocation* allocation_at(const void* address) {
 template <class Body>
 cudaError_t in_context(const char* name, const Body& body) {
   const std::lock_guard lock(state().mutex);
-  [[maybe_unused]] static const int at_exit = std::atexit([] { state().torn_down = true; });
+  if (!std::exchange(state().started, true)) {
+    std::atexit([] { state().torn_down = true; });
+  }
   if (is_hip && state().torn_down) {
     broken(std::string(name) + " was called after HIP's static objects were destroyed");
   }

@@ -1,0 +1,58 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  linux:
+    name: Linux ${{ matrix.name }}, ${{ matrix.preset }}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - {name: x86-64, runner: ubuntu-24.04, preset: release, toolchains: blaspp sycl hip}
+          - {name: x86-64, runner: ubuntu-24.04, preset: asan}
+          - {name: x86-64, runner: ubuntu-24.04, preset: tsan}
+          - {name: Arm, runner: ubuntu-24.04-arm, preset: release}
+    steps:
+      - uses: actions/checkout@v4
+      - if: matrix.toolchains
+        uses: mamba-org/setup-micromamba@v2
+      - if: matrix.toolchains
+        run: ./dev setup ${{ matrix.toolchains }}
+      - run: ./dev test ${{ matrix.preset }}
+
+  lint:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: ./dev lint
+
+  macos:
+    name: macOS, with Metal
+    runs-on: macos-26
+    timeout-minutes: 60
+    env:
+      SHOAL_TOOLCHAINS: ${{ github.workspace }}/build/toolchains
+      MTL_DEBUG_LAYER: 1
+    steps:
+      - uses: actions/checkout@v4
+      - run: brew install cli11 fmt googletest highway hwloc ninja nlohmann-json
+      - run: ./dev setup metal
+      - run: cmake --preset release -DSHOAL_METAL=ON "-DSHOAL_TOOLCHAINS=$SHOAL_TOOLCHAINS"
+      - run: cmake --build --preset release
+      - run: build/release/bin/shoal check --device metal:0 --json
+      - run: ctest --preset release --parallel 3

@@ -18,6 +18,7 @@ set(SHOAL_CUDA AUTO CACHE STRING "Build the CUDA plugin: ON, OFF, or AUTO if nvc
 set(SHOAL_HIP AUTO CACHE STRING "Build the HIP plugin: ON, OFF, or AUTO if hipcc is found")
 set(SHOAL_METAL AUTO CACHE STRING "Build the Metal plugin: ON, OFF, or AUTO if metal-cpp is found on macOS")
 set(SHOAL_SYCL AUTO CACHE STRING "Build the SYCL plugin: ON, OFF, or AUTO if icpx is found")
+set(SHOAL_MPI AUTO CACHE STRING "Make shoal::mpi and its programs: ON, OFF, or AUTO if an MPI is found")
 option(SHOAL_WERROR "Treat warnings as errors" OFF)
 set(SHOAL_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize: address,undefined or thread")
 option(SHOAL_SANITIZE_KERNELS "Whether those also cover the CPU's kernels, which is slow" ON)
@@ -28,6 +29,14 @@ include(cmake/Settings.cmake)
 
 add_subdirectory(src)
 add_subdirectory(backends)
+
+if(SHOAL_MPI)
+  set(shoal_mpi_scope GLOBAL)
+  include(cmake/shoal-mpi.cmake)
+  if(NOT TARGET shoal::mpi AND NOT SHOAL_MPI STREQUAL AUTO)
+    message(FATAL_ERROR "SHOAL_MPI is on, but no MPI was found: run ./dev setup mpi, or set MPI_CXX_COMPILER")
+  endif()
+endif()
 
 add_subdirectory(validation)
 add_subdirectory(cli)

@@ -31,4 +31,10 @@ if(TARGET shoal-cuda)
   set_target_properties(shoal-bench-cuda PROPERTIES UNITY_BUILD ON)
 endif()
 
+include(${PROJECT_SOURCE_DIR}/cmake/MpiFlavours.cmake)
+foreach(flavour ${SHOAL_MPI_FLAVOURS})
+  shoal_add_mpi_program(shoal-bench-mpi ${flavour} mpi.cpp)
+  set_target_properties(shoal-bench-mpi.${flavour} PROPERTIES EXCLUDE_FROM_ALL ON)
+endforeach()
+
 add_subdirectory(overheads)

@@ -7,18 +7,20 @@ install(TARGETS shoal EXPORT shoal INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDED
 install(DIRECTORY include/shoal TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 
-if(SHOAL_BUILD_CLI)
-  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_property(TARGET shoal_cli APPEND PROPERTY
-    INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${bin_to_lib})
-  install(TARGETS shoal_cli)
-endif()
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+foreach(program shoal_cli shoal-mpi-check)
+  if(TARGET ${program})
+    set_property(TARGET ${program} APPEND PROPERTY
+      INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${bin_to_lib})
+    install(TARGETS ${program})
+  endif()
+endforeach()
 
 # The library is shared and its dependencies are private, so the package looks for none.
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/shoal)
 install(EXPORT shoal NAMESPACE shoal:: FILE shoal-targets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(shoal-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/shoal-config.cmake ${PROJECT_BINARY_DIR}/shoal-config-version.cmake
+install(FILES cmake/shoal-config.cmake cmake/shoal-mpi.cmake ${PROJECT_BINARY_DIR}/shoal-config-version.cmake
   DESTINATION ${package_dir})
 
 file(RELATIVE_PATH lib_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_PREFIX})

@@ -19,7 +19,7 @@ lint_format() {
 
 # The files in scripts/ share their variables, so they are checked as parts of ./dev.
 lint_scripts() {
-  on_sources dev .ci/run '*.sh' scripts/run_on_gpu ':!scripts/*.sh' -- \
+  on_sources dev .ci/run '*.sh' scripts/mpirun scripts/run_on_gpu ':!scripts/*.sh' -- \
     shellcheck --external-sources --check-sourced
 }
 

@@ -1,7 +1,7 @@
 # What each job needs. To add a toolchain, write a function toolchain_NAME that appends to
 # `packages` or calls require_conda, and list NAME here if `./dev setup` should offer it.
 
-optional_toolchains=(lint peers plots blaspp sycl hip metal cuda12 aarch64 macos)
+optional_toolchains=(lint peers plots blaspp sycl hip metal mpi cuda12 aarch64 macos)
 
 # Ubuntu 22.04 predates Highway 1.0.3.
 highway_is_packaged() {
@@ -75,6 +75,10 @@ toolchain_metal() {
   mv -- "$prefix"/wheel/mlx/include/metal_cpp/* "$prefix"
   rm -rf -- "$prefix/wheel"
   echo "$wheel" >"$prefix/.shoal-steps"
+}
+
+toolchain_mpi() {
+  packages+=(mpich libmpich-dev openmpi-bin libopenmpi-dev)
 }
 
 # The compiler, the static runtime and headers.

@@ -120,5 +120,16 @@ shoal_add_whole_part(shoal_runtime
   runtime/witness.cpp)
 target_link_libraries(shoal_runtime PRIVATE nlohmann_json::nlohmann_json)
 
+# The logic of <shoal/mpi.hpp>. The calls of MPI are in that header, so this needs none.
+shoal_add_whole_part(shoal_ranks
+  mpi/agreement.cpp
+  mpi/collectives.cpp
+  mpi/exchange.cpp
+  mpi/failure.cpp
+  mpi/partition.cpp
+  mpi/place.cpp
+  mpi/sharing.cpp
+  mpi/staging.cpp)
+
 # A part of its own, so that a test can put a double in its place.
 shoal_add_part(shoal_plugins runtime/plugins.cpp)

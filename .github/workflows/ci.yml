@@ -21,7 +21,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {name: x86-64, runner: ubuntu-24.04, preset: release, toolchains: blaspp sycl hip}
+          - {name: x86-64, runner: ubuntu-24.04, preset: release, toolchains: blaspp sycl hip mpi}
           - {name: x86-64, runner: ubuntu-24.04, preset: asan}
           - {name: x86-64, runner: ubuntu-24.04, preset: tsan}
           - {name: Arm, runner: ubuntu-24.04-arm, preset: release}

@@ -14,12 +14,12 @@ namespace {
 
 class Device final : public backend::HostDevice {
  public:
-  Device(Isa isa, int threads) : isa_(isa), threads_(threads) {}
+  Device(Isa isa, const backend::Workers& pool) : isa_(isa), pool_(pool) {}
 
   [[nodiscard]] DeviceInfo info() const override {
     DeviceInfo info = HostDevice::info();
     info.kernels = name_of(isa_);
-    info.threads = threads_;
+    info.threads = pool_.threads();
     return info;
   }
 
@@ -55,7 +55,7 @@ class Device final : public backend::HostDevice {
 
  private:
   Isa isa_;
-  int threads_;
+  const backend::Workers& pool_;
   std::tuple<const KernelSet<float>*, const KernelSet<double>*, const KernelSet<Complex32>*,
              const KernelSet<Complex64>*>
       kernels_{kernel_set<float>(isa_), kernel_set<double>(isa_), kernel_set<Complex32>(isa_),
@@ -64,24 +64,24 @@ class Device final : public backend::HostDevice {
 
 class Backend final : public backend::Backend {
  public:
-  explicit Backend(int threads) : threads_(threads) {}
+  explicit Backend(const backend::Workers& pool) : pool_(pool) {}
 
   [[nodiscard]] int count() const override { return 1; }
 
   std::unique_ptr<backend::Device> open(int /*index*/) override {
-    return std::make_unique<Device>(isa_, threads_);
+    return std::make_unique<Device>(isa_, pool_);
   }
 
  private:
   Isa isa_ = choose_isa();
-  int threads_;
+  const backend::Workers& pool_;
 };
 
 }  // namespace
 }  // namespace cpu
 
 std::unique_ptr<backend::Backend> backend::make_cpu_backend(Workers& workers) {
-  return std::make_unique<cpu::Backend>(workers.threads());
+  return std::make_unique<cpu::Backend>(workers);
 }
 
 }  // namespace shoal

@@ -7,6 +7,11 @@ set_target_properties(shoal_block_jacobi PROPERTIES UNITY_BUILD ON)
 add_executable(block_jacobi_cg main.cpp)
 target_link_libraries(block_jacobi_cg PRIVATE shoal_block_jacobi fmt::fmt-header-only)
 
+if(TARGET shoal::mpi)
+  add_executable(block_jacobi_cg_mpi main_mpi.cpp)
+  target_link_libraries(block_jacobi_cg_mpi PRIVATE shoal_block_jacobi shoal::mpi fmt::fmt-header-only)
+endif()
+
 if(TARGET shoal-cuda)
   find_package(CUDAToolkit REQUIRED)
   target_sources(shoal_block_jacobi PRIVATE product_cuda.cpp)

@@ -16,12 +16,12 @@ constexpr Index iterations_per_look = 6;
 class Iteration {
  public:
   Iteration(shoal::Queue& queue, const LinearMap& a, const LinearMap& precondition,
-            const std::vector<double>& b)
-      : queue_(queue), a_(a), precondition_(precondition), r_(upload(queue, b)) {
+            const std::vector<double>& b, const Across* across)
+      : queue_(queue), a_(a), precondition_(precondition), across_(across), r_(upload(queue, b)) {
     queue.fill(x_.data(), x_.size(), 0);
     precondition(r_.span(), p_.span());
-    shoal::dot(queue, vector(r_), vector(p_), scalar(rho));
-    shoal::nrm2(queue, vector(r_), scalar(residual));
+    dot(r_, p_, scalar(rho));
+    measure_residual();
     queue.copy(scalars_.data() + residual, seen_.data() + residual, 1);
   }
 
@@ -30,7 +30,7 @@ class Iteration {
     for (Index i = 0; i < iterations_per_look; ++i) {
       step(scalar(curvatures + i));
     }
-    shoal::nrm2(queue_, vector(r_), scalar(residual));
+    measure_residual();
     queue_.copy(scalars_.data(), seen_.data(), seen_.size());
   }
 
@@ -53,18 +53,32 @@ class Iteration {
   }
   std::span<double> scalar(Index which) { return scalars_.span().subspan(which, 1); }
 
+  void dot(shoal::Buffer<double>& x, shoal::Buffer<double>& y, std::span<double> result) {
+    shoal::dot(queue_, vector(x), vector(y), result);
+    if (across_ != nullptr) {
+      across_->sum(result.data());
+    }
+  }
+
+  void measure_residual() {
+    shoal::nrm2(queue_, vector(r_), scalar(residual));
+    if (across_ != nullptr) {
+      across_->norm(scalar(residual).data());
+    }
+  }
+
   // `divide` makes 0 of 0 / 0, so an exact solution stays put until the host looks.
   void step(std::span<double> curvature) {
     const auto by_factor = shoal::indirect(scalar(factor).data());
     a_(p_.span(), z_.span());
-    shoal::dot(queue_, vector(p_), vector(z_), curvature);
+    dot(p_, z_, curvature);
     shoal::divide(queue_, scalar(rho), curvature, scalar(factor));
     shoal::axpy(queue_, by_factor, vector(p_), vector(x_));
     shoal::scal(queue_, -1, shoal::column(scalar(factor).data(), 1));
     shoal::axpy(queue_, by_factor, vector(z_), vector(r_));
 
     precondition_(r_.span(), z_.span());
-    shoal::dot(queue_, vector(r_), vector(z_), scalar(next_rho));
+    dot(r_, z_, scalar(next_rho));
     shoal::divide(queue_, scalar(next_rho), scalar(rho), scalar(factor));
     queue_.copy(scalar(next_rho).data(), scalar(rho).data(), 1);
     shoal::axpy(queue_, by_factor, vector(p_), vector(z_));
@@ -76,6 +90,7 @@ class Iteration {
   shoal::Queue& queue_;
   const LinearMap& a_;
   const LinearMap& precondition_;
+  const Across* across_;
   shoal::Buffer<double> r_;
   shoal::Buffer<double> x_{queue_, r_.size()};
   shoal::Buffer<double> p_{queue_, r_.size()};
@@ -87,15 +102,18 @@ class Iteration {
 }  // namespace
 
 Solution conjugate_gradients(shoal::Queue& queue, const LinearMap& a, const LinearMap& precondition,
-                             const std::vector<double>& b, double tolerance, Index max_iterations) {
-  Iteration iteration{queue, a, precondition, b};
-  const shoal::Plan plan = queue.plan([&] { iteration.advance(); });
+                             const std::vector<double>& b, double reduction, Index max_iterations,
+                             const Across* across) {
+  Iteration iteration{queue, a, precondition, b, across};
+  // A collective waits for the queue, which nothing in a plan may do.
+  const shoal::Plan plan =
+      across == nullptr ? queue.plan([&] { iteration.advance(); }) : shoal::Plan{};
   queue.sync();
-  const double goal = tolerance * iteration.seen_residual();
+  const double goal = reduction * iteration.seen_residual();
 
   Solution solution{std::vector<double>(b.size())};
   while (!solution.converged && solution.iterations < max_iterations) {
-    queue.run(plan);
+    across == nullptr ? queue.run(plan) : iteration.advance();
     queue.sync();
     solution.converged = iteration.seen_residual() <= goal;
     for (const double curvature : iteration.seen_curvatures()) {

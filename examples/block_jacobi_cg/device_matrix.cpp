@@ -23,6 +23,9 @@ namespace {
 }  // namespace
 
 void DeviceMatrix::multiply(shoal::Queue& queue, std::span<const double> x, std::span<double> y) {
+  if (y.empty()) {
+    return;
+  }
   const Product product{starts_.span(), columns_.span(), values_.span(), x, y};
   queue.run(
       "spmv", shoal::on_host([product](shoal::HostContext& host) {

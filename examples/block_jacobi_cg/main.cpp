@@ -6,8 +6,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
-#include <random>
 #include <stdexcept>
 
 #include "cg.hpp"
@@ -19,28 +17,12 @@
 namespace block_jacobi {
 namespace {
 
-constexpr Index largest_block = 32;
-constexpr double tolerance = 1e-8;
-
-// With no pattern, so that it has a part along every eigenvector, those that would show A to be
-// indefinite included.
-std::vector<double> wanted_solution(Index order) {
-  std::vector<double> x(order);
-  std::minstd_rand random;
-  std::ranges::generate(x, [&] { return 0.5 + static_cast<double>(random()) * 0x1p-31; });
-  return x;
-}
-
 class Comparison {
  public:
   explicit Comparison(const char* path)
       : a_(path != nullptr ? matrix_market::read(path) : model_problem()) {}
 
   void run() {
-    if (std::ranges::all_of(a_.times(std::vector<double>(a_.order(), 1)),
-                            [](double sum) { return sum == 0; })) {
-      throw std::runtime_error("the matrix is not positive definite: each of its rows sums to 0");
-    }
     const std::vector<Index> cuts = cut_into_blocks(a_, largest_block);
     std::vector<Index> sizes;
     std::transform(cuts.begin() + 1, cuts.end(), cuts.begin(), std::back_inserter(sizes),
@@ -79,7 +61,7 @@ class Comparison {
   }
 
   const Csr a_;
-  const std::vector<double> b_ = a_.times(wanted_solution(a_.order()));
+  const std::vector<double> b_ = right_side(a_);
   shoal::Queue queue_;
   DeviceMatrix on_device_{queue_, a_};
 };

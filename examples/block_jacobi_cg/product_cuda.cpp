@@ -36,18 +36,19 @@ class Descriptors {
  public:
   Descriptors(shoal::Queue& queue, cusparseHandle_t handle, const Product& product) {
     const shoal::DeviceGuard guard{queue.device()};
-    const Index order = std::ssize(product.y);
+    const Index rows = std::ssize(product.y);
+    const Index cols = std::ssize(product.x);
     cusparseConstSpMatDescr_t a = nullptr;
-    CUSPARSE(cusparseCreateConstCsr, &a, order, order, std::ssize(product.values),
+    CUSPARSE(cusparseCreateConstCsr, &a, rows, cols, std::ssize(product.values),
              product.starts.data(), product.columns.data(), product.values.data(),
              CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
     a_.reset(a, find<decltype(cusparseDestroySpMat)>("cusparseDestroySpMat"));
     auto* const destroy = find<decltype(cusparseDestroyDnVec)>("cusparseDestroyDnVec");
     cusparseConstDnVecDescr_t x = nullptr;
-    CUSPARSE(cusparseCreateConstDnVec, &x, order, product.x.data(), CUDA_R_64F);
+    CUSPARSE(cusparseCreateConstDnVec, &x, cols, product.x.data(), CUDA_R_64F);
     x_.reset(x, destroy);
     cusparseDnVecDescr_t y = nullptr;
-    CUSPARSE(cusparseCreateDnVec, &y, order, product.y.data(), CUDA_R_64F);
+    CUSPARSE(cusparseCreateDnVec, &y, rows, product.y.data(), CUDA_R_64F);
     y_.reset(y, destroy);
 
     std::size_t bytes = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <random>
 #include <stdexcept>
 
 namespace block_jacobi {
@@ -64,6 +65,27 @@ std::vector<double> Csr::times(std::span<const double> x) const {
     }
   }
   return y;
+}
+
+Csr Csr::rows(Index first, Index last) const {
+  Csr part;
+  std::transform(&starts[first], &starts[last] + 1, std::back_inserter(part.starts),
+                 [&](std::int32_t start) { return start - starts[first]; });
+  part.columns.assign(columns.begin() + starts[first], columns.begin() + starts[last]);
+  part.values.assign(values.begin() + starts[first], values.begin() + starts[last]);
+  return part;
+}
+
+// The solution has no pattern, so that it has a part along every eigenvector, those that would show
+// A to be indefinite included.
+std::vector<double> right_side(const Csr& a) {
+  std::vector<double> x(a.order(), 1);
+  if (std::ranges::all_of(a.times(x), [](double sum) { return sum == 0; })) {
+    throw std::runtime_error("the matrix is not positive definite: each of its rows sums to 0");
+  }
+  std::minstd_rand random;
+  std::ranges::generate(x, [&] { return 0.5 + static_cast<double>(random()) * 0x1p-31; });
+  return a.times(x);
 }
 
 matrix_market::SparseMatrix model_problem() {

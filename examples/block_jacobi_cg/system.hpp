@@ -13,6 +13,9 @@ namespace block_jacobi {
 
 using shoal::Index;
 
+inline constexpr Index largest_block = 32;
+inline constexpr double tolerance = 1e-8;
+
 /// Compressed rows, with both triangles.
 struct Csr {
   std::vector<std::int32_t> starts;
@@ -25,7 +28,15 @@ struct Csr {
   [[nodiscard]] Index order() const { return std::ssize(starts) - 1; }
   [[nodiscard]] double at(Index row, Index col) const;
   [[nodiscard]] std::vector<double> times(std::span<const double> x) const;
+  /// Some of its rows, with all of their columns.
+  [[nodiscard]] Csr rows(Index first, Index last) const;
+
+ private:
+  Csr() = default;
 };
+
+/// A times a fixed random vector. Throws if A is singular at a glance.
+std::vector<double> right_side(const Csr& a);
 
 /// Diffusion on a grid, a thousand times stronger along its lines, which are cut into uneven
 /// pieces.

@@ -23,6 +23,7 @@
 #include <shoal/memory_resource.hpp>
 #include <shoal/observer.hpp>
 #include <shoal/operation.hpp>
+#include <shoal/partition.hpp>
 #include <shoal/plan.hpp>
 #include <shoal/pool.hpp>
 #include <shoal/queue.hpp>

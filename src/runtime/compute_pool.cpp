@@ -31,7 +31,8 @@ constinit thread_local ThreadState self;
 
 struct Settings {
   int cpus = platform::usable_cpus();
-  int threads = cpus;
+  std::atomic<int> threads = cpus;
+  bool fixed = false;
 
   Settings() {
     if (const auto text = environment("SHOAL_NUM_THREADS")) {
@@ -42,19 +43,22 @@ struct Settings {
                       max_threads));
       }
       threads = static_cast<int>(*number);
+      fixed = true;
     }
   }
 };
 
 class PoolWorkers final : public backend::Workers {
  public:
-  [[nodiscard]] int threads() const noexcept override { return threads_; }
+  [[nodiscard]] int threads() const noexcept override {
+    return threads_.load(std::memory_order_relaxed);
+  }
   void parallel(Index count, backend::Duration duration, detail::FunctionRef<Index> task) override {
     ComputePool::instance().parallel(count, duration, task);
   }
 
  private:
-  int threads_ = immortal<Settings>().threads;
+  const std::atomic<int>& threads_ = immortal<Settings>().threads;
 };
 
 }  // namespace
@@ -80,9 +84,23 @@ ComputePool& ComputePool::instance() {
 
 backend::Workers& ComputePool::workers() { return immortal<PoolWorkers>(); }
 
+// Threads that hold a slot past the new size keep it until their piece of work ends.
+int ComputePool::limit_threads(int threads) {
+  auto& settings = immortal<Settings>();
+  if (settings.fixed || threads >= settings.threads) {
+    return settings.threads;
+  }
+  ComputePool& pool = instance();
+  const Lock lock(pool.mutex_);
+  pool.threads_ = settings.threads = threads;
+  pool.spin_limit_ = std::min(pool.spin_limit_, threads);  // the other CPUs are other ranks'
+  return threads;
+}
+
 // With a single compute thread, its worker may still spin beside the thread that submits.
 ComputePool::ComputePool(int threads, int cpus)
     : generation_(process_generation()),
+      threads_(threads),
       spin_limit_(std::min(cpus, std::max(threads, 2))),
       slot_taken_(threads),
       loops_(threads) {
@@ -143,7 +161,7 @@ void ComputePool::recruit() {
 
 // Takes a slot and does one piece of work, of any owner if `owner` is null.
 bool ComputePool::serve(Lock& lock, const void* owner) {
-  if (active_ == threads()) {
+  if (active_ >= threads()) {
     return false;
   }
   const auto runnable = std::ranges::find_if(

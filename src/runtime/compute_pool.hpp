@@ -37,9 +37,13 @@ class ComputePool {
   /// The same, for a backend to keep: it goes on working in a forked child.
   static backend::Workers& workers();
 
+  /// Makes it use no more than `threads` from now on, unless `SHOAL_NUM_THREADS` is set. Returns
+  /// its size.
+  static int limit_threads(int threads);
+
   ComputePool(int threads, int cpus);
 
-  [[nodiscard]] int threads() const noexcept { return static_cast<int>(slot_taken_.size()); }
+  [[nodiscard]] int threads() const noexcept { return threads_.load(std::memory_order_relaxed); }
 
   /// Runs it once, soon.
   void post(Runnable& runnable);
@@ -86,9 +90,10 @@ class ComputePool {
   bool spin_for_work(Lock& lock, const Done& done);
 
   const unsigned generation_;
-  const int spin_limit_;
+  std::atomic<int> threads_;  // at most as many as there are slots
 
   std::mutex mutex_;
+  int spin_limit_;
   std::deque<Runnable*> ready_;
   std::vector<Job*> jobs_;
   std::vector<bool> slot_taken_;

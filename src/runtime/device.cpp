@@ -4,7 +4,6 @@
 #include "runtime/self_test.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
-#include "support/text.hpp"
 #include "support/topology.hpp"
 
 #include <shoal/device_guard.hpp>
@@ -18,19 +17,8 @@ namespace {
 
 using runtime::Registry;
 
-std::optional<DeviceId> requested_device() {
-  const auto name = environment("SHOAL_DEVICE");
-  try {
-    return name ? std::optional(DeviceId::parse(*name)) : std::nullopt;
-  } catch (const InvalidArgument& error) {
-    throw InvalidArgument(formatted("SHOAL_DEVICE: {}", error.what()));
-  }
-}
-
-// A vendor's own backend comes before SYCL, which may list the same card. Metal computes on the
-// CPU, so it would only be slower.
 std::optional<Device> strongest_gpu() {
-  for (const DeviceType type : {DeviceType::cuda, DeviceType::hip, DeviceType::sycl}) {
+  for (const DeviceType type : runtime::gpu_types) {
     std::multimap<double, int, std::greater<>> ranked;
     for (int index = 0, count = Device::count(type); index < count; ++index) {
       if (const double strength = Registry::instance().backend(type).strength(index);
@@ -59,7 +47,7 @@ Device Device::open(std::string_view name) { return open(DeviceId::parse(name));
 Device Device::host() { return open(DeviceId::cpu()); }
 
 Device Device::best() {
-  const auto requested = requested_device();
+  const auto requested = runtime::requested_device();
   if (!requested) {
     return strongest_gpu().value_or(host());
   }
@@ -71,7 +59,7 @@ Device Device::best() {
 }
 
 std::vector<Device> Device::all() {
-  const auto requested = requested_device();
+  const auto requested = runtime::requested_device();
   std::vector<Device> devices{host()};
   for (const DeviceType type : runtime::device_types) {
     if (type == DeviceType::cpu ||

@@ -5,6 +5,7 @@
 #include "support/fork.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
+#include "support/text.hpp"
 
 #include <shoal/device.hpp>
 #include <shoal/error.hpp>
@@ -26,6 +27,15 @@ std::unique_ptr<backend::Backend> make_backend(DeviceType type) {
 }
 
 }  // namespace
+
+std::optional<DeviceId> requested_device() {
+  const auto name = environment("SHOAL_DEVICE");
+  try {
+    return name ? std::optional(DeviceId::parse(*name)) : std::nullopt;
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(formatted("SHOAL_DEVICE: {}", error.what()));
+  }
+}
 
 Registry& Registry::instance() { return immortal<Registry>(); }
 

@@ -18,6 +18,13 @@ inline constexpr std::array device_types{DeviceType::cpu,  DeviceType::reference
                                          DeviceType::cuda, DeviceType::hip,       DeviceType::sycl,
                                          DeviceType::metal};
 
+/// Those that are picked unasked, in order. A vendor's own backend comes before SYCL, which may
+/// list the same card. Metal computes on the CPU, so it would only be slower.
+inline constexpr std::array gpu_types{DeviceType::cuda, DeviceType::hip, DeviceType::sycl};
+
+/// What `SHOAL_DEVICE` names.
+std::optional<DeviceId> requested_device();
+
 /// Makes each backend and each device once, on first use, from any thread.
 class Registry {
  public:

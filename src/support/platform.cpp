@@ -184,10 +184,12 @@ void keep_process_cpus() {
 #endif
 }
 
+std::optional<int> cpu_quota() { return cgroup::cpu_limit("/"); }
+
 int usable_cpus() {
   const auto listed = static_cast<int>(process_cpus().size());
   const int cpus = listed > 0 ? listed : static_cast<int>(std::thread::hardware_concurrency());
-  return std::max(1, std::min(cpus, cgroup::cpu_limit("/").value_or(cpus)));
+  return std::max(1, std::min(cpus, cpu_quota().value_or(cpus)));
 }
 
 std::string cpu_name() {

@@ -18,6 +18,8 @@ std::vector<int> process_cpus();
 /// Makes that stay as it is, though the main thread may be about to be bound.
 void keep_process_cpus();
 
+/// How many CPUs' time its cgroup may use, if that is limited.
+std::optional<int> cpu_quota();
 /// The CPUs that this process may keep busy: its affinity mask, capped by its cgroup's quota.
 int usable_cpus();
 

@@ -55,6 +55,16 @@ check_command() {
   run_installed "$prefix/bin/shoal" devices
 }
 
+# Debian's default is Open MPI, so this is another MPI than the one that Shoal's build found.
+check_mpi() {
+  if ldd "$prefix"/lib*/libshoal.so | grep -i mpi; then
+    fail "the library itself links MPI"
+  fi
+  [[ -x $prefix/bin/shoal-mpi-check ]] || fail "shoal-mpi-check was not installed"
+  build_consumer "$work/mpi" "-DCMAKE_PREFIX_PATH=$prefix" -DCOMPONENTS=mpi -DMPI_CXX_COMPILER=mpicxx.mpich
+  "$here/../../scripts/mpirun" mpich 2 "$work/mpi/ranks"
+}
+
 check_sycl() {
   env -i "$prefix/bin/shoal" devices | grep '^sycl:0 '
 }
@@ -69,7 +79,7 @@ check_fetch_content() {
   done
   build_consumer "$work/fetch_content" --no-warn-unused-cli "${options[@]}" \
     -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0 -DCMAKE_UNITY_BUILD=ON \
-    -DCMAKE_CXX_FLAGS=-DSHOAL_BASELINE_ONLY -DSHOAL_CUDA=OFF -DSHOAL_HIP=OFF -DSHOAL_SYCL=OFF \
+    -DCMAKE_CXX_FLAGS=-DSHOAL_BASELINE_ONLY -DSHOAL_CUDA=OFF -DSHOAL_HIP=OFF -DSHOAL_MPI=OFF -DSHOAL_SYCL=OFF \
     "-DSHOAL_URL=file://$repository" "-DSHOAL_COMMIT=$(git -C "$here" rev-parse HEAD)"
   "$work/fetch_content/consumer"
 }

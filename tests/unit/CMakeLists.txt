@@ -4,8 +4,11 @@ shoal_add_test(unit
   SOURCES
     cgroup_test.cpp
     overlap_test.cpp
+    partition_test.cpp
     schedule_test.cpp
+    sharing_test.cpp
     ${PROJECT_SOURCE_DIR}/backends/cpu/schedule.cpp
     ${PROJECT_SOURCE_DIR}/src/blas/overlap.cpp
+    ${PROJECT_SOURCE_DIR}/src/mpi/sharing.cpp
   LIBRARIES shoal_internal shoal_support
   DEVICES cpu)

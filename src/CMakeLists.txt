@@ -124,6 +124,7 @@ target_link_libraries(shoal_runtime PRIVATE nlohmann_json::nlohmann_json)
 shoal_add_whole_part(shoal_ranks
   mpi/agreement.cpp
   mpi/collectives.cpp
+  mpi/combine.cpp
   mpi/exchange.cpp
   mpi/failure.cpp
   mpi/partition.cpp

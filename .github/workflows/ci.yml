@@ -21,7 +21,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {name: x86-64, runner: ubuntu-24.04, preset: release, toolchains: blaspp sycl hip mpi}
+          - {name: x86-64, runner: ubuntu-24.04, preset: release, toolchains: blaspp sycl hip}
           - {name: x86-64, runner: ubuntu-24.04, preset: asan}
           - {name: x86-64, runner: ubuntu-24.04, preset: tsan}
           - {name: Arm, runner: ubuntu-24.04-arm, preset: release}
@@ -31,6 +31,9 @@ jobs:
         uses: mamba-org/setup-micromamba@v2
       - if: matrix.toolchains
         run: ./dev setup ${{ matrix.toolchains }}
+      # This Ubuntu's MPICH starts each process as a job of its own.
+      - if: matrix.preset == 'release'
+        run: sudo apt-get update && sudo apt-get install --yes libopenmpi-dev openmpi-bin
       - run: ./dev test ${{ matrix.preset }}
 
   lint:

@@ -25,11 +25,11 @@ namespace shoal::mpi {
 
 /// Collective. Waits for the queue; if any rank's has failed, throws on all an error that names it.
 inline void check(MPI_Comm comm, Queue& queue) {
-  detail::mpi::check(detail::mpi::Communicator(comm), queue, [] {});
+  detail::mpi::check(detail::mpi::Communicator(comm), queue);
 }
 
-/// The same after `body()`, whose exception also counts as a failure. It may make the collective
-/// calls of this namespace: ranks that are in one when another throws get the error there.
+/// The same after `body()`, whose exception also counts as a failure. It may make this namespace's
+/// collective calls on `comm`: ranks that are in one when another throws get the error there.
 template <std::invocable F>
 void check(MPI_Comm comm, Queue& queue, F&& body) {
   detail::mpi::check(detail::mpi::Communicator(comm), queue,

@@ -4,7 +4,9 @@
 
 #include <shoal/error.hpp>
 
+#include <algorithm>
 #include <string_view>
+#include <tuple>
 
 namespace shoal::detail::mpi {
 namespace {
@@ -43,7 +45,7 @@ std::string text_of(const Signature& signature) {
 
 [[noreturn]] void share_failure(const Transport& ranks, const char* call, int rank,
                                 const std::exception_ptr& own) {
-  Report report(own);
+  Report report(own, &ranks);
   ranks.broadcast(&report, sizeof report, rank);
   report.raise(call, rank, own, ranks.identity);
 }
@@ -66,29 +68,83 @@ std::string text_of(const Signature& signature) {
               : nullptr);
 }
 
+// The communicators of the `check` bodies that this thread is in.
+thread_local std::vector<int> open_bodies;
+
+/// One meeting of all ranks. A rank's level is even in a collective, and odd at the end of a body;
+/// deeper in bodies it is higher.
+class Meeting {
+ public:
+  Meeting(const Transport& ranks, const Signature& signature, const std::exception_ptr& own,
+          Terms terms, bool ends_body)
+      : ranks_(ranks),
+        signature_(signature),
+        own_(own),
+        level_(2 * std::ranges::count(open_bodies, ranks.identity) + (ends_body ? 1 : 0)) {
+    const Index hash = hash_of(signature);
+    // A rank that only passes on what all have been told ranks behind one with news.
+    const Index order = !own ? 2 : is_known_in(own, ranks) ? 1 : 0;
+    least_ = {order * ranks.size + ranks.rank,
+              hash,
+              -hash,
+              -level_,
+              terms.window,
+              -Index{terms.in_place},
+              -Index{terms.apart},
+              -Index{terms.on_device},
+              -Index{terms.on_host}};
+    ranks.allreduce(nullptr, least_.data(), static_cast<int>(least_.size()), Number::i64,
+                    Reduction::min);
+  }
+
+  [[nodiscard]] bool others_are_deeper() const { return -least_[3] > level_; }
+
+  [[nodiscard]] Terms outcome() const {
+    if (least_[0] < Index{2} * ranks_.size) {
+      share_failure(ranks_, signature_.call, static_cast<int>(least_[0] % ranks_.size), own_);
+    }
+    if (least_[1] != -least_[2]) {
+      share_mismatch(ranks_, signature_);
+    }
+    return {least_[4], least_[5] != 0, least_[6] != 0, least_[7] != 0, least_[8] != 0};
+  }
+
+ private:
+  const Transport& ranks_;
+  const Signature& signature_;
+  std::exception_ptr own_;
+  Index level_;
+  std::array<Index, 9> least_{};
+};
+
 }  // namespace
 
-Index agree(const Transport& ranks, const Signature& signature, const Attempts& own, Index chunk) {
-  const Index hash = hash_of(signature);
-  std::array<Index, 4> least{own.failure() ? ranks.rank : ranks.size, hash, -hash, chunk};
-  ranks.allreduce(nullptr, least.data(), least.size(), Number::i64, Reduction::min);
-  if (least[0] < ranks.size) {
-    share_failure(ranks, signature.call, static_cast<int>(least[0]), own.failure());
-  }
-  if (least[1] != -least[2]) {
-    share_mismatch(ranks, signature);
-  }
-  return least[3];
+Terms agree(const Transport& ranks, const Signature& signature, const Attempts& own, Terms terms) {
+  return Meeting(ranks, signature, own.failure(), terms, false).outcome();
 }
 
+void check(const Transport& ranks, Queue& queue) {
+  Attempts own;
+  own.run([&] { queue.sync(); });
+  agree(ranks, {"check"}, own);
+}
+
+// A rank that is done meets the others until they are too, whatever they do with what they are
+// told.
 void check(const Transport& ranks, Queue& queue, FunctionRef<> body) {
   Attempts own;
+  open_bodies.push_back(ranks.identity);
   own.run(body);
-  if (own.failure() && is_known_in(own.failure(), ranks)) {
-    std::rethrow_exception(own.failure());
-  }
+  open_bodies.pop_back();
   own.always([&] { queue.sync(); });
-  agree(ranks, {"check"}, own);
+  for (const Signature signature{"check"};;) {
+    const Meeting meeting(ranks, signature, own.failure(), {}, true);
+    if (!meeting.others_are_deeper()) {
+      std::ignore = meeting.outcome();
+      return;
+    }
+    own.always([&] { std::ignore = meeting.outcome(); });
+  }
 }
 
 }  // namespace shoal::detail::mpi

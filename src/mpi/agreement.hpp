@@ -16,10 +16,19 @@ struct Signature {
   std::array<int, 3> reduction = {};
 };
 
+/// How a rank would do a collective. Agreed on, it has the least window, and each flag that any
+/// rank has.
+struct Terms {
+  Index window = 0;
+  bool in_place = false;
+  bool apart = false;
+  bool on_device = false;
+  bool on_host = false;
+};
+
 /// Every collective starts with this one small reduction, so ranks that are in different calls
-/// still meet in it. It throws on all if one has failed or their signatures differ, and else
-/// returns the least of their `chunk`s.
-Index agree(const Transport& ranks, const Signature& signature, const Attempts& own,
-            Index chunk = 0);
+/// still meet in it. It throws on all if one has failed or their signatures differ.
+Terms agree(const Transport& ranks, const Signature& signature, const Attempts& own,
+            Terms terms = {});
 
 }  // namespace shoal::detail::mpi

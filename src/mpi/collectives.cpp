@@ -30,6 +30,8 @@ class Collective {
     Piece from, to;
     bool on_host = false;
     std::optional<End::Cast> cast = std::nullopt;
+    /// For a call in which all ranks must be in place, or none: whether this one is.
+    std::optional<bool> in_place = std::nullopt;
   };
 
   /// Waits for the queue, and calls `lay_out`, which checks the arguments. It throws on every rank,
@@ -37,32 +39,56 @@ class Collective {
   template <class LayOut>
   void begin(const Signature& signature, Data data, const LayOut& lay_out) {
     call_ = signature.call;
+    const auto open = [&](bool on_host) {
+      const Index chunk = chunk_bytes();
+      source_.open("the source", data.from, layout_.from.bytes, chunk, on_host, layout_.cast);
+      destination_.open("the destination", data.to, layout_.to.bytes, chunk, on_host, layout_.cast);
+      const bool staged = source_.is_staged() || destination_.is_staged();
+      const bool votes = layout_.in_place.has_value() && layout_.from.bytes > 0;
+      const bool in_place = votes && *layout_.in_place && !staged;
+      terms_ = {staged ? chunk : longest_piece, in_place, votes && !in_place,
+                source_.on_device() || destination_.on_device(),
+                source_.on_host() || destination_.on_host()};
+    };
     own_.run([&] {
       queue_.sync();
       guard_.emplace(queue_.device());  // a GPU-aware MPI makes calls of the vendor's
       layout_ = lay_out();
-      const Index chunk = chunk_bytes();
-      source_.open("the source", data.from, layout_.from.bytes, chunk, layout_.on_host,
-                   layout_.cast);
-      destination_.open("the destination", data.to, layout_.to.bytes, chunk, layout_.on_host,
-                        layout_.cast);
-      window_ = source_.is_staged() || destination_.is_staged() ? chunk : longest_piece;
+      open(layout_.on_host);
     });
-    window_ = agree(ranks_, signature, own_, window_);
+    terms_ = agree(ranks_, signature, own_, terms_);
+    if (terms_.on_device && terms_.on_host) {  // some GPU-aware collectives hang on a mix
+      own_.run([&] { open(true); });
+      terms_ = agree(ranks_, signature, own_, terms_);
+    }
+  }
+
+  /// What to give MPI as the source of bytes whose place in the destination is `place`. If any rank
+  /// is in place, the others copy theirs there first.
+  const void* source_for(const void* from, void* place, Index bytes) {
+    if (terms_.in_place && from != place && bytes > 0) {
+      own_.run([&] {
+        queue_.copy(from, place, bytes);
+        queue_.sync();
+      });
+    }
+    return terms_.in_place ? nullptr : from;
   }
 
   /// Calls `move(window, from, to)` with the addresses of this rank's pieces of each window.
   template <class Move>
   void run(const Move& move) {
-    for (Index first = 0; first < layout_.total; first += window_) {
-      const Piece window{first, std::min(window_, layout_.total - first)};
+    for (Index first = 0; first < layout_.total; first += terms_.window) {
+      const Piece window{first, std::min(terms_.window, layout_.total - first)};
       const Piece arriving = within(layout_.to, window);
-      const void* const from = source_.read(within(layout_.from, window),
-                                            within(layout_.from, {first + window_, window_}));
+      const void* const from =
+          source_.read(within(layout_.from, window),
+                       within(layout_.from, {first + terms_.window, terms_.window}));
       move(window, from, destination_.room_for(arriving));
       destination_.written(arriving);
     }
-    if (window_ < longest_piece) {  // some rank's copies may have failed on the way
+    if (terms_.window < longest_piece ||
+        (terms_.in_place && terms_.apart)) {  // some rank's copies may have failed on the way
       own_.always([&] { queue_.sync(); });
       agree(ranks_, {call_}, own_);
     }
@@ -77,7 +103,7 @@ class Collective {
   End source_{queue_, own_};
   End destination_{queue_, own_};
   Layout layout_;
-  Index window_ = longest_piece;
+  Terms terms_;
 };
 
 void require_root(const Transport& ranks, int root) {
@@ -170,12 +196,16 @@ void allreduce(const Transport& ranks, Queue& queue, Data data, Index count, Num
     }
     const Piece all{0, stored / size_of(number) * size_of(sent)};
     return Collective::Layout{
-        all.bytes, all, all, sent == Number::f16 || sent == Number::bf16,
-        sent != number ? std::optional(End::Cast{number, sent}) : std::nullopt};
+        all.bytes,
+        all,
+        all,
+        needs_own_operation(sent, reduction),
+        sent != number ? std::optional(End::Cast{number, sent}) : std::nullopt,
+        data.from == data.to};
   });
   call.run([&](Piece window, const void* from, void* to) {
-    ranks.allreduce(from != to ? from : nullptr, to, static_cast<int>(window.bytes / size_of(sent)),
-                    sent, reduction);
+    ranks.allreduce(call.source_for(from, to, window.bytes), to,
+                    static_cast<int>(window.bytes / size_of(sent)), sent, reduction);
   });
 }
 
@@ -203,12 +233,21 @@ void gather(const Transport& ranks, Queue& queue, Data data, const Counts& count
       [&] {
         require_root(ranks, root.value_or(0));
         const Piece all = segments.lay_out(data.element, data.from, receives ? data.to : nullptr);
-        return Collective::Layout{all.bytes, segments.own(), receives ? all : Piece{}};
+        return Collective::Layout{
+            .total = all.bytes,
+            .from = segments.own(),
+            .to = receives ? all : Piece{},
+            .in_place = root
+                            ? std::nullopt
+                            : std::optional(data.from == displaced(data.to, segments.own().first))};
       });
   call.run([&](Piece window, const void* from, void* to) {
     const bool in_place = segments.cut(window, from, to) && receives;
-    ranks.gather(in_place ? nullptr : from, to, segments.sizes.data(), segments.offsets.data(),
-                 root.value_or(nobody));
+    const void* const own = root
+                                ? (in_place ? nullptr : from)
+                                : call.source_for(from, displaced(to, segments.offsets[ranks.rank]),
+                                                  segments.sizes[ranks.rank]);
+    ranks.gather(own, to, segments.sizes.data(), segments.offsets.data(), root.value_or(nobody));
   });
 }
 

@@ -1,6 +1,5 @@
 // A message is a header, then its pieces, and if the sender staged them a last word on how that
-// went. All have the user's tag, so MPI keeps them in order. A rank's n-th letter out and its n-th
-// in are one call, so a ring of ranks moves in step whatever the lengths.
+// went. All have the user's tag, so MPI keeps them in order.
 
 #include "mpi/staging.hpp"
 #include "support/arithmetic.hpp"
@@ -77,42 +76,54 @@ shoal::mpi::Received exchange(const Transport& ranks, Queue& queue, const char* 
   });
   out.report = Report(own.failure());
 
-  Header in;
-  Letter origin{&in, sizeof in, source.rank, source.tag};
-  ranks.exchange({&out, out.length(), destination.rank, destination.tag}, origin);
-
-  // A message that cannot be taken is no fault of the one that is being sent.
-  Attempts taking;
-  taking.run([&] {
-    if (in.bytes > 0 && (in.element != data.element || in.bytes > capacity)) {
-      throw InvalidArgument(
-          formatted("rank {} sent {} elements of {} bytes, but there is room for {} of {}",
-                    origin.peer, in.bytes / in.element, in.element, source.count, data.element));
-    }
-    if (!own.failure()) {
-      to.open("the destination", data.to, in.bytes, in.piece);
-    }
-  });
-  std::vector<std::byte> bin(own.failure() || taking.failure() ? std::min(in.bytes, in.piece) : 0);
-
-  for (Index n = 0; n < std::max(out.letters(), in.letters()); ++n) {
-    Letter outgoing;
-    if (n < out.pieces()) {
-      outgoing = {const_cast<void*>(from.read(out.nth(n), out.nth(n + 1))),
-                  static_cast<int>(out.nth(n).bytes), destination.rank, destination.tag};
-    } else if (n < out.letters()) {
+  Index sent = 0;  // letters, the header included
+  const auto next_out = [&](Letter& letter) {
+    const Index n = sent++ - 1;
+    const Piece piece = n >= 0 ? out.nth(n) : Piece{};
+    if (n == out.pieces()) {
       out.report = Report(own.failure());
-      outgoing = {&out, out.length(), destination.rank, destination.tag};
     }
-    const Piece arriving = in.nth(n);
-    Letter incoming = n < in.letters() ? origin : Letter{};
-    if (arriving.bytes > 0) {
-      incoming.data = bin.empty() ? to.room_for(arriving) : bin.data();
-      incoming.bytes = static_cast<int>(arriving.bytes);
+    letter = {&out, out.length(), n < out.letters() ? destination.rank : nobody, destination.tag};
+    if (piece.bytes > 0) {
+      letter.data = const_cast<void*>(from.read(piece, out.nth(n + 1)));
+      letter.bytes = static_cast<int>(piece.bytes);
     }
-    ranks.exchange(outgoing, incoming);
-    to.written(arriving);
-  }
+  };
+
+  Header in;
+  Peer origin = source;
+  Attempts taking;  // a message that cannot be taken is no fault of the one that is being sent
+  std::vector<std::byte> bin;
+  const auto accept = [&] {
+    taking.run([&] {
+      if (in.bytes > 0 && (in.element != data.element || in.bytes > capacity)) {
+        throw InvalidArgument(
+            formatted("rank {} sent {} elements of {} bytes, but there is room for {} of {}",
+                      origin.rank, in.bytes / in.element, in.element, source.count, data.element));
+      }
+      if (!own.failure()) {
+        to.open("the destination", data.to, in.bytes, in.piece);
+      }
+    });
+    bin.resize(own.failure() || taking.failure() ? std::min(in.bytes, in.piece) : 0);
+  };
+  Index received = 0;
+  const auto next_in = [&](Letter& letter) {
+    const Index n = received++ - 1;
+    if (n == 0) {
+      origin = {0, letter.peer, letter.tag};
+      accept();
+    } else if (n > 0) {
+      to.written(in.nth(n - 1));
+    }
+    const Piece piece = n >= 0 ? in.nth(n) : Piece{};
+    letter = {&in, sizeof in, n < in.letters() ? origin.rank : nobody, origin.tag};
+    if (piece.bytes > 0) {
+      letter.data = bin.empty() ? to.room_for(piece) : bin.data();
+      letter.bytes = static_cast<int>(piece.bytes);
+    }
+  };
+  ranks.converse(next_out, next_in);
 
   if (from.is_staged() || to.is_staged()) {
     own.always([&] { queue.sync(); });
@@ -121,9 +132,9 @@ shoal::mpi::Received exchange(const Transport& ranks, Queue& queue, const char* 
     Report(failure).raise(call, ranks.rank, failure, std::nullopt);
   }
   if (in.failed()) {
-    in.report.raise(call, origin.peer, nullptr, std::nullopt);
+    in.report.raise(call, origin.rank, nullptr, std::nullopt);
   }
-  return {in.bytes / data.element, origin.peer, origin.tag};
+  return {in.bytes / data.element, origin.rank, origin.tag};
 }
 
 }  // namespace shoal::detail::mpi

@@ -44,38 +44,60 @@ Report::Kind kind_of(const std::exception_ptr& failure) {
   }
 }
 
+std::optional<Shared> as_shared(const std::exception_ptr& failure,
+                                std::optional<int> communicator) {
+  try {
+    if (failure && communicator) {
+      std::rethrow_exception(failure);
+    }
+  } catch (const Shared& shared) {
+    return shared.known_in == communicator ? std::optional(shared) : std::nullopt;
+  } catch (...) {
+    return std::nullopt;
+  }
+  return std::nullopt;
+}
+
+int origin_in(const std::exception_ptr& failure, const Transport& ranks) {
+  const auto shared = as_shared(failure, ranks.identity);
+  return shared ? shared->rank() : nobody;
+}
+
+// Being told of another rank's failure is none of this one's.
+std::exception_ptr own_cause(std::exception_ptr own, std::optional<int> communicator) {
+  const auto shared = as_shared(own, communicator);
+  return shared ? shared->cause() : std::move(own);
+}
+
 }  // namespace
 
-Report::Report(const std::exception_ptr& failure) {
+Report::Report(const std::exception_ptr& failure, const Transport* ranks) {
   if (failure) {
     kind = kind_of(failure);
+    origin = ranks != nullptr ? origin_in(failure, *ranks) : nobody;
     message_of(failure).copy(text.data(), text.size() - 1);
   }
 }
 
 void Report::raise(const char* call, int rank, std::exception_ptr own,
                    std::optional<int> known_in) const {
-  const std::string message = formatted("{}: rank {}: {}", call, rank, text.data());
-  const Shared origin(rank, std::move(own), known_in);
+  const std::string message =
+      origin != nobody ? text.data() : formatted("{}: rank {}: {}", call, rank, text.data());
+  const Shared from(origin != nobody ? origin : rank, own_cause(std::move(own), known_in),
+                    known_in);
   switch (kind) {
-    case Kind::invalid_argument: throw FromRank<InvalidArgument>(message, origin);
-    case Kind::unavailable: throw FromRank<Unavailable>(message, origin);
-    case Kind::unsupported: throw FromRank<Unsupported>(message, origin);
-    case Kind::out_of_memory: throw FromRank<OutOfMemory>(message, origin);
-    case Kind::device_error: throw FromRank<DeviceError>(message, origin);
-    case Kind::hazard: throw FromRank<Hazard>(message, origin);
-    default: throw FromRank<Error>(message, origin);
+    case Kind::invalid_argument: throw FromRank<InvalidArgument>(message, from);
+    case Kind::unavailable: throw FromRank<Unavailable>(message, from);
+    case Kind::unsupported: throw FromRank<Unsupported>(message, from);
+    case Kind::out_of_memory: throw FromRank<OutOfMemory>(message, from);
+    case Kind::device_error: throw FromRank<DeviceError>(message, from);
+    case Kind::hazard: throw FromRank<Hazard>(message, from);
+    default: throw FromRank<Error>(message, from);
   }
 }
 
 bool is_known_in(const std::exception_ptr& failure, const Transport& ranks) {
-  try {
-    std::rethrow_exception(failure);
-  } catch (const Shared& origin) {
-    return origin.known_in == ranks.identity;
-  } catch (...) {
-    return false;
-  }
+  return origin_in(failure, ranks) != nobody;
 }
 
 }  // namespace shoal::detail::mpi

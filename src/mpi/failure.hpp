@@ -21,10 +21,11 @@ struct Report {
   };
 
   Kind kind = Kind::none;
-  std::array<char, 2044> text{};
+  int origin = nobody;  ///< If it is one that the ranks have had already: whose it was.
+  std::array<char, 2040> text{};
 
   Report() = default;
-  explicit Report(const std::exception_ptr& failure);
+  explicit Report(const std::exception_ptr& failure, const Transport* ranks = nullptr);
 
   /// Throws it as an error of `rank`. `known_in` is the communicator in which every rank does so.
   [[noreturn]] void raise(const char* call, int rank, std::exception_ptr own,

@@ -57,11 +57,13 @@ std::vector<double> speeds_of(std::span<const Device> devices) {
 }
 
 // The dearest item first, each to the part that would end it soonest. Among parts of one speed that
-// is the one with the least load, and then the fewest items.
+// is the one with the least load, and then the fewest items. Items of one cost are
+// most likely of one shape, for which a call pays once, so they stay together up to a quarter of a
+// share.
 Parts balanced(const std::vector<double>& costs, const std::vector<double>& speeds) {
   std::vector<Index> order(costs.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{}, [&](Index item) { return costs[item]; });
+  std::ranges::sort(order, {}, [&](Index item) { return std::pair{-costs[item], item}; });
   std::map<double, std::set<std::tuple<double, std::size_t, Index>>> loads_by_speed;
   for (Index part = 0; part < std::ssize(speeds); ++part) {
     if (speeds[part] > 0) {
@@ -69,15 +71,22 @@ Parts balanced(const std::vector<double>& costs, const std::vector<double>& spee
     }
   }
   Parts parts(speeds.size());
-  for (const Index item : order) {
+  const double perfect = std::accumulate(costs.begin(), costs.end(), 0.0) /
+                         std::accumulate(speeds.begin(), speeds.end(), 0.0);
+  for (auto next = order.begin(); next != order.end();) {
+    const double cost = costs[*next];
     auto& loads = std::ranges::min_element(loads_by_speed, {}, [&](const auto& group) {
-                    return (std::get<0>(*group.second.begin()) + costs[item]) / group.first;
+                    return (std::get<0>(*group.second.begin()) + cost) / group.first;
                   })->second;
     auto least = loads.extract(loads.begin());
     auto& [load, count, part] = least.value();
-    load += costs[item];
-    ++count;
-    parts[part].push_back(item);
+    const double share = perfect * speeds[part];
+    const double most = std::min(share, load + share / 4);
+    do {
+      load += cost;
+      ++count;
+      parts[part].push_back(*next++);
+    } while (next != order.end() && costs[*next] == cost && cost > 0 && load + cost <= most);
     loads.insert(std::move(least));
   }
   for (std::vector<Index>& part : parts) {

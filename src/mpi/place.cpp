@@ -120,9 +120,14 @@ struct Sighting {
 
 // A launcher may have renumbered the cards, so they go by their place on the bus where that is
 // known.
-Sighting sight(const Device& device, const std::vector<int>& cpus) {
+// The tiles of one card share that.
+Sighting sight(const Device& device, const std::vector<Device>& all, const std::vector<int>& cpus) {
   Sighting sighting;
-  const std::string identity = device.info().pci_bus_id.value_or(to_string(device.id()));
+  const auto& bus = device.info().pci_bus_id;
+  const auto tile =
+      std::count_if(all.begin(), std::ranges::find(all, device),
+                    [&](const Device& other) { return other.info().pci_bus_id == bus; });
+  const std::string identity = bus ? formatted("{}/{}", *bus, tile) : to_string(device.id());
   identity.copy(sighting.identity.data(), sighting.identity.size() - 1);
   const std::vector<int>& close = device.locality().cpus;
   sighting.near = close.empty() || std::ranges::find_first_of(cpus, close) != cpus.end();
@@ -144,7 +149,7 @@ shoal::mpi::Placement place(const Transport& ranks, std::optional<DeviceType> ty
       threads = runtime::ComputePool::limit_threads(threads);
       found = candidates(type);
       for (const Device& device : found.devices) {
-        sightings.push_back(sight(device, cpus));
+        sightings.push_back(sight(device, found.devices, cpus));
       }
     });
     agree(ranks, {"place"}, own);

@@ -10,8 +10,6 @@
 
 #include <dlfcn.h>
 
-#include <cmath>
-
 namespace shoal {
 namespace {
 
@@ -109,21 +107,6 @@ void require_apart(const void* from, Index from_bytes, const void* to, Index to_
   }
 }
 
-void combine(Number number, Reduction reduction, const void* from, void* into, int count) noexcept {
-  const auto each = [&]<class T>(T) {
-    for (int i = 0; i < count; ++i) {
-      const float a = static_cast<const T*>(from)[i];
-      const float b = static_cast<T*>(into)[i];
-      const bool takes_a = std::isnan(a) || (reduction == Reduction::min ? a < b : a > b);
-      static_cast<T*>(into)[i] = T(reduction == Reduction::sum       ? a + b
-                                   : reduction == Reduction::product ? a * b
-                                   : takes_a                         ? a
-                                                                     : b);
-    }
-  };
-  number == Number::f16 ? each(half{}) : each(shoal::bf16{});
-}
-
 void End::open(const char* what, const void* data, Index bytes, Index piece, bool on_host,
                std::optional<Cast> cast) {
   if (bytes == 0) {
@@ -141,6 +124,7 @@ void End::open(const char* what, const void* data, Index bytes, Index piece, boo
   }
   data_ = static_cast<std::byte*>(const_cast<void*>(data));
   staged_ = staged;
+  on_device_ = gpu && !staged;
   cast_ = cast;
 }
 

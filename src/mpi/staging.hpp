@@ -46,6 +46,9 @@ class End {
   void open(const char* what, const void* data, Index bytes, Index piece, bool on_host = false,
             std::optional<Cast> cast = {});
   [[nodiscard]] bool is_staged() const noexcept { return staged_; }
+  /// Whether MPI is given a GPU's memory, or the host's. An empty end is neither.
+  [[nodiscard]] bool on_device() const noexcept { return on_device_; }
+  [[nodiscard]] bool on_host() const noexcept { return data_ != nullptr && !on_device_; }
 
   /// Where MPI finds a piece. `next` is the one that will be asked for after it, and starts to be
   /// copied.
@@ -63,6 +66,7 @@ class End {
   Attempts& attempts_;
   std::byte* data_ = nullptr;
   bool staged_ = false;
+  bool on_device_ = false;
   std::optional<Cast> cast_;
   std::array<Buffer<std::byte>, 2> chunks_;
   std::array<Event, 2> copied_;

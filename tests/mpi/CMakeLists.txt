@@ -42,6 +42,11 @@ foreach(flavour ${SHOAL_MPI_FLAVOURS})
         ${launcher} ${flavour} ${ranks} ${tests} --gtest_filter=-World.*:Topology.*)
     endforeach()
   endforeach()
+  if(TARGET cuda_double_plugin)  # whose memory an MPI can read
+    add_mpi_test(mpi.${flavour}.direct
+      "SHOAL_DEVICE=cuda;SHOAL_PLUGIN_DIR=$<TARGET_FILE_DIR:cuda_double_plugin>;SHOAL_MPI_GPU_AWARE=1"
+      ${launcher} ${flavour} 4 ${tests} --gtest_filter=Collectives.*-*Staging*)
+  endif()
   add_mpi_test(mpi.${flavour}.huge SHOAL_DEVICE=cpu ${launcher} ${flavour} 2 ${tests} --gtest_filter=World.*)
   if(SHOAL_HWLOC)
     add_mpi_test(mpi.${flavour}.topology "" ${launcher} ${flavour} 2 ${tests} --gtest_filter=Topology.*)

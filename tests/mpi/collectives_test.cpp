@@ -37,6 +37,11 @@ TEST_F(Collectives, AllreduceOfEveryType) {
   };
   EXPECT_EQ(reduced(static_cast<signed char>(-rank), Reduction::min), -last);
   EXPECT_EQ(reduced(static_cast<short>(1000), Reduction::sum), 1000 * size);
+  EXPECT_EQ(reduced(rank == 0 ? SIZE_MAX : 1, Reduction::max), SIZE_MAX);
+  EXPECT_EQ(reduced(rank == last ? 1 : UINT32_MAX, Reduction::min), 1);
+  std::vector<std::uint8_t> bytes(256, 200);
+  mpi::allreduce(world, queue, bytes.data(), bytes.data(), bytes.size());
+  EXPECT_EQ(bytes, std::vector(256, static_cast<std::uint8_t>(200 * size)));
   EXPECT_EQ(reduced(3U, Reduction::product), std::pow(3, size));
   EXPECT_EQ(reduced(rank - (1LL << 40), Reduction::max), last - (1LL << 40));
   EXPECT_EQ(reduced(std::complex<float>{1, -2}, Reduction::sum),
@@ -104,6 +109,34 @@ TEST_F(Collectives, GatherAndScatterInPlace) {
     queue.fill(own, rank == 0 ? 0 : 5, 99);
     mpi::scatter(world, queue, whole, own, 5, 0);
     EXPECT_EQ(download(queue, own, 5), Doubles(5, -rank));
+  }
+}
+
+TEST_F(Collectives, SomeRanksMayBeInPlaceAndOthersNot) {
+  for (const auto kind : kinds()) {
+    double* const whole = pending(kind, Doubles(Index{9} * size, rank));
+    double* const own = rank % 2 == 0 ? whole + Index{9} * rank : pending(kind, Doubles(9, rank));
+    mpi::allgather(world, queue, own, whole, 9);
+    EXPECT_EQ(download(queue, whole + Index{9} * last, 9), Doubles(9, last));
+    mpi::allreduce(world, queue, own, whole + Index{9} * rank, 9, Reduction::max);
+    EXPECT_EQ(download(queue, whole + Index{9} * rank, 9), Doubles(9, last));
+  }
+}
+
+TEST_F(Collectives, OneEndMayMakeTwoCallsInEitherOrder) {
+  const int peer = rank ^ 1;
+  for (int order = 0; order < 2 && peer < size; ++order) {
+    const Setting chunk{"SHOAL_MPI_CHUNK", "400000"};  // too long to be buffered
+    const Doubles x(120'000, rank);
+    Doubles y(x.size());
+    if (rank < peer) {
+      mpi::send_receive(world, queue, x.data(), x.size(), peer, y.data(), y.size(), peer);
+    }
+    for (int step = 0; rank > peer && step < 2; ++step) {
+      step == order ? mpi::send(world, queue, x.data(), x.size(), peer)
+                    : void(mpi::receive(world, queue, y.data(), y.size(), peer));
+    }
+    EXPECT_EQ(y, Doubles(x.size(), peer));
   }
 }
 

@@ -56,7 +56,7 @@ TEST_F(Failures, AFailedQueueStopsEveryCollectiveBeforeItWrites) {
 }
 
 TEST_F(Failures, OneRanksBadArgumentIsAnErrorOnAll) {
-  const auto pick = [&]<class T>(T good, std::type_identity_t<T> bad) {
+  const auto pick = [&]<class T>(const T& good, const std::type_identity_t<T>& bad) {
     return rank == last ? bad : good;
   };
   double* const from = x.data();
@@ -123,6 +123,33 @@ TEST_F(Failures, AnExceptionInABodyReachesRanksThatAreInACollective) {
         });
       },
       "bytes"));
+}
+
+TEST_F(Failures, RanksMayCatchOneAndBodiesMayNest) {
+  EXPECT_TRUE(blames_last<DeviceError>(
+      [&] {
+        mpi::check(world, queue, [&] {
+          fail_on_last();
+          try {
+            mpi::allreduce(world, queue, x.data(), y.data(), 8);
+          } catch (const mpi::RankFailure& failure) {
+            if (failure.rank() == rank) {
+              throw;
+            }
+          }
+        });
+      },
+      "planted"));
+  EXPECT_TRUE(blames_last(
+      [&] {
+        mpi::check(world, queue, [&] {
+          if (rank == last) {
+            throw std::runtime_error("early");
+          }
+          mpi::check(world, queue, [&] { mpi::check(world, queue); });
+        });
+      },
+      "early"));
 }
 
 TEST_F(Failures, OneInASmallerCommunicatorStillReachesAll) {

@@ -21,7 +21,7 @@ TEST_F(Place, SpreadsTheRanksOverTheDevices) {
   const mpi::Placement& own = placement();
   const int devices = Device::count(own.device.id().type);
   EXPECT_EQ(own.node_rank, rank);
-  EXPECT_EQ(own.node_size, size);
+  EXPECT_STREQ(std::to_string(own.node_size).c_str(), std::getenv("SHOAL_TEST_RANKS"));
   EXPECT_EQ(own.device.id().index, rank % devices);
   EXPECT_EQ(own.ranks_on_device, std::max(size / devices, 1));
 }
@@ -59,8 +59,8 @@ TEST_F(Place, GpuAwarenessCanBeOverridden) {
       refused([&] { mpi::is_gpu_aware(queue.device()); }, {"SHOAL_MPI_GPU_AWARE", "0 or 1"}));
 }
 
-// It has a run of its own, since the topology and sim's settings are read once. Even CPUs are on the
-// socket of the first card, and odd ones on that of the second.
+// It has a run of its own, since the topology and sim's settings are read once. Even CPUs are on
+// the socket of the first card, and odd ones on that of the second.
 TEST(Topology, EachRankGetsTheCardOnItsSocket) {
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);

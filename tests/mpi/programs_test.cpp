@@ -38,7 +38,7 @@ void expect_the_single_result(int ranks, const std::string& device,
       result_of(shoal::test::run({alone, {{"SHOAL_DEVICE", "cpu"}}}));
   const auto shared =
       result_of(launch(ranks, "block_jacobi_cg_mpi", file, {{"SHOAL_DEVICE", device}}));
-  EXPECT_NEAR(shared.first, iterations, 6 + iterations / 50);
+  EXPECT_NEAR(shared.first, iterations, 6 + 0.02 * iterations);
   EXPECT_LE(shared.second, std::max(residual, 1e-8));
 }
 

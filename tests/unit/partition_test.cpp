@@ -49,6 +49,8 @@ TEST(Partitions, FindKnownAnswers) {
   const Costs costs{1, 1, 1, 1, 2, 6};
   EXPECT_THAT(Partition(costs, 2).select(costs, 0), ElementsAre(6));
   EXPECT_THAT(Partition(costs, 2, Split::contiguous).select(costs, 1), ElementsAre(6));
+  EXPECT_EQ(Partition(Costs(32, 1), 2).imbalance(), 1);
+  EXPECT_EQ(Partition(Costs(16, 1), 2).items(0)[1], 1);  // equal items stay together
   EXPECT_EQ(Partition(Costs{1e308, 1e308}, 2).imbalance(), 1);
   EXPECT_EQ(Partition(Costs(6, 0), 2).items(1).size(), 3);
   for (const Split split : {Split::balanced, Split::contiguous}) {

@@ -47,7 +47,8 @@ struct texture;
 #define cudaGetTextureAlignmentOffset(...) cudaErrorNotSupported
 // NOLINTEND(readability-identifier-naming)
 
-#define __CUDACC__  // NOLINT(*-reserved-identifier): it shows the calls for graphs only to nvcc
+// It shows the calls for graphs only to nvcc.
+#define __CUDACC__  // NOLINT(*-reserved-identifier, readability-identifier-naming)
 #include <hip/hip_runtime_api.h>
 #undef __CUDACC__
 

@@ -72,8 +72,10 @@ class Transport {
                       int root) const = 0;
   virtual void scatter(const void* from, void* to, const int* sizes, const int* offsets,
                        int root) const = 0;
-  /// Sends one and receives the other, whose peer and tag it fills in.
-  virtual void exchange(const Letter& outgoing, Letter& incoming) const = 0;
+  /// Sends some letters and receives others, each kind in turn, and neither waits for the other. A
+  /// `next` gets the letter that has just gone, or has come with its peer and tag filled in, and
+  /// makes it the following one; the last is followed by one for `nobody`.
+  virtual void converse(FunctionRef<Letter&> next_out, FunctionRef<Letter&> next_in) const = 0;
   /// Calls `use` with the ranks that share this one's memory.
   virtual void with_node(FunctionRef<const Transport&> use) const = 0;
   [[nodiscard]] virtual int largest_tag() const = 0;
@@ -95,6 +97,7 @@ struct Peer {
   int tag = 0;
 };
 
+SHOAL_API void check(const Transport& ranks, Queue& queue);
 SHOAL_API void check(const Transport& ranks, Queue& queue, FunctionRef<> body);
 SHOAL_API shoal::mpi::Placement place(const Transport& ranks, std::optional<DeviceType> type);
 SHOAL_API void allreduce(const Transport& ranks, Queue& queue, Data data, Index count,
@@ -107,7 +110,14 @@ SHOAL_API void scatter(const Transport& ranks, Queue& queue, Data data, const Co
 SHOAL_API shoal::mpi::Received exchange(const Transport& ranks, Queue& queue, const char* call,
                                         Data data, Peer destination, Peer source);
 
-/// What MPI has no operation for: `into[i] = from[i] op into[i]`, on 16-bit floats.
+/// MPI has no 16-bit floats. MPICH has compared unsigned numbers as signed ones, and Open MPI
+/// saturates sums of 8 and 16 bits.
+constexpr bool needs_own_operation(Number number, Reduction reduction) {
+  return number <= Number::u16 || number == Number::f16 || number == Number::bf16 ||
+         ((number == Number::u32 || number == Number::u64) && reduction >= Reduction::min);
+}
+
+/// That operation: `into[i] = from[i] op into[i]`.
 SHOAL_API void combine(Number number, Reduction reduction, const void* from, void* into,
                        int count) noexcept;
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <utility>
 
 // NOLINTBEGIN(bugprone-casting-through-void, performance-no-int-to-ptr): MPI's constants are such
 // casts
@@ -40,12 +41,11 @@ class Communicator final : public Transport {
                                              MPI_INT32_T,  MPI_UINT32_T, MPI_INT64_T, MPI_UINT64_T,
                                              MPI_UINT16_T, MPI_UINT16_T, MPI_FLOAT,   MPI_DOUBLE};
     const auto which = static_cast<std::size_t>(reduction);
-    const bool own = number == Number::f16 || number == Number::bf16;
+    const bool own = needs_own_operation(number, reduction);
     MPI_Op operation = std::array<MPI_Op, 4>{MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX}[which];
     if (own) {
-      require(MPI_Op_create(
-          (number == Number::f16 ? functions<Number::f16>() : functions<Number::bf16>())[which], 1,
-          &operation));
+      const auto all = functions(std::make_index_sequence<48>{});
+      require(MPI_Op_create(all[4 * static_cast<std::size_t>(number) + which], 1, &operation));
     }
     const int status = MPI_Allreduce(or_in_place(from), to, count,
                                      types[static_cast<std::size_t>(number)], operation, comm_);
@@ -84,14 +84,35 @@ class Communicator final : public Transport {
                 : MPI_Scatterv(from, sizes, offsets, MPI_BYTE, own, bytes, MPI_BYTE, root, comm_));
   }
 
-  void exchange(const Letter& outgoing, Letter& incoming) const override {
-    MPI_Status status{};
-    require(MPI_Sendrecv(outgoing.data, outgoing.bytes, MPI_BYTE, peer_of(outgoing), outgoing.tag,
-                         incoming.data, incoming.bytes, MPI_BYTE, peer_of(incoming),
-                         incoming.tag == anybody ? MPI_ANY_TAG : incoming.tag, comm_, &status));
-    if (incoming.peer != nobody) {
-      incoming.peer = status.MPI_SOURCE;
-      incoming.tag = status.MPI_TAG;
+  void converse(FunctionRef<Letter&> next_out, FunctionRef<Letter&> next_in) const override {
+    Letter out;
+    Letter in;
+    std::array<MPI_Request, 2> requests{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
+    const auto receive = [&] {
+      if (next_in(in); in.peer != nobody) {
+        require(MPI_Irecv(in.data, in.bytes, MPI_BYTE,
+                          in.peer == anybody ? MPI_ANY_SOURCE : in.peer,
+                          in.tag == anybody ? MPI_ANY_TAG : in.tag, comm_, &requests.front()));
+      }
+    };
+    const auto send = [&] {
+      if (next_out(out); out.peer != nobody) {
+        require(
+            MPI_Isend(out.data, out.bytes, MPI_BYTE, out.peer, out.tag, comm_, &requests.back()));
+      }
+    };
+    receive();
+    send();
+    for (int ended = 0; ended != MPI_UNDEFINED;) {
+      MPI_Status status{};
+      require(MPI_Waitany(2, requests.data(), &ended, &status));
+      if (ended == 0) {
+        in.peer = status.MPI_SOURCE;
+        in.tag = status.MPI_TAG;
+        receive();
+      } else if (ended == 1) {
+        send();
+      }
     }
   }
 
@@ -136,25 +157,20 @@ class Communicator final : public Transport {
     }
   }
 
-  template <Number Format, Reduction Operation>
-  static void function(void* from, void* into, int* count,
-                       MPI_Datatype* /*type*/) {  // NOLINT(*-non-const-parameter)
-    combine(Format, Operation, from, into, *count);
+  // MPI passes an operation no state, so there is one function for each type and reduction.
+  template <std::size_t Which>
+  // NOLINTNEXTLINE(*-non-const-parameter)
+  static void function(void* from, void* into, int* count, MPI_Datatype* /*type*/) {
+    combine(static_cast<Number>(Which / 4), static_cast<Reduction>(Which % 4), from, into, *count);
   }
 
-  template <Number Format>
-  static std::array<MPI_User_function*, 4> functions() {
-    return {function<Format, Reduction::sum>, function<Format, Reduction::product>,
-            function<Format, Reduction::min>, function<Format, Reduction::max>};
+  template <std::size_t... Which>
+  static std::array<MPI_User_function*, sizeof...(Which)> functions(
+      std::index_sequence<Which...> /*all*/) {
+    return {function<Which>...};
   }
 
   static const void* or_in_place(const void* from) { return from != nullptr ? from : MPI_IN_PLACE; }
-
-  static int peer_of(const Letter& letter) {
-    return letter.peer == nobody    ? MPI_PROC_NULL
-           : letter.peer == anybody ? MPI_ANY_SOURCE
-                                    : letter.peer;
-  }
 
   [[nodiscard]] bool are_equal(const int* sizes) const {
     return std::count(sizes, sizes + size, *sizes) == size;

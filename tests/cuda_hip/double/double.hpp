@@ -11,8 +11,7 @@
 // and the kernels are the real ones, on the host. It says nothing about a real driver.
 //
 // Like the plugin it is written with CUDA's names, and compiled once for each.
-namespace gpu_double {
-inline namespace SHOAL_VENDOR {
+namespace gpu_double::inline SHOAL_VENDOR {
 
 struct Card {
   std::string name = "Double";
@@ -44,5 +43,4 @@ void set_current_card(int index);
 /// Ends the process unless a kernel could touch it.
 void require_on_device(const void* address);
 
-}  // namespace SHOAL_VENDOR
-}  // namespace gpu_double
+}  // namespace gpu_double::inline SHOAL_VENDOR

@@ -82,8 +82,7 @@ struct CUevent_st {
   }
 };
 
-namespace gpu_double {
-inline namespace SHOAL_VENDOR {
+namespace gpu_double::inline SHOAL_VENDOR {
 namespace {
 
 struct Allocation {
@@ -237,8 +236,7 @@ void enqueue(cudaStream_t stream, Step step) {
   stream->backlog->steps.push_back(guarded);
 }
 
-}  // namespace SHOAL_VENDOR
-}  // namespace gpu_double
+}  // namespace gpu_double::inline SHOAL_VENDOR
 
 using gpu_double::card;
 using gpu_double::current;

@@ -129,8 +129,7 @@ class Stream final : public backend::Stream {
     if (!open_ || encoder_ != std::this_thread::get_id()) {
       throw InvalidArgument(
           "only an on_metal body has an encoder and a command buffer, on its own thread; use "
-          "command_queue() "
-          "here");
+          "command_queue() here");
     }
     return which == detail::Handle::encoder ? static_cast<void*>(open_->encoder())
                                             : open_->native();

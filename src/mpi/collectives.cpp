@@ -87,8 +87,8 @@ class Collective {
       move(window, from, destination_.room_for(arriving));
       destination_.written(arriving);
     }
-    if (terms_.window < longest_piece ||
-        (terms_.in_place && terms_.apart)) {  // some rank's copies may have failed on the way
+    // Some rank's copies may have failed on the way.
+    if (terms_.window < longest_piece || (terms_.in_place && terms_.apart)) {
       own_.always([&] { queue_.sync(); });
       agree(ranks_, {call_}, own_);
     }

@@ -69,8 +69,8 @@ shoal::mpi::Received exchange(const Transport& ranks, Queue& queue, const char* 
                             ? checked_bytes("the count", destination.count, data.element)
                             : 0;
     require_apart(data.from, bytes, data.to, capacity);
-    const Index piece =
-        chunk_bytes();  // even from host memory, since the receiver may need to stage
+    // Even from host memory, since the receiver may need to stage.
+    const Index piece = chunk_bytes();
     from.open("the source", data.from, bytes, piece);
     out = {bytes, data.element, piece, from.is_staged() ? 1 : 0, {}};
   });

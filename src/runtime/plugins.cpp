@@ -3,6 +3,7 @@
 #include "backend/plugin.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "support/topology.hpp"
 
 #include <shoal/error.hpp>
 #include <shoal/version.hpp>
@@ -49,6 +50,11 @@ std::unique_ptr<Backend> load_plugin(DeviceType type) {
       (folder ? std::filesystem::absolute(*folder) : own_folder()) / ("libshoal-" + name + ".so");
   if (std::error_code ignored; !std::filesystem::exists(file, ignored)) {
     throw Unavailable(formatted("its plugin, {}, is not there; {}", file, how_to_get(type)));
+  }
+  // One of hwloc's plugins loads the system's libOpenCL, which would take the place of the one that
+  // comes with SYCL and knows its drivers.
+  if (type == DeviceType::sycl) {
+    topology::unload();
   }
   void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {

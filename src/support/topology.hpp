@@ -11,6 +11,10 @@
 // hwloc all of it is unknown.
 namespace shoal::topology {
 
+/// Lets go of hwloc's plugins, and of the libraries that those have loaded, until the next
+/// question.
+void unload();
+
 /// The cores that have a CPU in the process's affinity mask.
 std::optional<int> usable_cores();
 

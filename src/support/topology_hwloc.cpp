@@ -23,31 +23,42 @@ Bitmap make_bitmap() {
   return bitmap;
 }
 
+using Topology = std::shared_ptr<hwloc_topology>;
+
 // Null if it could not be read. Walking the PCI tree takes most of the time, so a program that only
 // asks about the CPU gets a topology without it.
-template <bool WithPci>
-struct Machine {
-  hwloc_topology_t topology = nullptr;
-
-  Machine() {
-    if (hwloc_topology_init(&topology) != 0) {
-      topology = nullptr;
-      return;
-    }
-    // It moves the calling thread from CPU to CPU, and only adds detail about caches.
-    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
-    if (WithPci) {  // operating-system devices stay off: listing them starts the vendors' drivers
-      hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_ALL);
-    }
-    if (hwloc_topology_load(topology) != 0) {
-      log::write(log::Level::info, "hwloc could not read the topology, so locality is unknown");
-      hwloc_topology_destroy(topology);
-      topology = nullptr;
-    }
+Topology read_topology(bool with_pci) {
+  hwloc_topology_t raw = nullptr;
+  if (hwloc_topology_init(&raw) != 0) {
+    return nullptr;
   }
+  Topology topology(raw, hwloc_topology_destroy);
+  // It moves the calling thread from CPU to CPU, and only adds detail about caches.
+  hwloc_topology_set_components(raw, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+  if (with_pci) {  // operating-system devices stay off: listing them starts the vendors' drivers
+    hwloc_topology_set_type_filter(raw, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_ALL);
+  }
+  if (hwloc_topology_load(raw) != 0) {
+    log::write(log::Level::info, "hwloc could not read the topology, so locality is unknown");
+    return nullptr;
+  }
+  return topology;
+}
+
+// Guarded by the SetupLock.
+struct Topologies {
+  std::optional<Topology> processors;
+  std::optional<Topology> with_pci;
 };
 
-hwloc_topology_t processors() { return immortal<Machine<false>>().topology; }
+Topology machine(bool with_pci = false) {
+  const SetupLock lock;
+  auto& known = with_pci ? immortal<Topologies>().with_pci : immortal<Topologies>().processors;
+  if (!known) {
+    known = read_topology(with_pci);
+  }
+  return *known;
+}
 
 Bitmap bitmap_of(const std::vector<int>& cpus) {
   Bitmap set = make_bitmap();
@@ -92,6 +103,7 @@ Locality locality_of(hwloc_topology_t topology, hwloc_const_cpuset_t cpus) {
 
 // Puts back the memory policy that the thread had.
 struct SavedPolicy {
+  Topology topology = machine();
   Bitmap nodes = make_bitmap();
   hwloc_membind_policy_t policy = HWLOC_MEMBIND_DEFAULT;
   bool changed = false;
@@ -100,15 +112,21 @@ struct SavedPolicy {
 
   ~SavedPolicy() {
     if (changed) {
-      hwloc_set_membind(processors(), nodes.get(), policy, flags);
+      hwloc_set_membind(topology.get(), nodes.get(), policy, flags);
     }
   }
 };
 
 }  // namespace
 
+void unload() {
+  const SetupLock lock;
+  immortal<Topologies>() = {};
+}
+
 std::optional<int> usable_cores() {
-  hwloc_topology_t topology = processors();
+  const Topology held = machine();
+  hwloc_topology_t topology = held.get();
   if (topology == nullptr) {
     return std::nullopt;
   }
@@ -122,12 +140,14 @@ std::optional<int> usable_cores() {
 }
 
 Locality of_host() {
-  hwloc_topology_t topology = processors();
+  const Topology held = machine();
+  hwloc_topology_t topology = held.get();
   return topology != nullptr ? locality_of(topology, usable_cpus(topology).get()) : Locality{};
 }
 
 Locality of_pci_device(const std::string& bus_id) {
-  hwloc_topology_t topology = immortal<Machine<true>>().topology;
+  const Topology held = machine(true);
+  hwloc_topology_t topology = held.get();
   hwloc_obj_t device =
       topology != nullptr ? hwloc_get_pcidev_by_busidstring(topology, bus_id.c_str()) : nullptr;
   if (device == nullptr) {
@@ -138,7 +158,8 @@ Locality of_pci_device(const std::string& bus_id) {
 
 // On the topology of another machine hwloc would claim success and do nothing.
 bool bind_thread(const std::vector<int>& cpus) {
-  hwloc_topology_t topology = processors();
+  const Topology held = machine();
+  hwloc_topology_t topology = held.get();
   if (topology == nullptr || hwloc_topology_is_thissystem(topology) == 0 || cpus.empty()) {
     return false;
   }
@@ -147,7 +168,8 @@ bool bind_thread(const std::vector<int>& cpus) {
 }
 
 std::shared_ptr<void> prefer_node(int numa_node) {
-  hwloc_topology_t topology = processors();
+  const Topology held = machine();
+  hwloc_topology_t topology = held.get();
   if (topology == nullptr || hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE) < 2) {
     return nullptr;
   }

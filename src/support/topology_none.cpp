@@ -4,6 +4,7 @@
 
 namespace shoal::topology {
 
+void unload() {}
 std::optional<int> usable_cores() { return std::nullopt; }
 Locality of_host() { return {}; }
 Locality of_pci_device(const std::string& /*bus_id*/) { return {}; }

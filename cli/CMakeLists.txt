@@ -5,10 +5,6 @@ if(NOT SHOAL_BUILD_CLI)
   return()
 endif()
 
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
 add_executable(shoal_cli
   arguments.cpp bench.cpp check.cpp devices.cpp main.cpp output.cpp progress.cpp system.cpp)
 set_target_properties(shoal_cli PROPERTIES OUTPUT_NAME shoal UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

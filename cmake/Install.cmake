@@ -1,31 +1,53 @@
 # Installs the library, its headers and the command. Nothing that is installed names the prefix,
-# so it may be moved.
+# so it may be moved. Each install rule has a component, by which Packages.cmake picks.
 
 include(CMakePackageConfigHelpers)
 
-install(TARGETS shoal EXPORT shoal INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY include/shoal TYPE INCLUDE)
-install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE TYPE DOC COMPONENT core)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-foreach(program shoal_cli shoal-mpi-check)
-  if(TARGET ${program})
-    set_property(TARGET ${program} APPEND PROPERTY
-      INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${bin_to_lib})
-    install(TARGETS ${program})
+function(shoal_install_program target component)
+  if(TARGET ${target})
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${SHOAL_ORIGIN}/${bin_to_lib})
+    install(TARGETS ${target} COMPONENT ${component})
   endif()
-endforeach()
+endfunction()
+shoal_install_program(shoal_cli core)
+shoal_install_program(shoal-mpi-check mpi)
+
+# A wheel and the tarball carry the libraries that a system may lack, in a folder of their own. An
+# old-style run-time path also holds for what those load in their turn.
+if(NOT APPLE)
+  set_target_properties(shoal PROPERTIES INSTALL_RPATH $ORIGIN/shoal-libs)
+  target_link_options(shoal PRIVATE LINKER:--disable-new-dtags)
+  install(CODE "
+    set(library \"$<TARGET_FILE:shoal>\")
+    set(library_dir \"${CMAKE_INSTALL_LIBDIR}/shoal-libs\")
+    set(licence_dir \"${CMAKE_INSTALL_DOCDIR}\")
+    include(\"${CMAKE_CURRENT_LIST_DIR}/Carry.cmake\")" COMPONENT carried EXCLUDE_FROM_ALL)
+endif()
+
+# A wheel holds no links, so there the library has its soname alone.
+if(SHOAL_PYTHON)
+  get_target_property(soversion shoal SOVERSION)
+  set_target_properties(shoal PROPERTIES VERSION ${soversion})
+  install(TARGETS shoal LIBRARY COMPONENT core NAMELINK_SKIP)
+  return()
+endif()
+
+install(TARGETS shoal EXPORT shoal COMPONENT core INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/shoal TYPE INCLUDE COMPONENT core)
 
 # The library is shared and its dependencies are private, so the package looks for none.
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/shoal)
-install(EXPORT shoal NAMESPACE shoal:: FILE shoal-targets.cmake DESTINATION ${package_dir})
-write_basic_package_version_file(shoal-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT shoal NAMESPACE shoal:: FILE shoal-targets.cmake DESTINATION ${package_dir} COMPONENT core)
+write_basic_package_version_file(shoal-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/shoal-config.cmake cmake/shoal-mpi.cmake ${PROJECT_BINARY_DIR}/shoal-config-version.cmake
-  DESTINATION ${package_dir})
+  DESTINATION ${package_dir} COMPONENT core)
 
 file(RELATIVE_PATH lib_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_PREFIX})
 file(RELATIVE_PATH prefix_to_lib ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH prefix_to_include ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 string(REGEX REPLACE "/$" "" lib_to_prefix ${lib_to_prefix})
 configure_file(cmake/shoal.pc.in shoal.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/shoal.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES ${PROJECT_BINARY_DIR}/shoal.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT core)

@@ -25,9 +25,10 @@ lint_scripts() {
 
 lint_python() {
   local tools=$toolchains/lint/bin
-  on_sources '*.py' -- "$tools/ruff" format --check --quiet &&
-    on_sources '*.py' -- "$tools/ruff" check --quiet &&
-    on_sources '*.py' -- "$tools/mypy" --no-error-summary
+  on_sources '*.py' '*.pyi' -- "$tools/ruff" format --check --quiet &&
+    on_sources '*.py' '*.pyi' -- "$tools/ruff" check --quiet &&
+    on_sources '*.py' '*.pyi' ':!tests' ':!python/tests' -- \
+      "$tools/mypy" --no-error-summary --python-executable "$toolchains/python/bin/python"
 }
 
 lint_workflows() {
@@ -42,7 +43,8 @@ lint_warnings() {
 # The compile commands are those of g++, and clang adds its own warnings to them. One of those
 # objects to the __COUNTER__ in Google Benchmark's macros.
 lint_tidy() {
-  configure lint -DSHOAL_BUILD_TESTS=ON -DSHOAL_BUILD_BENCH=ON || return
+  configure lint -DSHOAL_BUILD_TESTS=ON -DSHOAL_BUILD_BENCH=ON -DSHOAL_PYTHON=ON \
+    "-DPython_EXECUTABLE=$toolchains/python/bin/python" || return
   local tools=$toolchains/lint/bin
   "$tools/python" "$tools/run-clang-tidy" -clang-tidy-binary "$tools/clang-tidy" -p build/lint \
     -j "$(nproc)" -quiet -extra-arg=-Wno-unknown-warning-option -extra-arg=-Wno-c2y-extensions 2>&1 |
@@ -51,7 +53,7 @@ lint_tidy() {
 
 command_lint() {
   (($# == 0)) || usage_error "lint takes no arguments"
-  use_toolchains build test peers lint
+  use_toolchains build test peers python lint
   cd "$root" || exit
   local check failed=()
   for check in format scripts python workflows warnings tidy; do

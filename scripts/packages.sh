@@ -42,7 +42,8 @@ require_packages() {
 readonly toolchains=${SHOAL_TOOLCHAINS:-${XDG_DATA_HOME:-$HOME/.local/share}/shoal/toolchains}
 
 # require_conda NAME STEP...
-# Makes the prefix NAME, unless it was made by these steps. A STEP is a list of packages and options.
+# Makes the prefix NAME, unless it was made by these steps. A STEP is a list of packages and options,
+# which are for the prefix's own pip if the first word is that.
 require_conda() {
   local prefix=$toolchains/$1 tool step words verb=create
   [[ $(cat "$prefix/.shoal-steps" 2>/dev/null) != "${*:2}" ]] || return 0
@@ -50,10 +51,13 @@ require_conda() {
     fail "$1 comes from conda-forge: install micromamba, mamba or conda first"
   rm -rf -- "$prefix"
   for step in "${@:2}"; do
-    say "installing from conda-forge into $prefix: $step"
+    say "installing into $prefix: $step"
     read -ra words <<<"$step"
-    "$tool" "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-      "${words[@]}" >&2 || fail "could not install $step"
+    if [[ ${words[0]} == pip ]]; then
+      "$prefix/bin/python" -m pip install --quiet --root-user-action=ignore "${words[@]:1}"
+    else
+      "$tool" "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${words[@]}"
+    fi >&2 || fail "could not install $step"
     verb=install
   done
   printf '%s\n' "${*:2}" >"$prefix/.shoal-steps"

@@ -1,6 +1,6 @@
 # ./dev test
 
-test_presets=(release debug asan asan-quick tsan host-blas aarch64 cuda12 macos)
+test_presets=(release debug asan asan-quick tsan host-blas aarch64 cuda12 macos python)
 
 # It builds, links and loads; nothing more can be asked of it without a card.
 test_cuda12() {
@@ -17,9 +17,9 @@ test_cuda12() {
 # It builds and links, for a machine that is not here.
 test_macos() {
   (($# == 0)) || usage_error "test macos takes no options"
-  use_toolchains build macos
+  use_toolchains build test macos
   export SHOAL_ZIG=$toolchains/macos/bin/zig
-  configure macos
+  configure macos -DSHOAL_BUILD_TESTS=ON
   build macos
 }
 
@@ -31,7 +31,7 @@ command_test() {
   fi
   is_one_of "$preset" "${test_presets[@]}" ||
     usage_error "there is no preset '$preset'; the names are ${test_presets[*]}"
-  if is_one_of "$preset" cuda12 macos; then
+  if is_one_of "$preset" cuda12 macos python; then
     "test_$preset" "$@"
     return
   fi

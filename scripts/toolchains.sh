@@ -1,7 +1,7 @@
 # What each job needs. To add a toolchain, write a function toolchain_NAME that appends to
 # `packages` or calls require_conda, and list NAME here if `./dev setup` should offer it.
 
-optional_toolchains=(lint peers plots blaspp sycl hip metal mpi cuda12 aarch64 macos)
+optional_toolchains=(build lint docs package python peers plots blaspp sycl hip metal mpi cuda12 aarch64 macos)
 
 # Ubuntu 22.04 predates Highway 1.0.3.
 highway_is_packaged() {
@@ -28,13 +28,27 @@ toolchain_build() {
 }
 
 toolchain_test() {
-  packages+=(libgtest-dev libgmock-dev libblas-dev libblas-test clang:clang++ git:git)
+  packages+=(libgtest-dev libgmock-dev libblas-dev libblas-test clang:clang++ git:git python3:python3)
 }
 
 # From version 22 on, clang-tidy passes over system headers, which halves its time.
 toolchain_lint() {
   packages+=(clang-format-19:clang-format-19 shellcheck:shellcheck)
   require_conda lint "clang-tools=22.1 clang-22 ruff=0.16 mypy=2 actionlint=1.7"
+}
+
+# Debian's Doxygen does not know concepts well enough.
+toolchain_docs() {
+  require_conda docs doxygen=1.18
+}
+
+# PyPI's PyTorch brings gigabytes of CUDA with it.
+toolchain_python() {
+  require_conda python "python=3.12 pip numpy scipy pytest pytorch=2.13=cpu_mkl*" "pip nanobind==3.1.*"
+}
+
+toolchain_package() {
+  packages+=(dpkg-dev file:file)
 }
 
 # LIBXSMM 2.0 needs a later glibc than Debian 12 has.

@@ -1,6 +1,4 @@
 find_package(Threads REQUIRED)
-find_package(fmt 8 REQUIRED)
-find_package(nlohmann_json 3 REQUIRED)
 
 # What the library's own sources, the backends and their unit tests are compiled with.
 add_library(shoal_internal INTERFACE)
@@ -57,8 +55,6 @@ shoal_add_whole_part(shoal_support
   support/text.cpp)
 
 if(SHOAL_HWLOC)
-  find_path(SHOAL_HWLOC_INCLUDE_DIR hwloc.h REQUIRED DOC "The folder that holds hwloc.h")
-  find_library(SHOAL_HWLOC_LIBRARY hwloc REQUIRED DOC "hwloc 2.1 or later")
   target_sources(shoal_support PRIVATE support/topology_hwloc.cpp)
   target_include_directories(shoal_support SYSTEM PRIVATE ${SHOAL_HWLOC_INCLUDE_DIR})
   target_link_libraries(shoal_support PUBLIC ${SHOAL_HWLOC_LIBRARY})

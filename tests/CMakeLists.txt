@@ -69,7 +69,7 @@ else()
   set(SHOAL_LOWER_ISAS baseline)
 endif()
 
-set(parts runtime blas lapack)
+set(parts runtime blas lapack docs)
 if(APPLE)
   list(APPEND parts blaspp metal)
 elseif(NOT CMAKE_CROSSCOMPILING)  # the others start programs, or need Linux or the host's packages

@@ -43,6 +43,15 @@ jobs:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
       - run: ./dev lint
+      - run: ./dev docs
+
+  python:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: ./dev test python --ignore python/tests/test_gpus.py
 
   macos:
     name: macOS, with Metal

@@ -17,11 +17,22 @@
 namespace shoal {
 
 /// On which side of B the symmetric or triangular matrix A stands.
-enum class Side { left, right };
+enum class Side {
+  left,   ///< A B
+  right,  ///< B A
+};
+
 /// Which triangle, of the view as it is passed, holds the matrix.
-enum class Uplo { lower, upper };
+enum class Uplo {
+  lower,  ///< On and below the diagonal.
+  upper,  ///< On and above the diagonal.
+};
+
 /// Whether a triangular matrix's diagonal is stored, or taken to be all ones.
-enum class Diag { non_unit, unit };
+enum class Diag {
+  non_unit,  ///< It is read.
+  unit,      ///< It is not read.
+};
 
 /// Scalars in device-accessible memory, read in queue order; made by `indirect`.
 template <class T>

@@ -63,8 +63,8 @@ class Buffer {
   /// Releases the memory after the work already on its queue, all lanes included. Never blocks.
   ~Buffer() { detail::release(allocation_.block); }
 
-  /// @name The memory; null if empty
   /// @{
+  /// The memory; null if the buffer is empty.
   [[nodiscard]] T* data() noexcept { return static_cast<T*>(allocation_.data); }
   [[nodiscard]] const T* data() const noexcept { return static_cast<T*>(allocation_.data); }
   [[nodiscard]] std::span<T> span() noexcept { return {data(), static_cast<std::size_t>(size())}; }

@@ -13,8 +13,16 @@
 
 namespace shoal {
 
-/// The backends. `reference` is sequential, plain loops; `sim` is a simulated discrete GPU.
-enum class DeviceType { cpu, reference, sim, cuda, hip, sycl, metal };
+/// The backends.
+enum class DeviceType {
+  cpu,        ///< Vectorised kernels on a pool of threads.
+  reference,  ///< Plain loops on one thread.
+  sim,        ///< A simulated discrete GPU.
+  cuda,       ///< NVIDIA's GPUs.
+  hip,        ///< AMD's GPUs.
+  sycl,       ///< What a SYCL runtime offers, such as Intel's GPUs.
+  metal,      ///< Apple's GPUs.
+};
 
 /// Names a device, whether or not this machine has it. Ordered and hashable.
 struct DeviceId {
@@ -30,8 +38,8 @@ struct DeviceId {
               : device_index < INT_MIN ? INT_MIN
                                        : static_cast<int>(device_index)) {}
 
-  /// @name The id of a backend's device
   /// @{
+  /// The id of that backend's device `i`.
   static constexpr DeviceId cpu(AnyIndex i = 0) noexcept { return {DeviceType::cpu, i}; }
   static constexpr DeviceId reference(AnyIndex i = 0) noexcept {
     return {DeviceType::reference, i};

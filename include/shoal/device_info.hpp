@@ -56,7 +56,15 @@ struct DeviceInfo {
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"  // g++ takes the enumerator bf16 to hide the type
 /// The number formats that `Device::support` answers for.
-enum class Precision { fp64, fp32, fp16, bf16, fp8, int8 };
+enum class Precision {
+  fp64,  ///< IEEE binary64.
+  fp32,  ///< IEEE binary32.
+  fp16,  ///< IEEE binary16.
+  bf16,  ///< bfloat16.
+  fp8,   ///< The 8-bit floating-point formats.
+  int8,  ///< 8-bit integers.
+};
+
 #pragma GCC diagnostic pop
 
 /// How well a device's hardware computes in a format.

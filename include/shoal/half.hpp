@@ -74,8 +74,8 @@ class std::numeric_limits<shoal::Float16<ExponentBits>> : public std::numeric_li
   }
 
  public:
-  /// @name As for any floating-point type
   /// @{
+  /// As for any floating-point type.
   static constexpr bool is_iec559 = ExponentBits == 5;
   static constexpr int digits = Format::fraction + 1;
   static constexpr int digits10 = Format::fraction * 30103 / 100000;

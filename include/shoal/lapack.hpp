@@ -14,7 +14,11 @@
 namespace shoal {
 
 /// Which of A, its transpose and its adjoint a system is solved with.
-enum class Op { none, transpose, adjoint };
+enum class Op {
+  none,       ///< A
+  transpose,  ///< A^T
+  adjoint,    ///< A^H
+};
 
 namespace detail {
 

@@ -25,7 +25,13 @@ struct AllocationRecord {
 };
 
 /// The sorts of queued work.
-enum class OperationKind { blas, copy, fill, host_function, custom };
+enum class OperationKind {
+  blas,           ///< A BLAS routine or a factorisation.
+  copy,           ///< `Queue::copy`.
+  fill,           ///< `Queue::fill`.
+  host_function,  ///< `Queue::call`.
+  custom,         ///< An `Operation`.
+};
 
 /// One piece of queued work. A plan gives one for each of its calls, at each run.
 struct OperationRecord {

@@ -118,9 +118,9 @@ OperationPart on_reference(F&& body, SourceLocation where = SourceLocation::curr
   return detail::make_body<HostContext>(std::forward<F>(body), where, detail::Target::reference);
 }
 
-/// @name The body for one GPU backend
-/// It is called with the device current, and puts its work on the context's stream.
 /// @{
+/// The body for one GPU backend. It is called with the device current, and puts its work on the
+/// context's stream.
 template <detail::BodyFor<CudaContext> F>
 OperationPart on_cuda(F&& body, SourceLocation where = SourceLocation::current()) {
   return detail::make_body<CudaContext>(std::forward<F>(body), where);

@@ -20,7 +20,7 @@ class ProcessBound {
       throw Unavailable(
           to_string(id_) +
           " was opened before fork(), and its driver does not work in the child; start "
-          "a new program instead");
+          "a new program instead (in Python's multiprocessing, with the start method 'spawn')");
     }
   }
 

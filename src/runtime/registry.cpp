@@ -79,7 +79,7 @@ DeviceState& Registry::open(DeviceId id) {
     if (id.type >= DeviceType::cuda && loaded_in_.at(id.type) != process_generation()) {
       throw Unavailable(
           "its driver was started before fork(), and does not work in the child; start a new "
-          "program instead");
+          "program instead (in Python's multiprocessing, with the start method 'spawn')");
     }
     device = std::make_unique<DeviceState>(id, source.open(id.index));
   } catch (const Unavailable& error) {

@@ -21,10 +21,24 @@ run_installed() {
   "$@"
 }
 
+# require_self_contained FILE FOLDER: all that it loads is in FOLDER, but for the C and C++ runtimes.
+require_self_contained() {
+  if ldd "$(realpath -- "$1")" | grep -vF "=> $2/" |
+    grep -vE '^\s(linux-vdso|/lib.*/ld-|lib(c|m|gcc_s|stdc\+\+)\.so)'; then
+    fail "$1 needs these libraries from the system"
+  fi
+}
+
+# Replaces the work folder with a temporary one.
+work_outside() {
+  work=$(realpath -- "$(mktemp -d)")
+  trap 'rm -rf -- "$work"' EXIT
+}
+
 # build_consumer FOLDER [OPTION...]
 build_consumer() {
   rm -rf -- "$1"
-  cmake -G Ninja -S "$here/consumer" -B "$@"
+  cmake -G Ninja -S "$here/consumer" -DPROGRAM=main.cpp -B "$@"
   cmake --build "$1"
 }
 
@@ -40,7 +54,8 @@ check_install() {
 
 check_find_package() {
   build_consumer "$work/find_package" "-DCMAKE_PREFIX_PATH=$prefix"
-  run_installed "$work/find_package/consumer"
+  run_installed "$work/find_package/solver"
+  ctest --test-dir "$work/find_package" --no-tests=error --output-on-failure
 }
 
 # check_pkg_config LIBDIR
@@ -61,8 +76,59 @@ check_mpi() {
     fail "the library itself links MPI"
   fi
   [[ -x $prefix/bin/shoal-mpi-check ]] || fail "shoal-mpi-check was not installed"
-  build_consumer "$work/mpi" "-DCMAKE_PREFIX_PATH=$prefix" -DCOMPONENTS=mpi -DMPI_CXX_COMPILER=mpicxx.mpich
-  "$here/../../scripts/mpirun" mpich 2 "$work/mpi/ranks"
+  build_consumer "$work/mpi" "-DCMAKE_PREFIX_PATH=$prefix" -DWITH_MPI=ON -DPROGRAM=ranks.cpp \
+    -DMPI_CXX_COMPILER=mpicxx.mpich
+  "$here/../../scripts/mpirun" mpich 2 "$work/mpi/solver"
+}
+
+# check_exports LIBDIR. What is in `detail` is there for the public templates to call.
+check_exports() {
+  local library=$prefix/$1/libshoal.so names
+  readelf --dynamic "$library" | grep -E 'SONAME.*\[libshoal\.so\.[0-9]'
+  names=$(nm --dynamic --defined-only --demangle --just-symbols "$library")
+  grep -F 'shoal::Queue::sync()' <<<"$names"
+  if grep -vE '^([a-z ]+ for )?shoal::([A-Z]|(detail|blaspp|mpi)::|[a-z_]+[([]|operator)' <<<"$names"; then
+    fail "the library exports these, which are not public"
+  fi
+}
+
+# check_manual BUILD_FOLDER
+check_manual() {
+  python3 -B "$here/../docs/samples.py" shell "$prefix" "$1"
+}
+
+# run_first_program: builds the README's against $prefix.
+run_first_program() {
+  python3 -B "$here/../docs/samples.py" extract "$work/samples"
+  build_consumer "$work/first_program" "-DCMAKE_PREFIX_PATH=$prefix" "-DPROGRAM=$work/samples/README/a-first-program.cpp"
+  run_installed "$work/first_program/solver" | grep -x 'x\[0\] = 3 on .*'
+  run_installed "$prefix/bin/shoal" devices
+}
+
+# check_packages FOLDER: those of ./dev package, unpacked outside the checkout.
+check_packages() {
+  local deb=("$1"/shoal_*.deb)
+  work_outside
+  dpkg-deb --field "${deb[0]}" Depends | grep libhwloc | grep -v amdhip
+  dpkg-deb --extract "${deb[0]}" "$work/root"
+  prefix=$work/root/usr run_first_program
+
+  tar --extract --directory "$work" --file "$1"/shoal-*.tar.gz
+  prefix="$work/moved prefix"
+  mv -- "$work"/shoal-* "$prefix"
+  run_first_program
+  require_self_contained "$prefix/bin/shoal" "$prefix"
+}
+
+# check_pip SOURCE [OPTION...]: installs a wheel, a folder or a URL into a new environment.
+check_pip() {
+  work_outside
+  "${PYTHON:-python3}" -m venv "$work/venv"
+  "$work/venv/bin/pip" install --quiet "$@"
+  cd "$work"
+  env -i venv/bin/shoal devices | grep '^cpu:0 '
+  env -i venv/bin/python -c 'import numpy, shoal; assert shoal.inv(numpy.eye(2) / 4)[1, 1] == 4'
+  require_self_contained venv/lib/*/site-packages/shoal/_core.*.so "$work/venv"
 }
 
 check_sycl() {
@@ -81,7 +147,7 @@ check_fetch_content() {
     -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0 -DCMAKE_UNITY_BUILD=ON \
     -DCMAKE_CXX_FLAGS=-DSHOAL_BASELINE_ONLY -DSHOAL_CUDA=OFF -DSHOAL_HIP=OFF -DSHOAL_MPI=OFF -DSHOAL_SYCL=OFF \
     "-DSHOAL_URL=file://$repository" "-DSHOAL_COMMIT=$(git -C "$here" rev-parse HEAD)"
-  "$work/fetch_content/consumer"
+  "$work/fetch_content/solver"
 }
 
 "check_$1" "${@:3}"

@@ -1,5 +1,4 @@
 # Only Highway's headers are used; targets.hpp says why.
-find_path(SHOAL_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED DOC "The folder that holds hwy/highway.h")
 
 # The kernels have flags of their own, whatever the build type: unoptimised, a register tile is a
 # hundred times slower, and -O3 would unroll loops that run twice. So ccache shares them among presets.

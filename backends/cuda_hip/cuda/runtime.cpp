@@ -24,6 +24,11 @@ std::string why_absent(cudaError_t status) {
     return "the libcuda that was loaded is the toolkit's stub; take its stubs folder out of "
            "LD_LIBRARY_PATH";
   }
+  if (status == cudaErrorInitializationError) {
+    return "the NVIDIA driver does not start, as happens after fork() if the parent has used it; "
+           "then start a new program instead (in Python's multiprocessing, with the start method "
+           "'spawn')";
+  }
   if (status == cudaErrorNoDevice || status == cudaSuccess) {
     return "the NVIDIA driver finds no card; see that CUDA_VISIBLE_DEVICES does not hide it";
   }

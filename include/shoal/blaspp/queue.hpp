@@ -23,8 +23,8 @@ class Stream {
   /// A `cudaStream_t`, a `hipStream_t`, or the address of a `sycl::queue`.
   Stream(void* native) noexcept : native_(native) {}
 
-  /// @name The native handle
   /// @{
+  /// The native handle.
   operator CUstream_st*() const noexcept { return static_cast<CUstream_st*>(native_); }
   operator ihipStream_t*() const noexcept { return static_cast<ihipStream_t*>(native_); }
   operator void*() const noexcept { return native_; }

@@ -16,15 +16,36 @@ namespace shoal::blaspp {
 using Error = shoal::Error;
 
 /// How a matrix is stored.
-enum class Layout : char { ColMajor = 'C', RowMajor = 'R' };
+enum class Layout : char {
+  ColMajor = 'C',  ///< Columns are contiguous.
+  RowMajor = 'R',  ///< Rows are contiguous.
+};
+
 /// What is done to a matrix before it is used.
-enum class Op : char { NoTrans = 'N', Trans = 'T', ConjTrans = 'C' };
-/// Which triangle is stored. No routine takes `General`.
-enum class Uplo : char { Upper = 'U', Lower = 'L', General = 'G' };
+enum class Op : char {
+  NoTrans = 'N',    ///< A
+  Trans = 'T',      ///< A^T
+  ConjTrans = 'C',  ///< A^H
+};
+
+/// Which triangle is stored.
+enum class Uplo : char {
+  Upper = 'U',    ///< On and above the diagonal.
+  Lower = 'L',    ///< On and below the diagonal.
+  General = 'G',  ///< Both; no routine takes it.
+};
+
 /// Whether a triangular matrix's diagonal is stored.
-enum class Diag : char { NonUnit = 'N', Unit = 'U' };
+enum class Diag : char {
+  NonUnit = 'N',  ///< It is read.
+  Unit = 'U',     ///< It is not read.
+};
+
 /// On which side of B the matrix A stands.
-enum class Side : char { Left = 'L', Right = 'R' };
+enum class Side : char {
+  Left = 'L',   ///< A B
+  Right = 'R',  ///< B A
+};
 
 /// One of those five.
 template <class T>

@@ -14,7 +14,12 @@
 namespace shoal::mpi {
 
 /// What `allreduce` does with the ranks' elements. Complex numbers have only `sum`.
-enum class Reduction { sum, product, min, max };
+enum class Reduction {
+  sum,      ///< Adds them.
+  product,  ///< Multiplies them.
+  min,      ///< Takes the least.
+  max,      ///< Takes the greatest.
+};
 
 /// How many elements each rank has: one number for all, or a range with one for each.
 class Counts {

@@ -1,0 +1,33 @@
+# Names all that is missing at once, before any part stops at the first.
+
+set(missing "")
+
+# shoal_require(FOUND NAME DEBIAN_PACKAGE)
+macro(shoal_require found name package)
+  if(NOT ${found})
+    list(APPEND missing "${name} (${package})")
+  endif()
+endmacro()
+
+find_path(SHOAL_HIGHWAY_INCLUDE_DIR hwy/highway.h DOC "The folder that holds hwy/highway.h")
+shoal_require(SHOAL_HIGHWAY_INCLUDE_DIR Highway libhwy-dev)
+find_package(fmt 8 QUIET)
+shoal_require(fmt_FOUND fmt libfmt-dev)
+find_package(nlohmann_json 3 QUIET)
+shoal_require(nlohmann_json_FOUND nlohmann-json nlohmann-json3-dev)
+if(SHOAL_HWLOC)
+  find_path(SHOAL_HWLOC_INCLUDE_DIR hwloc.h DOC "The folder that holds hwloc.h")
+  find_library(SHOAL_HWLOC_LIBRARY hwloc DOC "hwloc 2.1 or later")
+  shoal_require(SHOAL_HWLOC_INCLUDE_DIR hwloc libhwloc-dev)
+endif()
+if(SHOAL_BUILD_CLI)
+  find_package(CLI11 QUIET)
+  shoal_require(CLI11_FOUND CLI11 libcli11-dev)
+endif()
+
+if(missing)
+  list(JOIN missing ", " names)
+  string(REGEX REPLACE "[^;]* [(]([^)]*)[)]" "\\1" packages "${missing}")
+  list(JOIN packages " " packages)
+  message(FATAL_ERROR "To build, Shoal needs ${names}. On Debian or Ubuntu:\n  sudo apt-get install ${packages}")
+endif()

@@ -1,0 +1,69 @@
+"""Cholesky and LU, step by step."""
+
+from typing import Any
+
+from shoal import _core
+from shoal._core import Queue
+from shoal._types import AnyArray, Operand, T, Trans, Uplo
+
+
+def potrf(
+    a: T,
+    *,
+    uplo: Uplo = "lower",
+    out: T | None = None,
+    info: AnyArray | None = None,
+    queue: Queue | None = None,
+) -> T:
+    """Factor each Hermitian positive definite matrix, as L L^H or U^H U.
+
+    The result is `a` with the factor in the triangle `uplo`; `out=a` works in place. An item that
+    is not positive definite raises `LinAlgError`, unless `info` is given: an int32 array of the
+    batch's shape, which gets 0 or the order of the first leading minor that is not.
+    """
+    return _core.factor_cholesky("potrf", a, uplo, out, info, queue)
+
+
+def potrs(
+    factor: Operand, b: T, *, uplo: Uplo = "lower", out: T | None = None, queue: Queue | None = None
+) -> T:
+    """Solve a x = b, with the `factor` of a from `potrf` or `cholesky`."""
+    return _core.use_cholesky("potrs", factor, b, uplo, out, queue)
+
+
+def potri(
+    factor: T, *, uplo: Uplo = "lower", out: T | None = None, queue: Queue | None = None
+) -> T:
+    """The whole inverse of a, from its `factor`."""
+    return _core.use_cholesky("potri", factor, None, uplo, out, queue)
+
+
+def getrf(
+    a: T, *, out: T | None = None, info: AnyArray | None = None, queue: Queue | None = None
+) -> tuple[T, Any]:
+    """Factor each matrix as P L U, with partial pivoting, and return `(lu, pivots)`.
+
+    Step k swapped row k with row `pivots[..., k]`, counted from 0 as in SciPy. A list gives a
+    list of vectors. `out=a` works in place. A singular item raises
+    `LinAlgError`, unless `info` is given: an int32 array of the batch's shape, which gets 0 or the
+    position, from 1, of the first zero on the diagonal of U.
+    """
+    return _core.factor_general(a, out, info, queue)
+
+
+def getrs(
+    lu: Operand,
+    pivots: Operand,
+    b: T,
+    *,
+    trans: Trans = "N",
+    out: T | None = None,
+    queue: Queue | None = None,
+) -> T:
+    """Solve op(a) x = b, with what `getrf` made of a. `trans` is "N", "T" or "C"."""
+    return _core.use_lu("getrs", lu, pivots, b, trans, out, queue)
+
+
+def getri(lu: T, pivots: Operand, *, out: T | None = None, queue: Queue | None = None) -> T:
+    """The inverse of a, from what `getrf` made of it."""
+    return _core.use_lu("getri", lu, pivots, None, "N", out, queue)

@@ -1,0 +1,276 @@
+#include "call.hpp"
+
+#include "overlap.hpp"
+
+#include <fmt/ranges.h>
+#include <nanobind/stl/complex.h>
+
+namespace shoal::python {
+namespace {
+
+Shape array_shape(const Layout& layout, std::size_t i) {
+  return layout.sizes[i].shape(layout.listed ? Shape{} : layout.batch);
+}
+
+std::string size_text(const Stack& stack, Index i) {
+  const Size& size = stack.sample(i);
+  return fmt::format("{}{} {} {}x{}", stack.name, stack.listed ? fmt::format("[{}]", i) : "",
+                     stack.listed || stack.batch.empty() ? "is" : "has matrices of", size.rows,
+                     size.cols);
+}
+
+}  // namespace
+
+bool is_list(nb::handle object) {
+  return nb::isinstance<nb::list>(object) || nb::isinstance<nb::tuple>(object);
+}
+
+nb::tuple arrays_in(nb::handle object) {
+  return is_list(object) ? nb::tuple(object) : nb::make_tuple(object);
+}
+
+Tensor Call::take(nb::handle object, const Subject& subject, bool writes) {
+  Tensor tensor = job_.take(object, subject, writes);
+  if (tensor.dtype == DType::int32) {
+    refuse_dtype(subject, "int32");
+  }
+  if (!first_) {
+    first_ = {subject, tensor.dtype};
+  }
+  if (const auto& [first, expected] = *first_; tensor.dtype != expected) {
+    subject.refuse(PyExc_TypeError,
+                   fmt::format("is {}, but {} is {}; Shoal converts nothing",
+                               traits(tensor.dtype).name, first.name(), traits(expected).name));
+  }
+  return tensor;
+}
+
+Stack Call::input(std::string_view name, nb::handle object, Vector vector) {
+  const bool listed = is_list(object);
+  const nb::tuple arrays = arrays_in(object);
+  Stack stack{name, dtype(), true, {static_cast<Index>(arrays.size())}, {}, {}};
+  for (const nb::handle array : arrays) {
+    const Subject where = subject(name, listed ? std::ssize(stack.items) : -1);
+    const Tensor tensor = take(array, where, false);
+    const std::size_t axes = tensor.shape.size();
+    if (axes < (vector == Vector::refused ? 2 : 1) || (listed && axes > 2)) {
+      where.refuse(PyExc_ValueError, fmt::format("has the shape {}, but must be {}a matrix{}",
+                                                 shape_text(tensor.shape),
+                                                 vector == Vector::refused ? "" : "a vector or ",
+                                                 listed ? "" : " or a stack of matrices"));
+    }
+    const bool has_rows = axes > 1 || vector == Vector::column;
+    const bool has_cols = axes > 1 || vector == Vector::row;
+    model_ = nb::borrow(array);
+    if (!listed) {
+      return Stack::of(name, tensor, has_rows, has_cols);
+    }
+    stack.items.push_back(Item::of(tensor, has_rows, has_cols));
+  }
+  stack.dtype = dtype();
+  return stack;
+}
+
+Tensor Call::integers(const Subject& subject, nb::handle object, bool writes) {
+  Tensor tensor = job_.take(object, subject, writes);
+  if (tensor.dtype != DType::int32) {
+    subject.refuse(PyExc_TypeError,
+                   fmt::format("is {}, but must be int32", traits(tensor.dtype).name));
+  }
+  return tensor;
+}
+
+std::complex<double> Call::scalar(std::string_view name, nb::handle object, bool real) const {
+  std::complex<double> value;
+  if (!nb::try_cast(object, value)) {
+    subject(name).refuse(PyExc_TypeError, fmt::format("is of type {}, but must be one number",
+                                                      nb::inst_name(object).c_str()));
+  }
+  if (value.imag() != 0 && (real || (first_ && !is_complex(dtype())))) {
+    subject(name).refuse(PyExc_TypeError, real ? "must be real"
+                                               : fmt::format("is complex, but the arrays are {}",
+                                                             traits(dtype()).name));
+  }
+  return value;
+}
+
+void Call::require_square(const Stack& stack) const {
+  for (Index i = 0; i < std::ssize(stack.items); ++i) {
+    if (stack.items[i].rows != stack.items[i].cols) {
+      subject(size_text(stack, i) + ",").refuse(PyExc_ValueError, "which is not square");
+    }
+  }
+}
+
+Layout Call::match(const Stack& a, const Stack& b, const Rule& rule,
+                   std::string_view demand) const {
+  const std::optional<Shape> batch = common_shape(a.batch, b.batch);
+  if (!batch || (a.listed && a.batch != *batch) || (b.listed && b.batch != *batch)) {
+    const auto text = [](const Stack& stack) {
+      return stack.listed ? fmt::format("is a list of {}", stack.count())
+                          : "has a batch of " + shape_text(stack.batch);
+    };
+    subject(a.name).refuse(PyExc_ValueError, fmt::format("{} and {} {}, which do not broadcast",
+                                                         text(a), b.name, text(b)));
+  }
+  Layout layout{a.listed || b.listed, *batch, {}};
+  for (Index i = 0; i < (layout.listed ? layout.batch[0] : 1); ++i) {
+    const std::optional<Size> size = rule(a.sample(i), b.sample(i));
+    if (!size) {
+      subject(size_text(a, i))
+          .refuse(PyExc_ValueError, fmt::format("and {}, but {}", size_text(b, i), demand));
+    }
+    layout.sizes.push_back(*size);
+  }
+  return layout;
+}
+
+Stack Call::stack_of(std::string_view name, const Arrays& arrays, const Layout& layout) const {
+  if (!layout.listed) {
+    return Stack::of(name, arrays[0], layout.sizes[0].has_rows, layout.sizes[0].has_cols);
+  }
+  Stack stack{name, dtype(), true, layout.batch, {}, {}};
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    stack.items.push_back(Item::of(arrays[i], layout.sizes[i].has_rows, layout.sizes[i].has_cols));
+  }
+  return stack;
+}
+
+Call::Arrays Call::take_out(nb::handle out, const Layout& layout) {
+  const nb::tuple given = arrays_in(out);
+  if (is_list(out) != layout.listed) {
+    subject("out").refuse(PyExc_TypeError, layout.listed
+                                               ? "must be a list, since an input is one"
+                                               : "must be an array, since no input is a list");
+  }
+  if (given.size() != layout.sizes.size()) {
+    subject("out").refuse(PyExc_ValueError, fmt::format("is a list of {}, but the result one of {}",
+                                                        given.size(), layout.sizes.size()));
+  }
+  Arrays arrays;
+  for (const nb::handle array : given) {
+    const Subject where = subject("out", layout.listed ? std::ssize(arrays) : -1);
+    const Shape expected = array_shape(layout, arrays.size());
+    if (const Shape& shape = arrays.emplace_back(take(array, where, true)).shape;
+        shape != expected) {
+      where.refuse(PyExc_ValueError, fmt::format("has the shape {}, but the result {}",
+                                                 shape_text(shape), shape_text(expected)));
+    }
+  }
+  return arrays;
+}
+
+// The items of a list share one allocation.
+Call::Arrays Call::allocate(const Layout& layout, MemoryKind kind) {
+  if (!layout.listed) {
+    return {job_.allocate(dtype(), array_shape(layout, 0), kind)};
+  }
+  Index total = 0;
+  for (const Size& size : layout.sizes) {
+    total = count_of({total + count_of({size.rows, size.cols})});
+  }
+  Tensor next = job_.allocate(dtype(), {total}, kind);
+  Arrays arrays;
+  for (const Size& size : layout.sizes) {
+    next.shape = size.shape();
+    next.strides = contiguous_strides(next.shape);
+    arrays.push_back(next);
+    next.data += size.rows * size.cols * traits(dtype()).size;
+  }
+  return arrays;
+}
+
+nb::object Call::foreign_allocator() const {
+  return nb::module_::import_("shoal._foreign").attr("allocator")(model_);
+}
+
+nb::object Call::present(const Tensor& tensor) const {
+  return is_host(tensor.device) && !nb::isinstance<Tensor>(model_)
+             ? to_numpy(tensor)
+             : nb::cast(tensor, nb::rv_policy::copy);
+}
+
+Call::Arrays Call::make_result(const Layout& layout) {
+  nb::list made;
+  const nb::object foreign = foreign_allocator();
+  Arrays arrays = foreign.is_none() ? allocate(layout, MemoryKind::device) : Arrays{};
+  for (std::size_t i = 0; i < layout.sizes.size(); ++i) {
+    made.append(foreign.is_none()
+                    ? present(arrays[i])
+                    : foreign(to_tuple(array_shape(layout, i)), traits(dtype()).name));
+  }
+  result_ = layout.listed ? nb::object(made) : made[0];
+  return foreign.is_none() ? arrays : take_out(result_, layout);
+}
+
+Stack Call::result(nb::handle out, const Layout& layout) {
+  if (out.is_none()) {
+    return stack_of("out", make_result(layout), layout);
+  }
+  out_ = stack_of("out", take_out(out, layout), layout);
+  if (const auto items = layout.listed ? find_collision(*out_) : std::nullopt) {
+    subject("out", items->first)
+        .refuse(PyExc_ValueError, items->first == items->second
+                                      ? "overlaps itself"
+                                      : fmt::format("overlaps out[{}]", items->second));
+  }
+  result_ = nb::borrow(out);
+  return *out_;
+}
+
+std::pair<Tensor, nb::object> Call::another_result(DType dtype, const Shape& shape) {
+  if (const nb::object foreign = foreign_allocator(); !foreign.is_none()) {
+    const nb::object array = foreign(to_tuple(shape), traits(dtype).name);
+    return {job_.take(array, subject("the result"), true), array};
+  }
+  const Tensor tensor = job_.allocate(dtype, shape);
+  return {tensor, present(tensor)};
+}
+
+Stack Call::scratch(const Layout& layout, MemoryKind kind) {
+  return stack_of("scratch", allocate(layout, kind), layout);
+}
+
+Stack Call::apart(const Stack& input) {
+  if (!out_ || !may_overlap(input, *out_)) {
+    return input;
+  }
+  Stack copy = scratch(input.layout());
+  copy.name = input.name;
+  job_.copy(input, copy);
+  return copy;
+}
+
+void Call::assign(const Stack& input, const Stack& target) {
+  if (!are_same(input, target)) {
+    job_.copy(may_overlap(input, target) ? apart(input) : input, target);
+  }
+}
+
+nb::object Call::finish() {
+  job_.run();
+  return result_;
+}
+
+int choose(const Subject& subject, nb::handle word, std::initializer_list<const char*> values) {
+  for (int i = 0; nb::isinstance<nb::str>(word) && i < std::ssize(values); ++i) {
+    if (PyUnicode_CompareWithASCIIString(word.ptr(), values.begin()[i]) == 0) {
+      return i;
+    }
+  }
+  subject.refuse(PyExc_ValueError, fmt::format("is {}, but must be one of '{}'",
+                                               nb::repr(word).c_str(), fmt::join(values, "', '")));
+}
+
+Layout beside_square(const Call& call, const Stack& a, const Stack& b, Side side) {
+  call.require_square(a);
+  const auto rule = [side](const Size& square, const Size& other) {
+    return square.rows == (side == Side::left ? other.rows : other.cols) ? std::optional(other)
+                                                                         : std::nullopt;
+  };
+  return call.match(
+      a, b, rule,
+      side == Side::left ? "they must have as many rows" : "they must have as many columns");
+}
+
+}  // namespace shoal::python

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "stack.hpp"
+
+// The library leaves overlap between operands undefined, which Python's users do not expect.
+namespace shoal::python {
+
+/// Whether both are the same elements in the same places.
+bool are_same(const Stack& first, const Stack& second);
+/// False only if they share no byte. It goes by each array's first and last address.
+bool may_overlap(const Stack& first, const Stack& second);
+/// Two items of a list that do share a byte, if there are any.
+std::optional<std::pair<Index, Index>> find_collision(const Stack& list);
+
+}  // namespace shoal::python

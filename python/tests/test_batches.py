@@ -1,0 +1,124 @@
+"""Strides, broadcasting, lists and overlap."""
+
+import numpy as np
+import pytest
+from support import assert_close, definite, random, regular
+
+import shoal
+
+
+def scattered(rng, x):
+    """The same values with random strides: permuted, spread out and reversed."""
+    order = rng.permutation(x.ndim)
+    room = np.full([2 * x.shape[axis] for axis in order], np.nan, x.dtype)
+    steps = rng.choice([-2, -1, 1, 2], x.ndim)
+    view = room[(*(slice(None, None, step) for step in steps), ...)].transpose(np.argsort(order))
+    view = view[(*(slice(size) for size in x.shape), ...)]
+    view[...] = x
+    return view
+
+
+def part_of(rng, batch):
+    return [size if rng.random() < 0.7 else 1 for size in batch[rng.integers(len(batch) + 1) :]]
+
+
+def test_random_strides_and_batches_agree_with_numpy(dtype, rng):
+    for _ in range(150):
+        batch = list(rng.choice(4, rng.integers(4), p=[0.04, 0.16, 0.4, 0.4]))
+        n, k = rng.integers(7, size=2).tolist()
+        a = definite(rng, (*part_of(rng, batch), n, n), dtype)
+        b = random(rng, (n,) if rng.random() < 0.2 else (*part_of(rng, batch), n, k), dtype)
+        for routine, arrays, expected in (
+            (shoal.matmul, (a, b), a @ b),
+            (shoal.solve, (a, b), np.linalg.solve(a, b)),
+            (shoal.solve_triangular, (a, b), np.linalg.solve(np.triu(a), b)),
+            (shoal.cholesky, (a,), np.linalg.cholesky(a)),
+            (shoal.inv, (a,), np.linalg.inv(a)),
+        ):
+            out = scattered(rng, np.zeros_like(expected)) if rng.random() < 0.5 else None
+            assert_close(routine(*(scattered(rng, x) for x in arrays), out=out), expected)
+
+
+@pytest.mark.parametrize(("left", "right"), [((4,), (4,)), ((4,), (2, 4, 3)), ((2, 3, 4), (4,))])
+def test_matmul_takes_vectors_as_numpy_does(place, rng, left, right):
+    a, b = random(rng, left), random(rng, right)
+    assert_close(place.call(shoal.matmul, a, b), np.asarray(a @ b))
+
+
+def test_more_axes_than_a_strided_batch_has_levels(rng):
+    a = scattered(rng, regular(rng, (2,) * 12))[..., ::-1, ::-1].transpose(
+        *range(9, -1, -1), 10, 11
+    )
+    assert_close(shoal.inv(a), np.linalg.inv(a))
+
+
+def test_a_list_is_a_mixed_batch(place, dtype, rng):
+    sizes = [3, 1, 0, 17, 3, 40]
+    a = [definite(rng, (n, n), dtype) for n in sizes]
+    b = [random(rng, (n, i) if i % 2 else n, dtype) for i, n in enumerate(sizes)]
+    lu, pivots = map(place.get, shoal.getrf(place.put(a)))
+    for results, expected in (
+        (place.call(shoal.matmul, a, b), map(np.matmul, a, b)),
+        (place.call(shoal.solve, a, b), map(np.linalg.solve, a, b)),
+        (place.call(shoal.getrs, lu, pivots, b), map(np.linalg.solve, a, b)),
+        (place.call(shoal.cholesky, a), map(np.linalg.cholesky, a)),
+        (place.call(shoal.inv, a, out=a.copy() if place.device else None), map(np.linalg.inv, a)),
+    ):
+        for result, wanted in zip(results, expected, strict=True):
+            assert_close(result, wanted)
+
+
+@pytest.mark.parametrize("batch", [(), (1,), (3,)])
+def test_a_list_beside_an_array(place, rng, batch):
+    a, b = random(rng, (*batch, 4, 4)), [random(rng, (4, k)) for k in (1, 2, 3)]
+    for matrix, x, wanted in zip(
+        np.broadcast_to(a, (3, 4, 4)), place.call(shoal.solve, a, b), b, strict=True
+    ):
+        np.testing.assert_allclose(matrix @ x, wanted)
+
+
+def test_an_empty_list():
+    assert (
+        shoal.solve([], [])
+        == shoal.matmul([], np.ones((2, 2), "complex64"))
+        == shoal.matmul(np.ones((2, 2), "float32"), [])
+        == []
+    )
+    assert shoal.cholesky([]) == []
+
+
+def test_out_may_be_any_input_or_overlap_one(place, rng):
+    values = definite(rng, (4, 3, 3))
+    for routine, peer in (
+        (shoal.matmul, np.matmul),
+        (shoal.solve, np.linalg.solve),
+        (shoal.solve_triangular, lambda a, b: np.linalg.solve(np.triu(a), b)),
+    ):
+        for view in (lambda x: x[:2], lambda x: x[2:], lambda x: x[1:3], lambda x: x[2:].mT):
+            x = place.put(values.copy())
+            assert_close(
+                place.get(routine(x[:2], x[2:], out=view(x))), peer(values[:2], values[2:])
+            )
+    for routine, peer in ((shoal.inv, np.linalg.inv), (shoal.cholesky, np.linalg.cholesky)):
+        for queue in (None, shoal.Queue(place.device or "cpu")):
+            for view in (lambda x: x, lambda x: x[::-1]):
+                x = place.put(values.copy())
+                result = routine(x, out=view(x), queue=queue)
+                queue and queue.sync()
+                assert_close(place.get(result), peer(values))
+
+
+def test_a_solve_in_place_takes_no_memory(rng):
+    a, b = regular(rng, (100, 8, 8)), random(rng, (100, 8, 8))
+    shoal.Device.host().trim()
+    before = shoal.Device.host().memory()["reserved"]
+    shoal.trsm(a, b, out=b)
+    assert shoal.Device.host().memory()["reserved"] == before
+    shoal.trsm(a, b, out=a)
+    assert shoal.Device.host().memory()["reserved"] > before
+
+
+def test_the_tiles_of_one_matrix_are_a_legal_out(place):
+    whole = place.put(np.zeros((2, 4)))
+    shoal.inv(place.put([np.eye(2), np.eye(2) / 2]), out=[whole[:, :2], whole[:, 2:]])
+    assert place.get(whole).tolist() == [[1, 0, 2, 0], [0, 1, 0, 2]]

@@ -1,0 +1,32 @@
+# The Python package. Its tests and its benchmark use the wheel, as a user would get it.
+
+# install_wheel: makes build/dist/*.whl without GPU plugins, and unpacks it into build/site.
+install_wheel() {
+  use_toolchains build python
+  local python=$toolchains/python/bin/python option settings=(--config-settings=build-dir=build/wheel)
+  for option in CMAKE_CXX_COMPILER_LAUNCHER=ccache "SHOAL_WERROR=${SHOAL_WERROR:-OFF}" SHOAL_{CUDA,HIP,SYCL}=OFF; do
+    settings+=("--config-settings=cmake.define.$option")
+  done
+  say "building the wheel"
+  rm -rf -- "$root"/build/{dist,site}
+  # With the compiler under the name that CMake would pick, ccache has the objects of `release`.
+  (cd "$root" && CXX=${CXX:-c++} "$python" -m pip wheel --quiet --no-deps --wheel-dir build/dist "${settings[@]}" .)
+  "$python" -m pip install --quiet --root-user-action=ignore --no-deps --target "$root/build/site" "$root"/build/dist/*.whl
+}
+
+with_wheel() {
+  (cd "$root" && PYTHONPATH=$root/build/site "$toolchains/python/bin/python" -B "$@")
+}
+
+# The GPUs of the tests are the C++ suite's: its doubles of CUDA and HIP, and SYCL on the CPU.
+test_python() {
+  install_wheel
+  SHOAL_TEST_BUILD=$root/build/release with_wheel -m pytest -q "$@"
+  PYTHON=$toolchains/python/bin/python "$root/tests/package/check.sh" pip "$root/build" "$root"/build/dist/*.whl
+}
+
+bench_python() {
+  install_wheel
+  unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
+  with_wheel bench/python_peers.py "$@"
+}

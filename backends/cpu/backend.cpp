@@ -24,14 +24,13 @@ class Device final : public backend::HostDevice {
   }
 
   [[nodiscard]] Support support(Precision precision) const override {
-    const platform::CpuFeatures features = platform::cpu_features();
     const auto rate = [](bool native) { return native ? Support::accelerated : Support::runs; };
     switch (precision) {
       case Precision::fp64:
       case Precision::fp32: return rate(isa_ != Isa::baseline);
-      case Precision::fp16: return rate(features.fp16);
-      case Precision::bf16: return rate(features.bf16);
-      case Precision::int8: return rate(features.int8);
+      case Precision::fp16: return rate(features_.fp16);
+      case Precision::bf16: return rate(features_.bf16);
+      case Precision::int8: return rate(features_.int8);
       case Precision::fp8: break;
     }
     return Support::none;
@@ -55,6 +54,7 @@ class Device final : public backend::HostDevice {
 
  private:
   Isa isa_;
+  platform::CpuFeatures features_ = platform::cpu_features();  // slow to ask in a virtual machine
   const backend::Workers& pool_;
   std::tuple<const KernelSet<float>*, const KernelSet<double>*, const KernelSet<Complex32>*,
              const KernelSet<Complex64>*>

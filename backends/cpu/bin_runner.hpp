@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backend/level3.hpp"
+#include "cpu/clear.hpp"
 #include "cpu/driver.hpp"
 #include "cpu/run.hpp"
 
@@ -22,6 +23,11 @@ class BinRunner {
 
   /// The outputs [begin, end), whole.
   void run(Index begin, Index end) {
+    if (op_.factor_ids.empty() && shape_.factors.k == 0 && op_.beta.same_for_all() &&
+        scalar(op_.beta, 0) == T{0}) {
+      clear<T>(op_.c, shape_, begin, end);
+      return;
+    }
     if (driver_.from_memory && is_small(shape_, shape_.factors) && op_.factor_ids.empty() &&
         shape_.factors.k > 0) {
       run_.ahead.emplace(op_, shape_, begin, end);

@@ -3,6 +3,7 @@
 #include "bad_items.hpp"
 #include "bindings.hpp"
 #include "call.hpp"
+#include "overlap.hpp"
 #include "pivots.hpp"
 
 #include <nanobind/stl/string_view.h>
@@ -10,28 +11,56 @@
 namespace shoal::python {
 namespace {
 
+// How much of the first axis to take at a time. On the CPU, the passes over a piece then find it in
+// the cache. A queued call stays whole, since too many steps would block the caller.
+Index piece_length(Job& job, const Stack& stack) {
+  constexpr Index bytes_a_thread = Index{512} << 10;
+  if (!job.waits() || job.device() != DeviceId::cpu() || stack.listed || stack.count() <= 1) {
+    return 0;
+  }
+  const Item& item = stack.items[0];
+  const Index threads = Device::host().info().threads.value_or(1);
+  const Index bytes = std::max<Index>(item.rows * item.cols * traits(stack.dtype).size, 1);
+  constexpr Index fewest_a_thread = 64;  // to fill the kernels' lanes
+  const Index items = threads * std::max(bytes_a_thread / bytes, fewest_a_thread);
+  return std::max<Index>(items / (stack.count() / stack.batch[0]), 1);
+}
+
+// Adds a factorisation's steps for some items, from the one numbered `first`, and their codes.
+using Factor = std::function<void(const Stack& piece, Index first, std::span<std::int32_t> codes)>;
+
 // Has `factor` work in place on the values of `a`, and leaves them in `result`. The user's own
 // array gets them only once they have passed the check.
-template <class Factor>
 void factor_into(Call& call, const Stack& a, const Stack& result, nb::handle info, Defect defect,
                  const Factor& factor) {
   const std::span<std::int32_t> codes = codes_for(call, a, info, defect);
   const bool aside = info.is_none() && call.guards_out() && result.name == "out";
   const Stack work = aside ? call.scratch(a.layout()) : result;
-  call.assign(a, work);
-  call.job().add([=](Queue& queue) {
-    with_output(work, [&](auto, const auto& output) { factor(queue, output, codes); });
-  });
+  const Index length = may_overlap(a, work) ? 0 : piece_length(call.job(), a);
+  if (length == 0) {
+    call.assign(a, work);
+    factor(work, 0, codes);
+  }
+  for (Index begin = 0, first = 0; length > 0 && begin < a.batch[0]; begin += length) {
+    const Stack piece = work.piece(begin, length);
+    call.job().copy(a.piece(begin, length), piece);
+    factor(piece, first, codes.subspan(first, piece.count()));
+    first += piece.count();
+  }
   call.settle();
   call.assign(work, result);
 }
 
 void factor_lu(Call& call, const Stack& a, const Stack& result, const Tensor& pivots,
                nb::handle info) {
-  factor_into(call, a, result, info, Defect::singular,
-              [rows = span_of(pivots)](Queue& queue, const auto& output, auto codes) {
-                getrf(queue, output, rows, codes);
-              });
+  const auto factor = [&](const Stack& piece, Index first, std::span<std::int32_t> codes) {
+    const auto rows =
+        span_of(pivots).subspan(first * pivots.shape.back(), count_of(pivots_shape(piece)));
+    call.job().add([=](Queue& queue) {
+      with_output(piece, [&](auto, const auto& output) { getrf(queue, output, rows, codes); });
+    });
+  };
+  factor_into(call, a, result, info, Defect::singular, factor);
 }
 
 // potrf, and cholesky, which also clears the other triangle.
@@ -42,12 +71,15 @@ nb::object factor_cholesky(std::string_view routine, nb::handle a_in, nb::handle
   const Stack a = call.input("a", a_in);
   call.require_square(a);
   const Stack result = call.result(out, a.layout());
-  factor_into(
-      call, a, result, info, Defect::indefinite,
-      [uplo](Queue& queue, const auto& output, auto codes) { potrf(queue, uplo, output, codes); });
-  if (routine == "cholesky") {
-    call.job().zero_beyond(result, uplo);
-  }
+  const auto factor = [&](const Stack& piece, Index /*first*/, std::span<std::int32_t> codes) {
+    call.job().add([=](Queue& queue) {
+      with_output(piece, [&](auto, const auto& output) { potrf(queue, uplo, output, codes); });
+    });
+    if (routine == "cholesky") {
+      call.job().zero_beyond(piece, uplo);
+    }
+  };
+  factor_into(call, a, result, info, Defect::indefinite, factor);
   return call.finish();
 }
 

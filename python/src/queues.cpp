@@ -33,9 +33,6 @@ void make_queue(SharedQueue* self, nb::handle device_in, std::optional<std::uint
     throw InvalidArgument(fmt::format("Queue: stream= is for CUDA and HIP, but the device is {}",
                                       to_string(device.id())));
   }
-  if (stream == 2U) {
-    throw InvalidArgument("Queue: stream= is 2, which stands for another stream in each thread");
-  }
   // NOLINTNEXTLINE(performance-no-int-to-ptr): Python's libraries pass streams as numbers
   new (self) SharedQueue(
       stream ? Queue::adopt(device, reinterpret_cast<void*>(*stream)) : Queue{device}, stream);

@@ -16,6 +16,7 @@ def run_on(backend, folder, checks):
     run_script(
         f"from gpu_checks import *; {checks}",
         SHOAL_DEVICE=backend,
+        GPU_DOUBLE_DEFAULT_STREAM="1",
         SHOAL_PLUGIN_DIR=str(BUILD / folder),
         SYCL_CACHE_PERSISTENT="1",
         SYCL_CACHE_DIR=str(BUILD / "sycl_cache"),

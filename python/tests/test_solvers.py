@@ -157,3 +157,16 @@ def test_reading_a_queued_result_names_its_bad_item():
     with pytest.raises(shoal.LinAlgError):
         queue.sync()
     assert (square.numpy()[0, 0] == np.eye(3)).all()
+
+
+@pytest.mark.parametrize("batch", [(5003,), (71, 70)])
+def test_a_batch_beyond_the_cache_gives_what_a_queued_call_gives(rng, batch):
+    a = definite(rng, (*batch, 16, 16))[::-1]
+    general = random(rng, a.shape)
+    with shoal.Queue("cpu") as queue:
+        expected = shoal.cholesky(a, queue=queue), shoal.getrf(general, queue=queue)
+    np.testing.assert_equal((shoal.cholesky(a), shoal.getrf(general)), expected)
+    a[-1] = 0
+    with pytest.raises(shoal.LinAlgError) as caught:
+        shoal.cholesky(a)
+    assert {index[0] for index in caught.value.indices} == {batch[0] - 1}

@@ -99,6 +99,7 @@ struct State {
   std::array<std::size_t, 2> used{};
   std::map<const char*, Allocation, std::greater<>> memory;
   std::set<cudaStream_t> streams;
+  std::array<CUstream_st, 2> default_streams{{{0}, {1}}};
   std::map<std::string, int> calls;
   bool started = false;
   bool torn_down = false;
@@ -144,7 +145,11 @@ cudaError_t in_context(const char* name, const Body& body) {
     return cudaSuccess;                                   \
   })
 
+// The default stream is a mistake, but in a test that adopts it.
 CUstream_st& live(cudaStream_t stream) {
+  if (stream == nullptr && std::getenv("GPU_DOUBLE_DEFAULT_STREAM") != nullptr) {
+    return state().default_streams.at(current);
+  }
   if (!state().streams.contains(stream)) {
     broken("work went to the default stream, or to one that was destroyed");
   }
@@ -233,7 +238,7 @@ void enqueue(cudaStream_t stream, Step step) {
       step();
     }
   };
-  stream->backlog->steps.push_back(guarded);
+  live(stream).backlog->steps.push_back(guarded);
 }
 
 }  // namespace gpu_double::inline SHOAL_VENDOR
@@ -419,8 +424,8 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return CALL(if (live(stream).card != event->card) {
     return cudaErrorInvalidResourceHandle;
-  } event->backlog = stream->backlog;
-              event->reached = std::make_shared<Time>(); stream->backlog->steps.emplace_back(
+  } event->backlog = live(stream).backlog;
+              event->reached = std::make_shared<Time>(); live(stream).backlog->steps.emplace_back(
                   [reached = event->reached] { *reached = std::chrono::steady_clock::now(); }));
 }
 

@@ -6,7 +6,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_dir})
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE
   src/arrays.cpp
   src/bad_items.cpp
   src/blas.cpp
@@ -20,6 +20,7 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/lapack.cpp
   src/module.cpp
   src/overlap.cpp
+  src/pieces.cpp
   src/pivots.cpp
   src/queues.cpp
   src/shared_queue.cpp

@@ -68,10 +68,8 @@ std::span<std::int32_t> codes_for(Call& call, const Stack& a, nb::handle info, D
   return span;
 }
 
-void check_diagonals(Call& call, const Stack& a) {
-  const Stack diagonals = a.diagonals();
-  const Stack packed = call.scratch(diagonals.layout(), MemoryKind::pinned);
-  call.job().copy(diagonals, packed);
+Stack checked_diagonals(Call& call, const Stack& a) {
+  Stack packed = call.scratch(a.diagonals().layout(), MemoryKind::pinned);
   const Report report(call, a, "is singular: element {} of its diagonal, counted from 1, is zero");
   call.job().check_afterwards([report, packed] {
     with_element(packed.dtype, [&]<class T>(T zero) {
@@ -84,6 +82,7 @@ void check_diagonals(Call& call, const Stack& a) {
       });
     });
   });
+  return packed;
 }
 
 }  // namespace shoal::python

@@ -14,7 +14,7 @@ enum class Defect { singular, indefinite };
 /// memory that is checked afterwards.
 std::span<std::int32_t> codes_for(Call& call, const Stack& a, nb::handle info, Defect defect);
 
-/// Has the job look for a zero on the diagonal of each item.
-void check_diagonals(Call& call, const Stack& a);
+/// Where to copy the diagonals of `a`. The job then looks for a zero in each.
+Stack checked_diagonals(Call& call, const Stack& a);
 
 }  // namespace shoal::python

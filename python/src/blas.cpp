@@ -3,6 +3,7 @@
 #include "bad_items.hpp"
 #include "bindings.hpp"
 #include "call.hpp"
+#include "pieces.hpp"
 
 #include <nanobind/stl/string_view.h>
 
@@ -150,19 +151,24 @@ nb::object triangular(std::string_view routine, nb::handle a_in, nb::handle b_in
   const Stack b = call.input("b", b_in, side == Side::left ? Vector::column : Vector::row);
   const Number alpha = call.scalar("alpha", alpha_in);
   const Stack x = call.result(out, beside_square(call, a, b, side));
-  if (routine == "solve_triangular" && diag == Diag::non_unit) {
-    check_diagonals(call, a);
-    call.settle();
-  }
-  const Stack triangle = applied(op, call.apart(a)).broadcast(x.batch);
-  call.assign(b, x);
-  call.job().add([=, solves = routine != "trmm"](Queue& queue) {
-    with_output(x, [&]<class T, class Output>(T, const Output& output) {
-      (solves ? trsm<Output> : trmm<Output>)(queue, side, uplo, diag, narrowed<T>(alpha),
-                                             Typed<T>{triangle}.input(), output,
-                                             SourceLocation::current());
+  const bool checks = routine == "solve_triangular" && diag == Diag::non_unit;
+  const Stack diagonals = checks ? checked_diagonals(call, a) : Stack{};
+  for (const Piece& piece : pieces_of(call.job(), a, out.is_none() && a.batch == x.batch)) {
+    if (checks) {
+      call.job().copy(piece.of(a).diagonals(), piece.of(diagonals));
+      call.settle();
+    }
+    const Stack part = piece.of(x);
+    const Stack triangle = applied(op, call.apart(piece.of(a))).broadcast(part.batch);
+    call.assign(piece.of(b.broadcast(x.batch)), part);
+    call.job().add([=, solves = routine != "trmm"](Queue& queue) {
+      with_output(part, [&]<class T, class Output>(T, const Output& output) {
+        (solves ? trsm<Output> : trmm<Output>)(queue, side, uplo, diag, narrowed<T>(alpha),
+                                               Typed<T>{triangle}.input(), output,
+                                               SourceLocation::current());
+      });
     });
-  });
+  }
   return call.finish();
 }
 

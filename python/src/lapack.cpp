@@ -4,27 +4,13 @@
 #include "bindings.hpp"
 #include "call.hpp"
 #include "overlap.hpp"
+#include "pieces.hpp"
 #include "pivots.hpp"
 
 #include <nanobind/stl/string_view.h>
 
 namespace shoal::python {
 namespace {
-
-// How much of the first axis to take at a time. On the CPU, the passes over a piece then find it in
-// the cache. A queued call stays whole, since too many steps would block the caller.
-Index piece_length(Job& job, const Stack& stack) {
-  constexpr Index bytes_a_thread = Index{512} << 10;
-  if (!job.waits() || job.device() != DeviceId::cpu() || stack.listed || stack.count() <= 1) {
-    return 0;
-  }
-  const Item& item = stack.items[0];
-  const Index threads = Device::host().info().threads.value_or(1);
-  const Index bytes = std::max<Index>(item.rows * item.cols * traits(stack.dtype).size, 1);
-  constexpr Index fewest_a_thread = 64;  // to fill the kernels' lanes
-  const Index items = threads * std::max(bytes_a_thread / bytes, fewest_a_thread);
-  return std::max<Index>(items / (stack.count() / stack.batch[0]), 1);
-}
 
 // Adds a factorisation's steps for some items, from the one numbered `first`, and their codes.
 using Factor = std::function<void(const Stack& piece, Index first, std::span<std::int32_t> codes)>;
@@ -36,16 +22,10 @@ void factor_into(Call& call, const Stack& a, const Stack& result, nb::handle inf
   const std::span<std::int32_t> codes = codes_for(call, a, info, defect);
   const bool aside = info.is_none() && call.guards_out() && result.name == "out";
   const Stack work = aside ? call.scratch(a.layout()) : result;
-  const Index length = may_overlap(a, work) ? 0 : piece_length(call.job(), a);
-  if (length == 0) {
-    call.assign(a, work);
-    factor(work, 0, codes);
-  }
-  for (Index begin = 0, first = 0; length > 0 && begin < a.batch[0]; begin += length) {
-    const Stack piece = work.piece(begin, length);
-    call.job().copy(a.piece(begin, length), piece);
-    factor(piece, first, codes.subspan(first, piece.count()));
-    first += piece.count();
+  for (const Piece& piece : pieces_of(call.job(), a, !may_overlap(a, work))) {
+    const Stack part = piece.of(work);
+    call.assign(piece.of(a), part);
+    factor(part, piece.first_item, codes.subspan(piece.first_item, part.count()));
   }
   call.settle();
   call.assign(work, result);

@@ -62,13 +62,6 @@ Stack Stack::broadcast(const Shape& to) const {
   return result;
 }
 
-Stack Stack::piece(Index begin, Index length) const {
-  Stack result = *this;
-  result.batch[0] = std::min(length, batch[0] - begin);
-  result.items[0].data += begin * steps[0] * traits(dtype).size;
-  return result;
-}
-
 Stack Stack::transposed(bool and_conjugated) const {
   Stack result = *this;
   result.conjugate = conjugate != and_conjugated;

@@ -62,8 +62,6 @@ struct Stack {
   /// An input for a batch that its own broadcasts to. A single matrix loses its batch: it is
   /// shared.
   [[nodiscard]] Stack broadcast(const Shape& to) const;
-  /// At most `length` entries of the first axis, of a batch that is not listed.
-  [[nodiscard]] Stack piece(Index begin, Index length) const;
   [[nodiscard]] Stack transposed(bool and_conjugated = false) const;
   /// Each item's diagonal, as a column.
   [[nodiscard]] Stack diagonals() const;

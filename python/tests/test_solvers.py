@@ -162,11 +162,14 @@ def test_reading_a_queued_result_names_its_bad_item():
 @pytest.mark.parametrize("batch", [(5003,), (71, 70)])
 def test_a_batch_beyond_the_cache_gives_what_a_queued_call_gives(rng, batch):
     a = definite(rng, (*batch, 16, 16))[::-1]
-    general = random(rng, a.shape)
+    b = random(rng, a.shape)
+    calls = [(shoal.cholesky, a), (shoal.getrf, b)]
+    calls += [(shoal.solve_triangular, a, right) for right in (b, b[:1], b.flat[:16])]
     with shoal.Queue("cpu") as queue:
-        expected = shoal.cholesky(a, queue=queue), shoal.getrf(general, queue=queue)
-    np.testing.assert_equal((shoal.cholesky(a), shoal.getrf(general)), expected)
+        expected = [routine(*arrays, queue=queue) for routine, *arrays in calls]
+    np.testing.assert_equal([routine(*arrays) for routine, *arrays in calls], expected)
     a[-1] = 0
-    with pytest.raises(shoal.LinAlgError) as caught:
-        shoal.cholesky(a)
-    assert {index[0] for index in caught.value.indices} == {batch[0] - 1}
+    for routine, *arrays in (calls[0], calls[2]):
+        with pytest.raises(shoal.LinAlgError) as caught:
+            routine(*arrays)
+        assert {index[0] for index in caught.value.indices} == {batch[0] - 1}

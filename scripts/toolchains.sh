@@ -32,9 +32,10 @@ toolchain_test() {
 }
 
 # From version 22 on, clang-tidy passes over system headers, which halves its time.
+# mypy parses NumPy's stubs with its own Python, which must be as new as the one they are for.
 toolchain_lint() {
   packages+=(clang-format-19:clang-format-19 shellcheck:shellcheck)
-  require_conda lint "clang-tools=22.1 clang-22 ruff=0.16 mypy=2 actionlint=1.7"
+  require_conda lint "clang-tools=22.1 clang-22 python=3.12 pip ruff=0.16 actionlint=1.7" "pip mypy==2.3.*"
 }
 
 # Debian's Doxygen does not know concepts well enough.

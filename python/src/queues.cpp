@@ -34,8 +34,8 @@ void make_queue(SharedQueue* self, nb::handle device_in, std::optional<std::uint
                                       to_string(device.id())));
   }
   // NOLINTNEXTLINE(performance-no-int-to-ptr): Python's libraries pass streams as numbers
-  new (self) SharedQueue(
-      stream ? Queue::adopt(device, reinterpret_cast<void*>(*stream)) : Queue{device}, stream);
+  void* const native = reinterpret_cast<void*>(stream.value_or(0));
+  new (self) SharedQueue(stream ? Queue::adopt(device, native) : Queue{device}, stream);
 }
 
 Mark record_event(const std::shared_ptr<SharedQueue>& queue) {

@@ -10,10 +10,8 @@ namespace {
 constexpr int n = 4;
 
 // Only a CUDA device would call it.
-void cublasDaxpy(cublasContext*, int, const double*, const double*, int, double*,
-                 int) {  // NOLINT(readability-*)
-  FAIL();
-}
+// NOLINTNEXTLINE(readability-identifier-naming)
+void cublasDaxpy(cublasContext*, int, const double*, const double*, int, double*, int) { FAIL(); }
 
 TEST_F(Docs, TheBestDevice) {
   testing::internal::CaptureStdout();

@@ -1,5 +1,7 @@
 #include "bad_items.hpp"
 
+#include "overlap.hpp"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -54,6 +56,9 @@ std::span<std::int32_t> codes_for(Call& call, const Stack& a, nb::handle info, D
         PyExc_ValueError,
         fmt::format("has the shape {}, but must be contiguous and of the batch's, {}",
                     shape_text(codes.shape), shape_text(a.batch)));
+  }
+  if (const Stack place = Stack::of(codes); may_overlap(place, a) || call.overlaps_out(place)) {
+    call.subject("info").refuse(PyExc_ValueError, "lies within the memory of a or of out");
   }
   const std::span span(reinterpret_cast<std::int32_t*>(codes.data),
                        static_cast<std::size_t>(a.count()));

@@ -231,8 +231,10 @@ Stack Call::scratch(const Layout& layout, MemoryKind kind) {
   return stack_of("scratch", allocate(layout, kind), layout);
 }
 
+bool Call::overlaps_out(const Stack& other) const { return out_ && may_overlap(other, *out_); }
+
 Stack Call::apart(const Stack& input) {
-  if (!out_ || !may_overlap(input, *out_)) {
+  if (!overlaps_out(input)) {
     return input;
   }
   Stack copy = scratch(input.layout());

@@ -55,6 +55,8 @@ class Call {
     }
   }
 
+  /// Whether writing the user's `out` might change it.
+  [[nodiscard]] bool overlaps_out(const Stack& other) const;
   /// The input, or a copy of it if `out` might overwrite it.
   Stack apart(const Stack& input);
   /// Gives `target` the input's values, unless it is the input.

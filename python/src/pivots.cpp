@@ -98,7 +98,7 @@ Tensor take_pivots(Call& call, const Stack& lu, nb::handle object) {
 std::span<std::int32_t> pivots_for(Call& call, const Stack& broadcast_lu, const Tensor& pivots) {
   const Tensor needed =
       broadcast_lu.batch.empty() ? pivots : pivots.broadcast(pivots_shape(broadcast_lu));
-  if (needed.is_contiguous()) {
+  if (needed.is_contiguous() && !call.overlaps_out(Stack::of(needed))) {
     return span_of(needed);
   }
   const Tensor packed = call.job().allocate(DType::int32, needed.shape);

@@ -16,7 +16,7 @@ std::span<std::int32_t> span_of(const Tensor& contiguous);
 nb::object pivots_for_user(const Stack& a, const nb::object& array);
 /// The other way. The job checks that each is a row of its matrix.
 Tensor take_pivots(Call& call, const Stack& lu, nb::handle object);
-/// Packed, and repeated for each item unless the matrix is shared.
+/// Packed, apart from `out`, and repeated for each item unless the matrix is shared.
 std::span<std::int32_t> pivots_for(Call& call, const Stack& broadcast_lu, const Tensor& pivots);
 
 }  // namespace shoal::python

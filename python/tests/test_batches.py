@@ -108,6 +108,19 @@ def test_out_may_be_any_input_or_overlap_one(place, rng):
                 assert_close(place.get(result), peer(values))
 
 
+def test_out_may_hold_the_pivots(rng):
+    a, b = random(rng, (2, 4, 4)), random(rng, (2, 4, 4))
+    lu, pivots = shoal.getrf(a)
+    for routine, rest, expected in (
+        (shoal.getrs, [b], np.linalg.solve(a, b)),
+        (shoal.getri, [], np.linalg.inv(a)),
+    ):
+        out = np.empty_like(b)
+        inside = out.view(np.int32).reshape(-1)[:8].reshape(2, 4)
+        inside[...] = pivots
+        assert_close(routine(lu, inside, *rest, out=out), expected)
+
+
 def test_a_solve_in_place_takes_no_memory(rng):
     a, b = regular(rng, (100, 8, 8)), random(rng, (100, 8, 8))
     shoal.Device.host().trim()

@@ -70,6 +70,8 @@ REFUSED = [
     (TypeError, "no truth value", lambda o: bool(shoal.zeros(1))),
     (ValueError, "65 axes", lambda o: shoal.zeros((1,) * 64)[None]),
     (ValueError, "info has the shape (2, 3)", lambda o: shoal.potrf(A, info=PIVOTS, out=o)),
+    (ValueError, "info lies within", lambda o: shoal.potrf(A, info=o.view("i")[1, 1, :2], out=o)),
+    (ValueError, "info lies within", lambda o: shoal.getrf(o, info=o.view("i")[1, 1, :2])),
     (ValueError, "out is read-only", lambda o: shoal.inv(A, out=read_only(o))),
     (ValueError, "out is read-only", lambda o: shoal.inv(A, out=shoal.from_dlpack(read_only(o)))),
     (ValueError, "out[0] overlaps out[1]", lambda o: shoal.inv([*A], out=[o[0], o[0].T])),

@@ -45,21 +45,26 @@ struct Report {
   }
 };
 
+Tensor take_info(Call& call, const Stack& a, nb::handle info) {
+  const Subject subject = call.subject("info");
+  Tensor codes = call.integers(subject, info, true);
+  if (codes.shape != a.batch || !codes.is_contiguous()) {
+    subject.refuse(PyExc_ValueError,
+                   fmt::format("has the shape {}, but must be contiguous and of the batch's, {}",
+                               shape_text(codes.shape), shape_text(a.batch)));
+  }
+  if (const Stack place = Stack::of(codes); may_overlap(place, a) || call.overlaps_out(place)) {
+    subject.refuse(PyExc_ValueError, "lies within the memory of a or of out");
+  }
+  return codes;
+}
+
 }  // namespace
 
 std::span<std::int32_t> codes_for(Call& call, const Stack& a, nb::handle info, Defect defect) {
   const Tensor codes = info.is_none()
                            ? call.job().allocate(DType::int32, a.batch, MemoryKind::pinned)
-                           : call.integers(call.subject("info"), info, true);
-  if (codes.shape != a.batch || !codes.is_contiguous()) {
-    call.subject("info").refuse(
-        PyExc_ValueError,
-        fmt::format("has the shape {}, but must be contiguous and of the batch's, {}",
-                    shape_text(codes.shape), shape_text(a.batch)));
-  }
-  if (const Stack place = Stack::of(codes); may_overlap(place, a) || call.overlaps_out(place)) {
-    call.subject("info").refuse(PyExc_ValueError, "lies within the memory of a or of out");
-  }
+                           : take_info(call, a, info);
   const std::span span(reinterpret_cast<std::int32_t*>(codes.data),
                        static_cast<std::size_t>(a.count()));
   if (info.is_none()) {

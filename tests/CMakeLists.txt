@@ -11,10 +11,6 @@ endif()
 
 # The tests compute little themselves, and compile in half the time unoptimised.
 add_compile_options(-O0)
-# UBSan's checks of every pointer are for the library. Here they would add half to the build.
-if(SHOAL_SANITIZE MATCHES undefined)
-  add_compile_options(-fno-sanitize=null,alignment,vptr)
-endif()
 # Reading GoogleTest's headers is most of what remains.
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 7)

@@ -47,6 +47,7 @@ endif()
 
 shoal_add_whole_part(shoal_support
   support/cgroup.cpp
+  support/convert.cpp
   support/fork.cpp
   support/format.cpp
   support/host_memory.cpp
@@ -75,6 +76,13 @@ shoal_add_part(shoal_blas
   blas/overlap.cpp
   blas/views.cpp)
 
+shoal_add_whole_part(shoal_aliasing
+  blas/accesses.cpp
+  blas/aliasing.cpp
+  blas/intersection.cpp
+  blas/level3_accesses.cpp
+  blas/memory_check.cpp)
+
 shoal_add_whole_part(shoal_blaspp
   blaspp/arguments.cpp
   blaspp/level1.cpp
@@ -99,15 +107,18 @@ shoal_add_whole_part(shoal_runtime
   runtime/event_state.cpp
   runtime/failure.cpp
   runtime/lane.cpp
+  runtime/lane_replay.cpp
   runtime/memory.cpp
   runtime/memory_pool.cpp
   runtime/observers.cpp
   runtime/operation.cpp
   runtime/own_queue.cpp
   runtime/parallel_loop.cpp
-  runtime/plan_state.cpp
+  runtime/plan_memory.cpp
+  runtime/program.cpp
   runtime/queue.cpp
   runtime/queue_memory.cpp
+  runtime/queue_plans.cpp
   runtime/queue_state.cpp
   runtime/registry.cpp
   runtime/self_test.cpp

@@ -34,12 +34,12 @@ template <class T>
 template <class T>
 [[gnu::always_inline]] inline bool multiply_by_columns(const detail::LoneProduct& product,
                                                        const KernelSet<T>& kernels) {
+  const platform::StandardFloatMode float_mode;
   // One row of C may be a batch of dot products, with other bits.
   if (product.a.row_stride != 1 || (product.c.rows == 1 && product.c.cols > 1) ||
       *static_cast<const T*>(product.alpha) == T{0}) {
     return false;
   }
-  const platform::StandardFloatMode float_mode;
   const Index m = product.c.rows;
   const Index n = product.c.cols;
   if (m <= lone_tile_size && n <= lone_tile_size && kernels.lone[m - 1][n - 1] != nullptr) {

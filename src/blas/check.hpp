@@ -8,12 +8,11 @@
 namespace shoal::blas {
 
 /// Throws `InvalidArgument` for each way in which a level-3 call can be wrong.
-class Checker : OperandChecker {
+class Checker : public OperandChecker {
  public:
   /// Checks all that concerns the batch as a whole: lengths, and strided operands.
   Checker(const detail::Level3Call& call, const Operand& output);
 
-  using OperandChecker::items;
   /// The same as `items()`, unless the output is `summed`.
   [[nodiscard]] Index outputs() const { return outputs_; }
 

@@ -3,6 +3,7 @@
 #include "blas/canonical.hpp"
 #include "blas/interner.hpp"
 #include "blas/lists.hpp"
+#include "blas/memory_check.hpp"
 #include "blas/operand_check.hpp"
 #include "blas/submit.hpp"
 
@@ -40,6 +41,36 @@ const LapackTraits& traits_of(const detail::LapackCall& call) {
   return lapack_routines[static_cast<std::size_t>(call.routine)];
 }
 
+class LapackAccesses final : public Accesses {
+ public:
+  LapackAccesses(const detail::LapackCall& call, const Operand& output,
+                 const OperandChecker& checker, const Lapack& lowered)
+      : Accesses(checker), call_(call), output_(output), lowered_(lowered) {
+    add(traits_of(call).output, &output, checker.items(), true);
+    add("A", call.a, checker.items(), false);
+    add("pivots", call.pivots, sizeof(std::int32_t), lowered.factorises());
+    add("info", call.info, sizeof(std::int32_t), true);
+  }
+
+  [[nodiscard]] bool parts_vary() const override {
+    return output_.form == Form::listed || (call_.uplo != nullptr && call_.uplo->per_item);
+  }
+  [[nodiscard]] Part part(const Access& access, Index i) const override {
+    if (is_empty(item_shape(output_, i))) {
+      return Part::none;
+    }
+    if (!lowered_.is_cholesky() || (access.written && !lowered_.factorises())) {
+      return Part::all;
+    }
+    return option<Uplo>(call_.uplo, i) == Uplo::lower ? Part::lower : Part::upper;
+  }
+
+ private:
+  const detail::LapackCall& call_;
+  const Operand& output_;
+  const Lapack& lowered_;
+};
+
 class LapackLowering {
  public:
   LapackLowering(const detail::LapackCall& call, const Operand& output, Lapack& lowered)
@@ -50,7 +81,7 @@ class LapackLowering {
         a_(call.a != nullptr ? *call.a : output),
         lowered_(lowered) {}
 
-  void run() {
+  void run(runtime::PlanMemory* plan) {
     lowered_.action = routine_.action;
     lowered_.inverts = routine_.inverts;
     lowered_.type = x_.type;
@@ -63,6 +94,9 @@ class LapackLowering {
       lower_mixed();
     } else {
       lower_uniform();
+    }
+    if (!lowered_.bins().empty()) {
+      check_memory(LapackAccesses(call_, x_, checker_, lowered_), plan);
     }
   }
 
@@ -200,10 +234,6 @@ class LapackLowering {
     if (a == nullptr) {
       checker_.refuse_null("A", a_, i);
     }
-    if (lowered_.solves() && a == x) {
-      checker_.refuse(i, "A and {} start at one address, but it cannot work in place",
-                      routine_.output);
-    }
   }
 
   void lower_uniform() {
@@ -216,8 +246,7 @@ class LapackLowering {
     if (!is_void(system)) {
       bool any_null = lower_addresses(x_, count, 0, lowered_.x);
       any_null |= lowered_.solves() && lower_addresses(a_, count, 0, lowered_.factors);
-      const bool each = any_null || (lowered_.solves() && lowered_.has_lists());
-      for (Index i = 0; i < (each ? count : 1); ++i) {
+      for (Index i = 0; any_null && i < count; ++i) {
         check_addresses(item_address(a_, i), item_address(x_, i), i);
       }
     }
@@ -299,9 +328,9 @@ class LapackLowering {
 void shoal::detail::submit(Queue& queue, const LapackCall& call, const Operand& output) {
   const char* const name = blas::traits_of(call).name;
   blas::submit_lowered(runtime::QueueState::enter(queue, name), name, call.where,
-                       [&](backend::Operation& operation) {
+                       [&](backend::Operation& operation, runtime::PlanMemory* plan) {
                          auto& lowered = operation.what.emplace<backend::Lapack>();
-                         blas::LapackLowering(call, output, lowered).run();
+                         blas::LapackLowering(call, output, lowered).run(plan);
                          return !lowered.bins().empty();
                        });
 }

@@ -20,6 +20,10 @@ Index contiguous_bytes(const Level1& copy) {
   return plain ? shape.m * backend::size_of(copy.x_type) : 0;
 }
 
+bool copies_onto_itself(const Level1& op) {
+  return op.action == Level1::Action::copy && contiguous_bytes(op) > 0 && op.x[0] == op.y[0];
+}
+
 void route(const runtime::DeviceState& device, backend::Operation& operation) {
   auto& copy = std::get<Level1>(operation.what);
   if (const Index bytes = contiguous_bytes(copy); bytes > 0) {
@@ -34,17 +38,18 @@ void route(const runtime::DeviceState& device, backend::Operation& operation) {
 void submit(Queue& queue, const Level1Call& call) {
   const char* const name = blas::name_of(call.routine);
   runtime::QueueState& state = runtime::QueueState::enter(queue, name);
-  blas::submit_lowered(state, name, call.where, [&](backend::Operation& operation) {
-    Level1& lowered = operation.what.emplace<Level1>();
-    blas::lower(call, lowered);
-    if (lowered.bins().empty()) {
-      return false;
-    }
-    if (lowered.action == Level1::Action::copy) {
-      route(state.device(), operation);
-    }
-    return true;
-  });
+  blas::submit_lowered(state, name, call.where,
+                       [&](backend::Operation& operation, runtime::PlanMemory* plan) {
+                         Level1& lowered = operation.what.emplace<Level1>();
+                         blas::lower(call, lowered, plan);
+                         if (lowered.bins().empty() || copies_onto_itself(lowered)) {
+                           return false;
+                         }
+                         if (lowered.action == Level1::Action::copy) {
+                           route(state.device(), operation);
+                         }
+                         return true;
+                       });
 }
 
 }  // namespace shoal::detail

@@ -12,9 +12,9 @@ namespace {
 
 void lower_and_submit(runtime::QueueState& state, const Level3Call& call, const Operand& output) {
   blas::submit_lowered(state, blas::traits(call.routine).name, call.where,
-                       [&](backend::Operation& operation) {
+                       [&](backend::Operation& operation, runtime::PlanMemory* plan) {
                          auto& lowered = std::get<backend::Level3>(operation.what);
-                         blas::lower(call, output, lowered);
+                         blas::lower(call, output, lowered, plan);
                          return !lowered.bins().empty();
                        });
 }
@@ -47,7 +47,8 @@ void submit(Queue& queue, const Level3Call& call, const Operand& output) {
 void submit(Queue& queue, const LoneProduct& product, SourceLocation where) {
   runtime::QueueState& state = runtime::QueueState::enter(queue, "gemm");
   const backend::HostDevice* device = state.computes_in_place();
-  if (device == nullptr || !blas::is_plain(product) || !device->multiply_at_once(product)) {
+  if (device == nullptr || !blas::is_plain(product) || !blas::is_apart(product) ||
+      !device->multiply_at_once(product)) {
     lower_and_submit(state, product, where);
   }
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "blas/intersection.hpp"
+
 #include <shoal/detail/operand.hpp>
 
 #include <cstdint>
@@ -23,6 +25,21 @@ inline bool is_plain(const detail::LoneProduct& product) {
          a.data != nullptr && b.data != nullptr && c.data != nullptr &&
          ((c.row_stride == 1 && c.col_stride >= c.rows) ||
           (c.col_stride == 1 && c.row_stride >= c.cols));
+}
+
+/// Whether C is known to share no element with A or B, in a product that `is_plain`.
+inline bool is_apart(const detail::LoneProduct& product) {
+  const Index size = backend::size_of(product.type);
+  const auto hull = [&](const View& view) {
+    const Index last = (view.rows - 1) * view.row_stride + (view.cols - 1) * view.col_stride;
+    return Bytes{address_of(view.data), address_of(view.data) + (last + 1) * size};
+  };
+  const Bytes written = hull(product.c);
+  const auto is_clear = [&](const View& input) {
+    return !written.meets(hull(input)) ||
+           intersect({product.c, size}, {input, size}).verdict == Intersection::Verdict::apart;
+  };
+  return is_clear(product.a) && is_clear(product.b);
 }
 
 }  // namespace shoal::blas

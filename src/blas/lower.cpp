@@ -3,6 +3,7 @@
 #include "blas/canonical.hpp"
 #include "blas/check.hpp"
 #include "blas/interner.hpp"
+#include "blas/level3_accesses.hpp"
 #include "blas/lists.hpp"
 
 #include <span>
@@ -27,7 +28,7 @@ class Lowering {
         c_(output),
         lowered_(lowered) {}
 
-  void run() {
+  void run(runtime::PlanMemory* plan) {
     lowered_.action = routine_.action;
     lowered_.mirrored = routine_.mirrored;
     lowered_.a_type = a_.type;
@@ -42,6 +43,9 @@ class Lowering {
       lower_uniform();
     } else {
       lower_mixed();
+    }
+    if (!lowered_.bins().empty()) {
+      check_memory(Level3Accesses(call_, c_, checker_), plan);
     }
   }
 
@@ -209,8 +213,9 @@ class Lowering {
 
 }  // namespace
 
-void lower(const detail::Level3Call& call, const Operand& output, backend::Level3& lowered) {
-  Lowering(call, output, lowered).run();
+void lower(const detail::Level3Call& call, const Operand& output, backend::Level3& lowered,
+           runtime::PlanMemory* plan) {
+  Lowering(call, output, lowered).run(plan);
 }
 
 }  // namespace shoal::blas

@@ -2,6 +2,7 @@
 
 #include "backend/level1.hpp"
 #include "backend/level3.hpp"
+#include "blas/memory_check.hpp"
 
 #include <shoal/level1.hpp>
 #include <shoal/level3.hpp>
@@ -10,10 +11,12 @@ namespace shoal::blas {
 
 /// Checks a call and fills in `lowered`, which starts out empty and afterwards refers to none of
 /// the call's host arguments. A uniform strided batch costs O(1), and any other O(1) per item.
-void lower(const detail::Level3Call& call, const detail::Operand& output, backend::Level3& lowered);
+/// `plan` is null unless one is being made.
+void lower(const detail::Level3Call& call, const detail::Operand& output, backend::Level3& lowered,
+           runtime::PlanMemory* plan);
 
 /// The same for level 1.
-void lower(const detail::Level1Call& call, backend::Level1& lowered);
+void lower(const detail::Level1Call& call, backend::Level1& lowered, runtime::PlanMemory* plan);
 
 const char* name_of(detail::Level1Routine routine);
 

@@ -41,6 +41,38 @@ constexpr std::array<Level1Traits, 13> level1_routines{{
     {"iamax", Level1::Action::largest},
 }};
 
+class Level1Accesses final : public Accesses {
+ public:
+  Level1Accesses(const detail::Level1Call& call, const Level1Traits& routine,
+                 const OperandChecker& checker, const Level1& lowered)
+      : Accesses(checker), call_(call), lowered_(lowered) {
+    add(routine.y, call.y, checker.items(), lowered.writes_y());
+    add(routine.x, call.x, checker.items(), lowered.writes_x());
+    add("results", call.results, lowered.result_size(), true);
+    if (lowered.action == Level1::Action::rotate_modified) {
+      add(routine.alpha, call.alpha, 5 * backend::size_of(lowered.x_type), false);
+    } else {
+      add_scalars(routine.alpha, call.alpha);
+      add_scalars("s", call.beta);
+    }
+  }
+
+  [[nodiscard]] bool parts_vary() const override { return adds() && call_.alpha->per_item; }
+  [[nodiscard]] Part part(const Access& /*access*/, Index i) const override {
+    return adds() && known_zero(*call_.alpha, i) ? Part::none : Part::all;
+  }
+  [[nodiscard]] bool element_wise(const Access& x, const Access& y) const override {
+    return lowered_.action == Level1::Action::divide ||
+           (x.operand != nullptr && y.operand != nullptr);
+  }
+
+ private:
+  [[nodiscard]] bool adds() const { return lowered_.action == Level1::Action::add; }
+
+  const detail::Level1Call& call_;
+  const Level1& lowered_;
+};
+
 class Level1Lowering {
  public:
   Level1Lowering(const detail::Level1Call& call, Level1& lowered)
@@ -51,13 +83,16 @@ class Level1Lowering {
         y_(call.y != nullptr ? *call.y : *call.x),
         lowered_(lowered) {}
 
-  void run() {
+  void run(runtime::PlanMemory* plan) {
     lowered_.action = routine_.action;
     lowered_.x_type = x_.type;
     lowered_.y_type = y_.type;
     check_batch();
     if (checker_.items() > 0) {
       x_.form == Form::listed || y_.form == Form::listed ? lower_mixed() : lower_uniform();
+    }
+    if (!lowered_.bins().empty()) {
+      check_memory(Level1Accesses(call_, routine_, checker_, lowered_), plan);
     }
   }
 
@@ -260,6 +295,8 @@ const char* name_of(Level1Routine routine) {
   return level1_routines[static_cast<std::size_t>(routine)].name;
 }
 
-void lower(const detail::Level1Call& call, Level1& lowered) { Level1Lowering(call, lowered).run(); }
+void lower(const detail::Level1Call& call, Level1& lowered, runtime::PlanMemory* plan) {
+  Level1Lowering(call, lowered).run(plan);
+}
 
 }  // namespace shoal::blas

@@ -61,12 +61,15 @@ inline const void* item_address(const Operand& operand, Index i) {
   return operand.first.data;
 }
 
+/// The sizes and strides of item i.
+inline View item_shape(const Operand& operand, Index i) {
+  return operand.form != Form::listed ? operand.first
+                                      : detail::flipped(read_entry<View>(operand.entries, i),
+                                                        operand.transpose, operand.conjugate);
+}
+
 inline View item_view(const Operand& operand, Index i) {
-  if (operand.form == Form::listed) {
-    return detail::flipped(read_entry<View>(operand.entries, i), operand.transpose,
-                           operand.conjugate);
-  }
-  View view = operand.first;
+  View view = item_shape(operand, i);
   view.data = item_address(operand, i);
   return view;
 }

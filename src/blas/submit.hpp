@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/queue_state.hpp"
+#include "support/platform.hpp"
 
 #include <shoal/error.hpp>
 
@@ -14,6 +15,8 @@ namespace shoal::blas {
 template <class Lower>
 void submit_lowered(runtime::QueueState& state, const char* name, SourceLocation where,
                     const Lower& lower) {
+  // Scalars are tested and converted on this thread.
+  const platform::StandardFloatMode float_mode;
   const auto refuse_size = [name] {
     return OutOfMemory(std::string(name) + ": the host has no memory for this batch's descriptors");
   };
@@ -21,7 +24,7 @@ void submit_lowered(runtime::QueueState& state, const char* name, SourceLocation
     operation.name = name;
     operation.where = where;
     try {
-      return lower(operation);
+      return lower(operation, state.plan_memory_for(name, where));
     } catch (const std::bad_alloc&) {
       throw refuse_size();
     } catch (const std::length_error&) {

@@ -6,6 +6,7 @@
 
 #include <memory>
 #include <variant>
+#include <vector>
 
 namespace shoal::runtime {
 
@@ -37,7 +38,17 @@ struct Wait {
   std::shared_ptr<EventState> event;
 };
 
-/// All that a lane does. A copy shares what the original holds, which is how plans replay.
-using Command = std::variant<Launch, Signal, Wait>;
+struct Program;
+using Lanes = std::vector<std::shared_ptr<Lane>>;
+
+/// One run of a plan, or of one branch of a fork in it.
+struct Replay {
+  std::shared_ptr<const Program> program;
+  std::shared_ptr<const Lanes> lanes;  ///< For the branches of its forks.
+  std::shared_ptr<EventState> done;    ///< What a branch issues at its end.
+};
+
+/// All that a lane does.
+using Command = std::variant<Launch, Signal, Wait, Replay>;
 
 }  // namespace shoal::runtime

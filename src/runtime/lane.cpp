@@ -29,6 +29,9 @@ void Lane::push(Command&& command, bool starts_call) {
   } else {
     signalled_.store(true, std::memory_order_relaxed);
   }
+  if (const auto* replay = std::get_if<Replay>(&command); replay != nullptr && replay->done) {
+    signalled_.store(true, std::memory_order_relaxed);
+  }
   auto lock = lock_briefly(mutex_);
   if (incoming_.size == incoming_.entries.size()) {
     incoming_.entries.emplace_back();
@@ -84,21 +87,26 @@ std::shared_ptr<backend::Marker> Lane::mark() noexcept {
 void Lane::advance(Role role) noexcept {
   while (next_ < current_.size || refill(role)) {
     Entry& entry = current_.entries[next_];
-    const bool computes = role == Role::pool && std::holds_alternative<Launch>(entry.command);
+    const bool computes = role == Role::pool && (std::holds_alternative<Launch>(entry.command) ||
+                                                 std::holds_alternative<Replay>(entry.command));
     try {
       if (!std::visit([&](auto& command) { return execute(command, role); }, entry.command)) {
         return;
       }
     } catch (...) {
-      if (!failure_) {
-        failure_ = Failure::current();
-      }
+      note_failure();
     }
     finish(entry);
     if (computes && next_ < current_.size && ComputePool::instance().has_backlog()) {
       ComputePool::instance().post(*this);
       return;
     }
+  }
+}
+
+void Lane::note_failure() noexcept {
+  if (!failure_) {
+    failure_ = Failure::current();
   }
 }
 
@@ -156,15 +164,23 @@ void Lane::finish(Entry& entry) {
 }
 
 bool Lane::execute(Launch& launch, Role role) {
-  if (launch.is_host_work() || (!stream_ && launch.custom() != nullptr)) {
+  if (!stream_ || launch.is_host_work()) {
+    return execute_on_host(launch, role);
+  }
+  if (!failure_) {
+    launch_in_stream(launch);
+  }
+  return true;
+}
+
+bool Lane::execute_on_host(const Launch& launch, Role role) {
+  if (launch.is_host_work() || launch.custom() != nullptr) {
     return execute_on_helper(launch, role);
   }
   if (failure_) {
     return true;
   }
-  if (stream_) {
-    launch_in_stream(launch);
-  } else if (role == Role::pool) {
+  if (role == Role::pool) {
     launch.run_here(host_, ComputePool::workers());
   } else {
     ComputePool::instance().post(*this);
@@ -206,6 +222,7 @@ void Lane::launch_in_stream(Launch& launch) {
       backend::perform(launch.permit.get(),
                        [&] { stream_->run_body([&] { custom->run(nullptr, stream_.get()); }); });
     } else {
+      const platform::StandardFloatMode float_mode;  // a launch converts its scalars
       stream_->launch(std::move(launch.work), std::move(launch.permit));
     }
   };
@@ -337,6 +354,7 @@ bool Lane::wait_until_issued(std::uint64_t position,
   for (;;) {
     wake_at_.store(std::min(wake_at_.load(), position));
     const std::uint64_t before = issued_.load();
+    const std::uint64_t steps_before = steps_.load();
     if (before >= position) {
       return true;
     }
@@ -344,7 +362,7 @@ bool Lane::wait_until_issued(std::uint64_t position,
       progress_.wait(lock);
     } else if (progress_.wait_for(lock, *patience) == std::cv_status::timeout) {
       lock.unlock();
-      if (is_behind_host_function() && issued_.load() == before) {
+      if (is_behind_host_function() && issued_.load() == before && steps_.load() == steps_before) {
         return false;
       }
       lock.lock();

@@ -4,6 +4,7 @@
 #include "runtime/command.hpp"
 #include "runtime/compute_pool.hpp"
 #include "runtime/failure.hpp"
+#include "runtime/program.hpp"
 #include "runtime/stream_timer.hpp"
 #include "support/fork.hpp"
 
@@ -107,9 +108,15 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   bool refill(Role role);
   // Each returns false if it has passed the turn on instead.
   bool execute(Launch& launch, Role role);
+  bool execute_on_host(const Launch& launch, Role role);
   bool execute_on_helper(const Launch& launch, Role role);
   bool execute(Signal& signal, Role role);
   bool execute(Wait& wait, Role role);
+  bool execute(Replay& replay, Role role);
+  bool execute_step(const Program::Step& step, const Replay& replay, Role role);
+  bool join_branches(Role role);
+  void start_branches(const Program::Fork& fork, const Replay& replay, Role role);
+  void note_failure() noexcept;
   void launch_in_stream(Launch& launch);
   void sync_stream();
   void finish(Entry& entry);
@@ -148,6 +155,11 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   std::atomic<std::uint64_t> issued_{0};
   std::atomic<std::uint64_t> calls_done_{0};
   std::atomic<Stall> stall_{Stall::none};
+  std::atomic<std::uint64_t> steps_{0};  // done within runs of plans, which `issued_` does not show
+  std::uint64_t replaying_ = 0;          // the position of the run that `walk_` is in
+  std::vector<Wait> branches_;           // the ends of those of its open fork
+  std::size_t joined_ = 0;
+  ProgramWalk walk_;
 
   // Either means that somebody is waiting, or may soon be.
   alignas(64) std::atomic<bool> draining_{false};

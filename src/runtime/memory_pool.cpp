@@ -203,6 +203,9 @@ void MemoryPool::note_in_use(Index bytes) {
 void MemoryPool::release(Block* block) noexcept {
   std::unique_lock lock(mutex_);
   block->in_use = false;
+  if (block->life) {
+    std::exchange(block->life, nullptr)->over.store(true, std::memory_order_relaxed);
+  }
   stats_.in_use -= block->bytes;
   if (caching_ && block->source == allocator_) {
     cached_[block->bytes].push_back(block);
@@ -246,6 +249,23 @@ std::optional<Index> MemoryPool::requested_at(const void* address) {
   return block != nullptr && block->in_use && block->data == address && !block->source
              ? std::optional(block->requested.load(std::memory_order_relaxed))
              : std::nullopt;
+}
+
+MemoryPool::Holding MemoryPool::holding(const void* address) {
+  const auto end_of = [](const Block& block) { return address_of(block.data) + block.bytes; };
+  const std::lock_guard lock(mutex_);
+  if (Block* block = block_at(address)) {
+    if (block->in_use && !block->life) {
+      block->life = std::make_shared<Life>();
+    }
+    return {address_of(block->data), end_of(*block), true,
+            block->requested.load(std::memory_order_relaxed), block->life};
+  }
+  Holding gap;
+  const auto above = blocks_.upper_bound(address);
+  gap.begin = above != blocks_.begin() ? end_of(*std::prev(above)->second) : gap.begin;
+  gap.end = above != blocks_.end() ? address_of(above->first) : gap.end;
+  return gap;
 }
 
 void MemoryPool::trim() { give_back(true); }

@@ -21,6 +21,11 @@ class DeviceState;
 class MemoryPool;
 class QueueState;
 
+/// Tells those who do not own an allocation whether it has been released.
+struct Life {
+  std::atomic<bool> over{false};
+};
+
 /// One allocation from upstream, either in use or waiting.
 struct Block {
   std::shared_ptr<MemoryPool> pool;
@@ -37,6 +42,7 @@ struct Block {
   std::atomic<bool> raw{false};             ///< Whether `deallocate` may release it.
   std::unique_ptr<backend::Lease> lease;
   std::unique_ptr<ObservedAllocation> observed;
+  std::shared_ptr<Life> life;  ///< Null until a plan asks. Guarded by the pool's mutex.
 
   // While it waits:
   Fence last_use;
@@ -69,6 +75,16 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
   /// The size that was asked for, of the block in use that starts there. Nothing for one from a
   /// user's allocator, which may be a part of something larger.
   [[nodiscard]] std::optional<Index> requested_at(const void* address);
+
+  /// The block that holds an address, or else the gap between blocks that does.
+  struct Holding {
+    std::uintptr_t begin = 0;
+    std::uintptr_t end = UINTPTR_MAX;
+    bool is_block = false;
+    Index requested = 0;
+    std::shared_ptr<const Life> life;  ///< Null unless it is a block in use.
+  };
+  [[nodiscard]] Holding holding(const void* address);
 
   void set_limit(std::optional<Index> bytes);
   void set_caching(bool caching);

@@ -1,35 +1,26 @@
 #pragma once
 
 #include "runtime/block_ref.hpp"
-#include "runtime/command.hpp"
+#include "runtime/plan_memory.hpp"
+#include "runtime/program.hpp"
 
 #include <memory>
-#include <variant>
 #include <vector>
 
 namespace shoal::runtime {
 
+/// What stands behind a `Plan`. A run in progress holds the program alone.
 struct PlanState {
-  struct Fork {
-    Index lanes;
-  };
-  struct Revolve {};
-  struct Join {};
-  /// Does what the next `steps` steps do, unless somebody has to hear of each.
-  struct Fused {
-    Command whole;
-    std::size_t steps;
-  };
-  using Nested = std::shared_ptr<const PlanState>;
-  using Step = std::variant<Command, Fork, Revolve, Join, Nested, Fused>;
-
   std::shared_ptr<const QueueState> queue;
-  std::vector<Step> steps;
-  bool forks = false;  ///< Itself, or in a plan that it runs.
+  std::shared_ptr<Program> program = std::make_shared<Program>();
   std::vector<BlockRef> kept;
-};
+  std::vector<std::shared_ptr<const PlanState>> inner;  ///< For what those keep.
+  PlanMemory memory;
 
-/// Lets the device run each stretch of its own work as one, such as a CUDA graph.
-void fuse(PlanState& plan, backend::Device& device);
+  // Of itself and the plans that it runs:
+  int depth = 1;
+  bool forks = false;
+  std::size_t branches = 0;  ///< Of the widest fork.
+};
 
 }  // namespace shoal::runtime

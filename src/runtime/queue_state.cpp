@@ -35,6 +35,8 @@ void QueueState::restart_after_fork() {
     lane = device_.open_lane(this);
   }
   main_lane_ = lanes_.front();
+  branch_lanes_.clear();
+  shared_branch_lanes_.reset();
   witness_.synced();
   if (!clean) {
     main_lane_->set_failure(lost_in_fork());
@@ -76,14 +78,14 @@ void QueueState::submit(std::shared_ptr<backend::Work> work) {
       launch.custom() == nullptr && !launch.is_host_work()) {
     device_.backend().prepare(unprepared);
   }
-  submit_command(std::move(command));
+  if (draft_ != nullptr) {
+    add_to_plan(std::get<Launch>(std::move(command)));
+  } else {
+    submit_command(std::move(command));
+  }
 }
 
 void QueueState::submit_command(Command&& command) {
-  if (draft_ != nullptr) {
-    draft_->plan.steps.emplace_back(std::move(command));
-    return;
-  }
   begin_call();
   dispatch(std::move(command));
 }
@@ -115,7 +117,7 @@ void QueueState::run_inline(Command& command) {
                             work.run_here(device_.host(), backend::Serial::instance());
                           },
                           [](const Signal& signal) { signal.event->issue({}); },
-                          [](const Wait& wait) { wait.event->sync(); }},
+                          [](const Wait& wait) { wait.event->sync(); }, [](const Replay&) {}},
                command);
   } catch (...) {
     witness_.synced();
@@ -126,9 +128,11 @@ void QueueState::run_inline(Command& command) {
 
 std::shared_ptr<Failure> QueueState::drain() {
   std::shared_ptr<Failure> first;
-  for (const auto& lane : lanes_) {
-    if (auto failure = lane->drain(); !first) {
-      first = std::move(failure);
+  for (const Lanes* lanes : {&lanes_, &branch_lanes_}) {
+    for (const auto& lane : *lanes) {
+      if (auto failure = lane->drain(); !first) {
+        first = std::move(failure);
+      }
     }
   }
   witness_.synced();
@@ -190,9 +194,7 @@ void QueueState::fork(Index lanes) {
     throw InvalidArgument("fork: the queue is forked already; join it first");
   }
   if (draft_ != nullptr) {
-    draft_->plan.steps.emplace_back(PlanState::Fork{lanes});
-    draft_->plan.forks = true;
-    draft_->cursor = {lanes, 0};
+    draft_->fork(lanes);
     return;
   }
   begin_call();
@@ -200,13 +202,11 @@ void QueueState::fork(Index lanes) {
 }
 
 void QueueState::revolve() {
-  Cursor& at = cursor();
-  if (at.lanes == 0) {
+  if (cursor().lanes == 0) {
     return;
   }
   if (draft_ != nullptr) {
-    draft_->plan.steps.emplace_back(PlanState::Revolve{});
-    at.current = (at.current + 1) % at.lanes;
+    draft_->revolve();
     return;
   }
   call_counted_ = true;
@@ -218,8 +218,7 @@ void QueueState::join() {
     return;
   }
   if (draft_ != nullptr) {
-    draft_->plan.steps.emplace_back(PlanState::Join{});
-    draft_->cursor = {};
+    draft_->join();
     return;
   }
   call_counted_ = true;  // its fork was counted, so these cannot pile up
@@ -260,65 +259,6 @@ void QueueState::close_fork() {
   open_fork_.store(0);
 }
 
-std::shared_ptr<const PlanState> QueueState::make_plan(detail::FunctionRef<> calls) {
-  Draft draft;
-  draft.plan.queue = shared_from_this();
-  draft.base_lane = current_lane();
-  Draft* const outer = std::exchange(draft_, &draft);
-  try {
-    calls();
-  } catch (...) {
-    draft_ = outer;
-    throw;
-  }
-  draft_ = outer;
-  if (draft.cursor.lanes > 0) {
-    throw InvalidArgument("plan: it forks the queue and does not join it");
-  }
-  fuse(draft.plan, device_.backend());
-  return std::make_shared<PlanState>(std::move(draft.plan));
-}
-
-void QueueState::run(const std::shared_ptr<const PlanState>& plan) {
-  if (plan->queue.get() != this) {
-    throw InvalidArgument("run: a plan runs only on the queue that made it");
-  }
-  if (plan->forks && cursor().lanes > 0) {
-    throw InvalidArgument("run: the plan forks the queue, which is forked already; join it first");
-  }
-  if (draft_ != nullptr) {
-    draft_->plan.steps.emplace_back(plan);
-    draft_->plan.forks |= plan->forks;
-    return;
-  }
-  begin_call();
-  try {
-    replay(*plan);
-  } catch (...) {
-    if (plan->forks && cursor_.lanes > 0) {
-      close_fork();
-    }
-    throw;
-  }
-}
-
-void QueueState::replay(const PlanState& plan) {
-  for (std::size_t i = 0; i < plan.steps.size(); ++i) {
-    std::visit(
-        Overloaded{[&](const Command& command) { dispatch(Command(command)); },
-                   [&](PlanState::Fork fork) { open_fork(fork.lanes); },
-                   [&](PlanState::Revolve) { next_lane(); }, [&](PlanState::Join) { close_fork(); },
-                   [&](const PlanState::Nested& nested) { replay(*nested); },
-                   [&](const PlanState::Fused& fused) {
-                     if (!Witness::needed()) {
-                       dispatch(Command(fused.whole));
-                       i += fused.steps;
-                     }
-                   }},
-        plan.steps[i]);
-  }
-}
-
 void QueueState::close() noexcept {
   if (InsideQueue::current() == this) {  // as when a host function calls exit()
     abandon(shared_from_this());
@@ -331,8 +271,10 @@ void QueueState::close() noexcept {
     } catch (...) {
       const Failure unseen(std::current_exception());
     }
-    for (const auto& lane : lanes_) {
-      device_.close_lane(*lane);
+    for (const Lanes* lanes : {&lanes_, &branch_lanes_}) {
+      for (const auto& lane : *lanes) {
+        device_.close_lane(*lane);
+      }
     }
     fork_point_.reset();
   } else {

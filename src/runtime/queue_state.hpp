@@ -83,6 +83,14 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
 
   std::shared_ptr<const PlanState> make_plan(detail::FunctionRef<> calls);
   void run(const std::shared_ptr<const PlanState>& plan);
+  /// Where a call that begins now lists its operands; null unless a plan is being made.
+  PlanMemory* plan_memory_for(const char* call, SourceLocation where) {
+    if (draft_ == nullptr) {
+      return nullptr;
+    }
+    draft_->plan.memory.begin_call(call, where);
+    return &draft_->plan.memory;
+  }
 
   BlockRef allocate(Index bytes, MemoryKind kind, SourceLocation where);
   /// Memory that the host can touch, outside any plan. Any thread may ask.
@@ -111,6 +119,14 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
     PlanState plan;
     Cursor cursor;
     Index base_lane = 0;  ///< Where it is being made, and stands while it is not forked.
+    std::size_t fork_step = 0;
+
+    void add(Program::Step step);
+    void fork(Index lanes);
+    void revolve();
+    void join();
+    void run(const std::shared_ptr<const PlanState>& inner);
+    std::vector<Program>& branches();
   };
 
   [[nodiscard]] Cursor& cursor() noexcept { return draft_ != nullptr ? draft_->cursor : cursor_; }
@@ -132,7 +148,9 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   void open_fork(Index lanes);
   void next_lane();
   void close_fork();
-  void replay(const PlanState& plan);
+  void add_to_plan(Launch launch);
+  std::shared_ptr<const Lanes> branch_lanes(std::size_t count);
+  void unroll(const Program& program);
   std::shared_ptr<Failure> drain();
   void restart_after_fork();
 
@@ -155,6 +173,10 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   std::shared_ptr<EventState> fork_point_;
   std::uint64_t forks_ = 0;
   std::atomic<std::uint64_t> open_fork_{0};
+
+  // For the forks in plans. Whoever has the main lane's turn pushes onto them.
+  Lanes branch_lanes_;
+  std::shared_ptr<const Lanes> shared_branch_lanes_;
 
   std::vector<Workspace> workspaces_;  // by lane
 };

@@ -2,6 +2,7 @@
 
 #include "runtime/describe.hpp"
 #include "support/format.hpp"
+#include "support/platform.hpp"
 
 #include <atomic>
 
@@ -33,6 +34,7 @@ backend::QueueMonitor* Witness::monitor() {
 }
 
 void Witness::submitting(Index lane, Command& command, bool monitored) {
+  const platform::StandardFloatMode float_mode;  // sim asks whether scalars are 0
   backend::QueueMonitor* const follower = monitored ? monitor() : nullptr;
   std::visit(backend::Overloaded{[&](Launch& launch) {
                                    if (follower != nullptr) {
@@ -58,7 +60,8 @@ void Witness::submitting(Index lane, Command& command, bool monitored) {
                                    if (follower != nullptr) {
                                      follower->wait(lane, wait.event->stamp());
                                    }
-                                 }},
+                                 },
+                                 [](const Replay&) {}},
              command);
 }
 

@@ -4,12 +4,14 @@ target_link_libraries(shoal_blas_fixture PUBLIC shoal_validation shoal_test_main
 
 shoal_add_test(blas
   SOURCES
+    aliasing_test.cpp
     answers_test.cpp
     bad_batches_test.cpp
     bad_views_test.cpp
     bounds_test.cpp
     convert_test.cpp
     fenced_memory.cpp
+    float_mode_test.cpp
     known_faults_test.cpp
     level1_test.cpp
     level2_test.cpp

@@ -7,7 +7,8 @@ target_link_libraries(shoal_runtime_harness PUBLIC shoal_test_main)
 shoal_add_test(runtime
   SOURCES
     allocator_test.cpp concurrency_test.cpp device_test.cpp exit_test.cpp failure_test.cpp
-    memory_test.cpp observer_test.cpp operation_test.cpp ordering_test.cpp plan_test.cpp
+    memory_test.cpp observer_test.cpp operation_test.cpp ordering_test.cpp plan_limits_test.cpp
+    plan_test.cpp
     queue_test.cpp transfer_test.cpp
   LIBRARIES shoal_runtime_harness
   LABELS queue)

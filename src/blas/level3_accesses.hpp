@@ -1,0 +1,38 @@
+#pragma once
+
+#include "blas/accesses.hpp"
+#include "blas/check.hpp"
+#include "blas/routine.hpp"
+
+#include <vector>
+
+namespace shoal::blas {
+
+class Level3Accesses final : public Accesses {
+ public:
+  Level3Accesses(const detail::Level3Call& call, const Operand& output, const Checker& checker)
+      : Accesses(checker), call_(call), output_(output), routine_(traits(call.routine)) {
+    add(routine_.output_name(), &output, checker.outputs(), true);
+    add("A", call.a, checker.items(), false);
+    add(routine_.b_name(), call.b, checker.items(), false);
+    add_scalars("alpha", call.alpha);
+    add_scalars("beta", call.beta);
+  }
+
+  [[nodiscard]] bool parts_vary() const override;
+  [[nodiscard]] Part part(const Access& access, Index i) const override;
+  [[nodiscard]] Index output_of(Index i) const override {
+    return call_.targets != nullptr ? target(*call_.targets, i) : i;
+  }
+
+ private:
+  [[nodiscard]] bool has_product(Index i) const;
+  [[nodiscard]] bool takes_product(Index output) const;
+
+  const detail::Level3Call& call_;
+  const Operand& output_;
+  const RoutineTraits& routine_;
+  mutable std::vector<bool> targeted_;  // by output; filled in when it is first needed
+};
+
+}  // namespace shoal::blas

@@ -1,0 +1,30 @@
+#include "blas/memory_check.hpp"
+
+#include "runtime/plan_memory.hpp"
+
+namespace shoal::blas {
+
+void use_in_plan(const Accesses& call, runtime::PlanMemory& plan) {
+  for (const Access& access : call.all()) {
+    if (access.is_list()) {
+      for (Index i = 0; i < access.count; ++i) {
+        if (const Extent item = call.item(access, i); item.part != Part::none) {
+          plan.use(access.name, item, i);
+        }
+      }
+      continue;
+    }
+    Extent all = call.item(access, 0);
+    if (!access.is_lone()) {
+      all.levels = repeats(*access.operand);
+      for (Index i = 1; all.part == Part::none && call.parts_vary() && i < access.count; ++i) {
+        all.part = call.part(access, i);
+      }
+    }
+    if (all.part != Part::none) {
+      plan.use(access.name, all);
+    }
+  }
+}
+
+}  // namespace shoal::blas

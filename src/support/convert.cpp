@@ -1,0 +1,18 @@
+#include "support/platform.hpp"
+
+#include <shoal/detail/convert.hpp>
+
+#include <cfenv>
+
+void shoal::detail::in_standard_float_mode(FunctionRef<> conversion) noexcept {
+  const platform::StandardFloatMode float_mode;
+  // On x86 a `long double` is rounded by the x87 unit, which has a mode of its own.
+  const int rounding = std::fegetround();
+  if (rounding != FE_TONEAREST) {
+    std::fesetround(FE_TONEAREST);
+  }
+  conversion();
+  if (rounding != FE_TONEAREST) {
+    std::fesetround(rounding);
+  }
+}

@@ -59,9 +59,11 @@ void update(const Level1& op, const PairShape& shape, Index item) {
       case Action::divide:
         static_cast<T*>(op.results[item])[i] = backend::quotient(x[i], old);
         break;
-      default:
-        y.set(i, scaled(turn.yx, x[i]) + scaled(turn.yy, old));
-        x.set(i, scaled(turn.xx, x[i]) + scaled(turn.xy, old));
+      default: {
+        const T old_x = x[i];  // X may be Y, which is stored last on every device
+        x.set(i, scaled(turn.xx, old_x) + scaled(turn.xy, old));
+        y.set(i, scaled(turn.yx, old_x) + scaled(turn.yy, old));
+      }
     }
   }
 }

@@ -159,14 +159,14 @@ void expect_element_wise_calls_in_place(Queue& queue, Index rows, Index ld) {
     copy(queue, view, view);
     swap(queue, view, view);
     axpy(queue, 2, view, view);
-    rot(queue, view, view, 3, 1);  // as in the reference BLAS, X's value is the one that stays
+    rot(queue, view, view, 3, 1);  // Y's value is the one that stays
   };
   in_place(x);
   in_place(strided(x, stride, items));
   in_place(std::vector{col_major(x.data + stride, rows, 3, ld), x});
   for (Index i = 0; i < std::ssize(values); ++i) {
     if (i % stride < 3 * ld && i % stride % ld < rows) {
-      values[i] *= static_cast<T>(i < stride ? 1728.0F : i < 2 * stride ? 144.0F : 12.0F);
+      values[i] *= static_cast<T>(i < stride ? 216.0F : i < 2 * stride ? 36.0F : 6.0F);
     }
   }
   EXPECT_EQ(download(queue, memory), values) << rows << " rows, " << ld << " apart";

@@ -6,6 +6,31 @@
 #include "support/format.hpp"
 
 namespace shoal::blaspp {
+namespace {
+
+// To a GPU, the buffers of a host device are pageable too.
+bool is_pageable(const Device& device, const void* address) {
+  const auto owner = owner_of(address);
+  return !owner || (!device.can_access(owner->device, owner->kind) &&
+                    Device::host().can_access(owner->device, MemoryKind::device));
+}
+
+// CUDA is finished with pageable memory when a copy returns, and programs written for BLAS++ read
+// or reuse it at once. Only the copy's own lane is waited for.
+void finish_if_pageable(shoal::Queue& queue, const void* from, const void* to) {
+  if (!is_pageable(queue.device(), from) && !is_pageable(queue.device(), to)) {
+    return;
+  }
+  Event copied;
+  try {
+    copied = queue.record();
+  } catch (const InvalidArgument&) {
+    // The queue has just taken the copy, so it is making a plan, and nothing runs yet.
+  }
+  copied.sync();
+}
+
+}  // namespace
 
 std::int64_t detail::bytes_of(const char* routine, std::int64_t count, std::size_t size) {
   ArgumentCheck check;
@@ -22,6 +47,14 @@ std::int64_t detail::bytes_of(const char* routine, std::int64_t count, std::size
 bool is_devptr(const void* pointer, Queue& /*queue*/) {
   const auto owner = owner_of(pointer);
   return owner && owner->kind == MemoryKind::device;
+}
+
+void detail::copy_bytes(Queue& queue, const void* from, void* to, std::int64_t bytes,
+                        SourceLocation where) {
+  queue.base().copy(from, to, bytes, where);
+  if (bytes > 0) {
+    finish_if_pageable(queue.base(), from, to);
+  }
 }
 
 void detail::copy_runs(Queue& queue, const Runs& runs, const void* from, void* to,
@@ -53,6 +86,7 @@ void detail::copy_runs(Queue& queue, const Runs& runs, const void* from, void* t
       queue.base().copy(displaced(from, run * from_step), displaced(to, run * to_step), bytes,
                         where);
     }
+    finish_if_pageable(queue.base(), from, to);
     return;
   }
   const ElementType type = all % 8 == 0   ? ElementType::c32
@@ -62,6 +96,7 @@ void detail::copy_runs(Queue& queue, const Runs& runs, const void* from, void* t
   const Operand x = lone({from, bytes / word, height, 1, from_step / word}, type);
   const Operand y = lone({to, bytes / word, height, 1, to_step / word}, type);
   shoal::detail::submit(queue.base(), {Level1Routine::copy, where, &x, &y});
+  finish_if_pageable(queue.base(), from, to);
 }
 
 }  // namespace shoal::blaspp

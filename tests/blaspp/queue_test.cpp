@@ -22,12 +22,13 @@ TEST_F(Blaspp, ASubclassWaitsForItsWorkWhenItEnds) {
     using Queue::Queue;
   };
   double* const x = put({1, 2});
-  Doubles host(2);
+  double* const pinned = blas::host_malloc_pinned<double>(2, queue);
   {
     Named own{queue.device()};
-    blas::device_memcpy(host.data(), x, 2, own);
+    blas::device_memcpy(pinned, x, 2, own);
   }
-  EXPECT_EQ(host, (Doubles{1, 2}));
+  EXPECT_EQ(Doubles(pinned, pinned + 2), (Doubles{1, 2}));
+  blas::host_free_pinned(pinned, queue);
 }
 
 TEST_F(Blaspp, ForkClampsItsLanesAndDoesNotNest) {
@@ -116,6 +117,51 @@ TYPED_TEST(BlasppCopies, FollowPitchesAndIncrementsBothWays) {
   EXPECT_TRUE(
       refused([&] { blas::device_copy_matrix(2, 2, device, 2, host.data(), 1, this->queue); },
               {"ld_dst is 1"}));
+}
+
+TYPED_TEST(BlasppCopies, AreFinishedWithAPageableEndOnReturn) {
+  using T = TypeParam;
+  using Values = std::vector<T>;
+  blas::Queue& own = this->queue;
+  const std::array<std::function<void(const T*, T*)>, 4> copies{
+      [&](const T* from, T* to) { blas::device_memcpy(to, from, 3, own); },
+      [&](const T* from, T* to) { blas::device_memcpy_2d(to, 1, from, 1, 1, 3, own); },
+      [&](const T* from, T* to) { blas::device_copy_vector(3, from, 1, to, 1, own); },
+      [&](const T* from, T* to) { blas::device_copy_matrix(3, 1, from, 3, to, 3, own); }};
+  // It gives a call that does not wait the time to show.
+  const auto delay = [&] { keep_busy(own.base(), std::chrono::milliseconds{2}); };
+  for (const auto& copy : copies) {
+    T* const device = this->put(Values(3, 0));
+    Values host{1, 2, 3};
+    delay();
+    copy(host.data(), device);
+    host.assign(3, 9);
+    delay();
+    copy(device, host.data());
+    EXPECT_EQ(host, (Values{1, 2, 3}));
+    own.sync();
+  }
+}
+
+TEST_F(Blaspp, ACopyWithoutAPageableEndDoesNotWait) {
+  double* const x = put({1, 2});
+  double* const pinned = blas::host_malloc_pinned<double>(2, queue);
+  {
+    const Hold hold{queue.base()};
+    blas::device_memcpy(pinned, x, 2, queue);
+    blas::device_copy_vector(1, pinned + 1, 1, x, 1, queue);
+  }
+  EXPECT_EQ(get(x, 2), (Doubles{2, 2}));
+  blas::host_free_pinned(pinned, queue);
+}
+
+TEST_F(Blaspp, APlanTakesACopyWithAPageableEnd) {
+  double* const x = put({1, 2});
+  Doubles host(2);
+  const Plan plan = queue.base().plan([&] { blas::device_memcpy(host.data(), x, 2, queue); });
+  queue.base().run(plan);
+  queue.sync();
+  EXPECT_EQ(host, (Doubles{1, 2}));
 }
 
 }  // namespace

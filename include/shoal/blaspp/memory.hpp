@@ -3,7 +3,8 @@
 #include <shoal/blaspp/queue.hpp>
 #include <shoal/blaspp/types.hpp>
 
-// Sizes, pitches and increments count elements. A copy goes in any direction, in queue order.
+// Sizes, pitches and increments count elements. A copy goes in any direction, in queue order. If
+// either end is pageable, the copy is over when the call returns.
 namespace shoal::blaspp {
 
 namespace detail {
@@ -19,6 +20,8 @@ struct Runs {
   std::size_t size;
 };
 
+SHOAL_API void copy_bytes(Queue& queue, const void* from, void* to, std::int64_t bytes,
+                          SourceLocation where);
 SHOAL_API void copy_runs(Queue& queue, const Runs& runs, const void* from, void* to,
                          SourceLocation where);
 /// Throws for a count that is negative or too large.
@@ -80,8 +83,8 @@ void device_memset(T* pointer, int value, std::int64_t nelements, Queue& queue,
 template <class T>
 void device_memcpy(T* dst, const T* src, std::int64_t nelements, Queue& queue,
                    SourceLocation where = SourceLocation::current()) {
-  queue.base().copy(static_cast<const void*>(src), static_cast<void*>(dst),
-                    detail::bytes_of("device_memcpy", nelements, sizeof(T)), where);
+  detail::copy_bytes(queue, src, dst, detail::bytes_of("device_memcpy", nelements, sizeof(T)),
+                     where);
 }
 
 /// Copies `height` runs of `width` elements.

@@ -19,10 +19,13 @@ set_target_properties(shoal_sycl_host PROPERTIES UNITY_BUILD ON)  # <sycl.hpp> i
 # icpx takes the system's C++ library, which the program that loads the plugin has loaded already.
 execute_process(COMMAND g++ -print-libgcc-file-name OUTPUT_VARIABLE libgcc OUTPUT_STRIP_TRAILING_WHITESPACE)
 cmake_path(GET libgcc PARENT_PATH gcc_dir)
-# Without `precise` it uses unsafe math. Each kernel is a module of its own, so that a device without
-# fp64 meets no double, and only what is used is compiled at run time.
+# Without `precise` it uses unsafe math. That option does not reach the compiler that runs with the
+# program, which needs the next two, at the link as well, to round a float division or root correctly.
+# Each kernel is a module of its own, so that a device without fp64 meets no double, and only what is
+# used is compiled at run time.
 set(icpx ${SHOAL_SYCL_COMPILER} --no-default-config --sysroot=/ --gcc-install-dir=${gcc_dir}
-  -fsycl -fsycl-device-code-split=per_kernel -fp-model=precise -O2 -fPIC)
+  -fsycl -fsycl-device-code-split=per_kernel -fp-model=precise
+  -foffload-fp32-prec-div -foffload-fp32-prec-sqrt -O2 -fPIC)
 
 add_custom_command(OUTPUT kernels.o DEPENDS kernels.cpp DEPFILE kernels.d VERBATIM
   COMMAND ${icpx} -std=c++20 -fvisibility=hidden -Wall -Wextra $<$<BOOL:${SHOAL_WERROR}>:-Werror>

@@ -59,12 +59,17 @@ jobs:
     timeout-minutes: 60
     env:
       SHOAL_TOOLCHAINS: ${{ github.workspace }}/build/toolchains
-      MTL_DEBUG_LAYER: 1
     steps:
       - uses: actions/checkout@v4
       - run: brew install cli11 fmt googletest highway hwloc ninja nlohmann-json
       - run: ./dev setup metal
       - run: cmake --preset release -DSHOAL_METAL=ON "-DSHOAL_TOOLCHAINS=$SHOAL_TOOLCHAINS"
       - run: cmake --build --preset release
-      - run: build/release/bin/shoal check --device metal:0 --json
+      # Metal's validation announces itself on stderr, which some of the other tests want empty.
+      - name: Check the backend under Metal's validation
+        env:
+          MTL_DEBUG_LAYER: 1
+        run: |
+          build/release/bin/shoal check --device metal:0 --json
+          ctest --preset release --tests-regex '^(shader|blaspp)[.]metal$' --no-tests=error
       - run: ctest --preset release --parallel 3

@@ -1,6 +1,6 @@
 # ./dev gpu-bundle
 
-bundle_programs=(shoal block_jacobi_cg block_solve cuda_kernel shoal-bench-cuda
+bundle_programs=(shoal block_jacobi_cg block_solve cuda_kernel cuda_probe shoal-bench-cuda
   test_blas test_blaspp test_cuda test_hip_nvidia test_lapack test_runtime)
 
 command_gpu-bundle() {

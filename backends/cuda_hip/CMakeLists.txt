@@ -1,5 +1,5 @@
 # The host code that each of the two compiles for itself.
-set(common_sources backend.cpp device.cpp graph.cpp handles.cpp routing.cpp stream.cpp)
+set(common_sources backend.cpp device.cpp graph.cpp handles.cpp routing.cpp shutdown.cpp stream.cpp)
 list(TRANSFORM common_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(loader_source ${CMAKE_CURRENT_SOURCE_DIR}/loader.cpp)
 set(kernel_source ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu)

@@ -6,6 +6,8 @@ namespace {
 
 class Backend final : public backend::Backend {
  public:
+  Backend() { get_ahead_at_exit(); }
+
   [[nodiscard]] int count() const override { return count_; }
 
   [[nodiscard]] double strength(int index) const override {
@@ -14,6 +16,9 @@ class Backend final : public backend::Backend {
   }
 
   std::unique_ptr<backend::Device> open(int index) override {
+    if (!runtime_is_up()) {
+      throw Unavailable("its runtime has shut down, since the process is ending");
+    }
     return std::make_unique<Device>(index);
   }
 

@@ -1,5 +1,6 @@
 #include "cuda_hip/device.hpp"
 
+#include "cuda_hip/capture.hpp"
 #include "cuda_hip/kernels.hpp"
 #include "cuda_hip/routing.hpp"
 #include "cuda_hip/stream.hpp"
@@ -17,6 +18,22 @@ namespace {
 bool is_sticky(cudaError_t status) {
   constexpr std::array codes{214, 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911};
   return std::ranges::find(codes, static_cast<int>(status)) != codes.end();
+}
+
+// One card without it is enough to make the host fault, since all cards see managed memory.
+bool all_share_managed_memory() {
+  int count = 0;
+  std::ignore = cudaGetDeviceCount(&count);
+  for (int index = 0; index < count; ++index) {
+    if (attribute(index, cudaDevAttrConcurrentManagedAccess) != 1) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool is_unified(MemoryKind kind) {
+  return kind == MemoryKind::unified || kind == MemoryKind::unified_host;
 }
 
 // It takes no context on the card.
@@ -52,13 +69,17 @@ Device::Device(int index)
       index_(index),
       info_(read_info(index)),
       fp64_(support_of(index, info_, Precision::fp64)),
-      migrates_pages_(attribute(index, cudaDevAttrConcurrentManagedAccess) == 1) {}
+      migrates_pages_(all_share_managed_memory()) {}
 
 void Device::check(cudaError_t status, const char* what) const {
   if (status == cudaSuccess) {
     return;
   }
   refuse_in_forked_child();
+  if (!runtime_is_up()) {
+    throw DeviceError(std::string(what) + " on " + to_string(id()) +
+                      ": its runtime has shut down, since the process is ending");
+  }
   const std::string text = std::string(what) + " on " + to_string(id()) + ": " +
                            cudaGetErrorString(status) + " (" + cudaGetErrorName(status) + ")";
   if (status == cudaErrorMemoryAllocation) {
@@ -74,10 +95,19 @@ void Device::check_wait(cudaError_t status, const char* what) const {
   check(status == cudaErrorCudartUnloading ? cudaSuccess : status, what);
 }
 
+bool Device::is_final(cudaError_t status) const {
+  // Beside the sticky ones: the runtime is not there, the context or the event is gone, or the
+  // driver cannot say what happened.
+  constexpr std::array codes{3, 4, 201, 220, 400, 709, 999};
+  return fault() != nullptr || is_sticky(status) ||
+         std::ranges::find(codes, static_cast<int>(status)) != codes.end();
+}
+
 // A kernel that is loaded lazily, at its first launch, may wait there for the whole device.
 void Device::start_up() const {
   std::call_once(started_, [&] {
     cudaError_t status = cudaSetDevice(index_);
+    const RelaxedCapture relaxed;
     for (const auto type : {backend::ElementType::f32, backend::ElementType::f64,
                             backend::ElementType::c32, backend::ElementType::c64}) {
       for (int kernel = 0; kernel < gpu::kernel_count && status == cudaSuccess; ++kernel) {
@@ -86,11 +116,15 @@ void Device::start_up() const {
             &unused, cuda_hip::kernel_entry(static_cast<gpu::Kernel>(kernel), type).function);
       }
     }
+    if (!runtime_is_up()) {
+      check(cudaErrorCudartUnloading, "starting up");
+    }
     if (status != cudaSuccess) {
       throw Unavailable(to_string(id()) + " cannot be used: " + cudaGetErrorString(status));
     }
     push_range("start");  // which loads the profiler's library
     pop_range();
+    wait_at_exit_for(index_);
     get_ahead_at_exit();
   });
 }
@@ -119,6 +153,7 @@ Support Device::support(Precision precision) const {
 
 MemoryInfo Device::memory() const {
   start_up();
+  const RelaxedCapture relaxed;
   std::size_t free = 0;
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "asking for the free memory");
@@ -134,43 +169,55 @@ bool Device::has_room_to_manage(Index bytes) const {
          (bytes <= *now.free && bytes <= *now.total - managed_bytes_);
 }
 
+// Where pages do not migrate, a kernel cannot reach managed memory that is attached to the host,
+// and the host faults on the rest while any kernel runs. Pinned memory is within the reach of both
+// at all times, which is what the unified kinds promise.
+bool Device::pins(MemoryKind kind) const {
+  return kind == MemoryKind::pinned || (is_unified(kind) && !migrates_pages_);
+}
+
 void* Device::obtain(Index bytes, MemoryKind kind) {
   start_up();
-  const bool managed = kind == MemoryKind::unified || kind == MemoryKind::unified_host;
-  if (managed && !has_room_to_manage(bytes)) {
+  if (is_unified(kind) && !has_room_to_manage(bytes)) {
     return nullptr;
   }
+  const RelaxedCapture relaxed;
   void* memory = nullptr;
   const cudaError_t status =
-      managed
+      pins(kind) ? allocate_pinned(&memory, bytes)
+      : is_unified(kind)
           ? cudaMallocManaged(&memory, bytes,
                               kind == MemoryKind::unified ? cudaMemAttachGlobal : cudaMemAttachHost)
-      : kind == MemoryKind::pinned ? allocate_pinned(&memory, bytes)
-                                   : cudaMalloc(&memory, bytes);
-  if (status == cudaErrorMemoryAllocation) {
+          : cudaMalloc(&memory, bytes);
+  // The size is the only argument that can be invalid, and the driver says so of one that is more
+  // than the system lets it pin or map.
+  if (status == cudaErrorMemoryAllocation || status == cudaErrorInvalidValue) {
     std::ignore = cudaGetLastError();
     return nullptr;
   }
   check(status, "allocate");
-  managed_bytes_ += managed ? bytes : 0;
+  managed_bytes_ += is_unified(kind) ? bytes : 0;
   return memory;
 }
 
 // It fails only if the device is lost or the process is ending, and the memory is gone then anyway.
 void Device::release(void* memory, Index bytes, MemoryKind kind) noexcept {
-  std::ignore = kind == MemoryKind::pinned ? cudaFreeHost(memory) : cudaFree(memory);
-  managed_bytes_ -= kind == MemoryKind::unified || kind == MemoryKind::unified_host ? bytes : 0;
+  const RelaxedCapture relaxed;
+  std::ignore = pins(kind) ? cudaFreeHost(memory) : cudaFree(memory);
+  managed_bytes_ -= is_unified(kind) ? bytes : 0;
 }
 
 std::optional<MemoryKind> Device::foreign_kind(const void* address) const {
   if (!is_started(index_)) {
     return std::nullopt;
   }
-  const backend::Current current(const_cast<Device&>(*this));
+  const OnCard on_card(const_cast<Device&>(*this));
   const auto found = allocation_at(address);
-  return found && (found->kind == MemoryKind::pinned || found->index == index_)
-             ? std::optional(found->kind)
-             : std::nullopt;
+  if (!found || (found->kind != MemoryKind::pinned && found->index != index_)) {
+    return std::nullopt;
+  }
+  // The host would fault on it whenever any kernel runs, so the driver has to do its copies.
+  return found->kind == MemoryKind::unified && !migrates_pages_ ? MemoryKind::device : found->kind;
 }
 
 // A copy with pageable memory may block, so it is for the queue's helper thread.
@@ -184,6 +231,7 @@ void Device::connect(const backend::Route& route) {
   if (other == nullptr || other == this) {
     return;
   }
+  const RelaxedCapture relaxed;
   const std::lock_guard lock(mutex_);
   int wired = 0;
   if (connected_.insert(other->index_).second &&
@@ -197,7 +245,7 @@ void Device::connect(const backend::Route& route) {
 
 // An elapsed time is a float of milliseconds, so the anchor is renewed while that is still exact.
 backend::Clock::time_point Device::time_of(cudaEvent_t event) {
-  const backend::Current current(*this);
+  const OnCard on_card(*this);
   const std::lock_guard lock(mutex_);
   if (anchor_ == nullptr) {
     idle_ = make_stream();
@@ -216,7 +264,7 @@ backend::Clock::time_point Device::time_of(cudaEvent_t event) {
 
 std::unique_ptr<backend::Stream> Device::make_stream() {
   refuse_in_forked_child();
-  const backend::Current current(*this);
+  const OnCard on_card(*this);
   start_up();
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
@@ -225,13 +273,16 @@ std::unique_ptr<backend::Stream> Device::make_stream() {
 
 std::unique_ptr<backend::Stream> Device::adopt_stream(void* native) {
   refuse_in_forked_child();
-  const backend::Current current(*this);
+  const OnCard on_card(*this);
   start_up();
   auto* const stream = static_cast<cudaStream_t>(native);
   if (stream == cudaStreamPerThread) {
     throw InvalidArgument(
         "adopt: " + to_string(device_type) +
         "StreamPerThread is another stream on each thread, and a queue has several threads");
+  }
+  if (const auto conflict = stream != nullptr ? second_runtime() : std::nullopt) {
+    throw Unsupported("adopt: " + *conflict);
   }
   // An event can be recorded only on a stream of its own device.
   auto adopted = std::make_unique<Stream>(*this, stream, Stream::Ownership::borrowed);

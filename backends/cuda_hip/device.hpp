@@ -18,6 +18,8 @@ class Device final : public gpu::KernelDevice {
   /// At exit the runtime may unload before a user's static objects go. Nothing is left to wait for
   /// then, so that is no error.
   void check_wait(cudaError_t status, const char* what) const;
+  /// Whether a failure means that no work of the card's is running any more, or ever will.
+  [[nodiscard]] bool is_final(cudaError_t status) const;
 
   [[nodiscard]] HandleCache& handles() { return handles_; }
   /// No user ever has one of these, so none has a mode that Shoal does not know of.
@@ -49,6 +51,7 @@ class Device final : public gpu::KernelDevice {
   /// busy.
   void start_up() const;
   [[nodiscard]] bool has_room_to_manage(Index bytes) const;
+  [[nodiscard]] bool pins(MemoryKind kind) const;
 
   const int index_;
   const DeviceInfo info_;

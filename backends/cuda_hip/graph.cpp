@@ -1,6 +1,7 @@
 // Plans as graphs. They are built node by node: while a stream is being captured, another
 // thread's cudaDeviceSynchronize would fail.
 
+#include "cuda_hip/capture.hpp"
 #include "cuda_hip/stream.hpp"
 
 #include <deque>
@@ -17,7 +18,7 @@ class Graph final : public gpu::Sink {
   Graph(const Graph&) = delete;
   Graph& operator=(const Graph&) = delete;
   ~Graph() {
-    const backend::Current current(device_);
+    const OnCard on_card(device_);
     if (runnable_ != nullptr) {
       std::ignore = cudaGraphExecDestroy(runnable_);
     }
@@ -46,6 +47,7 @@ class Graph final : public gpu::Sink {
   void finish() { device_.check(cudaGraphInstantiateWithFlags(&runnable_, graph_, 0), what); }
 
   void run(cudaStream_t stream) {
+    const RelaxedCapture relaxed;  // the first run allocates
     device_.check(cudaGraphLaunch(runnable_, stream), "running a plan");
   }
 
@@ -67,7 +69,7 @@ class Graph final : public gpu::Sink {
 }  // namespace
 
 void make_graph(Device& device, backend::Work& whole) {
-  const backend::Current current(device);
+  const OnCard on_card(device);
   const auto graph = std::make_shared<Graph>(device);
   for (const auto& part : whole.parts) {
     const auto* prepared = static_cast<const gpu::Prepared*>(part->prepared.get());
@@ -76,9 +78,8 @@ void make_graph(Device& device, backend::Work& whole) {
   }
   graph->finish();
   auto prepared = std::make_unique<gpu::Prepared>();
-  prepared->instead = [graph](gpu::KernelStream& stream, char* /*tables*/) {
-    graph->run(static_cast<Stream&>(stream).get());
-  };
+  prepared->instead = [graph](gpu::KernelStream& stream, const backend::Operation& /*operation*/,
+                              char* /*tables*/) { graph->run(static_cast<Stream&>(stream).get()); };
   whole.prepared = std::move(prepared);
 }
 

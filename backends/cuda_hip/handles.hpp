@@ -13,7 +13,7 @@ class HandleCache {
  public:
   /// A handle in its default modes, set to `stream`. The device must be current.
   void* take(Library library, cudaStream_t stream);
-  /// Null is fine.
+  /// Its stream must still exist, and the device must be current.
   void give_back(Library library, void* handle) noexcept;
 
  private:

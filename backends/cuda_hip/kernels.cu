@@ -6,15 +6,10 @@
 #endif
 
 #include "cuda_hip/kernels.hpp"
+#include "cuda_hip/thread_block.hpp"
 #include "kernels/catalogue.hpp"
 
 namespace shoal::cuda_hip {
-
-struct ThreadBlock {
-  __device__ int thread() const { return static_cast<int>(threadIdx.x); }
-  __device__ void barrier() const { __syncthreads(); }
-  __device__ bool any(bool mine) const { return __syncthreads_or(mine) != 0; }
-};
 
 // HIP has no `__grid_constant__`, and each thread would copy the parameter to its scratch memory.
 SHOAL_DEVICE const gpu::Arguments& in_place([[maybe_unused]] const gpu::Arguments& parameter) {

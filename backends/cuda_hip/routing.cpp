@@ -1,8 +1,10 @@
 #include "cuda_hip/routing.hpp"
 
+#include "cuda_hip/capture.hpp"
 #include "cuda_hip/stream.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <limits>
 
@@ -17,8 +19,27 @@ using cuda_hip::HostScalars;
 using cuda_hip::Thresholds;
 using cuda_hip::Turn;
 
-// Both libraries have failed where a size or a count became a grid's second or third dimension.
-constexpr Index most_size = 65535;
+// Both libraries have failed where a grid's second or third dimension went past 65,535. A batch
+// takes one of those for each item, so a longer one is split. A size takes one for each tile, and
+// the narrowest tiles have 8 columns.
+constexpr Index most_items = 65535;
+constexpr Index most_size = 8 * most_items;
+
+using Bins = std::vector<backend::Bin>;
+
+/// The items [first, end) of an operation.
+Bins bins_between(const Level3& op, Index first, Index end) {
+  Bins bins;
+  for (const backend::Bin& bin : op.bins()) {
+    const Index from = std::max(first, bin.first);
+    if (const Index to = std::min(end, bin.first + bin.count); from < to) {
+      bins.push_back({bin.shape, from, to - from});
+    }
+  }
+  return bins;
+}
+
+Index items_of(const Level3& op) { return op.bins().back().first + op.bins().back().count; }
 
 bool is_worth_it(Index size, ElementType type, Index Thresholds::* column) {
   static const std::string forced = [] {
@@ -66,13 +87,13 @@ bool is_aligned(const backend::Addresses& addresses, ElementType type) {
 }
 
 cuda_hip::Items place(gpu::Program& program, const backend::Addresses& addresses, Batching batching,
-                      ElementType type, Index count, Index offset = 0) {
+                      ElementType type, Index first, Index count, Index offset = 0) {
   if (batching == Batching::one || batching == Batching::strided) {
-    return {displaced(addresses[0], offset), addresses.stride / backend::size_of(type)};
+    return {displaced(addresses[first], offset), addresses.stride / backend::size_of(type)};
   }
   std::vector<void*> pointers(count);
   for (Index i = 0; i < count; ++i) {
-    pointers[i] = displaced(addresses[i], offset);
+    pointers[i] = displaced(addresses[first + i], offset);
   }
   return {.table = program.add_table(pointers)};
 }
@@ -85,7 +106,7 @@ bool add_group(cuda_hip::Products& p, const backend::Bin& bin, bool turns) {
   const auto a = stored(turns ? turned(shape.factors.b) : shape.factors.a, rows, shape.factors.k);
   const auto b = stored(turns ? turned(shape.factors.a) : shape.factors.b, shape.factors.k, cols);
   const auto c = stored(turns ? turned(shape.c) : shape.c, rows, cols);
-  if (!a || !b || !c || c->op != Turn::none || bin.count > most_size) {
+  if (!a || !b || !c || c->op != Turn::none) {
     return false;
   }
   p.op_a.push_back(a->op);
@@ -100,18 +121,60 @@ bool add_group(cuda_hip::Products& p, const backend::Bin& bin, bool turns) {
   return true;
 }
 
-void set_call(gpu::Prepared& prepared, cuda_hip::LibraryCall call, Batching batching,
-              const char* routine) {
-  if (!call.run) {
-    return;
+/// The library's status, or nothing if it has no handle to give.
+std::optional<int> try_call(Stream& stream, const cuda_hip::LibraryCall& call, char* tables) {
+  void* handle = nullptr;
+  try {
+    handle = libraries_are_up() ? stream.routing_handle() : nullptr;
+  } catch (const Error&) {
+    // Shoal's kernels need no handle, and report whatever is wrong with the card.
+  }
+  if (handle == nullptr) {
+    return std::nullopt;
+  }
+  const RelaxedCapture relaxed;  // the library may allocate
+  return call.run(handle, tables);
+}
+
+// The first call of each form may make static objects in the library.
+void note_use(ElementType type, Batching batching) {
+  static constinit std::atomic<std::uint32_t> used{0};
+  const std::uint32_t bit = 1U << (4 * static_cast<int>(type) + static_cast<int>(batching));
+  if ((used.fetch_or(bit) & bit) == 0) {
+    get_ahead_of_libraries();
+  }
+}
+
+/// `call_for(first, count)` makes the library's call for some of the items. If the library refuses
+/// one when it runs, Shoal's kernels do the items from there on.
+template <class CallFor>
+void set_calls(const Level3& op, gpu::Prepared& prepared, Batching batching, const char* routine,
+               const CallFor& call_for) {
+  std::vector<cuda_hip::LibraryCall> calls;
+  for (Index first = 0; first < items_of(op); first += most_items) {
+    if (!calls.emplace_back(call_for(first, std::min(most_items, items_of(op) - first))).run) {
+      return;
+    }
   }
   constexpr std::array forms{" ", " strided ", " pointer ", " grouped "};
   prepared.route =
-      std::string(call.library) + forms.at(static_cast<std::size_t>(batching)) + routine;
-  prepared.instead = [route = prepared.route, run = std::move(call.run)](gpu::KernelStream& stream,
-                                                                         char* tables) {
-    check_library(Library::blas, run(static_cast<Stream&>(stream).routing_handle(), tables),
-                  route.c_str());
+      std::string(calls.front().library) + forms.at(static_cast<std::size_t>(batching)) + routine;
+  prepared.instead = [route = prepared.route, calls = std::move(calls), batching](
+                         gpu::KernelStream& stream, const backend::Operation& operation,
+                         char* tables) {
+    const auto& whole = std::get<Level3>(operation.what);
+    for (Index i = 0; i < std::ssize(calls); ++i) {
+      const auto status = try_call(static_cast<Stream&>(stream), calls[i], tables);
+      note_use(whole.c_type, batching);
+      if (!status || is_refusal(*status)) {
+        std::ignore = cudaGetLastError();
+        Level3 rest = whole;
+        rest.many_bins = bins_between(whole, i * most_items, items_of(whole));
+        stream.issue(gpu::plan(rest));
+        return;
+      }
+      check_library(Library::blas, *status, route.c_str());
+    }
   };
 }
 
@@ -119,15 +182,14 @@ void route_gemm(const Level3& op, gpu::Prepared& prepared) {
   const auto bins = op.bins();
   const ElementType type = op.c_type;
   const bool grouped = bins.size() > 1;
-  const Index items = bins.back().first + bins.back().count;
+  const Index items = items_of(op);
   const auto column = grouped     ? &Thresholds::gemm_grouped
                       : items > 1 ? &Thresholds::gemm_batch
                                   : &Thresholds::gemm;
   const bool turns = bins.front().shape.c.row_stride != 1;
-  cuda_hip::Products p;
   for (const backend::Bin& bin : bins) {
     if (!is_worth_it(std::min({bin.shape.m, bin.shape.n, bin.shape.factors.k}), type, column) ||
-        bin.shape.factors.k == 0 || !add_group(p, bin, turns)) {
+        bin.shape.factors.k == 0) {
       return;
     }
   }
@@ -138,23 +200,33 @@ void route_gemm(const Level3& op, gpu::Prepared& prepared) {
   }
   const bool strided = !op.has_lists() && std::min({a.stride, b.stride, op.c.stride}) >= 0;
   const bool conjugate = bins.front().shape.conjugate_scalars;
-  p.type = type;
-  p.batching = items == 1 ? Batching::one
-               : grouped  ? Batching::grouped
-               : strided  ? Batching::strided
-                          : Batching::pointer;
-  p.alpha = HostScalars(op.alpha.constant, conjugate, type, bins.size());
-  p.beta = HostScalars(op.beta.constant, conjugate, type, bins.size());
-  p.a = place(prepared.program, a, p.batching, type, items);
-  p.b = place(prepared.program, b, p.batching, type, items);
-  p.c = place(prepared.program, op.c, p.batching, type, items);
-  set_call(prepared, library_call(p), p.batching, "gemm");
+  const Batching batching = items == 1 ? Batching::one
+                            : grouped  ? Batching::grouped
+                            : strided  ? Batching::strided
+                                       : Batching::pointer;
+  set_calls(op, prepared, batching, "gemm", [&](Index first, Index count) {
+    cuda_hip::Products p;
+    for (const backend::Bin& bin : bins_between(op, first, first + count)) {
+      if (!add_group(p, bin, turns)) {
+        return cuda_hip::LibraryCall{};
+      }
+    }
+    p.type = type;
+    p.batching = batching;
+    p.alpha = HostScalars(op.alpha.constant, conjugate, type, p.counts.size());
+    p.beta = HostScalars(op.beta.constant, conjugate, type, p.counts.size());
+    p.a = place(prepared.program, a, batching, type, first, count);
+    p.b = place(prepared.program, b, batching, type, first, count);
+    p.c = place(prepared.program, op.c, batching, type, first, count);
+    return library_call(p);
+  });
 }
 
 void route_trsm(const Level3& op, gpu::Prepared& prepared) {
-  const auto& [shape, first, count] = op.bins().front();
+  const backend::Shape& shape = op.bins().front().shape;
+  const Index count = items_of(op);
   const ElementType type = op.c_type;
-  if (op.bins().size() > 1 || count > most_size ||
+  if (op.bins().size() > 1 ||
       !is_worth_it(shape.m, type, count > 1 ? &Thresholds::trsm_batch : &Thresholds::trsm) ||
       !is_aligned(op.a, type) || !is_aligned(op.c, type)) {
     return;
@@ -179,22 +251,23 @@ void route_trsm(const Level3& op, gpu::Prepared& prepared) {
     return;
   }
   const Batching batching = count > 1 ? Batching::pointer : Batching::one;
-  const cuda_hip::Solves solves{
-      .type = type,
-      .batching = batching,
-      .right = right,
-      .upper = (reversed != right) != (a->op != Turn::none),
-      .unit = shape.a_structure == backend::Structure::unit_triangular,
-      .op = a->op,
-      .m = static_cast<int>(rows),
-      .n = static_cast<int>(cols),
-      .lda = a->ld,
-      .ldb = b->ld,
-      .count = static_cast<int>(count),
-      .alpha = HostScalars(op.alpha.constant, shape.conjugate_scalars, type),
-      .a = place(prepared.program, op.a, batching, type, count, a_offset),
-      .b = place(prepared.program, op.c, batching, type, count, x_offset)};
-  set_call(prepared, library_call(solves), batching, "trsm");
+  set_calls(op, prepared, batching, "trsm", [&](Index first, Index some) {
+    return library_call(cuda_hip::Solves{
+        .type = type,
+        .batching = batching,
+        .right = right,
+        .upper = (reversed != right) != (a->op != Turn::none),
+        .unit = shape.a_structure == backend::Structure::unit_triangular,
+        .op = a->op,
+        .m = static_cast<int>(rows),
+        .n = static_cast<int>(cols),
+        .lda = a->ld,
+        .ldb = b->ld,
+        .count = static_cast<int>(some),
+        .alpha = HostScalars(op.alpha.constant, shape.conjugate_scalars, type),
+        .a = place(prepared.program, op.a, batching, type, first, some, a_offset),
+        .b = place(prepared.program, op.c, batching, type, first, some, x_offset)});
+  });
 }
 
 }  // namespace
@@ -203,7 +276,7 @@ void route_to_library(const Level3& op, gpu::Prepared& prepared) {
   using Source = backend::Scalars::Source;
   const backend::Shape& shape = op.bins().front().shape;
   if (op.alpha.source != Source::constant || op.beta.source != Source::constant ||
-      op.alpha.constant == 0.0 || !op.starts.empty()) {
+      op.alpha.constant == 0.0 || !op.starts.empty() || !libraries_are_up()) {
     return;
   }
   if (op.action == Level3::Action::solve) {

@@ -1,5 +1,6 @@
 #include "cuda_hip/stream.hpp"
 
+#include "cuda_hip/capture.hpp"
 #include "cuda_hip/kernels.hpp"
 #include "kernels/dialect.hpp"
 #include "support/scope_exit.hpp"
@@ -21,7 +22,7 @@ class Marker final : public backend::Marker {
         "making an event");
   }
   ~Marker() override {
-    const backend::Current current(device_);
+    const OnCard on_card(device_);
     std::ignore = cudaEventDestroy(event_);
   }
 
@@ -32,14 +33,16 @@ class Marker final : public backend::Marker {
     return life_->closed ? cudaSuccess : call(event_);
   }
 
-  // A failure counts as the end, and `sync` then tells of it.
+  // A failure that ends all work counts as the end, and `sync` then tells of it. After any other
+  // the work may still be running.
   bool ready() noexcept override {
-    const backend::Current current(device_);
-    return ask(cudaEventQuery) != cudaErrorNotReady;
+    const OnCard on_card(device_);
+    const cudaError_t status = ask(cudaEventQuery);
+    return status == cudaSuccess || (status != cudaErrorNotReady && device_.is_final(status));
   }
 
   void sync() override {
-    const backend::Current current(device_);
+    const OnCard on_card(device_);
     device_.check_wait(locks_events ? poll() : cudaEventSynchronize(event_),
                        "waiting for an event");
     if (const std::string* fault = device_.fault()) {
@@ -83,28 +86,78 @@ class Marker final : public backend::Marker {
 Stream::~Stream() {
   close();
   if (ownership_ == Ownership::own) {
-    const backend::Current current(device_);
+    const OnCard on_card(device_);
     std::ignore = cudaStreamDestroy(stream_);
   }
 }
 
 void Stream::close() noexcept {
   const std::scoped_lock lock(mutex_, life_->mutex);
-  life_->closed = true;
-  device_.handles().give_back(Library::blas, std::exchange(blas_, nullptr));
-  device_.routing_handles().give_back(Library::blas, std::exchange(routing_, nullptr));
-  device_.handles().give_back(Library::sparse, std::exchange(sparse_, nullptr));
+  if (std::exchange(life_->closed, true)) {
+    return;
+  }
+  if (may_be_running_) {  // so its tables and its handles must never serve another stream
+    abandon_resources();
+    return;
+  }
+  const auto give_back = [&](HandleCache& cache, Library library, void*& slot) {
+    if (slot != nullptr) {
+      const OnCard on_card(device_);
+      cache.give_back(library, std::exchange(slot, nullptr));
+    }
+  };
+  give_back(device_.handles(), Library::blas, blas_);
+  give_back(device_.routing_handles(), Library::blas, routing_);
+  give_back(device_.handles(), Library::sparse, sparse_);
+}
+
+void Stream::expose() {
+  if (!exposed_ && ownership_ == Ownership::own) {
+    if (const auto conflict = second_runtime()) {
+      throw Unsupported("native: " + *conflict);
+    }
+  }
+  exposed_ = true;
+}
+
+// A graph would replay a copy from the ring, which holds other descriptors by then, and use memory
+// that the pools have handed out again. An event in it would never be reached.
+void Stream::refuse_capture(const char* call) {
+  if (!exposed_) {
+    return;
+  }
+  const backend::Current current(device_);
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  cudaError_t status = cudaSuccess;
+  if (const std::lock_guard lock(life_->mutex); !life_->closed) {
+    status = cudaStreamIsCapturing(stream_, &capture);
+  }
+  if (status == cudaErrorStreamCaptureImplicit) {  // of the default stream, beside a capture
+    std::ignore = cudaGetLastError();
+  } else if (status != cudaSuccess || capture == cudaStreamCaptureStatusNone) {
+    return;
+  }
+  throw InvalidArgument(std::string(call) + " on " + to_string(device_.id()) +
+                        ": the queue's stream is being captured, and Shoal's calls cannot be; end "
+                        "the capture first, and use a plan to repeat calls");
+}
+
+void Stream::run_body(detail::FunctionRef<> body) {
+  refuse_capture("run");
+  body();
 }
 
 void Stream::launch(std::shared_ptr<const backend::Work> work,
                     std::shared_ptr<backend::Permit> permit) {
+  refuse_capture(work->operation.name);
   push_range(work->operation.name);
   const ScopeExit end_range([] { pop_range(); });
   KernelStream::launch(std::move(work), std::move(permit));
 }
 
 std::shared_ptr<backend::Marker> Stream::mark(backend::Timing timing) {
-  const backend::Current current(device_);
+  const OnCard on_card(device_);
+  refuse_capture("record");
   auto marker = std::make_shared<Marker>(device_, life_, timing);
   device_.check_wait(
       marker->ask([&](cudaEvent_t event) { return cudaEventRecord(event, stream_); }),
@@ -115,7 +168,8 @@ std::shared_ptr<backend::Marker> Stream::mark(backend::Timing timing) {
 bool Stream::wait(const std::shared_ptr<backend::Marker>& marker) {
   auto* const own = dynamic_cast<Marker*>(marker.get());
   if (own != nullptr) {
-    const backend::Current current(device_);
+    const OnCard on_card(device_);
+    refuse_capture("wait");
     device_.check_wait(
         own->ask([&](cudaEvent_t event) { return cudaStreamWaitEvent(stream_, event, 0); }),
         "waiting for an event");
@@ -124,6 +178,7 @@ bool Stream::wait(const std::shared_ptr<backend::Marker>& marker) {
 }
 
 void* Stream::handle(HandleCache& cache, Library library, void*& slot) {
+  const OnCard on_card(device_);
   const std::lock_guard lock(mutex_);
   return slot = slot != nullptr ? slot : cache.take(library, stream_);
 }
@@ -140,7 +195,7 @@ void* Stream::native(detail::Handle which) {
 
 void Stream::prefetch(const void* memory, Index bytes, bool to_host) {
   if (device_.migrates_pages() && device_.foreign_kind(memory) == MemoryKind::unified) {
-    const backend::Current current(device_);
+    const OnCard on_card(device_);
     device_.check(
         prefetch_async(memory, bytes, to_host ? cudaCpuDeviceId : device_.id().index, stream_),
         "prefetch");
@@ -148,6 +203,7 @@ void Stream::prefetch(const void* memory, Index bytes, bool to_host) {
 }
 
 void Stream::copy(const backend::Copy& copy) {
+  const RelaxedCapture relaxed;
   device_.connect(copy.route);
   device_.check(cudaMemcpyAsync(copy.to, copy.from, copy.bytes, cudaMemcpyDefault, stream_),
                 "copy");
@@ -171,6 +227,13 @@ void Stream::start(const gpu::Launch& launch) {
       "launching a kernel");
 }
 
-void Stream::wait_until_empty() { device_.check_wait(cudaStreamSynchronize(stream_), "sync"); }
+void Stream::wait_until_empty() {
+  const RelaxedCapture relaxed;
+  may_be_running_ = true;
+  refuse_capture("sync");
+  const cudaError_t status = cudaStreamSynchronize(stream_);
+  may_be_running_ = status != cudaSuccess && !device_.is_final(status);
+  device_.check_wait(status, "sync");
+}
 
 }  // namespace shoal::SHOAL_VENDOR

@@ -19,7 +19,11 @@ class Stream final : public gpu::KernelStream {
   enum class Ownership : std::uint8_t { own, borrowed };
 
   Stream(Device& device, cudaStream_t stream, Ownership ownership)
-      : KernelStream(device), device_(device), stream_(stream), ownership_(ownership) {}
+      : KernelStream(device),
+        device_(device),
+        stream_(stream),
+        ownership_(ownership),
+        exposed_(ownership == Ownership::borrowed) {}
   ~Stream() override;
 
   [[nodiscard]] Device& device() const { return device_; }
@@ -33,6 +37,8 @@ class Stream final : public gpu::KernelStream {
   std::shared_ptr<backend::Marker> mark(backend::Timing timing) override;
   bool wait(const std::shared_ptr<backend::Marker>& marker) override;
   void* native(detail::Handle which) override;
+  void run_body(detail::FunctionRef<> body) override;
+  void expose() override;
   void prefetch(const void* memory, Index bytes, bool to_host) override;
   void close() noexcept override;
 
@@ -42,10 +48,15 @@ class Stream final : public gpu::KernelStream {
 
  private:
   void* handle(HandleCache& cache, Library library, void*& slot);
+  /// Throws `InvalidArgument` while the user captures the stream into a graph.
+  void refuse_capture(const char* call);
 
   Device& device_;
   cudaStream_t stream_;
   Ownership ownership_;
+  std::atomic<bool> exposed_;  // only then can the user capture it
+  std::atomic<bool> may_be_running_{
+      false};  // the last wait for it failed, and the card is not lost
   const std::shared_ptr<StreamLife> life_ = std::make_shared<StreamLife>();
   std::mutex mutex_;  // for the handles
   void* blas_ = nullptr;

@@ -6,11 +6,11 @@
 // Each has a namespace of its own, or a dynamic_cast would take one's device for the other's.
 
 #ifdef SHOAL_FOR_HIP
-#include "cuda_hip/hip/names.hpp"
 #define SHOAL_VENDOR hip
+#include "cuda_hip/hip/names.hpp"
 #else
-#include <cuda_runtime_api.h>
 #define SHOAL_VENDOR cuda
+#include "cuda_hip/cuda/names.hpp"
 #endif
 
 #include "cuda_hip/library_call.hpp"
@@ -40,8 +40,10 @@ void set_context(std::intptr_t context);
 /// False only if the card can have no memory yet, and asking about an address would start it up.
 bool is_started(int index);
 
-/// To be called, with its card current, after a first use that may have made static objects.
-void get_ahead_at_exit();
+/// Waits for all of a card's work, even though the guard of shutdown.hpp has closed.
+void wait_unguarded(int index);
+/// If the process has another runtime, whose streams are not this one's, a sentence that says so.
+std::optional<std::string> second_runtime();
 /// Whether a thread that waits for an event keeps others from asking about it, so that it must
 /// poll.
 inline constexpr bool locks_events = device_type == DeviceType::hip;
@@ -76,9 +78,12 @@ enum class Library { driver, blas, sparse, ranges };
 std::string file_of(Library library);
 /// The status with which BLAS or the sparse library says that it has no memory.
 int out_of_memory_status(Library library);
+/// Whether a status of BLAS means that it turned a call down, and so queued nothing of it.
+bool is_refusal(int status);
 void* make_handle(Library library);
+void set_stream(Library library, void* handle, cudaStream_t stream);
 /// Gives it its default modes, without atomics.
-void reset_handle(Library library, void* handle, cudaStream_t stream);
+void reset_modes(Library library, void* handle);
 
 /// The choice of routes, for a type.
 cuda_hip::Thresholds thresholds_for(backend::ElementType type);
@@ -91,9 +96,13 @@ cuda_hip::LibraryCall library_call(const cuda_hip::Solves& solves);
 /// Throws `Unavailable` if the library or the symbol is missing.
 void* find_symbol(Library library, const char* name);
 
+/// The same, for a library that may have just been loaded. Throws `DeviceError` once the library
+/// has shut down.
+void* find_guarded(Library library, const std::string& name);
+
 template <class Function>
 Function* find_function(Library library, const std::string& name) {
-  return reinterpret_cast<Function*>(find_symbol(library, name.c_str()));
+  return reinterpret_cast<Function*>(find_guarded(library, name));
 }
 
 /// Null if the library or the symbol is missing.

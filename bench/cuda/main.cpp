@@ -88,7 +88,8 @@ void print_routes(Queue& queue) {
     fmt::print("{{ElementType::{}, {}, {}, {}, {}, {}}},\n", text,
                threshold(queue, {gemm, 0, false, true}), threshold(queue, {gemm}),
                is_complex(type) ? "never" : threshold(queue, {gemm, 0, true}),
-               threshold(queue, {trsm, 0, false, true}), threshold(queue, {trsm}));
+               is_complex(type) ? "never" : threshold(queue, {trsm, 0, false, true}),
+               is_complex(type) ? "never" : threshold(queue, {trsm}));
   }
 }
 

@@ -10,7 +10,7 @@ target_compile_options(gpu_double_kernels PRIVATE -O1 -U_FORTIFY_SOURCE)  # it f
 function(use_headers_of target host)
   target_include_directories(${target} SYSTEM PRIVATE $<TARGET_PROPERTY:${host},INTERFACE_SYSTEM_INCLUDE_DIRECTORIES>)
   target_compile_definitions(${target} PRIVATE $<TARGET_PROPERTY:${host},INTERFACE_COMPILE_DEFINITIONS>)
-  target_compile_options(${target} PRIVATE "-DSHOAL_HIP_CALL(function)=function")
+  target_compile_options(${target} PRIVATE "-DSHOAL_GUARDED(function)=function")
   target_link_libraries(${target} PRIVATE shoal_internal)
 endfunction()
 
@@ -31,7 +31,7 @@ foreach(vendor cuda hip)
   set(host shoal_${vendor}_host)
 
   # The plugin's own host code, over the double in place of the vendor's libraries and compiler.
-  add_library(${vendor}_double SHARED double/runtime.cpp)
+  add_library(${vendor}_double SHARED double/memory.cpp double/runtime.cpp double/state.cpp)
   use_headers_of(${vendor}_double ${host})
   target_link_libraries(${vendor}_double PUBLIC gpu_double_kernels shoal)
   add_library(${vendor}_double_plugin MODULE double/${vendor}.cpp)
@@ -40,12 +40,14 @@ foreach(vendor cuda hip)
   set_target_properties(${vendor}_double_plugin PROPERTIES
     OUTPUT_NAME shoal-${vendor} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${vendor})
 
-  add_executable(test_${vendor}_double card_test.cpp double_test.cpp ${vendor}_test.cpp)
+  add_executable(test_${vendor}_double barrier_test.cpp capture_test.cpp card_test.cpp contracts_test.cpp
+    double_test.cpp library_test.cpp ${vendor}_test.cpp)
+  set_target_properties(test_${vendor}_double PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   use_headers_of(test_${vendor}_double ${host})
   target_link_libraries(test_${vendor}_double PRIVATE shoal_blas_fixture shoal_runtime_harness ${vendor}_double)
 
   string(TOUPPER ${vendor} upper)
-  on_double(plugin ${vendor} "" test_${vendor}_double --gtest_filter=Card.*:*Double.*-*Peer)
+  on_double(plugin ${vendor} "" test_${vendor}_double --gtest_filter=Card*:Capture.*:*Double.*-*Peer)
   on_double(routes ${vendor} SHOAL_${upper}_ROUTE=library test_${vendor}_double --gtest_filter=LibraryRoutes.*)
   on_double(runtime ${vendor} "" test_runtime)
   on_double(check ${vendor} "" shoal_cli check)
@@ -53,12 +55,19 @@ endforeach()
 
 if(TARGET shoal-cuda)
   on_double(blaspp cuda "" test_blaspp)
+  target_sources(test_cuda_double PRIVATE cublas_test.cpp)
+  target_compile_definitions(test_cuda_double PRIVATE ON_DOUBLE)
 
   # For a real card, in the GPU bundle.
   find_package(CUDAToolkit REQUIRED)
-  add_executable(test_cuda EXCLUDE_FROM_ALL card_test.cpp)
+  add_executable(test_cuda EXCLUDE_FROM_ALL capture_test.cpp card_test.cpp cublas_test.cpp)
   use_headers_of(test_cuda shoal_cuda_host)
-  target_link_libraries(test_cuda PRIVATE shoal_blas_fixture shoal_runtime_harness CUDA::cudart_static)
+  target_link_libraries(test_cuda PRIVATE shoal_blas_fixture shoal_runtime_harness CUDA::cudart_static ${CMAKE_DL_LIBS})
+  add_executable(cuda_probe probe.cpp)
+  target_link_libraries(cuda_probe PRIVATE shoal)
+  add_test(NAME cuda.bundle COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bundle_test.sh
+    $<TARGET_FILE:cuda_probe> $<TARGET_FILE_DIR:cuda_double_plugin>)
+  set_tests_properties(cuda.bundle PROPERTIES LABELS cuda TIMEOUT 600)
 
   # The real plugin loads without any library of NVIDIA's, and says what is missing.
   add_test(NAME cuda.loads COMMAND shoal_cli devices)
@@ -67,6 +76,12 @@ if(TARGET shoal-cuda)
 endif()
 
 if(TARGET shoal-hip)
+  add_library(second_hip_runtime MODULE double/second_runtime.cpp)
+  set_target_properties(second_hip_runtime PROPERTIES
+    OUTPUT_NAME amdhip64 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/wheel)
+  add_dependencies(test_hip_double second_hip_runtime)
+  target_compile_definitions(test_hip_double PRIVATE SECOND_RUNTIME="$<TARGET_FILE:second_hip_runtime>")
+
   # Without a card the plugin never asks for its kernels, so the test loads them itself.
   add_test(NAME hip.loads COMMAND ${CMAKE_COMMAND} -E env
     LD_PRELOAD=$<TARGET_FILE:shoal-hip-kernels> $<TARGET_FILE:shoal_cli> devices)
@@ -75,7 +90,7 @@ if(TARGET shoal-hip)
 endif()
 
 if(TARGET shoal_hip_nvidia)
-  add_executable(test_hip_nvidia EXCLUDE_FROM_ALL card_test.cpp)
+  add_executable(test_hip_nvidia EXCLUDE_FROM_ALL capture_test.cpp card_test.cpp)
   use_headers_of(test_hip_nvidia shoal_hip_nvidia_host)
   target_link_libraries(test_hip_nvidia PRIVATE shoal_blas_fixture shoal_runtime_harness CUDA::cudart_static)
 endif()

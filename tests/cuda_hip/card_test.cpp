@@ -1,6 +1,7 @@
 // What is particular to CUDA and HIP. These run against the double, and on a real card.
 
 #include "blas/fixture.hpp"
+#include "extreme_system.hpp"
 #include "runtime/harness.hpp"
 #include "vendor_test.hpp"
 
@@ -112,11 +113,24 @@ TEST_F(Card, APlanOfGraphsKeepsItsOrderAroundAHostFunction) {
   EXPECT_EQ(trace.steps(), (Ints{1, 1}));
 }
 
-class Routes : public Observer {
- public:
-  void submitted(const OperationRecord& record) override { seen.insert(record.kernel); }
-  std::set<std::string> seen;
-};
+template <class T>
+class CardSolves : public testing::Test {};
+using Elements = testing::Types<float, double, std::complex<float>, std::complex<double>>;
+TYPED_TEST_SUITE(CardSolves, Elements, );
+
+// These are the least orders at which a real solve goes to cuBLAS, alone and in a batch.
+TYPED_TEST(CardSolves, WithSubnormalAndHugeDiagonalsAtLargeOrders) {
+  using T = TypeParam;
+  Queue queue;
+  for (const auto& [n, count] : {std::pair<Index, Index>{128, 1}, {256, 2}}) {
+    const ExtremeSystem<T> system(n, count);
+    const auto a = uploaded(queue, system.a);
+    auto x = uploaded(queue, system.b);
+    trsm(queue, Side::left, Uplo::lower, Diag::non_unit, 1, col_major(a.data(), n, n),
+         strided(col_major(x.data(), n, 2), 2 * n, count));
+    EXPECT_EQ(system.wrong_in(download(queue, x)), 0) << "at order " << n;
+  }
+}
 
 TEST(LibraryRoutes, EveryFormAgreesWithTheOracle) {
   if (std::getenv(is_cuda ? "SHOAL_CUDA_ROUTE" : "SHOAL_HIP_ROUTE") == nullptr) {

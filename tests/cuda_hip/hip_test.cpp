@@ -4,6 +4,8 @@
 #include "runtime/harness.hpp"
 #include "vendor_test.hpp"
 
+#include <dlfcn.h>
+
 #include <cstdlib>
 
 namespace shoal::test {
@@ -55,6 +57,20 @@ TEST(HipDouble, RocblasIsNotLoadedWhileOneCardHasNoKernelsInIt) {
       EXPECT_EQ(bool{throws<Unavailable>(get_handle, {"no kernels for gfx1030"})}, mixed);
     });
   }
+}
+
+TEST(HipDouble, NoStreamPassesToOrFromASecondRuntime) {
+  in_fresh_process([] {
+    Queue queue;
+    const DeviceGuard guard{queue.device()};
+    const UsersStream stream;
+    ASSERT_NE(dlopen(SECOND_RUNTIME, RTLD_NOW | RTLD_LOCAL), nullptr);
+    EXPECT_TRUE(throws<Unsupported>([&] { Queue::adopt(queue.device(), stream.get()); },
+                                    {"two HIP runtimes", SECOND_RUNTIME}));
+    EXPECT_TRUE(throws<Unsupported>([&] { std::ignore = queue.native<HipContext>(); },
+                                    {"two HIP runtimes"}));
+    EXPECT_TRUE(multiplies(queue));
+  });
 }
 
 TEST(HipDouble, ACudaCardIsNotTakenForAPeer) {

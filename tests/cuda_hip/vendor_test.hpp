@@ -4,6 +4,11 @@
 
 #include <shoal/shoal.hpp>
 
+#include <gtest/gtest.h>
+
+#include <set>
+#include <string>
+
 // The tests of this folder are compiled once for CUDA and once for HIP.
 namespace shoal::test {
 
@@ -23,5 +28,45 @@ inline Device open_card(int index) { return Device::open({vendor, index}); }
 inline cudaStream_t stream_of(const VendorContext& context) {
   return reinterpret_cast<cudaStream_t>(context.stream());
 }
+
+/// A stream of the user's, on the card that is current.
+class UsersStream {
+ public:
+  UsersStream() {
+    EXPECT_EQ(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), cudaSuccess);
+  }
+  UsersStream(const UsersStream&) = delete;
+  UsersStream& operator=(const UsersStream&) = delete;
+  ~UsersStream() { EXPECT_EQ(cudaStreamDestroy(stream_), cudaSuccess); }
+
+  [[nodiscard]] cudaStream_t get() const { return stream_; }
+
+ private:
+  cudaStream_t stream_ = nullptr;
+};
+
+/// Captures a stream in the global mode, and expects nothing to spoil that.
+class GlobalCapture {
+ public:
+  explicit GlobalCapture(cudaStream_t stream) : stream_(stream) {
+    EXPECT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  }
+  GlobalCapture(const GlobalCapture&) = delete;
+  GlobalCapture& operator=(const GlobalCapture&) = delete;
+  ~GlobalCapture() {
+    cudaGraph_t graph = nullptr;
+    EXPECT_EQ(cudaStreamEndCapture(stream_, &graph), cudaSuccess);
+    std::ignore = cudaGraphDestroy(graph);
+  }
+
+ private:
+  cudaStream_t stream_;
+};
+
+class Routes : public Observer {
+ public:
+  void submitted(const OperationRecord& record) override { seen.insert(record.kernel); }
+  std::set<std::string> seen;
+};
 
 }  // namespace shoal::test

@@ -70,15 +70,25 @@ int out_of_memory_status(Library library) {
   return library == Library::blas ? int{CUBLAS_STATUS_ALLOC_FAILED} : 2;
 }
 
+bool is_refusal(int status) {
+  return status == CUBLAS_STATUS_NOT_INITIALIZED || status == CUBLAS_STATUS_ALLOC_FAILED ||
+         status == CUBLAS_STATUS_INVALID_VALUE || status == CUBLAS_STATUS_ARCH_MISMATCH ||
+         status == CUBLAS_STATUS_NOT_SUPPORTED;
+}
+
 void* make_handle(Library library) {
   void* handle = nullptr;
   call_library(library, library == Library::blas ? "cublasCreate_v2" : "cusparseCreate", &handle);
   return handle;
 }
 
-void reset_handle(Library library, void* handle, cudaStream_t stream) {
+void set_stream(Library library, void* handle, cudaStream_t stream) {
+  call_library(library, library == Library::blas ? "cublasSetStream_v2" : "cusparseSetStream",
+               handle, stream);
+}
+
+void reset_modes(Library library, void* handle) {
   const bool blas = library == Library::blas;
-  call_library(library, blas ? "cublasSetStream_v2" : "cusparseSetStream", handle, stream);
   call_library(library, blas ? "cublasSetPointerMode_v2" : "cusparseSetPointerMode", handle,
                int{CUBLAS_POINTER_MODE_HOST});
   if (blas) {
@@ -140,15 +150,20 @@ cuda_hip::LibraryCall library_call(const cuda_hip::Products& p) {
       }};
 }
 
+// Its complex trsm multiplies by the reciprocals of the diagonal, which gives NaN where that is
+// subnormal or huge.
 cuda_hip::LibraryCall library_call(const cuda_hip::Solves& s) {
-  auto* const trsm =
-      try_function<void()>(Library::blas, std::string("cublas") + "SDCZ"[static_cast<int>(s.type)] +
-                                              (s.count > 1 ? "trsmBatched" : "trsm_v2"));
+  if (backend::is_complex(s.type)) {
+    return {};
+  }
+  auto* const trsm = try_function<void()>(
+      Library::blas, std::string("cublas") + (backend::is_double(s.type) ? "D" : "S") +
+                         (s.batching == Batching::pointer ? "trsmBatched" : "trsm_v2"));
   if (trsm == nullptr) {
     return {};
   }
   return {"cuBLAS", [s, trsm](void* handle, char* tables) {
-            // The four types differ only in what the pointers point to, and the batch adds a count.
+            // The two types differ only in what the pointers point to, and the batch adds a count.
             const auto call = [&]<class... Count>(Count... more) {
               using Trsm = cublasStatus_t(cublasHandle_t, cublasSideMode_t, cublasFillMode_t,
                                           cublasOperation_t, cublasDiagType_t, int, int,
@@ -161,7 +176,7 @@ cuda_hip::LibraryCall library_call(const cuda_hip::Solves& s) {
                   s.a.address(s.batching, tables), s.lda, s.b.address(s.batching, tables), s.ldb,
                   more...);
             };
-            return s.count > 1 ? call(s.count) : call();
+            return s.batching == Batching::pointer ? call(s.count) : call();
           }};
 }
 

@@ -5,5 +5,5 @@
 // type, gemm of one item, gemm batch, grouped gemm, trsm of one item, trsm batch
 {ElementType::f32, 128, 96, 128, 128, 256},
 {ElementType::f64, 128, 96, 128, 128, 256},
-{ElementType::c32, 128, 96, never, 128, 256},
-{ElementType::c64, 128, 96, never, 128, 256},
+{ElementType::c32, 128, 96, never, never, never},
+{ElementType::c64, 128, 96, never, never, never},

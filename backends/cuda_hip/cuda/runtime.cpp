@@ -54,6 +54,9 @@ std::string software_versions() {
 // The runtime's "current device" is 0 on a thread that has none, and setting that back would build
 // a context on card 0. So what is saved and restored is the driver's context, which may be null.
 std::intptr_t current_context() {
+  if (!runtime_is_up()) {
+    return 0;
+  }
   static auto* const get =
       find_function<decltype(cuCtxGetCurrent)>(Library::driver, "cuCtxGetCurrent");
   CUcontext context = nullptr;
@@ -61,15 +64,29 @@ std::intptr_t current_context() {
 }
 
 void set_context(std::intptr_t context) {
+  if (!runtime_is_up()) {
+    return;
+  }
   static auto* const set =
       find_function<decltype(cuCtxSetCurrent)>(Library::driver, "cuCtxSetCurrent");
   set(reinterpret_cast<CUcontext>(context));  // NOLINT(performance-no-int-to-ptr)
 }
 
-// Its calls fail by themselves once it has unloaded.
-void get_ahead_at_exit() {}
+// Any number of CUDA's runtimes share the driver, whose streams they all use.
+std::optional<std::string> second_runtime() { return std::nullopt; }
+
+// The name of the first call stands for its guarded form, which would do nothing by now.
+#pragma push_macro("cudaSetDevice")
+#undef cudaSetDevice
+void wait_unguarded(int index) {
+  std::ignore = cudaSetDevice(index) == cudaSuccess && cudaDeviceSynchronize() == cudaSuccess;
+}
+#pragma pop_macro("cudaSetDevice")
 
 bool is_started(int index) {
+  if (!runtime_is_up()) {
+    return false;
+  }
   static auto* const state = find_function<decltype(cuDevicePrimaryCtxGetState)>(
       Library::driver, "cuDevicePrimaryCtxGetState");
   unsigned flags = 0;
@@ -105,7 +122,16 @@ cudaError_t prefetch_async(const void* memory, std::size_t bytes, int index, cud
 #endif
 }
 
-void push_range(const char* name) { nvtxRangePushA(name); }
-void pop_range() { nvtxRangePop(); }
+void push_range(const char* name) {
+  if (runtime_is_up()) {
+    nvtxRangePushA(name);
+  }
+}
+
+void pop_range() {
+  if (runtime_is_up()) {
+    nvtxRangePop();
+  }
+}
 
 }  // namespace shoal::cuda

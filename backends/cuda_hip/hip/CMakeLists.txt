@@ -30,7 +30,7 @@ list(TRANSFORM SHOAL_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE o
 
 # add_host_code(NAME PLATFORM SOURCE...)
 function(add_host_code name platform)
-  shoal_add_plugin_part(${name} ${common_sources} libraries.cpp runtime.cpp shutdown.cpp ${ARGN})
+  shoal_add_plugin_part(${name} ${common_sources} libraries.cpp runtime.cpp second_runtime.cpp ${ARGN})
   target_include_directories(${name} SYSTEM PUBLIC ${SHOAL_HIP_INCLUDE_DIR})
   target_compile_definitions(${name} PUBLIC SHOAL_FOR_HIP __HIP_PLATFORM_${platform}__)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -79,6 +79,19 @@ std::string file_of(Library library) {
 
 int out_of_memory_status(Library /*library*/) { return 5; }
 
+bool is_refusal(int status) {
+  enum Status {
+    not_implemented = 2,
+    invalid_size = 4,
+    memory_error = 5,
+    invalid_value = 11,
+    excluded_from_build = 14,
+    arch_mismatch = 15
+  };
+  return status == not_implemented || status == invalid_size || status == memory_error ||
+         status == invalid_value || status == excluded_from_build || status == arch_mismatch;
+}
+
 void* make_handle(Library library) {
   if (const Installation& blas = Installation::find();
       library == Library::blas && !blas.uncovered.empty()) {
@@ -91,10 +104,13 @@ void* make_handle(Library library) {
   return handle;
 }
 
-void reset_handle(Library library, void* handle, cudaStream_t stream) {
+void set_stream(Library library, void* handle, cudaStream_t stream) {
+  call_library(library, prefix_of(library) + "set_stream", handle, stream);
+}
+
+void reset_modes(Library library, void* handle) {
   constexpr int scalars_on_host = 0;
   constexpr int no_atomics = 0;
-  call_library(library, prefix_of(library) + "set_stream", handle, stream);
   call_library(library, prefix_of(library) + "set_pointer_mode", handle, scalars_on_host);
   if (library != Library::blas) {
     return;

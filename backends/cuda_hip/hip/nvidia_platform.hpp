@@ -52,5 +52,12 @@ struct texture;
 #include <hip/hip_runtime_api.h>
 #undef __CUDACC__
 
+// HIP 5.2 has this call only for AMD. Later releases have it here too, under the plain name.
+inline hipError_t exchange_capture_mode(cudaStreamCaptureMode* mode) {
+  return hipCUDAErrorTohipError(cudaThreadExchangeStreamCaptureMode(mode));
+}
+// NOLINTNEXTLINE(readability-identifier-naming)
+#define hipThreadExchangeStreamCaptureMode exchange_capture_mode
+
 #undef cudaDeviceProp
 #undef cudaGetDeviceProperties

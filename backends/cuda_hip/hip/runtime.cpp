@@ -22,8 +22,11 @@ struct Ranges {
   int (*pop)() = try_function<int()>(Library::ranges, "roctxRangePop");
 
   static const Ranges* find() {
+    if (!runtime_is_up()) {
+      return nullptr;
+    }
     static const Ranges ranges;
-    return runtime_is_up() && ranges.push != nullptr && ranges.pop != nullptr ? &ranges : nullptr;
+    return ranges.push != nullptr && ranges.pop != nullptr ? &ranges : nullptr;
   }
 };
 
@@ -32,6 +35,10 @@ struct Ranges {
 int count_cards() {
   int count = 0;
   const hipError_t status = hipGetDeviceCount(&count);
+  // The first runtime to start can keep the cards from the second.
+  if (const auto conflict = status != hipSuccess || count == 0 ? second_runtime() : std::nullopt) {
+    throw Unavailable("HIP finds no device, and " + *conflict);
+  }
   if (status == hipErrorNoDevice || status == hipErrorInvalidDevice ||
       (status == hipSuccess && count == 0)) {
     throw Unavailable(
@@ -61,14 +68,18 @@ std::intptr_t current_context() {
 
 void set_context(std::intptr_t context) { std::ignore = cudaSetDevice(static_cast<int>(context)); }
 
+void wait_unguarded(int index) {
+  std::ignore = hipSetDevice(index) == hipSuccess && hipDeviceSynchronize() == hipSuccess;
+}
+
 bool is_started(int /*index*/) { return runtime_is_up(); }
 
 // Before ROCm 6 pageable memory is an error, which must not be left for the user to find. From then
 // on it is a type of its own. Managed memory has the type of the host's, or one of its own.
 std::optional<Allocation> allocation_at(const void* address) {
   hipPointerAttribute_t found{};
-  if (hipPointerGetAttributes(&found, address) != hipSuccess) {
-    std::ignore = hipGetLastError();
+  if (SHOAL_GUARDED(hipPointerGetAttributes)(&found, address) != hipSuccess) {
+    std::ignore = cudaGetLastError();
     return std::nullopt;
   }
   const hipMemoryType type = memory_type(found);
@@ -86,12 +97,12 @@ std::optional<Allocation> allocation_at(const void* address) {
 
 // Unless it is coherent, the host may miss a kernel's writes after waiting for an event.
 cudaError_t allocate_pinned(void** memory, std::size_t bytes) {
-  return SHOAL_HIP_CALL(hipHostMalloc)(
+  return SHOAL_GUARDED(hipHostMalloc)(
       memory, bytes, hipHostMallocPortable | hipHostMallocMapped | hipHostMallocCoherent);
 }
 
 cudaError_t prefetch_async(const void* memory, std::size_t bytes, int index, cudaStream_t stream) {
-  return SHOAL_HIP_CALL(hipMemPrefetchAsync)(memory, bytes, index, stream);
+  return SHOAL_GUARDED(hipMemPrefetchAsync)(memory, bytes, index, stream);
 }
 
 void push_range(const char* name) {

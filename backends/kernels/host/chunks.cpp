@@ -33,9 +33,13 @@ void ChunkCache::give_back(const Chunk& chunk) noexcept {
   constexpr Index most_idle = Index{128} << 20;
   if (const std::lock_guard lock(mutex_);
       chunk.bytes <= always_kept || idle_bytes_ + chunk.bytes <= most_idle) {
-    idle_.emplace(chunk.bytes, chunk);
-    idle_bytes_ += chunk.bytes;
-    return;
+    try {
+      idle_.emplace(chunk.bytes, chunk);
+      idle_bytes_ += chunk.bytes;
+      return;
+    } catch (const std::bad_alloc&) {
+      // A release must not fail, so the chunk is freed.
+    }
   }
   free(chunk);
 }

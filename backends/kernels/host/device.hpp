@@ -22,7 +22,7 @@ struct Prepared : backend::Interface {
   Program program;
   std::shared_ptr<const Chunk> resident;  ///< In a plan the tables are uploaded once, to here.
   /// What a backend does in place of the launches, such as a vendor library's call.
-  std::function<void(KernelStream&, char* tables)> instead;
+  std::function<void(KernelStream&, const backend::Operation&, char* tables)> instead;
   std::string route;  ///< Of that.
 };
 
@@ -33,6 +33,7 @@ class Sink {
   virtual void start(const Launch& launch) = 0;
   /// Those of one operation, whose tables are on the device already.
   void put(const backend::Work& work, char* tables);
+  void put(const Program& program, char* tables);
 
  protected:
   ~Sink() = default;
@@ -80,9 +81,15 @@ class KernelStream : public backend::Stream, public Sink {
 
   /// Puts an operation on the stream, and keeps nothing of it alive but the ring's share.
   void issue(const backend::Work& work);
+  /// The same, for launches that were not prepared.
+  void issue(const Program& program) { put(program, upload(program)); }
 
   /// The device is current.
   virtual void wait_until_empty() = 0;
+
+ protected:
+  /// Keeps for good all that the work on the stream needs, since its end cannot be waited for.
+  void abandon_resources() noexcept;
 
  private:
   /// What the work before a marker needs.

@@ -1,8 +1,9 @@
 #include "kernels/host/device.hpp"
-#include "support/scope_exit.hpp"
+#include "support/fork.hpp"
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
 namespace shoal::gpu {
@@ -35,7 +36,11 @@ void Sink::put(const backend::Work& work, char* tables) {
     copy(std::get<backend::Copy>(work.operation.what));
     return;
   }
-  for (Launch launch : prepared->program.launches) {
+  put(prepared->program, tables);
+}
+
+void Sink::put(const Program& program, char* tables) {
+  for (Launch launch : program.launches) {
     launch.arguments.tables = tables;
     start(launch);
   }
@@ -46,7 +51,8 @@ void KernelStream::issue(const backend::Work& work) {
   char* const tables = prepared == nullptr  ? nullptr
                        : prepared->resident ? prepared->resident->device
                                             : upload(prepared->program);
-  prepared != nullptr && prepared->instead ? prepared->instead(*this, tables) : put(work, tables);
+  prepared != nullptr && prepared->instead ? prepared->instead(*this, work.operation, tables)
+                                           : put(work, tables);
 }
 
 char* KernelStream::upload(const Program& program) {
@@ -87,14 +93,20 @@ void KernelStream::close_batch() {
 
 void KernelStream::sync() {
   const backend::Current current(device_);
-  // After a failure too, nothing runs any more.
-  const ScopeExit let_go([&] {
-    in_flight_.clear();
-    open_ = {};
-    open_launches_ = 0;
-    ring_.reset();
-  });
+  // If it throws, the work may still be running, so what that needs stays until the next time.
   wait_until_empty();
+  in_flight_.clear();
+  open_ = {};
+  open_launches_ = 0;
+  ring_.reset();
+}
+
+void KernelStream::abandon_resources() noexcept {
+  try {
+    abandon(std::tuple(std::move(ring_), std::move(open_), std::move(in_flight_)));
+  } catch (const std::bad_alloc&) {
+    // They are released, as they would be after a wait.
+  }
 }
 
 }  // namespace shoal::gpu

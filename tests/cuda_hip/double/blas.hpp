@@ -44,11 +44,20 @@ struct Argument {
   }
 };
 
+/// A batch becomes the third dimension of a grid.
+inline int admit(int count) {
+  if (count > 65535) {
+    broken("BLAS was given more items than a grid has layers");
+  }
+  return gpu_double::status_of_blas_call();
+}
+
 // `place(i)` gives item i's three addresses when the work runs, since a list of them is on the
 // device.
 template <class Place>
-int multiply(Handle* handle, Turn op_a, Turn op_b, int m, int n, int k, const void* alpha, int lda,
-             int ldb, const void* beta, int ldc, ElementType type, int count, Place place) {
+void enqueue_products(Handle* handle, Turn op_a, Turn op_b, int m, int n, int k, const void* alpha,
+                      int lda, int ldb, const void* beta, int ldc, ElementType type, int count,
+                      Place place) {
   gpu_double::enqueue(handle->stream, [=, scale = backend::load_number(alpha, type),
                                        keep = backend::load_number(beta, type)] {
     for (int item = 0; item < count; ++item) {
@@ -69,7 +78,16 @@ int multiply(Handle* handle, Turn op_a, Turn op_b, int m, int n, int k, const vo
       }
     }
   });
-  return 0;
+}
+
+template <class Place>
+int multiply(Handle* handle, Turn op_a, Turn op_b, int m, int n, int k, const void* alpha, int lda,
+             int ldb, const void* beta, int ldc, ElementType type, int count, Place place) {
+  const int status = admit(count);
+  if (status == 0) {
+    enqueue_products(handle, op_a, op_b, m, n, k, alpha, lda, ldb, beta, ldc, type, count, place);
+  }
+  return status;
 }
 
 using List = const void* const*;
@@ -80,9 +98,16 @@ inline auto from_lists(List a, List b, List c) {
 }
 
 inline int create(Handle** handle) {
+  gpu_double::require_libraries();
   return gpu_double::count("a new handle"), *handle = new Handle, 0;
 }
-inline int set_stream(Handle* handle, cudaStream_t stream) { return handle->stream = stream, 0; }
+inline int bind_stream(Handle* handle, cudaStream_t stream) {
+  gpu_double::require_libraries();
+  if (device_type == DeviceType::hip) {  // rocBLAS asks whether the old one is being captured
+    gpu_double::require_stream(handle->stream);
+  }
+  return handle->stream = stream, 0;
+}
 inline int set_mode(Handle* /*handle*/, int mode) { return mode; }  // each default is 0
 
 template <class Function>

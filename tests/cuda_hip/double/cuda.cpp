@@ -8,6 +8,7 @@
 
 #include <cstdlib>
 #include <map>
+#include <numeric>
 #include <vector>
 
 namespace shoal::cuda {
@@ -63,12 +64,29 @@ int gemm_grouped(Handle* handle, const cublasOperation_t* op_a, const cublasOper
                  const char* beta, List c, cudaDataType, const int* ldc, int groups,
                  const int* counts, cublasComputeType_t compute) {
   const ElementType type = element_of(data, compute);
-  for (int g = 0, first = 0; g < groups; first += counts[g++]) {
-    multiply(handle, turn_of(op_a[g]), turn_of(op_b[g]), m[g], n[g], k[g],
-             alpha + g * backend::size_of(type), lda[g], ldb[g], beta + g * backend::size_of(type),
-             ldc[g], type, counts[g], from_lists(a + first, b + first, c + first));
+  const int status = backend::is_complex(type) ? int{CUBLAS_STATUS_NOT_SUPPORTED}
+                                               : admit(std::accumulate(counts, counts + groups, 0));
+  for (int g = 0, first = 0; g < groups && status == 0; first += counts[g++]) {
+    enqueue_products(handle, turn_of(op_a[g]), turn_of(op_b[g]), m[g], n[g], k[g],
+                     alpha + g * backend::size_of(type), lda[g], ldb[g],
+                     beta + g * backend::size_of(type), ldc[g], type, counts[g],
+                     from_lists(a + first, b + first, c + first));
   }
-  return backend::is_complex(type) ? CUBLAS_STATUS_NOT_SUPPORTED : 0;
+  return status;
+}
+
+// For complex numbers cuBLAS multiplies by a reciprocal, which it holds in the element type.
+Number divided(Number x, Number diagonal, ElementType type) {
+  if (!backend::is_complex(type)) {
+    return x.real() / diagonal.real();
+  }
+  const auto in = [&]<class R>(R) {
+    const auto re = static_cast<R>(diagonal.real());
+    const auto im = static_cast<R>(diagonal.imag());
+    const R square = re * re + im * im;
+    return x * Number{re / square, -im / square};
+  };
+  return backend::is_double(type) ? in(double{}) : in(float{});
 }
 
 void solve(bool left, bool lower, bool unit, int m, int n, Number alpha, const Argument& a,
@@ -85,7 +103,7 @@ void solve(bool left, bool lower, bool unit, int m, int n, Number alpha, const A
       for (int p = forwards ? 0 : i + 1; p < (forwards ? i : order); ++p) {
         x[i] -= (left ? a(i, p) : a(p, i)) * x[p];
       }
-      x[i] /= unit ? 1 : a(i, i);
+      x[i] = unit ? x[i] : divided(x[i], a(i, i), a.type);
       left ? b.set(i, line, x[i]) : b.set(line, i, x[i]);
     }
   }
@@ -95,6 +113,9 @@ template <ElementType Type, bool Batched>
 int trsm(Handle* handle, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op,
          cublasDiagType_t diag, int m, int n, const void* alpha, const void* a, int lda,
          const void* b, int ldb, int count) {
+  if (const int status = admit(Batched ? count : 1)) {
+    return status;
+  }
   gpu_double::enqueue(
       handle->stream, [=, scale = backend::load_number(alpha, Type), items = Batched ? count : 1] {
         for (int i = 0; i < items; ++i) {
@@ -107,11 +128,16 @@ int trsm(Handle* handle, cublasSideMode_t side, cublasFillMode_t fill, cublasOpe
 }
 
 // A context is its card's number plus one.
-int get_context(std::intptr_t* context) { return *context = gpu_double::current_card() + 1, 0; }
+int get_context(std::intptr_t* context) {
+  return gpu_double::require_runtime("cuCtxGetCurrent"), *context = gpu_double::current_card() + 1,
+                                                         0;
+}
 int make_context_current(std::intptr_t context) {
+  gpu_double::require_runtime("cuCtxSetCurrent");
   return gpu_double::set_current_card(static_cast<int>(context) - 1), 0;
 }
 int context_state(int card, unsigned* /*flags*/, int* active) {
+  gpu_double::require_runtime("cuDevicePrimaryCtxGetState");
   return *active = int{gpu_double::has_context(card)}, 0;
 }
 int granularity(std::size_t* bytes) { return *bytes = 2U << 20U, 0; }
@@ -119,6 +145,7 @@ int granularity(std::size_t* bytes) { return *bytes = 2U << 20U, 0; }
 }  // namespace
 
 void* find_symbol(Library library, const char* name) {
+  [[maybe_unused]] static auto* const shared = gpu_double::find_in_libraries = find_symbol;
   static const auto* const symbols =
       new std::map{entry("cuCtxGetCurrent", get_context),
                    entry("cuCtxSetCurrent", make_context_current),
@@ -126,8 +153,8 @@ void* find_symbol(Library library, const char* name) {
                    entry("cuMemGetAllocationGranularity", granularity),
                    entry("cublasCreate_v2", create),
                    entry("cusparseCreate", create),
-                   entry("cublasSetStream_v2", set_stream),
-                   entry("cusparseSetStream", set_stream),
+                   entry("cublasSetStream_v2", bind_stream),
+                   entry("cusparseSetStream", bind_stream),
                    entry("cublasSetPointerMode_v2", set_mode),
                    entry("cusparseSetPointerMode", set_mode),
                    entry("cublasSetMathMode", set_mode),
@@ -146,6 +173,9 @@ void* find_symbol(Library library, const char* name) {
                    entry("cublasZtrsmBatched", trsm<ElementType::c64, true>)};
   if (library != Library::driver && std::getenv("GPU_DOUBLE_NO_LIBRARIES") != nullptr) {
     throw Unavailable(file_of(library) + " cannot be used");
+  }
+  if (library != Library::driver) {
+    gpu_double::require_libraries();
   }
   gpu_double::count(name);
   return symbols->at(name);

@@ -71,8 +71,8 @@ void* find_symbol(Library library, const char* name) {
   static const auto* const symbols = [] {
     auto* all = new std::map{entry("rocblas_create_handle", create),
                              entry("rocsparse_create_handle", create),
-                             entry("rocblas_set_stream", set_stream),
-                             entry("rocsparse_set_stream", set_stream),
+                             entry("rocblas_set_stream", bind_stream),
+                             entry("rocsparse_set_stream", bind_stream),
                              entry("rocblas_set_pointer_mode", set_mode),
                              entry("rocsparse_set_pointer_mode", set_mode),
                              entry("rocblas_set_atomics_mode", set_mode),
@@ -86,6 +86,9 @@ void* find_symbol(Library library, const char* name) {
   }();
   if (std::getenv("GPU_DOUBLE_NO_LIBRARIES") != nullptr) {
     throw Unavailable(file_of(library) + " cannot be used");
+  }
+  if (library != Library::ranges) {
+    gpu_double::require_libraries();
   }
   gpu_double::count(name);
   if (!symbols->contains(name)) {

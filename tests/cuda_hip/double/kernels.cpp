@@ -1,6 +1,6 @@
 // The kernels' dialect on the host. Each thread of a block is a fiber, and runs from one barrier to
-// the next without a break. Their order turns round at each barrier, and shared memory starts out
-// as NaN, so a missing barrier gives a wrong result.
+// the next without a break. Their order changes at each barrier and with each block, and shared
+// memory starts out as NaN, so a missing barrier gives a wrong result.
 
 #include "cuda_hip/kernels.hpp"
 
@@ -9,12 +9,15 @@
 
 #include <ucontext.h>
 
+#include <algorithm>
 #include <array>
 #include <csetjmp>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <numeric>
+#include <random>
 #include <utility>
 
 void gpu_double::broken(const std::string& rule) {
@@ -33,13 +36,24 @@ class Fibers {
     return *all;
   }
 
-  void run_block(int threads, const std::function<void(int)>& body) {
+  void run_block(int threads, unsigned turn, const std::function<void(int)>& body) {
     body_ = &body;
-    for (bool forwards = false;; forwards = !forwards) {
+    // No fixed rhythm would do, since a loop with as many barriers would keep step with it.
+    std::minstd_rand phases;
+    std::minstd_rand shuffles{turn + 1};
+    std::array<int, most_threads> order{};
+    for (;;) {
+      const auto way = (phases() / 1024 + turn) % 3;
+      std::iota(order.begin(), order.begin() + threads, 0);
+      if (way == 1) {
+        std::reverse(order.begin(), order.begin() + threads);
+      } else if (way == 2) {
+        std::shuffle(order.begin(), order.begin() + threads, shuffles);
+      }
       ended_ = 0;
       verdict_ = std::exchange(votes_, false);
       for (int i = 0; i < threads; ++i) {
-        resume(forwards ? i : threads - 1 - i);
+        resume(order[i]);
       }
       if (ended_ == threads) {
         return;
@@ -57,6 +71,8 @@ class Fibers {
   }
 
  private:
+  static constexpr int most_threads = 256;
+
   struct Fiber {
     std::jmp_buf place;
     bool started = false;
@@ -91,7 +107,7 @@ class Fibers {
     }
   }
 
-  std::array<Fiber, 256> fibers_;
+  std::array<Fiber, most_threads> fibers_;
   std::jmp_buf scheduler_;
   ucontext_t start_;
   const std::function<void(int)>* body_ = nullptr;
@@ -119,9 +135,10 @@ std::function<void()> launch_of(const void* parameter, unsigned grid, void (*che
     }
     static_assert(sizeof(typename K::Shared) <= 48U << 10U);
     const auto shared = std::make_unique<typename K::Shared>();
+    static unsigned turn = 0;
     for (Index block = blocks - 1; block >= 0; --block) {
       std::memset(static_cast<void*>(shared.get()), 0xff, sizeof *shared);
-      Fibers::instance().run_block(K::threads, [&](int thread) {
+      Fibers::instance().run_block(K::threads, turn++, [&](int thread) {
         gpu::run_blocks<K>(FiberBlock{thread}, *shared, arguments, block, blocks);
       });
     }
@@ -139,3 +156,9 @@ KernelEntry kernel_entry(gpu::Kernel kernel, backend::ElementType type) {
 }
 
 }  // namespace shoal::cuda_hip
+
+void gpu_double::run_block(int threads, unsigned turn, const std::function<void(int)>& body) {
+  shoal::cuda_hip::Fibers::instance().run_block(threads, turn, body);
+}
+
+bool gpu_double::vote(bool mine) { return shoal::cuda_hip::Fibers::instance().any(mine); }

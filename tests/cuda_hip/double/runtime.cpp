@@ -1,183 +1,12 @@
-// The double of the runtime.
+// The double of the runtime's cards, streams, events and graphs.
 
-#include "double.hpp"
+#include "state.hpp"
 
-#include <array>
-#include <chrono>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <deque>
-#include <map>
-#include <memory>
-#include <mutex>
-#include <optional>
-#include <set>
-#include <utility>
-#include <vector>
-
-// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
-
-#ifdef SHOAL_FOR_HIP
-#define CUevent_st ihipEvent_t
-#define CUgraph_st ihipGraph
-#define CUgraphExec_st hipGraphExec
-#define CUstream_st ihipStream_t
-#define cudaErrorIllegalAddress hipErrorIllegalAddress
-#define cudaErrorInvalidConfiguration hipErrorInvalidConfiguration
-#define cudaErrorInvalidResourceHandle hipErrorInvalidHandle
-#endif
-
-using shoal::MemoryKind;
-constexpr bool is_hip = shoal::SHOAL_VENDOR::device_type == shoal::DeviceType::hip;
-using Step = std::function<void()>;
-using Time = std::optional<std::chrono::steady_clock::time_point>;
-
-struct CUgraph_st {
-  std::deque<Step> steps;
-
-  cudaGraphNode_t add(const cudaGraphNode_t* after, std::size_t count, Step step) {
-    const auto last = [&] { return reinterpret_cast<cudaGraphNode_t>(&steps.back()); };
-    if (!steps.empty() && (count != 1 || *after != last())) {
-      gpu_double::broken("a node of a graph may run before the one that was added before it");
-    }
-    steps.push_back(std::move(step));
-    return last();
-  }
-};
-struct CUgraphExec_st : CUgraph_st {};
-
-struct Backlog {
-  std::deque<Step> steps;
-  bool destroyed = false;
-
-  void run_one() {
-    const Step step = std::move(steps.front());
-    steps.pop_front();
-    step();
-  }
-};
-
-struct CUstream_st {
-  int card;
-  std::shared_ptr<Backlog> backlog = std::make_shared<Backlog>();
-};
-
-struct CUevent_st {
-  int card;
-  bool timed;
-  std::shared_ptr<Backlog> backlog = nullptr;
-  std::shared_ptr<Time> reached = nullptr;
-
-  void require_stream() const {
-    if (is_hip && backlog && backlog->destroyed) {
-      gpu_double::broken("HIP reads the stream of an event, which was destroyed");
-    }
-  }
-  [[nodiscard]] bool pending() const { return reached && !*reached; }
-  void finish() const {
-    while (pending()) {
-      backlog->run_one();
-    }
-  }
-};
 
 namespace gpu_double::inline SHOAL_VENDOR {
 namespace {
-
-struct Allocation {
-  std::size_t bytes;
-  MemoryKind type;
-  int card;
-};
-
-struct State {
-  std::recursive_mutex mutex;
-  std::array<Card, 2> cards;
-  std::array<bool, 2> contexts{};
-  std::array<bool, 2> drops_kernels{};
-  std::array<std::size_t, 2> used{};
-  std::map<const char*, Allocation, std::greater<>> memory;
-  std::set<cudaStream_t> streams;
-  std::array<CUstream_st, 2> default_streams{{{0}, {1}}};
-  std::map<std::string, int> calls;
-  bool started = false;
-  bool torn_down = false;
-  cudaError_t planned = cudaSuccess;
-  cudaError_t sticky = cudaSuccess;
-};
-
-State& state() {
-  static auto* const all = new State;
-  return *all;
-}
-
-thread_local int current = -1;
-thread_local cudaError_t last_error = cudaSuccess;
-
-const Allocation* allocation_at(const void* address) {
-  const auto* byte = static_cast<const char*>(address);
-  const auto found = state().memory.lower_bound(byte);
-  return found != state().memory.end() && byte < found->first + found->second.bytes ? &found->second
-                                                                                    : nullptr;
-}
-
-// A call that needs a context builds one on the current card, which is 0 on a new thread.
-template <class Body>
-cudaError_t in_context(const char* name, const Body& body) {
-  const std::lock_guard lock(state().mutex);
-  if (!std::exchange(state().started, true)) {
-    std::atexit([] { state().torn_down = true; });
-  }
-  if (is_hip && state().torn_down) {
-    broken(std::string(name) + " was called after HIP's static objects were destroyed");
-  }
-  count(name + to_string(shoal::SHOAL_VENDOR::device_type).size());
-  set_current_card(std::max(current, 0));
-  const cudaError_t status = state().sticky != cudaSuccess ? state().sticky : body();
-  last_error = status != cudaSuccess && status != cudaErrorNotReady ? status : last_error;
-  return state().sticky != cudaSuccess ? state().sticky : status;
-}
-
-#define CALL(...)                                         \
-  gpu_double::in_context(__func__, [&]() -> cudaError_t { \
-    __VA_ARGS__;                                          \
-    return cudaSuccess;                                   \
-  })
-
-// The default stream is a mistake, but in a test that adopts it.
-CUstream_st& live(cudaStream_t stream) {
-  if (stream == nullptr && std::getenv("GPU_DOUBLE_DEFAULT_STREAM") != nullptr) {
-    return state().default_streams.at(current);
-  }
-  if (!state().streams.contains(stream)) {
-    broken("work went to the default stream, or to one that was destroyed");
-  }
-  return *stream;
-}
-
-cudaError_t allocate(void** memory, std::size_t bytes, MemoryKind type) {
-  std::size_t& used = state().used.at(current);
-  if (bytes > state().cards.at(current).bytes - (type == MemoryKind::device ? used : 0)) {
-    return cudaErrorMemoryAllocation;
-  }
-  used += type == MemoryKind::device ? bytes : 0;
-  *memory = std::aligned_alloc(256, (bytes + 255) / 256 * 256);
-  std::memset(*memory, 0xff, std::min<std::size_t>(bytes, 1U << 20U));
-  state().memory[static_cast<char*>(*memory)] = {bytes, type, current};
-  return cudaSuccess;
-}
-
-void release(void* memory, bool pinned) {
-  const auto found = state().memory.find(static_cast<char*>(memory));
-  if (found == state().memory.end() || (found->second.type == MemoryKind::pinned) != pinned) {
-    broken("memory was freed by the wrong call, or twice");
-  }
-  state().used.at(found->second.card) -=
-      found->second.type == MemoryKind::device ? found->second.bytes : 0;
-  state().memory.erase(found);
-  std::free(memory);
-}
 
 Step launch(int index, const void* function, const void* parameter, unsigned grid) {
   return state().drops_kernels.at(index) ? Step([] {})
@@ -185,63 +14,10 @@ Step launch(int index, const void* function, const void* parameter, unsigned gri
                                                parameter, grid, require_on_device);
 }
 
-void drain(CUstream_st& stream) {
-  while (!stream.backlog->steps.empty()) {
-    stream.backlog->run_one();
-  }
-}
-
 }  // namespace
-
-Card& card(int index) { return state().cards.at(index); }
-int current_card() { return current; }
-void drop_kernels(int index) { state().drops_kernels.at(index) = true; }
-void fail_next(cudaError_t status) { state().planned = status; }
-
-bool has_context(int index) {
-  const std::lock_guard lock(state().mutex);
-  return state().contexts.at(index);
-}
-
-void set_current_card(int index) {
-  const std::lock_guard lock(state().mutex);
-  current = index;
-  if (index >= 0) {
-    state().contexts.at(index) = true;
-  }
-}
-
-void count(const std::string& name) {
-  const std::lock_guard lock(state().mutex);
-  ++state().calls[name];
-}
-
-int calls(const std::string& name) {
-  const std::lock_guard lock(state().mutex);
-  return state().calls[name];
-}
-
-void require_on_device(const void* address) {
-  if (allocation_at(address) == nullptr) {
-    broken("the device was given pageable memory");
-  }
-}
-
-void enqueue(cudaStream_t stream, Step step) {
-  const std::lock_guard lock(state().mutex);
-  if (live(stream).card != current) {
-    broken("a stream was used while another card was current");
-  }
-  const Step guarded = [step = std::move(step)] {
-    state().sticky = state().sticky != cudaSuccess ? state().sticky : state().planned;
-    if (state().sticky == cudaSuccess) {
-      step();
-    }
-  };
-  live(stream).backlog->steps.push_back(guarded);
-}
-
 }  // namespace gpu_double::inline SHOAL_VENDOR
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
 using gpu_double::card;
 using gpu_double::current;
@@ -253,19 +29,28 @@ const char* cudaGetErrorString(cudaError_t /*status*/) { return "an error of the
 const char* cudaGetErrorName(cudaError_t status) {
   return status == cudaErrorIllegalAddress ? "ErrorIllegalAddress" : "ErrorUnknown";
 }
-cudaError_t cudaGetLastError() { return std::exchange(gpu_double::last_error, cudaSuccess); }
-cudaError_t cudaGetDeviceCount(int* count) { return *count = 2, cudaSuccess; }
-cudaError_t cudaGetDevice(int* index) { return *index = std::max(current, 0), cudaSuccess; }
-cudaError_t cudaSetDevice(int index) { return gpu_double::set_current_card(index), cudaSuccess; }
+cudaError_t cudaGetLastError() {
+  return gpu_double::require_runtime(__func__), std::exchange(gpu_double::last_error, cudaSuccess);
+}
+cudaError_t cudaGetDeviceCount(int* count) {
+  return gpu_double::require_runtime(__func__), *count = 2, cudaSuccess;
+}
+cudaError_t cudaGetDevice(int* index) {
+  return gpu_double::require_runtime(__func__), *index = std::max(current, 0), cudaSuccess;
+}
+cudaError_t cudaSetDevice(int index) {
+  return gpu_double::require_runtime(__func__), gpu_double::set_current_card(index), cudaSuccess;
+}
 cudaError_t cudaDeviceCanAccessPeer(int* can, int /*index*/, int /*peer*/) {
   return *can = 1, cudaSuccess;
 }
-cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) { return CALL(); }
+cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) { return UNSAFE_CALL(); }
 cudaError_t cudaDeviceGetPCIBusId(char* id, int size, int index) {
   return std::snprintf(id, size, "0000:C%d:00.0", index), cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int index) {
+  gpu_double::require_runtime(__func__);
   *properties = {};
   card(index).name.copy(properties->name, sizeof properties->name - 1);
   properties->major = card(index).major;
@@ -282,97 +67,27 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int index) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int index) {
-  *value = which == cudaDevAttrMultiProcessorCount ? card(index).multiprocessors : 1;
+  *value = which == cudaDevAttrMultiProcessorCount ? card(index).multiprocessors
+           : which == cudaDevAttrConcurrentManagedAccess
+               ? int{card(index).concurrent_managed_access}
+               : 1;
   return cudaSuccess;
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*found*/, const void* /*function*/) {
-  return CALL();
+  return UNSAFE_CALL();
 }
-cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
-  return CALL(*total = card(current).bytes; *free = *total - state().used.at(current));
-}
-cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
-  return CALL(return gpu_double::allocate(memory, bytes, MemoryKind::device));
-}
-cudaError_t cudaMallocManaged(void** memory, std::size_t bytes, unsigned /*flags*/) {
-  return CALL(return gpu_double::allocate(memory, bytes, MemoryKind::unified));
-}
-cudaError_t cudaFree(void* memory) { return CALL(gpu_double::release(memory, false)); }
-cudaError_t cudaFreeHost(void* memory) { return CALL(gpu_double::release(memory, true)); }
 
 #ifdef SHOAL_FOR_HIP
-
+#define cudaDeviceSynchronize hipDeviceSynchronize
 hipError_t hipRuntimeGetVersion(int* version) { return *version = HIP_VERSION, hipSuccess; }
-
-hipError_t hipDeviceSynchronize() {
-  return CALL(for (hipStream_t stream : state().streams) { gpu_double::drain(*stream); });
-}
-
-hipError_t hipHostMalloc(void** memory, std::size_t bytes, unsigned flags) {
-  if ((flags & hipHostMallocCoherent) == 0) {
-    gpu_double::broken("pinned memory that is not coherent");
-  }
-  return CALL(return gpu_double::allocate(memory, bytes, MemoryKind::pinned));
-}
-
-// As ROCm 5 has it: pageable memory is an error, and managed memory is the host's.
-hipError_t hipPointerGetAttributes(hipPointerAttribute_t* found, const void* address) {
-  return gpu_double::in_context(__func__, [&] {
-    const auto* known = gpu_double::allocation_at(address);
-    if (known == nullptr) {
-      return hipErrorInvalidValue;
-    }
-    *found = {known->type == MemoryKind::device ? hipMemoryTypeDevice : hipMemoryTypeHost,
-              known->card,
-              const_cast<void*>(address),
-              nullptr,
-              known->type == MemoryKind::unified ? 1 : 0,
-              0};
-    return hipSuccess;
-  });
-}
-
-hipError_t hipMemPrefetchAsync(const void* /*memory*/, std::size_t /*bytes*/, int /*place*/,
-                               hipStream_t stream) {
-  return CALL(enqueue(stream, [] {}));
-}
-
-hipError_t hipMemGetAllocationGranularity(std::size_t* bytes,
-                                          const hipMemAllocationProp* /*memory*/,
-                                          hipMemAllocationGranularity_flags /*which*/) {
-  return *bytes = 4096, hipSuccess;
-}
-
 #else
-
 cudaError_t cudaDriverGetVersion(int* version) { return *version = CUDART_VERSION, cudaSuccess; }
-
-cudaError_t cudaHostAlloc(void** memory, std::size_t bytes, unsigned /*flags*/) {
-  return CALL(return gpu_double::allocate(memory, bytes, MemoryKind::pinned));
-}
-
-cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* found, const void* address) {
-  return CALL(const auto* known = gpu_double::allocation_at(address);
-              found->type = known == nullptr                    ? cudaMemoryTypeUnregistered
-                            : known->type == MemoryKind::device ? cudaMemoryTypeDevice
-                            : known->type == MemoryKind::pinned ? cudaMemoryTypeHost
-                                                                : cudaMemoryTypeManaged;
-              found->device = known != nullptr ? known->card : -2);
-}
-
-#if CUDART_VERSION >= 13000
-cudaError_t cudaMemPrefetchAsync(const void* /*memory*/, std::size_t /*bytes*/,
-                                 cudaMemLocation /*place*/, unsigned /*flags*/,
-                                 cudaStream_t stream) {
-#else
-cudaError_t cudaMemPrefetchAsync(const void* /*memory*/, std::size_t /*bytes*/, int /*place*/,
-                                 cudaStream_t stream) {
 #endif
-  return CALL(enqueue(stream, [] {}));
-}
 
-#endif
+cudaError_t cudaDeviceSynchronize() {
+  return UNSAFE_CALL(for (cudaStream_t stream : state().streams) { gpu_double::drain(*stream); });
+}
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   return CALL(if (flags != cudaStreamNonBlocking) {
@@ -383,27 +98,36 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return CALL(gpu_double::drain(live(stream)); stream->backlog->destroyed = true;
-              state().streams.erase(stream); delete stream);
+              state().streams.erase(stream); state().destroyed.push_back(stream));
 }
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return CALL(gpu_double::drain(live(stream)));
+  return UNSAFE_CALL(if (live(stream).capture) {
+    stream->capture->spoiled = true;
+    return cudaErrorStreamCaptureUnsupported;
+  } gpu_double::drain(live(stream)));
 }
 
-// With pageable memory, or between pinned ones, it blocks, as the real one may.
-cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind /*kind*/,
-                            cudaStream_t stream) {
-  return CALL(enqueue(stream, [=] { std::memcpy(to, from, bytes); });
-              const auto* target = gpu_double::allocation_at(to);
-              const auto* source = gpu_double::allocation_at(from);
-              if (target == nullptr || source == nullptr ||
-                  (target->type == MemoryKind::pinned && source->type == MemoryKind::pinned)) {
-                gpu_double::count("a blocking copy");
-                gpu_double::drain(*stream);
-              });
+// No document says that it builds no context, so the double takes it that it does.
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
+  return CALL(std::swap(*mode, gpu_double::capture_mode));
 }
 
-cudaError_t cudaMemsetAsync(void* to, int value, std::size_t bytes, cudaStream_t stream) {
-  return CALL(enqueue(stream, [=] { std::memset(to, value, bytes); }));
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
+  return CALL(live(stream).capture = Capture{mode}; state().capturing.insert(stream));
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  return CALL(*status = live(stream).capture ? cudaStreamCaptureStatusActive
+                                             : cudaStreamCaptureStatusNone);
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
+  return gpu_double::in_context(__func__, [&] {
+    const Capture capture = std::exchange(live(stream).capture, std::nullopt).value();
+    state().capturing.erase(stream);
+    *graph = capture.spoiled ? nullptr : new CUgraph_st{capture.steps};
+    return capture.spoiled ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
+  });
 }
 
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 /*block*/, void** parameters,
@@ -418,27 +142,40 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
 }
 cudaError_t cudaEventDestroy(cudaEvent_t event) { return CALL(delete event); }
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return CALL(event->require_stream(); event->finish());
+  return UNSAFE_CALL(
+      if (event->captured) { return cudaErrorCapturedEvent; } event->require_stream();
+      event->finish());
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return CALL(if (live(stream).card != event->card) {
-    return cudaErrorInvalidResourceHandle;
-  } event->backlog = live(stream).backlog;
-              event->reached = std::make_shared<Time>(); live(stream).backlog->steps.emplace_back(
-                  [reached = event->reached] { *reached = std::chrono::steady_clock::now(); }));
+  return gpu_double::in_context(__func__, [&] {
+    if (live(stream).card != event->card) {
+      return cudaErrorInvalidResourceHandle;
+    }
+    event->captured = live(stream).capture.has_value();
+    if (!event->captured) {
+      event->backlog = live(stream).backlog;
+      event->reached = std::make_shared<Time>();
+      event->backlog->steps.emplace_back(
+          [reached = event->reached] { *reached = std::chrono::steady_clock::now(); });
+    }
+    return cudaSuccess;
+  });
 }
 
 // Each look lets the stream take one step.
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return CALL(event->require_stream(); if (event->pending()) {
-    event->backlog->run_one();
-    return cudaErrorNotReady;
-  });
+  return UNSAFE_CALL(
+      if (event->captured) { return cudaErrorCapturedEvent; } event->require_stream();
+      if (event->pending()) {
+        event->backlog->run_one();
+        return cudaErrorNotReady;
+      });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
-  return CALL(event->require_stream(); enqueue(stream, [bound = *event] { bound.finish(); }));
+  return CALL(event->require_stream();
+              enqueue(stream, [bound = *event] { bound.finish(); }, false));
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t from, cudaEvent_t to) {
@@ -474,7 +211,7 @@ cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* node, cudaGraph_t graph,
 
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* runnable, cudaGraph_t graph,
                                           unsigned long long /*flags*/) {
-  return CALL(*runnable = new CUgraphExec_st{*graph});
+  return UNSAFE_CALL(*runnable = new CUgraphExec_st{*graph});
 }
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) { return CALL(delete graph); }
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t runnable) { return CALL(delete runnable); }

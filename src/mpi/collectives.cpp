@@ -28,7 +28,7 @@ class Collective {
   struct Layout {
     Index total = 0;
     Piece from, to;
-    bool on_host = false;
+    Use use = Use::moved;
     std::optional<End::Cast> cast = std::nullopt;
     /// For a call in which all ranks must be in place, or none: whether this one is.
     std::optional<bool> in_place = std::nullopt;
@@ -39,10 +39,10 @@ class Collective {
   template <class LayOut>
   void begin(const Signature& signature, Data data, const LayOut& lay_out) {
     call_ = signature.call;
-    const auto open = [&](bool on_host) {
+    const auto open = [&](Use use) {
       const Index chunk = chunk_bytes();
-      source_.open("the source", data.from, layout_.from.bytes, chunk, on_host, layout_.cast);
-      destination_.open("the destination", data.to, layout_.to.bytes, chunk, on_host, layout_.cast);
+      source_.open("the source", data.from, layout_.from.bytes, chunk, use, layout_.cast);
+      destination_.open("the destination", data.to, layout_.to.bytes, chunk, use, layout_.cast);
       const bool staged = source_.is_staged() || destination_.is_staged();
       const bool votes = layout_.in_place.has_value() && layout_.from.bytes > 0;
       const bool in_place = votes && *layout_.in_place && !staged;
@@ -54,11 +54,11 @@ class Collective {
       queue_.sync();
       guard_.emplace(queue_.device());  // a GPU-aware MPI makes calls of the vendor's
       layout_ = lay_out();
-      open(layout_.on_host);
+      open(layout_.use);
     });
     terms_ = agree(ranks_, signature, own_, terms_);
     if (terms_.on_device && terms_.on_host) {  // some GPU-aware collectives hang on a mix
-      own_.run([&] { open(true); });
+      own_.run([&] { open(Use::on_host); });
       terms_ = agree(ranks_, signature, own_, terms_);
     }
   }
@@ -199,7 +199,7 @@ void allreduce(const Transport& ranks, Queue& queue, Data data, Index count, Num
         all.bytes,
         all,
         all,
-        needs_own_operation(sent, reduction),
+        needs_own_operation(sent, reduction) ? Use::on_host : Use::reduced,
         sent != number ? std::optional(End::Cast{number, sent}) : std::nullopt,
         data.from == data.to};
   });

@@ -73,6 +73,20 @@ std::optional<Device> gpu_holding(const void* address) {
   return raw != nullptr ? std::optional(Access::make<Device>(raw)) : std::nullopt;
 }
 
+// Open MPI moves the memory of other vendors than NVIDIA, and says so, but then reduces it with the
+// host's instructions. Both of these names are its alone.
+bool reduces_on_host(const Device& gpu) {
+  const DeviceType type = gpu.id().type;
+  return (type == DeviceType::hip || type == DeviceType::sycl) &&
+         (dlsym(RTLD_DEFAULT, "MPIX_Query_rocm_support") != nullptr ||
+          dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world") != nullptr);
+}
+
+bool goes_directly(const Device& gpu, Use use) {
+  return use != Use::on_host && shoal::mpi::is_gpu_aware(gpu) &&
+         (use == Use::moved || !reduces_on_host(gpu));
+}
+
 }  // namespace
 
 Index chunk_bytes() {
@@ -107,7 +121,7 @@ void require_apart(const void* from, Index from_bytes, const void* to, Index to_
   }
 }
 
-void End::open(const char* what, const void* data, Index bytes, Index piece, bool on_host,
+void End::open(const char* what, const void* data, Index bytes, Index piece, Use use,
                std::optional<Cast> cast) {
   if (bytes == 0) {
     return;
@@ -116,7 +130,7 @@ void End::open(const char* what, const void* data, Index bytes, Index piece, boo
     throw InvalidArgument(formatted("{} is null, but has {} bytes", what, bytes));
   }
   const auto gpu = gpu_holding(data);
-  const bool staged = cast || (gpu && (on_host || !shoal::mpi::is_gpu_aware(*gpu)));
+  const bool staged = cast || (gpu && !goes_directly(*gpu, use));
   if (staged) {
     for (Buffer<std::byte>& chunk : chunks_) {
       chunk = Buffer<std::byte>(queue_, std::min(bytes, piece), MemoryKind::pinned);

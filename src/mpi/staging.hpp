@@ -31,6 +31,13 @@ struct Piece {
   Index bytes = 0;
 };
 
+/// What becomes of the memory, which decides whether a GPU-aware MPI may be given a GPU's.
+enum class Use : std::uint8_t {
+  moved,
+  reduced,  ///< By one of MPI's own operations.
+  on_host   ///< By Shoal's code, or beside another rank's host memory.
+};
+
 /// The source or the destination of a call.
 class End {
  public:
@@ -41,9 +48,8 @@ class End {
 
   End(Queue& queue, Attempts& attempts) : queue_(queue), attempts_(attempts) {}
 
-  /// `on_host` keeps even a GPU-aware MPI from device memory. It gets its chunks now, so that a
-  /// lack of memory shows before any rank has moved anything.
-  void open(const char* what, const void* data, Index bytes, Index piece, bool on_host = false,
+  /// It gets its chunks now, so that a lack of memory shows before any rank has moved anything.
+  void open(const char* what, const void* data, Index bytes, Index piece, Use use = Use::moved,
             std::optional<Cast> cast = {});
   [[nodiscard]] bool is_staged() const noexcept { return staged_; }
   /// Whether MPI is given a GPU's memory, or the host's. An empty end is neither.

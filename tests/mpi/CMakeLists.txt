@@ -18,6 +18,13 @@ if(TARGET cuda_double_plugin)
   target_compile_definitions(test_mpi_programs PRIVATE
     CUDA_DOUBLE="$<TARGET_FILE_DIR:cuda_double_plugin>" AWARE_MPI="$<TARGET_FILE:mpi_aware>")
 endif()
+if(TARGET hip_double_plugin)
+  add_library(mpi_rocm_aware MODULE rocm_aware.cpp)
+  target_compile_definitions(mpi_rocm_aware PRIVATE HIP_DOUBLE="$<TARGET_FILE:hip_double>")
+  target_link_libraries(mpi_rocm_aware PRIVATE ${CMAKE_DL_LIBS})
+  target_compile_definitions(test_mpi_programs PRIVATE
+    HIP_DOUBLE="$<TARGET_FILE_DIR:hip_double_plugin>" ROCM_AWARE_MPI="$<TARGET_FILE:mpi_rocm_aware>")
+endif()
 
 # add_mpi_test(NAME ENVIRONMENT COMMAND...)
 function(add_mpi_test name environment)

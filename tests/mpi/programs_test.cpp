@@ -97,5 +97,14 @@ TEST(MpiCheck, AsksTheMpiWhetherItTakesDeviceMemory) {
 }
 #endif
 
+#ifdef HIP_DOUBLE
+TEST(MpiCheck, ReductionsAreStagedForAnMpiThatOnlyMovesAmdsMemory) {
+  const Outcome outcome = launch(
+      2, "shoal-mpi-check", {}, {{"SHOAL_PLUGIN_DIR", HIP_DOUBLE}, {"LD_PRELOAD", ROCM_AWARE_MPI}});
+  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("hip:1 +1 [^\n]* direct"));
+}
+#endif
+
 }  // namespace
 }  // namespace examples

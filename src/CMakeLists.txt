@@ -43,12 +43,20 @@ if(NOT APPLE)
   target_link_options(shoal PRIVATE
     LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   set_property(TARGET shoal APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+  # Darwin's linker has no --wrap, and Darwin refuses no memory until the process is ended.
+  target_sources(shoal PRIVATE support/wrapped_new.cpp)
+  target_include_directories(shoal PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_options(shoal PRIVATE
+    LINKER:--wrap=_Znwm,--wrap=_Znam,--wrap=_ZnwmSt11align_val_t)
 endif()
 
 shoal_add_whole_part(shoal_support
+  support/asan.cpp
   support/cgroup.cpp
   support/fork.cpp
   support/format.cpp
+  support/host_cache.cpp
   support/host_memory.cpp
   support/log.cpp
   support/platform.cpp
@@ -98,14 +106,19 @@ shoal_add_whole_part(shoal_runtime
   runtime/diagnostics.cpp
   runtime/event_state.cpp
   runtime/failure.cpp
+  runtime/fence.cpp
+  runtime/idle_blocks.cpp
   runtime/lane.cpp
+  runtime/lane_waiting.cpp
   runtime/memory.cpp
   runtime/memory_pool.cpp
+  runtime/memory_pressure.cpp
   runtime/observers.cpp
   runtime/operation.cpp
   runtime/own_queue.cpp
   runtime/parallel_loop.cpp
   runtime/plan_state.cpp
+  runtime/pool_directory.cpp
   runtime/queue.cpp
   runtime/queue_memory.cpp
   runtime/queue_state.cpp

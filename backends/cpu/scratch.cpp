@@ -1,10 +1,12 @@
 #include "cpu/scratch.hpp"
 
 #include "support/fork.hpp"
+#include "support/host_cache.hpp"
 #include "support/platform.hpp"
 
 #include <shoal/error.hpp>
 
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
 
@@ -30,6 +32,13 @@ std::byte* borrow() {
     }
   }
   void* block = platform::allocate_host(block_bytes);
+  if (block == nullptr) {
+    host_cache::trim(host_cache::Reach::all);
+    block = platform::allocate_host(block_bytes);
+  }
+  if (block == nullptr) {  // small buffers went back to malloc, which may keep their addresses
+    block = std::aligned_alloc(256, block_bytes);
+  }
   if (block == nullptr) {
     throw OutOfMemory("the host has no memory for the 8 MiB in which a CPU thread packs matrices");
   }

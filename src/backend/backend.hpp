@@ -13,6 +13,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -98,6 +99,16 @@ class Device : public Interface {
 
   /// Aligned to 256 bytes; null if there is not enough.
   [[nodiscard]] virtual void* allocate(Index bytes, MemoryKind kind) = 0;
+  /// The same for the backend's own needs, to which the pools' caches give way. The caller holds
+  /// no lock.
+  [[nodiscard]] void* allocate_own(Index bytes, MemoryKind kind) {
+    void* memory = allocate(bytes, kind);
+    if (memory == nullptr && trim_pools) {
+      trim_pools();
+      memory = allocate(bytes, kind);
+    }
+    return memory;
+  }
   /// No queued work uses the memory any more.
   virtual void deallocate(void* memory, Index bytes, MemoryKind kind) noexcept = 0;
   /// The address under which a pool hands out cached memory again. Work that is already queued
@@ -127,6 +138,10 @@ class Device : public Interface {
   [[nodiscard]] const std::string* fault() const noexcept {
     return fault_.load(std::memory_order_acquire);
   }
+
+  // These two are the runtime's to set.
+  std::function<void()> trim_pools;
+  std::atomic<bool> loss_seen{false};  ///< Whether the user has been told that it is lost.
 
  private:
   std::atomic<const std::string*> fault_{nullptr};

@@ -31,6 +31,7 @@ bool Launch::is_light() const noexcept {
 }
 
 void Launch::run_here(const backend::HostDevice* device, backend::Workers& workers) const {
+  poison_released();
   const auto run = [&] {
     if (!is_host_work()) {
       device->compute(work->operation, workers);

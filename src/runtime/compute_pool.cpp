@@ -14,6 +14,7 @@
 #include <exception>
 #include <future>
 #include <system_error>
+#include <utility>
 
 namespace shoal::runtime {
 namespace {
@@ -107,15 +108,35 @@ ComputePool::ComputePool(int threads, int cpus)
   jobs_.reserve(threads);  // a loop that is open must not meet an exception
 }
 
-void ComputePool::post(Runnable& runnable) {
+void ComputePool::post(Runnable& runnable) noexcept {
   Lock lock = lock_briefly(mutex_);
-  ready_.push_back(&runnable);
+  runnable.next_ready_ = nullptr;
+  *std::exchange(ready_end_, &runnable.next_ready_) = &runnable;
+  ++ready_count_;
   backlog_.store(true, std::memory_order_relaxed);
   recruit();
-  // If the system grants no thread at all, callers have to do the work.
+  serve_if_threadless(lock);
+  announce(lock);
+}
+
+// If the system grants no thread at all, callers have to do the work.
+void ComputePool::serve_if_threadless(Lock& lock) {
   while (started_ == 0 && !self.holds_slot && serve(lock, nullptr)) {
   }
-  announce(lock);
+}
+
+// An owner looks only at the front of the list: the workers reach the rest in due course.
+Runnable* ComputePool::take_ready(const void* owner) noexcept {
+  Runnable** link = &ready_;
+  for (int looked = 0; *link != nullptr && looked < 64; ++looked, link = &(*link)->next_ready_) {
+    if (Runnable* found = *link; owner == nullptr || found->owner() == owner) {
+      *link = found->next_ready_;
+      ready_end_ = *link == nullptr ? link : ready_end_;
+      backlog_.store(--ready_count_ > 0, std::memory_order_relaxed);
+      return found;
+    }
+  }
+  return nullptr;
 }
 
 // Spinners hear of it only once the mutex is free, or they would all queue for it.
@@ -129,8 +150,8 @@ void ComputePool::announce(Lock& lock) {
 
 // Wakes or starts workers until every piece of work that has a free slot also has a thread.
 void ComputePool::recruit() {
-  int demand = static_cast<int>(std::min<std::size_t>(ready_.size(), max_threads));
-  bool all_brief = ready_.empty();
+  int demand = static_cast<int>(std::min<Index>(ready_count_, max_threads));
+  bool all_brief = ready_ == nullptr;
   for (const Job* job : jobs_) {
     demand += job->seats;
     all_brief = all_brief && job->brief;
@@ -164,24 +185,20 @@ bool ComputePool::serve(Lock& lock, const void* owner) {
   if (active_ >= threads()) {
     return false;
   }
-  const auto runnable = std::ranges::find_if(
-      ready_, [&](const Runnable* next) { return owner == nullptr || next->owner() == owner; });
+  Runnable* const runnable = take_ready(owner);
   const auto job = std::ranges::find_if(jobs_, [&](const Job* next) {
     return next->seats > 0 && (owner == nullptr || next->owner == owner);
   });
-  if (runnable == ready_.end() && job == jobs_.end()) {
+  if (runnable == nullptr && job == jobs_.end()) {
     return false;
   }
 
   take_slot();
-  if (runnable != ready_.end()) {
-    Runnable& taken = **runnable;
-    ready_.erase(runnable);
-    backlog_.store(!ready_.empty(), std::memory_order_relaxed);
+  if (runnable != nullptr) {
     recruit();
     lock.unlock();
-    self.owner = taken.owner();
-    taken.run();
+    self.owner = runnable->owner();
+    runnable->run();
     relock(lock);
   } else {
     ParallelLoop& loop = (*job)->loop;
@@ -228,7 +245,8 @@ void ComputePool::leave_slot() {
 // Others' work may have been counting on this thread's spin, or waiting for its slot.
 void ComputePool::hand_over(Lock& lock) {
   recruit();
-  if (!ready_.empty() || !jobs_.empty()) {
+  serve_if_threadless(lock);
+  if (ready_ != nullptr || !jobs_.empty()) {
     announce(lock);
   }
 }

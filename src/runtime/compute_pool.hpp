@@ -7,7 +7,6 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -25,7 +24,9 @@ class Runnable {
   virtual void run() noexcept = 0;
 
  private:
+  friend class ComputePool;
   const void* owner_;
+  Runnable* next_ready_ = nullptr;
 };
 
 /// The process's compute threads. A thread computes only while it holds one of `threads()` slots,
@@ -46,7 +47,7 @@ class ComputePool {
   [[nodiscard]] int threads() const noexcept { return threads_.load(std::memory_order_relaxed); }
 
   /// Runs it once, soon.
-  void post(Runnable& runnable);
+  void post(Runnable& runnable) noexcept;
 
   /// Whether something posted waits for a thread. A long runnable should then post itself anew.
   [[nodiscard]] bool has_backlog() const noexcept {
@@ -78,6 +79,8 @@ class ComputePool {
 
   void work();
   bool serve(Lock& lock, const void* owner);
+  Runnable* take_ready(const void* owner) noexcept;
+  void serve_if_threadless(Lock& lock);
   void take_slot();
   void leave_slot();
   void hand_over(Lock& lock);
@@ -94,7 +97,10 @@ class ComputePool {
 
   std::mutex mutex_;
   int spin_limit_;
-  std::deque<Runnable*> ready_;
+  // What is posted is linked through itself, so that posting needs no memory.
+  Runnable* ready_ = nullptr;
+  Runnable** ready_end_ = &ready_;
+  Index ready_count_ = 0;
   std::vector<Job*> jobs_;
   std::vector<bool> slot_taken_;
   int active_ = 0;    // slots taken

@@ -133,12 +133,14 @@ std::optional<MemoryOwner> owner_of(const void* address) {
   const auto devices = runtime::Registry::instance().open_devices();
   bool released = false;
   for (DeviceState* device : devices) {
-    for (const auto& pool : device->pools()) {
-      const auto in_use = pool->in_use_at(address);
-      if (in_use.value_or(false)) {
-        return MemoryOwner{Access::make<Device>(device), pool->kind()};
-      }
-      released |= in_use.has_value();
+    MemoryKind kind{};
+    if (device->any_pool_at(address, [&](MemoryPool& pool) {
+          const auto in_use = pool.in_use_at(address);
+          released |= in_use.has_value();
+          kind = pool.kind();
+          return in_use.value_or(false);
+        })) {
+      return MemoryOwner{Access::make<Device>(device), kind};
     }
   }
   for (DeviceState* device : devices) {

@@ -2,6 +2,7 @@
 
 #include "runtime/memory_pool.hpp"
 #include "runtime/own_queue.hpp"
+#include "runtime/registry.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "support/topology.hpp"
@@ -9,6 +10,7 @@
 #include <shoal/error.hpp>
 
 #include <new>
+#include <vector>
 
 namespace shoal::runtime {
 
@@ -22,11 +24,13 @@ std::size_t index_of(MemoryKind kind) {
   return index;
 }
 
-DeviceState::DeviceState(DeviceId id, std::unique_ptr<backend::Device> device)
-    : id_(id),
-      device_(std::move(device)),
-      host_(device_->as_host()),
-      discrete_(device_->as_discrete()) {}
+DeviceState::DeviceState(DeviceId id, backend::Device& device)
+    : id_(id), device_(&device), host_(device_->as_host()), discrete_(device_->as_discrete()) {
+  for (const MemoryKind kind : memory_kinds) {
+    shared_pools_[index_of(kind)] = std::make_shared<MemoryPool>(*this, kind, nullptr, true);
+  }
+  device.trim_pools = [this] { trim_pools(); };
+}
 
 const DeviceInfo& DeviceState::info() {
   return info_.get([&] { return device_->info(); });
@@ -43,30 +47,21 @@ const Locality& DeviceState::locality() {
 }
 
 void DeviceState::raise_fault(const char* call) const {
+  device_->loss_seen.store(true);
   throw DeviceError(formatted("{}: {} is lost: {}", call, to_string(id_), *device_->fault()));
 }
 
 PoolSet DeviceState::make_pools(const std::shared_ptr<Allocator>& allocator) {
   PoolSet made;
   for (const MemoryKind kind : memory_kinds) {
-    made[index_of(kind)] = std::make_shared<MemoryPool>(*this, kind, allocator);
+    own_pools_.add(made[index_of(kind)] =
+                       std::make_shared<MemoryPool>(*this, kind, allocator, false));
   }
-  const std::lock_guard lock(mutex_);
-  std::erase_if(pools_, [](const auto& pool) { return pool.expired(); });
-  pools_.insert(pools_.end(), made.begin(), made.end());
   return made;
 }
 
-std::vector<std::shared_ptr<MemoryPool>> DeviceState::pools() {
-  std::vector<std::shared_ptr<MemoryPool>> live;
-  const std::lock_guard lock(mutex_);
-  live.reserve(pools_.size());
-  for (const auto& entry : pools_) {
-    if (auto pool = entry.lock()) {
-      live.push_back(std::move(pool));
-    }
-  }
-  return live;
+void DeviceState::trim_pools() noexcept {
+  for_each_pool([](MemoryPool& pool) { pool.trim(); });
 }
 
 void* DeviceState::allocate(Allocator* source, Index bytes, MemoryKind kind) {
@@ -99,24 +94,23 @@ void DeviceState::deallocate(Allocator* source, void* memory, Index bytes,
   try {
     const backend::Current current(*device_);
     release();
-  } catch (const Error&) {  // the device is lost, or the process is ending
+  } catch (const std::exception&) {  // the device is lost, or the process is ending
     release();
   }
 }
 
 void DeviceState::collect_now() noexcept {
   collection_due_.store(false);
-  for (const auto& pool : pools()) {
-    pool->collect();
-  }
+  for_each_pool([](MemoryPool& pool) { pool.collect(); });
 }
 
 std::shared_ptr<Lane> DeviceState::open_lane(const void* queue,
                                              std::unique_ptr<backend::Stream> adopted) {
   const bool exposed = adopted != nullptr;
-  auto lane = host_ != nullptr ? std::make_shared<Lane>(queue, *host_)
-                               : std::make_shared<Lane>(queue, exposed ? std::move(adopted)
-                                                                       : discrete_->make_stream());
+  auto lane = host_ != nullptr
+                  ? std::make_shared<Lane>(queue, *host_)
+                  : std::make_shared<Lane>(queue, *discrete_,
+                                           exposed ? std::move(adopted) : discrete_->make_stream());
   if (exposed) {
     lane->expose();
   }
@@ -151,7 +145,8 @@ void DeviceState::sync() {
   if (stamp) {
     stamp->awaited();
   }
-  collect();
+  poison_released();
+  collect_now();
   check_alive("Device::sync");
 }
 

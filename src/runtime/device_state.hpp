@@ -2,16 +2,17 @@
 
 #include "backend/backend.hpp"
 #include "runtime/lane.hpp"
+#include "runtime/pool_directory.hpp"
 #include "support/fork.hpp"
 
 #include <shoal/allocator.hpp>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <memory>
 #include <optional>
 #include <unordered_map>
-#include <vector>
 
 namespace shoal::runtime {
 
@@ -31,7 +32,7 @@ enum class Verdict : std::uint8_t { none, passed, failed };
 /// An open device: the backend's, and what the runtime keeps for it. It is never destroyed.
 class DeviceState {
  public:
-  DeviceState(DeviceId id, std::unique_ptr<backend::Device> device);
+  DeviceState(DeviceId id, backend::Device& device);
 
   [[nodiscard]] DeviceId id() const noexcept { return id_; }
   [[nodiscard]] const DeviceInfo& info();
@@ -49,15 +50,30 @@ class DeviceState {
   }
 
   [[nodiscard]] const PoolSet& shared_pools() const noexcept { return shared_pools_; }
+  /// Pools for a queue with an allocator of its own.
   PoolSet make_pools(const std::shared_ptr<Allocator>& allocator);
-  /// The shared pools, then those of queues.
-  [[nodiscard]] std::vector<std::shared_ptr<MemoryPool>> pools();
+  [[nodiscard]] PoolDirectory& own_pools() noexcept { return own_pools_; }
+
+  /// Whether `test` is true of a shared pool or of a queue's. It stops at the first.
+  template <class Test>
+  bool any_pool(const Test& test) {
+    return any_shared_pool(test) || own_pools_.any_of(test);
+  }
+  /// The same, but it skips pools that are known not to hold the address.
+  template <class Test>
+  bool any_pool_at(const void* address, const Test& test) {
+    return any_shared_pool(test) || own_pools_.any_at(address, test);
+  }
+  void for_each_pool(detail::FunctionRef<MemoryPool&> visit) {
+    any_pool([&](MemoryPool& pool) { return visit(pool), false; });
+  }
+  void trim_pools() noexcept;
 
   /// Memory from `source`, or from the backend if that is null; null if there is not enough.
   void* allocate(Allocator* source, Index bytes, MemoryKind kind);
   void deallocate(Allocator* source, void* memory, Index bytes, MemoryKind kind) noexcept;
 
-  /// A pool has memory to give back once some work is over.
+  /// A pool has memory to give back once some work is over, which may be any queue's.
   void collect_later() noexcept { collection_due_.store(true); }
   /// Gives back what can be, if there is any.
   void collect() noexcept {
@@ -77,9 +93,13 @@ class DeviceState {
  private:
   [[noreturn]] void raise_fault(const char* call) const;
   void collect_now() noexcept;
+  template <class Test>
+  bool any_shared_pool(const Test& test) {
+    return std::ranges::any_of(shared_pools_, [&](const auto& pool) { return test(*pool); });
+  }
 
   const DeviceId id_;
-  const std::unique_ptr<backend::Device> device_;
+  backend::Device* const device_;
   backend::HostDevice* const host_;
   backend::DiscreteDevice* const discrete_;
   // They read the topology, which a program that never asks is spared.
@@ -90,8 +110,8 @@ class DeviceState {
   ForkSafeMutex mutex_;
   // A forked child never closes its parent's lanes, so this also keeps those from being destroyed.
   std::unordered_map<const Lane*, std::shared_ptr<Lane>> lanes_;
-  std::vector<std::weak_ptr<MemoryPool>> pools_;
-  const PoolSet shared_pools_ = make_pools(nullptr);
+  PoolDirectory own_pools_;
+  PoolSet shared_pools_;
 };
 
 }  // namespace shoal::runtime

@@ -47,12 +47,21 @@ std::string with_process_id(std::string path) {
 
 struct Diagnostics {
   Diagnostics() {
-    const bool logs = log::level() != log::Level::off;
-    if (const auto path = environment("SHOAL_TRACE")) {
-      Audience::attach(make_trace_writer(with_process_id(*path)));
+    const auto log = log::level() != log::Level::off ? std::make_shared<RoutingLog>() : nullptr;
+    const auto path = environment("SHOAL_TRACE");
+    const auto trace = path ? make_trace_writer(with_process_id(*path)) : nullptr;
+    if (trace) {
+      Audience::attach(trace);
     }
-    if (logs) {
-      Audience::attach(std::make_shared<RoutingLog>());
+    try {
+      if (log) {
+        Audience::attach(log);
+      }
+    } catch (...) {  // the next attempt makes another writer
+      if (trace) {
+        Audience::detach(trace.get());
+      }
+      throw;
     }
   }
 };

@@ -2,10 +2,13 @@
 
 #include "runtime/lane.hpp"
 #include "runtime/own_queue.hpp"
+#include "runtime/registry.hpp"
 #include "support/spin.hpp"
 
 #include <shoal/error.hpp>
 #include <shoal/event.hpp>
+
+#include <utility>
 
 namespace shoal {
 namespace runtime {
@@ -17,26 +20,26 @@ EventState::~EventState() {
   }
 }
 
-void EventState::issue(Outcome outcome) {
+void EventState::issue(Outcome outcome) noexcept {
   if (timing_ == backend::Timing::on) {
     issued_at_ = backend::Clock::now();
   }
-  std::vector<Lane*> parked;
+  Lane* parked = nullptr;
   {
     const auto lock = lock_briefly(mutex_);
     outcome_ = std::move(outcome);
     issued_.store(true, std::memory_order_release);
-    parked.swap(parked_);
+    parked = std::exchange(parked_, nullptr);
     if (changed_) {
       changed_->notify_all();
     }
   }
-  for (Lane* lane : parked) {
-    lane->resume();
+  while (parked != nullptr) {
+    std::exchange(parked, parked->next_parked)->resume();
   }
 }
 
-bool EventState::park(Lane& lane) {
+bool EventState::park(Lane& lane) noexcept {
   if (issued()) {
     return false;
   }
@@ -44,14 +47,38 @@ bool EventState::park(Lane& lane) {
   if (issued()) {
     return false;
   }
-  parked_.push_back(&lane);
+  lane.next_parked = nullptr;
+  *std::exchange(parked_end_, &lane.next_parked) = &lane;
   return true;
 }
 
-void EventState::note_completion() const noexcept {
-  if (const auto lane = outcome_.marker ? lane_.lock() : nullptr) {
-    lane->note_complete(outcome_.position);
+std::shared_ptr<Failure> EventState::sync_marker() const noexcept {
+  try {
+    if (outcome_.marker) {
+      outcome_.marker->sync();
+    }
+    return nullptr;
+  } catch (...) {
+    return Failure::current(outcome_.device);
   }
+}
+
+bool EventState::stream_failed() const noexcept {
+  try {
+    if (outcome_.marker) {
+      outcome_.marker->sync();
+    }
+    return false;
+  } catch (...) {  // it stays with the stream
+    return true;
+  }
+}
+
+void EventState::note_completion(bool failed) const noexcept {
+  if (const auto lane = outcome_.marker ? lane_.lock() : nullptr) {
+    lane->note_complete(outcome_.position, failed);
+  }
+  poison_released();
   if (stamp_) {
     stamp_->awaited();
   }
@@ -75,15 +102,13 @@ void EventState::sync() {
       changed_->wait(lock, [&] { return issued(); });
     }
   }
-  try {
-    if (outcome_.marker) {
-      outcome_.marker->sync();
+  if (const auto failure = sync_marker()) {
+    if (outcome_.marker->ready()) {  // or else it is the wait that failed
+      note_completion(true);
     }
-  } catch (...) {
-    note_completion();
-    throw;
+    failure->raise();
   }
-  note_completion();
+  note_completion(false);
   if (outcome_.failure) {
     outcome_.failure->raise();
   }
@@ -96,7 +121,8 @@ bool EventState::ready() noexcept {
   if (outcome_.marker && !outcome_.marker->ready()) {
     return false;
   }
-  note_completion();
+  // Only on a monitored device does a forked child go on, and need to know how the work ended.
+  note_completion(stamp_ && stream_failed());
   return true;
 }
 

@@ -9,7 +9,6 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <vector>
 
 namespace shoal::runtime {
 
@@ -24,6 +23,7 @@ class EventState {
     std::shared_ptr<backend::Marker> marker;
     /// With a marker: the position in the lane that is complete once the marker is.
     std::uint64_t position = 0;
+    backend::Device* device = nullptr;  ///< The marker's.
   };
 
   EventState(const void* queue, std::weak_ptr<Lane> lane, backend::Timing timing) noexcept
@@ -45,10 +45,10 @@ class EventState {
   }
 
   /// Sets the outcome, and resumes the lanes that wait for it.
-  void issue(Outcome outcome);
+  void issue(Outcome outcome) noexcept;
 
   /// Returns false if it is issued already. Otherwise it will resume the lane when it is.
-  bool park(Lane& lane);
+  bool park(Lane& lane) noexcept;
 
   /// Valid once `park` has returned false or resumed its lane.
   [[nodiscard]] const Outcome& outcome() const noexcept { return outcome_; }
@@ -62,7 +62,11 @@ class EventState {
   [[nodiscard]] bool ready() noexcept;
 
  private:
-  void note_completion() const noexcept;
+  /// Waits for the marker, if there is one, and returns the failure of the work in its stream.
+  [[nodiscard]] std::shared_ptr<Failure> sync_marker() const noexcept;
+  /// The same for a marker that is ready, and a caller that will throw nothing.
+  [[nodiscard]] bool stream_failed() const noexcept;
+  void note_completion(bool failed) const noexcept;
 
   const void* const queue_;
   const std::weak_ptr<Lane> lane_;
@@ -75,7 +79,9 @@ class EventState {
 
   std::mutex mutex_;
   std::unique_ptr<std::condition_variable> changed_;  // made by the first to sleep
-  std::vector<Lane*> parked_;                         // a lane cannot close while it waits
+  // A list through the lanes, so that a wait needs no memory. A lane cannot close while it waits.
+  Lane* parked_ = nullptr;
+  Lane** parked_end_ = &parked_;
 };
 
 }  // namespace shoal::runtime

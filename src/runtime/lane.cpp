@@ -9,29 +9,27 @@
 namespace shoal::runtime {
 namespace {
 
-// A producer that is held back waits for half of the backlog, so that it sleeps seldom.
-constexpr std::uint64_t hold_at = 512;
-constexpr std::uint64_t release_at = 255;
-
 constexpr std::uint64_t never = UINT64_MAX;
 
 }  // namespace
 
-Lane::Lane(const void* queue, const backend::HostDevice& device)
-    : Runnable(queue), host_(&device) {}
+Lane::Lane(const void* queue, const backend::HostDevice& device) : Runnable(queue), host_(&device) {
+  ComputePool::instance();  // it is made here, since `resume` could not report a failure
+}
 
-Lane::Lane(const void* queue, std::unique_ptr<backend::Stream> stream)
-    : Runnable(queue), stream_(std::move(stream)) {}
+Lane::Lane(const void* queue, backend::DiscreteDevice& device,
+           std::unique_ptr<backend::Stream> stream)
+    : Runnable(queue), discrete_(&device), stream_(std::move(stream)) {}
 
 void Lane::push(Command&& command, bool starts_call) {
+  auto lock = lock_briefly(mutex_);
+  if (incoming_.size == incoming_.entries.size()) {
+    incoming_.entries.emplace_back();
+  }
   if (!std::holds_alternative<Signal>(command)) {
     work_pushed_ = position() + 1;
   } else {
     signalled_.store(true, std::memory_order_relaxed);
-  }
-  auto lock = lock_briefly(mutex_);
-  if (incoming_.size == incoming_.entries.size()) {
-    incoming_.entries.emplace_back();
   }
   Entry& entry = incoming_.entries[incoming_.size++];
   entry.command = std::move(command);
@@ -90,15 +88,20 @@ void Lane::advance(Role role) noexcept {
         return;
       }
     } catch (...) {
-      if (!failure_) {
-        failure_ = Failure::current();
-      }
+      keep_failure();
     }
     finish(entry);
     if (computes && next_ < current_.size && ComputePool::instance().has_backlog()) {
       ComputePool::instance().post(*this);
       return;
     }
+  }
+}
+
+// Keeps the exception that is being handled, unless an earlier one is kept.
+void Lane::keep_failure() noexcept {
+  if (!failure_) {
+    failure_ = Failure::current(discrete_);
   }
 }
 
@@ -180,16 +183,12 @@ bool Lane::execute_on_helper(const Launch& launch, Role role) {
     return false;
   }
   if (stream_) {
-    try {
-      sync_stream();
-    } catch (...) {
-      failure_ = Failure::current();  // it came first: a failed lane launches nothing more
-    }
-    note_complete(issued_.load());
+    sync_stream();
   }
   if (!failure_) {
-    if (launch.is_host_work() && launch.custom() != nullptr) {
-      stall_.store(Stall::host_function, std::memory_order_relaxed);
+    if (launch.custom() != nullptr) {
+      stall_.store(launch.is_host_work() ? Stall::host_function : Stall::body,
+                   std::memory_order_relaxed);
     }
     launch.run_here(host_, ComputePool::workers());
   }
@@ -206,7 +205,9 @@ void Lane::launch_in_stream(Launch& launch) {
       backend::perform(launch.permit.get(),
                        [&] { stream_->run_body([&] { custom->run(nullptr, stream_.get()); }); });
     } else {
-      stream_->launch(std::move(launch.work), std::move(launch.permit));
+      auto permit = launch.permit ? sharing_failures(launch.permit, *discrete_) : nullptr;
+      launch.permit = nullptr;
+      stream_->launch(std::move(launch.work), std::move(permit));
     }
   };
   if (!launch.observed) {
@@ -219,28 +220,28 @@ void Lane::launch_in_stream(Launch& launch) {
   timer_->time(*stream_, std::move(launch.observed), send);
 }
 
-void Lane::sync_stream() {
-  const auto report = [&] {
-    if (timer_) {
-      timer_->report_all();
-    }
-  };
+// Waits for the stream, and takes its failure.
+void Lane::sync_stream() noexcept {
   try {
     stream_->sync();
   } catch (...) {
-    report();
-    throw;
+    failure_ = Failure::current(discrete_);  // it came first: a failed lane launches nothing more
   }
-  report();
+  if (timer_) {
+    timer_->report_all();
+  }
+  stream_synced_at_.store(issued_.load());
+  note_complete(issued_.load());
 }
 
 bool Lane::execute(Signal& signal, Role /*role*/) {
   EventState::Outcome outcome;
   if (stream_) {
     try {
-      outcome = {nullptr, stream_->mark(signal.event->timing()), issued_.load() + 1};
-    } catch (...) {  // the event must complete all the same
-      failure_ = failure_ ? failure_ : Failure::current();
+      outcome = {nullptr, stream_->mark(signal.event->timing()), issued_.load() + 1, discrete_};
+    } catch (...) {  // the event must complete all the same, and not before the work does
+      sync_stream();
+      keep_failure();
     }
   }
   outcome.failure = failure_;
@@ -264,17 +265,34 @@ bool Lane::execute(Wait& wait, Role role) {
   }
   stall_.store(Stall::none, std::memory_order_relaxed);
   const EventState::Outcome& outcome = wait.event->outcome();
-  if (outcome.marker && !(stream_ && stream_->wait(outcome.marker))) {
-    if (role != Role::helper) {
-      pass_to_helper();
-      return false;
+  if (outcome.marker && !wait_in_stream(outcome.marker)) {
+    try {
+      if (role != Role::helper) {
+        pass_to_helper();
+        return false;
+      }
+    } catch (const std::exception&) {  // without a helper, this thread has to do the waiting
     }
-    outcome.marker->sync();
+    try {
+      outcome.marker->sync();
+    } catch (...) {
+      failure_ = failure_ ? failure_ : Failure::current(outcome.device);
+    }
   }
   if (!failure_) {
     failure_ = outcome.failure;
   }
   return true;
+}
+
+// Returns false if the host has to wait for the marker instead.
+bool Lane::wait_in_stream(const std::shared_ptr<backend::Marker>& marker) noexcept {
+  try {
+    return stream_ && stream_->wait(marker);
+  } catch (...) {
+    keep_failure();
+    return false;
+  }
 }
 
 // Calls into a discrete device's driver may block, so they stay out of the compute pool.
@@ -313,122 +331,12 @@ void Lane::serve_as_helper() {
   }
 }
 
-void Lane::hold_back() {
-  if (calls_pushed_ - calls_seen_done_ < hold_at) {
-    return;
-  }
-  const auto pending = [&] { return calls_pushed_ - (calls_seen_done_ = calls_done_.load()); };
-  if (pending() < hold_at) {
-    return;
-  }
-  // Each call that has to end is at least one command.
-  for (std::uint64_t issued = issued_.load(), calls = pending(); calls > release_at;
-       issued = issued_.load(), calls = pending()) {
-    wait_until_issued(issued + calls - release_at, std::nullopt);
-  }
-}
-
-bool Lane::wait_until_issued(std::uint64_t position,
-                             std::optional<std::chrono::milliseconds> patience) {
-  if (spin_until([&] { return issued_.load() >= position; })) {
-    return true;
-  }
-  std::unique_lock lock(mutex_);
-  for (;;) {
-    wake_at_.store(std::min(wake_at_.load(), position));
-    const std::uint64_t before = issued_.load();
-    if (before >= position) {
-      return true;
-    }
-    if (!patience) {
-      progress_.wait(lock);
-    } else if (progress_.wait_for(lock, *patience) == std::cv_status::timeout) {
-      lock.unlock();
-      if (is_behind_host_function() && issued_.load() == before) {
-        return false;
-      }
-      lock.lock();
-    }
-  }
-}
-
-bool Lane::is_behind_host_function() {
-  for (auto lane = shared_from_this(); lane;) {
-    if (InsideQueue::forbids(lane->owner())) {  // it is behind the very code that asks
-      return true;
-    }
-    std::unique_lock lock(lane->mutex_);
-    if (const Stall stall = lane->stall_.load(); stall != Stall::event) {
-      return stall == Stall::host_function;
-    }
-    auto next = lane->awaited_.lock();
-    lock.unlock();
-    lane = std::move(next);
-  }
-  return false;
-}
-
-bool Lane::wait_for(std::uint64_t position, std::optional<std::chrono::milliseconds> patience) {
-  if (complete(position) && (!exposed() || orphaned())) {
-    return true;
-  }
-  if (!wait_until_issued(position, patience)) {
-    return false;
-  }
-  if (stream_) {
-    const std::uint64_t marked = issued_.load();
-    const auto marker = stream_->mark(backend::Timing::off);
-    try {
-      marker->sync();
-    } catch (...) {  // it stays with the stream, for its own queue
-    }
-    note_complete(marked);
-  }
-  return true;
-}
-
-void Lane::note_complete(std::uint64_t position) noexcept {
-  std::uint64_t known = completed_.load();
-  while (known < position && !completed_.compare_exchange_weak(known, position)) {
-  }
-}
-
-std::shared_ptr<Failure> Lane::drain() {
-  draining_.store(true, std::memory_order_relaxed);
-  const auto idle = [this] { return !busy_.load(std::memory_order_acquire); };
-  const bool helps = !idle() && !stream_;
-  if (helps) {
-    ComputePool::instance().help(owner(), idle);
-  }
-  {
-    auto lock = lock_briefly(mutex_);
-    progress_.wait(lock, idle);
-  }
-  if (helps) {
-    ComputePool::instance().expect_help();
-  }
-  draining_.store(false, std::memory_order_relaxed);
-  std::shared_ptr<Failure> failure = std::move(failure_);
-  if (stream_) {
-    try {
-      sync_stream();
-    } catch (...) {
-      failure = Failure::current();  // it came first: a failed lane launches nothing more
-    }
-    note_complete(position());
-  }
-  return failure;
-}
-
-bool Lane::forked_clean() const noexcept {
-  return (stream_ ? completed_ : issued_).load() >= work_pushed_ && !failure_;
-}
-
 void Lane::close() noexcept {
   {
     const std::lock_guard lock(mutex_);
     closing_ = true;
     exposed_.store(false);  // the user may now destroy an adopted stream
+    syncs_.store(never);
     helper_wake_.notify_one();
   }
   if (helper_.joinable()) {

@@ -19,6 +19,13 @@
 
 namespace shoal::runtime {
 
+/// How long a wait lasts on a lane that stands still behind the user's code.
+struct Patience {
+  std::chrono::milliseconds span;
+  /// Whether the body of an operation counts as such code, beside a host function.
+  bool minds_bodies;
+};
+
 /// Runs commands in order, on every kind of device.
 ///
 /// One thread at a time has the lane's *turn*, does the commands that its role allows, and passes
@@ -34,7 +41,7 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   /// A lane of a host device.
   Lane(const void* queue, const backend::HostDevice& device);
   /// A lane of a discrete device.
-  Lane(const void* queue, std::unique_ptr<backend::Stream> stream);
+  Lane(const void* queue, backend::DiscreteDevice& device, std::unique_ptr<backend::Stream> stream);
   Lane(const Lane&) = delete;
   Lane& operator=(const Lane&) = delete;
 
@@ -46,6 +53,12 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   void push(Command&& command, bool starts_call);
   /// Waits for all work, and takes the lane's failure from it.
   std::shared_ptr<Failure> drain();
+  /// Whether nothing has been pushed since the last `drain`.
+  [[nodiscard]] bool drained() const noexcept { return drained_at_ == position(); }
+  /// All lanes of its queue have been drained.
+  void note_sync() noexcept {
+    syncs_.store(syncs_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+  }
   /// Stops the helper thread of a drained lane.
   void close() noexcept;
   /// The user may put work on the stream from now on, so each command goes into it before `push`
@@ -67,8 +80,12 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   [[nodiscard]] bool has_issued(std::uint64_t position) const noexcept {
     return issued_.load(std::memory_order_acquire) >= position;
   }
+  /// How often `note_sync` was called; more than any number once the lane is closed.
+  [[nodiscard]] std::uint64_t syncs() const noexcept {
+    return syncs_.load(std::memory_order_acquire);
+  }
   [[nodiscard]] bool exposed() const noexcept { return exposed_.load(std::memory_order_relaxed); }
-  /// A timed marker at the end of the stream; null if the device is lost or the lane closed.
+  /// A timed marker at the end of the stream; null if the lane is closed or it cannot be made.
   [[nodiscard]] std::shared_ptr<backend::Marker> mark() noexcept;
   /// Whether the lane belongs to the process that this one was forked from.
   [[nodiscard]] bool orphaned() const noexcept { return generation_ != process_generation(); }
@@ -76,12 +93,14 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   [[nodiscard]] bool forked_clean() const noexcept;
 
   /// Blocks until `complete(position)`. With `patience`, it gives up and returns false once the
-  /// lane has stood that long at one host function, its own or another lane's.
-  bool wait_for(std::uint64_t position, std::optional<std::chrono::milliseconds> patience = {});
-  void note_complete(std::uint64_t position) noexcept;
+  /// lane has stood that long at one piece of the user's code, its own or another lane's.
+  bool wait_for(std::uint64_t position, std::optional<Patience> patience = {});
+  /// The stream has come that far. `failed` says that it had a failure by then, or was lost.
+  void note_complete(std::uint64_t position, bool failed = false) noexcept;
 
   /// Called by the event that has the turn.
   void resume() noexcept;
+  Lane* next_parked = nullptr;  ///< That event's to use.
 
  private:
   enum class Role : std::uint8_t { submitter, pool, helper };
@@ -95,7 +114,7 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
     std::vector<Entry> entries;
     std::size_t size = 0;
   };
-  enum class Stall : std::uint8_t { none, host_function, event };
+  enum class Stall : std::uint8_t { none, body, host_function, event };
 
   void run() noexcept override {
     last_refill_ = backend::Clock::now();
@@ -111,15 +130,18 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   bool execute(Signal& signal, Role role);
   bool execute(Wait& wait, Role role);
   void launch_in_stream(Launch& launch);
-  void sync_stream();
+  bool wait_in_stream(const std::shared_ptr<backend::Marker>& marker) noexcept;
+  void sync_stream() noexcept;
+  void keep_failure() noexcept;
   void finish(Entry& entry);
-  bool is_behind_host_function();
+  bool is_behind_users_code(bool bodies_too);
   void pass_to_helper();
   void serve_as_helper();
-  bool wait_until_issued(std::uint64_t position, std::optional<std::chrono::milliseconds> patience);
+  bool wait_until_issued(std::uint64_t position, std::optional<Patience> patience);
 
   const unsigned generation_ = process_generation();
   const backend::HostDevice* const host_ = nullptr;
+  backend::DiscreteDevice* const discrete_ = nullptr;
   const std::unique_ptr<backend::Stream> stream_;
 
   // Written by the submitter.
@@ -127,6 +149,8 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   std::uint64_t work_pushed_ = 0;  // the position of the last command that is not a signal
   std::uint64_t calls_pushed_ = 0;
   std::uint64_t calls_seen_done_ = 0;
+  std::uint64_t drained_at_ = 0;
+  std::atomic<std::uint64_t> syncs_{0};
   std::atomic<bool> exposed_{false};
 
   alignas(64) std::mutex mutex_;
@@ -154,6 +178,9 @@ class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {
   std::atomic<bool> signalled_{false};
   std::atomic<std::uint64_t> wake_at_{0};    // the first position that a sleeper cares about
   std::atomic<std::uint64_t> completed_{0};  // how far the stream is known to have come
+  // The stream has a failure that `failure_` lacks if the first is past the second.
+  std::atomic<std::uint64_t> stream_failed_at_{0};
+  std::atomic<std::uint64_t> stream_synced_at_{0};
 };
 
 }  // namespace shoal::runtime

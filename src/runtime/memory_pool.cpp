@@ -1,16 +1,16 @@
 #include "runtime/memory_pool.hpp"
 
 #include "runtime/device_state.hpp"
-#include "runtime/own_queue.hpp"
 #include "support/arithmetic.hpp"
+#include "support/asan.hpp"
 #include "support/format.hpp"
-#include "support/text.hpp"
 
 #include <shoal/error.hpp>
 #include <shoal/queue.hpp>
 
 #include <algorithm>
 #include <bit>
+#include <thread>
 #include <utility>
 
 namespace shoal::runtime {
@@ -19,15 +19,21 @@ namespace {
 constexpr Index mebibyte = Index{1} << 20;
 constexpr Index alignment = detail::allocation_alignment;
 
-// How long a failing allocation waits for a queue that stands behind a host function.
-// That function may be waiting for the very thread that allocates.
-constexpr std::chrono::milliseconds last_patience{2000};
-
-// A stream's progress is known only once somebody waits for it. A program that never does is made
-// to, each time that this many more blocks have piled up.
-constexpr std::size_t pile = 1024;
-
 }  // namespace
+
+MemoryPool::MemoryPool(DeviceState& device, MemoryKind kind, std::shared_ptr<Allocator> allocator,
+                       bool shared)
+    : device_(device),
+      kind_(kind),
+      shared_(shared),
+      poisons_(asan::active() && device.host() != nullptr),
+      allocator_(std::move(allocator)) {}
+
+MemoryPool::~MemoryPool() {
+  if (!shared_) {
+    device_.own_pools().remove(*this);
+  }
+}
 
 // Eight sizes to each doubling waste an eighth at most, and never more than 2 MiB.
 Index MemoryPool::size_class(Index bytes) {
@@ -36,104 +42,77 @@ Index MemoryPool::size_class(Index bytes) {
   return (bytes + mask) & ~mask;
 }
 
-Block* MemoryPool::allocate(Index bytes, QueuePlace place) {
+Block* MemoryPool::allocate(Index bytes, const QueuePlace& place) {
   if (bytes > largest_request) {
     refuse(bytes);
   }
-  Block* block = reuse(round_up(bytes, alignment), size_class(bytes), place);
+  Block* block = reuse(bytes, place);
   block = block != nullptr ? block : find_room(bytes, place);
   block->requested.store(bytes, std::memory_order_relaxed);
+  block->backlog = place.backlog;  // free if it is the same again
+  if (poisons_) [[unlikely]] {
+    block->exposed = std::max(block->exposed, bytes);
+    asan::unpoison(block->data, block->exposed);
+  }
   return block;
 }
 
-Block* MemoryPool::find_room(Index bytes, QueuePlace place) {
-  const Index least = round_up(bytes, alignment);
-  const Index most = size_class(bytes);
-  std::unique_lock lock(mutex_);
-  const Index wanted = caching_ ? most : least;
-  const bool hopeless = least > limit_.value_or(largest_request);
-  // A host rarely refuses memory, so a program whose sizes keep changing needs a bound of its own.
-  const bool bloated = stats_.reserved - stats_.in_use > std::max(stats_.peak, 256 * mebibyte);
-  const auto same_size = cached_.find(most);
-  const std::size_t waiting =
-      leaving_.size() + (same_size != cached_.end() ? same_size->second.size() : 0);
+// The host may touch the other kinds at once, so a queue's order is enough only for device memory.
+// Pending work keeps all of a block exposed that it had, which would hide a smaller buffer's
+// overrun.
+Block* MemoryPool::reuse(Index bytes, const QueuePlace& place, bool last_resort) {
+  const IdleBlocks::Request request{round_up(bytes, alignment), size_class(bytes),
+                                    last_resort ? largest_request : bytes,
+                                    kind_ == MemoryKind::device, place};
+  Lock lock(mutex_);
+  Block* block = idle_.take(request);
+  if (block == nullptr) {
+    return nullptr;
+  }
+  block->in_use = true;
+  note_in_use(block->bytes);
   lock.unlock();
-
-  if (hopeless) {
-    refuse(bytes);
-  }
-  if (device_.discrete() != nullptr && waiting > 0 && waiting % pile == 0 &&
-      reclaim(std::chrono::milliseconds{1})) {
-    if (Block* block = reuse(least, most, place)) {
-      return block;
+  if (void* fresh = block->source ? block->data : renewed(*block); fresh != block->data) {
+    if (!shared_) {
+      device_.own_pools().unlist(*block);
     }
-  }
-  give_back(bloated);
-  if (Block* block = grow(wanted)) {
-    return block;
-  }
-  // The device's other pools may hold the very memory that this one lacks.
-  const auto pools = device_.pools();
-  for (bool more = true;;) {
-    if (Block* block = reuse(least, most, place)) {
-      return block;
-    }
-    trim();
-    Block* block = grow(least);
-    const bool at_limit = least > limit().value_or(largest_request) - stats().reserved;
-    if (block == nullptr && !at_limit) {
-      std::ranges::for_each(pools, &MemoryPool::trim);
-      block = grow(least);
-    }
-    if (block != nullptr) {
-      return block;
-    }
-    if (!more) {
-      refuse(bytes);
-    }
-    more = std::ranges::any_of(pools, [&](const auto& pool) {
-      return (pool.get() == this || !at_limit) && pool->reclaim(last_patience);
-    });
-  }
-}
-
-Block* MemoryPool::reuse(Index least, Index most, QueuePlace place) {
-  // The other kinds may be touched by the host at once, so a queue's order is not enough.
-  const auto usable = [&](const Block* block) {
-    return (kind_ == MemoryKind::device && block->last_use.precedes(place)) ||
-           block->last_use.passed();
-  };
-  Block* block = nullptr;
-  {
-    const std::lock_guard lock(mutex_);
-    for (auto size = cached_.lower_bound(least);; ++size) {
-      if (size == cached_.end() || size->first > most) {
-        return nullptr;
-      }
-      Blocks& blocks = size->second;
-      if (const auto found = std::find_if(blocks.rbegin(), blocks.rend(), usable);
-          found != blocks.rend()) {
-        block = *found;
-        blocks.erase(std::next(found).base());
-        break;
-      }
-    }
-    block->in_use = true;
-    note_in_use(block->bytes);
-  }
-  if (void* fresh = block->source ? block->data : device_.backend().renew(block->data);
-      fresh != block->data) {
-    const std::lock_guard lock(mutex_);
+    lock.lock();
     auto node = blocks_.extract(block->data);
-    node.key() = block->data = fresh;
+    void* const old = std::exchange(block->data, fresh);
+    node.key() = fresh;
     blocks_.insert(std::move(node));
+    lock.unlock();
+    if (!shared_) {
+      device_.own_pools().list(*block);
+    }
+    if (poisons_) {
+      asan::unpoison(old, block->bytes);
+      device_.backend().deallocate(old, block->bytes, kind_);
+    }
   }
   return block;
 }
 
-// Asks upstream, outside the lock. The bytes are booked first, so that the limit holds.
+// Under AddressSanitizer a block that no work uses gets other memory, so that a pointer to its last
+// buffer stays invalid.
+void* MemoryPool::renewed(Block& block) {
+  if (!poisons_) {
+    return device_.backend().renew(block.data);
+  }
+  void* fresh = block.exposed == 0 ? device_.backend().allocate(block.bytes, kind_) : nullptr;
+  if (fresh == nullptr) {
+    return block.data;
+  }
+  asan::poison(fresh, block.bytes);
+  return fresh;
+}
+
+// Asks upstream, outside the lock. The bytes are booked first, so that the limit holds, and all
+// records are made first, so that nothing can fail once the memory is there.
 Block* MemoryPool::grow(Index bytes) {
-  auto block = std::make_unique<Block>();
+  BlockMap maker;
+  auto node = maker.extract(maker.emplace(nullptr, std::make_unique<Block>()).first);
+  Block* const block = node.mapped().get();
   {
     const std::lock_guard lock(mutex_);
     if (bytes > limit_.value_or(largest_request) - stats_.reserved) {
@@ -159,40 +138,17 @@ Block* MemoryPool::grow(Index bytes) {
   }
   block->pool = shared_from_this();
   block->bytes = bytes;
+  if (poisons_) {
+    asan::poison(block->data, bytes);
+  }
+  if (!shared_) {
+    device_.own_pools().list(*block);
+  }
+  node.key() = block->data;
   const std::lock_guard lock(mutex_);
   note_in_use(bytes);
-  const void* key = block->data;
-  return blocks_.emplace(key, std::move(block)).first->second.get();
-}
-
-bool MemoryPool::reclaim(std::chrono::milliseconds patience) {
-  std::vector<Fence> fences;
-  {
-    const std::lock_guard lock(mutex_);
-    const auto add = [&](const Block* block) { fences.push_back(block->last_use); };
-    std::ranges::for_each(leaving_, add);
-    for (const auto& [bytes, blocks] : cached_) {
-      std::ranges::for_each(blocks, add);
-    }
-  }
-  std::vector<const Lane*> stuck;
-  const auto wait = [&](const Fence::Point& point) {
-    if (point.passed()) {
-      return true;
-    }
-    if (InsideQueue::forbids(point.lane->owner()) ||
-        std::ranges::count(stuck, point.lane.get()) > 0) {
-      return false;
-    }
-    if (!point.lane->wait_for(point.position, patience)) {
-      stuck.push_back(point.lane.get());
-      return false;
-    }
-    return true;
-  };
-  return std::ranges::any_of(fences, [&](const Fence& fence) {
-    return wait(fence.main) && std::ranges::all_of(fence.others, wait);
-  });
+  blocks_.insert(std::move(node));
+  return block;
 }
 
 void MemoryPool::note_in_use(Index bytes) {
@@ -201,17 +157,16 @@ void MemoryPool::note_in_use(Index bytes) {
 }
 
 void MemoryPool::release(Block* block) noexcept {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   block->in_use = false;
   stats_.in_use -= block->bytes;
-  if (caching_ && block->source == allocator_) {
-    cached_[block->bytes].push_back(block);
-    return;
+  block->leaving = !caching_ || block->source != allocator_;
+  idle_.add(*block);
+  if (block->leaving || poisons_) {
+    const auto alive = block->pool;  // once the lock is gone, the block may be too
+    idle_.sweep_line_of(*block);
+    give_back(std::move(lock));
   }
-  const auto alive = block->pool;  // once the lock is gone, the block may be too
-  leaving_.push_back(block);
-  lock.unlock();
-  collect();
 }
 
 Block* MemoryPool::block_at(const void* address) {
@@ -248,47 +203,65 @@ std::optional<Index> MemoryPool::requested_at(const void* address) {
              : std::nullopt;
 }
 
-void MemoryPool::trim() { give_back(true); }
-void MemoryPool::collect() noexcept { give_back(false); }
-
-void MemoryPool::give_back(bool cached_too) noexcept {
-  std::vector<std::unique_ptr<Block>> unused;
-  const auto take = [&](const Block* block) {
-    if (!block->last_use.passed()) {
-      return false;
-    }
-    stats_.reserved -= block->bytes;
-    unused.push_back(std::move(blocks_.extract(block->data).mapped()));
-    return true;
-  };
-  {
-    const std::lock_guard lock(mutex_);
-    std::erase_if(leaving_, take);
-    if (!leaving_.empty()) {
-      device_.collect_later();
-    }
-    if (cached_too) {
-      for (auto& [bytes, blocks] : cached_) {
-        std::erase_if(blocks, take);
-      }
-      std::erase_if(cached_, [](const auto& size) { return size.second.empty(); });
-    }
-  }
-  for (const auto& block : unused) {
-    device_.deallocate(block->source.get(), block->data, block->bytes, kind_);
-  }
+bool MemoryPool::trim() noexcept {
+  Lock lock(mutex_);
+  idle_.sweep();
+  idle_.drop_free(true);
+  return give_back(std::move(lock));
 }
 
-void MemoryPool::evict_cache() {
-  for (const auto& [bytes, blocks] : cached_) {
-    leaving_.insert(leaving_.end(), blocks.begin(), blocks.end());
+// The lock may be this very thread's, or fork() may hold it and wait for one that this thread has.
+bool MemoryPool::try_trim() noexcept {
+  Lock lock(mutex_, std::defer_lock);
+  for (int attempt = 0; !lock.try_lock(); ++attempt) {
+    if (attempt == 1000) {
+      return false;
+    }
+    std::this_thread::sleep_for(std::chrono::microseconds(10));
   }
-  cached_.clear();
+  idle_.sweep();
+  idle_.drop_free(false);
+  return give_back(std::move(lock), false);
+}
+
+void MemoryPool::collect_now(const Backlog* backlog) noexcept {
+  Lock lock(mutex_);
+  backlog != nullptr ? idle_.sweep(*backlog) : idle_.sweep();
+  give_back(std::move(lock));
+}
+
+void MemoryPool::poison_released() noexcept {
+  const std::lock_guard lock(mutex_);
+  idle_.sweep();
+}
+
+// Unlocks, and returns upstream the blocks that are gone.
+bool MemoryPool::give_back(Lock lock, bool users_too) noexcept {
+  BlockMap gone;
+  for (IdleBlocks::Key cursor; const Block* block = idle_.take_gone(cursor, users_too);) {
+    stats_.reserved -= block->bytes;
+    gone.insert(blocks_.extract(block->data));
+  }
+  // A queue's sync asks only its own pools, and the second queue of a block may have others.
+  if (idle_.has_leaving() && idle_.spans_queues()) {
+    device_.collect_later();
+  }
+  lock.unlock();
+  for (const auto& [address, block] : gone) {
+    if (!shared_) {
+      device_.own_pools().unlist(*block);
+    }
+    if (poisons_) {
+      asan::unpoison(block->data, block->bytes);
+    }
+    device_.deallocate(block->source.get(), block->data, block->bytes, kind_);
+  }
+  return !gone.empty();
 }
 
 void MemoryPool::set_caching(bool caching) {
   if (const std::lock_guard lock(mutex_); std::exchange(caching_, caching) && !caching) {
-    evict_cache();
+    idle_.evict();
   }
   collect();
 }
@@ -296,7 +269,7 @@ void MemoryPool::set_caching(bool caching) {
 void MemoryPool::set_allocator(std::shared_ptr<Allocator> allocator) {
   if (const std::lock_guard lock(mutex_); allocator != allocator_) {
     allocator_.swap(allocator);
-    evict_cache();
+    idle_.evict();
   }
   collect();
 }
@@ -332,15 +305,6 @@ std::vector<Index> MemoryPool::cached_sizes() {
     }
   }
   return sizes;
-}
-
-void MemoryPool::refuse(Index bytes) {
-  const PoolStats now = stats();
-  const auto cap = limit();
-  throw OutOfMemory(
-      formatted("{} is out of {} memory: asked for {}; in use {}; reserved {}; limit {}",
-                to_string(device_.id()), to_string(kind_), byte_count(bytes),
-                byte_count(now.in_use), byte_count(now.reserved), cap ? byte_count(*cap) : "none"));
 }
 
 }  // namespace shoal::runtime

@@ -2,6 +2,7 @@
 
 #include "backend/monitor.hpp"
 #include "runtime/fence.hpp"
+#include "runtime/idle_blocks.hpp"
 #include "runtime/observers.hpp"
 #include "support/fork.hpp"
 
@@ -9,7 +10,6 @@
 #include <shoal/pool.hpp>
 
 #include <atomic>
-#include <chrono>
 #include <map>
 #include <memory>
 #include <optional>
@@ -27,7 +27,10 @@ struct Block {
   std::shared_ptr<Allocator> source;  ///< Null for the backend.
   void* data = nullptr;
   Index bytes = 0;
-  bool in_use = true;  ///< Guarded by the pool's mutex.
+  bool in_use = true;   ///< Guarded by the pool's mutex.
+  bool listed = false;  ///< Whether the device's `PoolDirectory` has its address.
+  Index exposed = 0;    ///< Under AddressSanitizer, the bytes at its start that are not poisoned.
+  std::shared_ptr<Backlog> backlog;  ///< Of the queue that took it last.
 
   // While it is in use:
   std::atomic<Index> requested{0};          ///< The bytes that the user asked for.
@@ -38,8 +41,14 @@ struct Block {
   std::unique_ptr<backend::Lease> lease;
   std::unique_ptr<ObservedAllocation> observed;
 
-  // While it waits:
+  // While it is idle:
   Fence last_use;
+  bool spans_queues = false;  ///< Whether it was deallocated on another queue than its own.
+  Fence other_use;            ///< On that queue, which `other_queue` identifies.
+  std::uintptr_t other_queue = 0;
+  bool leaving = false;  ///< Whether it goes upstream once its last use is over.
+  IdleBlocks::Entry in_line;
+  IdleBlocks::Entry by_size;
 };
 
 /// Caches one kind of one device's memory. A released block can be handed out again at once in the
@@ -47,8 +56,12 @@ struct Block {
 /// Its blocks keep it alive.
 class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
  public:
-  MemoryPool(DeviceState& device, MemoryKind kind, std::shared_ptr<Allocator> allocator)
-      : device_(device), kind_(kind), allocator_(std::move(allocator)) {}
+  /// Unless it is `shared`, the caller adds it to the device's directory.
+  MemoryPool(DeviceState& device, MemoryKind kind, std::shared_ptr<Allocator> allocator,
+             bool shared);
+  MemoryPool(const MemoryPool&) = delete;
+  MemoryPool& operator=(const MemoryPool&) = delete;
+  ~MemoryPool();
 
   /// What it asks upstream for, when it has room to spare.
   static Index size_class(Index bytes);
@@ -56,9 +69,10 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
 
   [[nodiscard]] MemoryKind kind() const noexcept { return kind_; }
 
-  /// Throws `OutOfMemory`, after taking back all that queues have released.
-  Block* allocate(Index bytes, QueuePlace place);
-  /// Its `last_use` is set.
+  /// Waits while too much that the queue has released is still behind its work. Throws
+  /// `OutOfMemory`, after taking back all that queues have released.
+  Block* allocate(Index bytes, const QueuePlace& place);
+  /// Its fences are set. It needs no memory.
   void release(Block* block) noexcept;
 
   enum class Match : std::uint8_t { start, anywhere };
@@ -78,33 +92,49 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
   /// Of the blocks that it holds and has not handed out.
   [[nodiscard]] std::vector<Index> cached_sizes();
 
-  /// Returns upstream all that no queued work can still use.
-  void trim();
-  /// The same, for the blocks that are not to be cached alone.
-  void collect() noexcept;
-  /// Waits until one more waiting block is free. Returns false if none can be expected to be: it
-  /// gives up on a queue that stands for `patience` behind a host function.
-  bool reclaim(std::chrono::milliseconds patience);
+  /// Returns upstream all that no queued work can still use, and says whether there was any.
+  bool trim() noexcept;
+  /// The same for what came from the backend, unless the pool's lock stays taken. It is for a host
+  /// device's shared pool, and a caller that may hold any lock.
+  bool try_trim() noexcept;
+  /// The same, for the blocks that are not to be cached alone: one queue's, or all if it is null.
+  void collect(const Backlog* backlog = nullptr) noexcept {
+    if (idle_.has_leaving()) [[unlikely]] {
+      collect_now(backlog);
+    }
+  }
+  /// Tells AddressSanitizer of the released blocks whose work is over.
+  void poison_released() noexcept;
 
  private:
-  using Blocks = std::vector<Block*>;
+  using Lock = std::unique_lock<ForkSafeMutex>;
+  using BlockMap = std::map<const void*, std::unique_ptr<Block>>;
+  /// The lanes that one allocation has given up on.
+  using StuckLanes = std::vector<const Lane*>;
 
-  Block* reuse(Index least, Index most, QueuePlace place);
-  Block* find_room(Index bytes, QueuePlace place);
+  // Memory that the pool has to find is dealt with in memory_pressure.cpp.
+  Block* find_room(Index bytes, const QueuePlace& place);
+  Block* hold_back(Index bytes, const QueuePlace& place);
+  Block* take_back_all(Index bytes, const QueuePlace& place);
+  bool reclaim(StuckLanes& stuck);
+  [[noreturn]] void refuse(Index bytes);
+
+  Block* reuse(Index bytes, const QueuePlace& place, bool last_resort = false);
+  void* renewed(Block& block);
   Block* grow(Index bytes);
   Block* block_at(const void* address);
-  void evict_cache();
-  void give_back(bool cached_too) noexcept;
+  void collect_now(const Backlog* backlog) noexcept;
+  bool give_back(Lock lock, bool users_too = true) noexcept;
   void note_in_use(Index bytes);
-  [[noreturn]] void refuse(Index bytes);
 
   DeviceState& device_;
   const MemoryKind kind_;
+  const bool shared_;
+  const bool poisons_;
 
   ForkSafeMutex mutex_;
-  std::map<const void*, std::unique_ptr<Block>> blocks_;
-  std::map<Index, Blocks> cached_;  // by size, the latest release last
-  Blocks leaving_;                  // to go upstream once their last use is over
+  BlockMap blocks_;
+  IdleBlocks idle_{poisons_};
   std::shared_ptr<Allocator> allocator_;
   bool caching_ = true;
   std::optional<Index> limit_;

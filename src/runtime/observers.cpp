@@ -13,18 +13,19 @@ namespace runtime {
 
 using Clock = std::chrono::steady_clock;
 
-// The list is replaced, never changed, so observers are called without the lock.
+// Observers are called without the lock, from a copy of the list. The copy is made when it is first
+// needed, so that detaching needs no memory.
 struct Audience::Roll {
   ForkSafeMutex mutex;
-  std::shared_ptr<const List> observers = std::make_shared<List>();
+  List observers;
+  std::shared_ptr<const List> copy;
 
   void change(detail::FunctionRef<List&> edit) {
     std::shared_ptr<const List> old;  // may hold the last reference to a user's object
     const std::lock_guard lock(mutex);
-    auto next = std::make_shared<List>(*observers);
-    edit(*next);
-    attached.store(!next->empty());
-    old = std::exchange(observers, std::move(next));
+    edit(observers);
+    attached.store(!observers.empty());
+    old = std::move(copy);
   }
 };
 
@@ -33,15 +34,21 @@ void Audience::attach(std::shared_ptr<Observer> observer) {
 }
 
 void Audience::detach(const Observer* observer) noexcept {
+  std::shared_ptr<Observer> last;  // outlives the lock
   immortal<Roll>().change([&](List& list) {
-    list.erase(std::ranges::find(list, observer, &std::shared_ptr<Observer>::get));
+    const auto found = std::ranges::find(list, observer, &std::shared_ptr<Observer>::get);
+    last = std::move(*found);
+    list.erase(found);
   });
 }
 
 Audience::Audience() {
   auto& roll = immortal<Roll>();
   const std::lock_guard lock(roll.mutex);
-  observers_ = roll.observers;
+  if (!roll.copy) {
+    roll.copy = std::make_shared<List>(roll.observers);
+  }
+  observers_ = roll.copy;
 }
 
 void Audience::each(detail::FunctionRef<Observer&> tell) const noexcept {
@@ -49,7 +56,7 @@ void Audience::each(detail::FunctionRef<Observer&> tell) const noexcept {
     try {
       tell(*observer);
     } catch (...) {
-      warn("an observer threw", message_of(std::current_exception()));
+      warn("an observer threw", std::current_exception());
     }
   }
 }

@@ -1,10 +1,12 @@
 // A queue's side of memory: in whose order a block is handed out and released.
 
 #include "runtime/queue_state.hpp"
+#include "support/arithmetic.hpp"
 #include "support/format.hpp"
 
 #include <shoal/error.hpp>
 
+#include <algorithm>
 #include <utility>
 
 namespace shoal {
@@ -26,7 +28,7 @@ BlockRef QueueState::allocate(Index bytes, MemoryKind kind, SourceLocation where
   if (bytes == 0) {
     return nullptr;
   }
-  const QueuePlace place{main_lane_.get(), open_fork_.load(std::memory_order_relaxed)};
+  const QueuePlace place{backlogs_[index_of(kind)], open_fork_.load(std::memory_order_relaxed)};
   BlockRef block = lend(source.allocate(bytes, place), bytes, fork_point_.get(), where);
   if (draft_ != nullptr) {
     draft_->plan.kept.push_back(share(block.get()));
@@ -36,21 +38,17 @@ BlockRef QueueState::allocate(Index bytes, MemoryKind kind, SourceLocation where
 
 BlockRef QueueState::allocate_unordered(Index bytes, MemoryKind kind, SourceLocation where) {
   device_.check_alive("allocate");
-  return lend(pool(kind)->allocate(bytes, {}), bytes, nullptr, where);
+  return lend(pool(kind)->allocate(bytes, {backlogs_[index_of(kind)]}), bytes, nullptr, where);
 }
 
 void QueueState::deallocate(const void* pointer, SourceLocation where) {
-  const auto claim = [&](const auto& pools) -> Block* {
-    for (const auto& pool : pools) {
-      if (Block* block = pool->claim_raw(pointer, MemoryPool::Match::start)) {
-        return block;
-      }
-    }
-    return nullptr;
+  BlockRef block;
+  const auto claim = [&](MemoryPool& pool) {
+    block.reset(pool.claim_raw(pointer, MemoryPool::Match::start));
+    return block != nullptr;
   };
-  BlockRef block(claim(pools_));
-  if (!block) {
-    block.reset(claim(device_.pools()));
+  if (std::ranges::none_of(pools_, [&](const auto& pool) { return claim(*pool); })) {
+    device_.any_pool_at(pointer, claim);
   }
   if (block && block->queue.get() != this) {
     block->released_on = shared_from_this();
@@ -80,20 +78,27 @@ void* QueueState::workspace(Index bytes, SourceLocation where) {
   return block ? block->data : nullptr;
 }
 
-void QueueState::place_fence(Fence& fence) const {
+void QueueState::place_fence(Fence& fence) const noexcept {
   if (generation_.load() != process_generation()) {
     fence = {};  // in this process nothing has been queued yet
     return;
   }
   fence.fork = open_fork_.load();
-  fence.spans_queues = false;
-  fence.others.clear();
-  fence.main.move_to_end_of(main_lane_);
+  std::shared_ptr<ForkLog> log;
+  bool marked = false;
   if (fence.fork != 0) {
-    const std::lock_guard lock(*lanes_mutex_);
-    for (std::size_t lane = 1; lane < lanes_.size(); ++lane) {
-      fence.others.emplace_back().move_to_end_of(lanes_[lane]);
-    }
+    const std::lock_guard lock(*fork_mutex_);
+    log = fork_log_;
+    marked = log && log->place(fence, exposed_lanes_);
+  }
+  if (!log) {
+    marked = fence.point.move_to_end_of(main_lane_);
+  }
+  fence.log = std::move(log);
+  if (!marked) [[unlikely]] {  // then only the queue's next sync tells that the work is over
+    const std::uint64_t syncs = main_lane_->syncs();
+    fence.point = {main_lane_, 0, nullptr, std::max(syncs, syncs + 1)};
+    fence.log.reset();
   }
 }
 
@@ -108,10 +113,10 @@ void detail::release(runtime::Block* block) noexcept {
   block->lease.reset();
   block->observed.reset();
   std::exchange(block->queue, nullptr)->place_fence(block->last_use);
-  if (block->released_on) {
-    runtime::Fence other;
-    std::exchange(block->released_on, nullptr)->place_fence(other);
-    block->last_use.include(other);
+  block->spans_queues = block->released_on != nullptr;
+  if (block->spans_queues) {
+    block->other_queue = address_of(block->released_on.get());
+    std::exchange(block->released_on, nullptr)->place_fence(block->other_use);
   }
   block->pool->release(block);
 }

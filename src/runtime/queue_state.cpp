@@ -1,16 +1,28 @@
 #include "runtime/queue_state.hpp"
 
 #include "runtime/own_queue.hpp"
+#include "runtime/registry.hpp"
 #include "support/format.hpp"
 
 #include <shoal/error.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace shoal::runtime {
 
 using backend::Overloaded;
+
+namespace {
+
+std::array<std::shared_ptr<Backlog>, memory_kinds.size()> make_backlogs() {
+  std::array<std::shared_ptr<Backlog>, memory_kinds.size()> backlogs;
+  std::ranges::generate(backlogs, [] { return std::make_shared<Backlog>(); });
+  return backlogs;
+}
+
+}  // namespace
 
 QueueState::QueueState(DeviceState& device, Mode mode, const std::shared_ptr<Allocator>& allocator,
                        std::unique_ptr<backend::Stream> adopted)
@@ -18,9 +30,14 @@ QueueState::QueueState(DeviceState& device, Mode mode, const std::shared_ptr<All
       mode_(mode),
       generation_(process_generation()),
       pools_(allocator ? device.make_pools(allocator) : device.shared_pools()),
+      backlogs_(make_backlogs()),
       witness_(device, mode),
-      main_lane_(device.open_lane(this, std::move(adopted))),
-      lanes_{main_lane_} {}
+      lanes_(1),
+      exposed_lanes_(adopted ? 1 : 0) {
+  // The device keeps a lane until it is closed, so nothing may fail after this.
+  lanes_.front() = main_lane_ = device.open_lane(this, std::move(adopted));
+  std::ranges::fill(exposed_lanes_, main_lane_);
+}
 
 void QueueState::refuse_moved(const char* call) {
   throw InvalidArgument(formatted("{}: the queue was moved from", call));
@@ -28,21 +45,37 @@ void QueueState::refuse_moved(const char* call) {
 
 // The old lanes' threads are gone and their locks may be held, so they are left as they are.
 void QueueState::restart_after_fork() {
-  const bool clean = std::ranges::all_of(lanes_, &Lane::forked_clean);
-  abandon(std::exchange(lanes_mutex_, std::make_unique<std::mutex>()));
+  auto lost = std::ranges::all_of(lanes_, &Lane::forked_clean) ? nullptr : lost_in_fork();
+  auto mutex = std::make_unique<std::mutex>();
+  std::vector<std::shared_ptr<Lane>> fresh;
+  std::shared_ptr<ForkLog> log;
+  try {
+    fresh.reserve(lanes_.size());
+    while (fresh.size() < lanes_.size()) {
+      fresh.push_back(device_.open_lane(this));
+    }
+    if (fork_log_) {
+      log = std::make_shared<ForkLog>(fresh[cursor_.current]);
+    }
+  } catch (...) {  // the next call starts again
+    for (const auto& lane : fresh) {
+      device_.close_lane(*lane);
+    }
+    throw;
+  }
+  abandon(std::exchange(fork_mutex_, std::move(mutex)));
   abandon(std::move(fork_point_));
-  for (std::shared_ptr<Lane>& lane : lanes_) {
-    lane = device_.open_lane(this);
-  }
+  abandon(std::exchange(fork_log_, std::move(log)));
+  lanes_ = std::move(fresh);
   main_lane_ = lanes_.front();
+  exposed_lanes_.clear();
+  undrained_.clear();
   witness_.synced();
-  if (!clean) {
-    main_lane_->set_failure(lost_in_fork());
-  }
+  main_lane_->set_failure(std::move(lost));
+  generation_.store(process_generation());
   if (cursor_.lanes > 0) {
     fork_point_ = signal(0);
   }
-  generation_.store(process_generation());
 }
 
 void QueueState::refuse_in_plan(const char* call) const {
@@ -58,6 +91,9 @@ void QueueState::begin_call() {
 }
 
 void QueueState::push(Index lane, Command&& command) {
+  if (lane != 0 && lanes_[lane]->drained()) {
+    undrained_.push_back(lane);
+  }
   if (Witness::needed()) [[unlikely]] {
     witness_.submitting(lane, command);
   }
@@ -125,13 +161,28 @@ void QueueState::run_inline(Command& command) {
 }
 
 std::shared_ptr<Failure> QueueState::drain() {
-  std::shared_ptr<Failure> first;
-  for (const auto& lane : lanes_) {
-    if (auto failure = lane->drain(); !first) {
+  std::shared_ptr<Failure> first = main_lane_->drain();
+  const auto drain_lane = [&](Lane& lane) {
+    if (auto failure = lane.drain(); !first) {
       first = std::move(failure);
     }
+  };
+  std::ranges::sort(undrained_);
+  for (const Index lane : undrained_) {
+    drain_lane(*lanes_[lane]);
   }
+  undrained_.clear();
+  for (const auto& lane : exposed_lanes_) {
+    if (lane != main_lane_) {
+      drain_lane(*lane);
+    }
+  }
+  main_lane_->note_sync();
   witness_.synced();
+  poison_released();
+  for (std::size_t kind = 0; kind < pools_.size(); ++kind) {
+    pools_[kind]->collect(backlogs_[kind].get());
+  }
   device_.collect();
   return first;
 }
@@ -176,7 +227,12 @@ detail::Site QueueState::native_site() {
     site.workers =
         &host->workers(runs_inline() ? backend::Serial::instance() : ComputePool::workers());
   } else {
-    site.stream = lanes_[runs_inline() ? 0 : cursor_.current]->expose();
+    const std::shared_ptr<Lane>& lane = lanes_[runs_inline() ? 0 : cursor_.current];
+    if (!lane->exposed()) {
+      const std::lock_guard lock(*fork_mutex_);
+      exposed_lanes_.push_back(lane);
+    }
+    site.stream = lane->expose();
   }
   return site;
 }
@@ -228,7 +284,10 @@ void QueueState::join() {
 
 void QueueState::open_fork(Index lanes) {
   if (!runs_inline() && lanes > 1) {
+    auto log = std::make_shared<ForkLog>(main_lane_);
     fork_point_ = signal(0);
+    const std::lock_guard lock(*fork_mutex_);
+    fork_log_ = std::move(log);
   }
   cursor_ = {lanes, 0};
   lanes_in_fork_ = 1;
@@ -239,14 +298,16 @@ void QueueState::next_lane() {
   const Index next = (cursor_.current + 1) % cursor_.lanes;
   if (next == lanes_in_fork_) {
     if (next == std::ssize(lanes_)) {
-      auto lane = device_.open_lane(this);
-      const std::lock_guard lock(*lanes_mutex_);
-      lanes_.push_back(std::move(lane));
+      lanes_.reserve(std::bit_ceil(lanes_.size() + 1));  // so that the lane cannot get lost
+      lanes_.push_back(device_.open_lane(this));
     }
     if (fork_point_) {
       push(next, Wait{fork_point_});
     }
     ++lanes_in_fork_;
+  }
+  if (fork_log_) {
+    fork_log_->turn(cursor_.current, lanes_[next]);
   }
   cursor_.current = next;
 }
@@ -256,8 +317,22 @@ void QueueState::close_fork() {
     push(0, Wait{signal(lane)});
   }
   cursor_ = {};
+  owes_join_ = false;
   fork_point_.reset();
   open_fork_.store(0);
+  if (fork_log_) {
+    const std::lock_guard lock(*fork_mutex_);
+    fork_log_.reset();
+  }
+}
+
+// The user does not know of this fork, so if it cannot be joined now, the next call joins it.
+void QueueState::close_plans_fork() noexcept {
+  try {
+    close_fork();
+  } catch (...) {
+    owes_join_ = true;
+  }
 }
 
 std::shared_ptr<const PlanState> QueueState::make_plan(detail::FunctionRef<> calls) {
@@ -296,7 +371,7 @@ void QueueState::run(const std::shared_ptr<const PlanState>& plan) {
     replay(*plan);
   } catch (...) {
     if (plan->forks && cursor_.lanes > 0) {
-      close_fork();
+      close_plans_fork();
     }
     throw;
   }

@@ -30,6 +30,9 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   static QueueState& enter(Queue& queue, const char* call) {
     QueueState& state = enter_even_if_lost(queue, call);
     state.device_.check_alive(call);
+    if (state.owes_join_) [[unlikely]] {
+      state.close_fork();
+    }
     return state;
   }
   /// The same, for a question that a host function may ask too.
@@ -91,7 +94,7 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   void deallocate(const void* pointer, SourceLocation where);
   void* workspace(Index bytes, SourceLocation where);
   /// Puts a fence behind the work that is on the queue now. Any thread may call it.
-  void place_fence(Fence& fence) const;
+  void place_fence(Fence& fence) const noexcept;
 
   /// Waits for all work, and lets go of all but what fences need.
   void close() noexcept;
@@ -132,6 +135,7 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   void open_fork(Index lanes);
   void next_lane();
   void close_fork();
+  void close_plans_fork() noexcept;
   void replay(const PlanState& plan);
   std::shared_ptr<Failure> drain();
   void restart_after_fork();
@@ -140,18 +144,23 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   const Mode mode_;
   std::atomic<unsigned> generation_;
   const PoolSet pools_;
+  const std::array<std::shared_ptr<Backlog>, memory_kinds.size()> backlogs_;  // in those pools
   Witness witness_;
 
   Cursor cursor_;
   Draft* draft_ = nullptr;
   bool call_counted_ = false;  // whether the call in progress has pushed a command yet
+  bool owes_join_ = false;  // whether a plan's fork is open, since there was no memory to join it
 
   std::shared_ptr<Lane> main_lane_;
   // Lane 0 is the main lane; the others open when `revolve` first reaches them.
   std::vector<std::shared_ptr<Lane>> lanes_;
-  std::unique_ptr<std::mutex> lanes_mutex_ =
-      std::make_unique<std::mutex>();  // growth, against fences
-  Index lanes_in_fork_ = 0;            // reached so far
+  std::vector<Index> undrained_;  // the lanes beside the main one that a sync has to wait for
+  // It guards the next two against fences.
+  std::unique_ptr<std::mutex> fork_mutex_ = std::make_unique<std::mutex>();
+  std::shared_ptr<ForkLog> fork_log_;  // while calls go to more than one lane
+  std::vector<std::shared_ptr<Lane>> exposed_lanes_;
+  Index lanes_in_fork_ = 0;  // reached so far
   std::shared_ptr<EventState> fork_point_;
   std::uint64_t forks_ = 0;
   std::atomic<std::uint64_t> open_fork_{0};

@@ -2,6 +2,7 @@
 
 #include "runtime/compute_pool.hpp"
 #include "runtime/diagnostics.hpp"
+#include "runtime/memory_pool.hpp"
 #include "support/fork.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
@@ -37,6 +38,11 @@ std::optional<DeviceId> requested_device() {
   }
 }
 
+Registry::Registry() {
+  host_cache::set_trimmer(
+      [](host_cache::Reach reach) noexcept { return instance().trim_host_caches(reach); });
+}
+
 Registry& Registry::instance() { return immortal<Registry>(); }
 
 backend::Backend& Registry::backend(DeviceType type) {
@@ -45,8 +51,8 @@ backend::Backend& Registry::backend(DeviceType type) {
   std::unique_ptr<backend::Backend>& backend = backends_[type];
   if (!backend) {
     try {
-      backend = make_backend(type);
       loaded_in_[type] = process_generation();
+      backend = make_backend(type);
     } catch (const Unavailable& error) {
       if (reported_.insert(type).second) {
         log::write(log::Level::info, formatted("{} is absent: {}", to_string(type), error.what()));
@@ -65,10 +71,10 @@ DeviceState& Registry::open(DeviceId id) {
         formatted("cannot open {}: a device's index is 0 or more", to_string(id)));
   }
   const SetupLock lock;
-  if (const auto found = devices_.find(id); found != devices_.end()) {
-    return *found->second;
+  if (const auto found = devices_.find(id); found != devices_.end() && found->second.device) {
+    return *found->second.device;
   }
-  std::unique_ptr<DeviceState> device;
+  Entry* entry = nullptr;
   try {
     backend::Backend& source = backend(id.type);
     if (const int count = source.count(); id.index >= count) {
@@ -81,22 +87,53 @@ DeviceState& Registry::open(DeviceId id) {
           "its driver was started before fork(), and does not work in the child; start a new "
           "program instead (in Python's multiprocessing, with the start method 'spawn')");
     }
-    device = std::make_unique<DeviceState>(id, source.open(id.index));
+    // A backend opens a device once, so that is kept even if the rest then runs out of memory.
+    entry = &devices_[id];
+    if (!entry->opened) {
+      entry->opened = source.open(id.index);
+    }
+    entry->device = std::make_unique<DeviceState>(id, *entry->opened);
   } catch (const Unavailable& error) {
     throw Unavailable(formatted("cannot open {}: {}", to_string(id), error.what()));
   }
-  DeviceState& opened = *devices_.emplace(id, std::move(device)).first->second;
-  opened_.store(new Entry{&opened, opened_.load()});
+  DeviceState& opened = *entry->device;
+  entry->next = opened_.load();
+  opened_.store(entry);
   if (log::level() != log::Level::off) {
     log::write(log::Level::info, "opened " + detail::Access::make<Device>(&opened).description());
   }
   return opened;
 }
 
+bool Registry::trim_host_caches(host_cache::Reach reach) const noexcept {
+  bool any = false;
+  for (const Entry* entry = opened_.load(); entry != nullptr; entry = entry->next) {
+    DeviceState& device = *entry->device;
+    if (reach == host_cache::Reach::all) {
+      device.for_each_pool([&](MemoryPool& pool) {
+        any |= (device.host() != nullptr || pool.kind() != MemoryKind::device) && pool.trim();
+      });
+    } else if (device.host() != nullptr) {
+      for (const auto& pool : device.shared_pools()) {
+        any |= pool->try_trim();
+      }
+    }
+  }
+  return any;
+}
+
+void Registry::poison_released() const noexcept {
+  for (const Entry* entry = opened_.load(); entry != nullptr; entry = entry->next) {
+    if (entry->device->host() != nullptr) {
+      entry->device->for_each_pool([](MemoryPool& pool) { pool.poison_released(); });
+    }
+  }
+}
+
 std::vector<DeviceState*> Registry::open_devices() const {
   std::vector<DeviceState*> devices;
   for (const Entry* entry = opened_.load(); entry != nullptr; entry = entry->next) {
-    devices.push_back(entry->device);
+    devices.push_back(entry->device.get());
   }
   return devices;
 }
@@ -104,7 +141,7 @@ std::vector<DeviceState*> Registry::open_devices() const {
 DeviceState* Registry::discrete_owner(const void* address) const noexcept {
   for (const Entry* entry = opened_.load(); entry != nullptr; entry = entry->next) {
     if (entry->device->discrete() != nullptr && entry->device->discrete()->owns(address)) {
-      return entry->device;
+      return entry->device.get();
     }
   }
   return nullptr;

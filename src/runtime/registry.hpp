@@ -2,6 +2,8 @@
 
 #include "backend/backend.hpp"
 #include "runtime/device_state.hpp"
+#include "support/asan.hpp"
+#include "support/host_cache.hpp"
 
 #include <shoal/device_id.hpp>
 
@@ -28,6 +30,7 @@ std::optional<DeviceId> requested_device();
 /// Makes each backend and each device once, on first use, from any thread.
 class Registry {
  public:
+  Registry();
   static Registry& instance();
 
   /// Throws `Unavailable`, with the reason alone, if the backend cannot be used.
@@ -38,6 +41,9 @@ class Registry {
     return *cpu_.get([&] { return open(DeviceId::cpu()).host(); });
   }
 
+  /// Tells AddressSanitizer of all released memory whose work is over.
+  void poison_released() const noexcept;
+
   // These two take no lock.
   [[nodiscard]] std::vector<DeviceState*> open_devices() const;
   /// The discrete device in whose own memory the address lies, if any.
@@ -45,17 +51,27 @@ class Registry {
 
  private:
   struct Entry {
-    DeviceState* device;
-    const Entry* next;
+    std::unique_ptr<backend::Device> opened;
+    std::unique_ptr<DeviceState> device;  // null until it could be made
+    const Entry* next = nullptr;
   };
+
+  [[nodiscard]] bool trim_host_caches(host_cache::Reach reach) const noexcept;
 
   // Guarded by the SetupLock.
   std::map<DeviceType, std::unique_ptr<backend::Backend>> backends_;
   std::map<DeviceType, unsigned> loaded_in_;  // which generation of the process
   std::set<DeviceType> reported_;             // as absent, in the log
-  std::map<DeviceId, std::unique_ptr<DeviceState>> devices_;
+  std::map<DeviceId, Entry> devices_;
   std::atomic<const Entry*> opened_{nullptr};
   Lazy<const backend::HostDevice*> cpu_;
 };
+
+/// Called wherever code may run that comes after some work: before an operation, and after a wait.
+inline void poison_released() noexcept {
+  if (asan::active()) [[unlikely]] {
+    Registry::instance().poison_released();
+  }
+}
 
 }  // namespace shoal::runtime

@@ -4,6 +4,7 @@
 #include "runtime/registry.hpp"
 #include "support/arithmetic.hpp"
 #include "support/format.hpp"
+#include "support/host_cache.hpp"
 
 #include <shoal/error.hpp>
 
@@ -64,6 +65,11 @@ void transfer(DiscreteDevice& device, const Arguments&... arguments) {
   device.transfer(arguments...);
 }
 
+std::vector<std::byte> make_staging(Index bytes) {
+  return host_cache::making_room(host_cache::Reach::all,
+                                 [&] { return std::vector<std::byte>(bytes); });
+}
+
 void stage(const backend::Copy& copy) {
   const auto [source, destination, staged] = copy.route;
   if (source == nullptr && destination == nullptr) {
@@ -75,7 +81,7 @@ void stage(const backend::Copy& copy) {
     return;
   }
   constexpr Index staging_bytes = Index{4} << 20;
-  std::vector<std::byte> staging(std::min(copy.bytes, staging_bytes));
+  std::vector<std::byte> staging = make_staging(std::min(copy.bytes, staging_bytes));
   for (Index done = 0; done < copy.bytes; done += staging_bytes) {
     const Index bytes = std::min(copy.bytes - done, staging_bytes);
     transfer(*source, backend::Copy{displaced(copy.from, done), staging.data(), bytes, {source}});
@@ -109,7 +115,7 @@ void stage(const Level1& copy) {
   for (const Level1::Bin& bin : copy.bins()) {
     bytes += bin.count * bin.shape.m * bin.shape.n * size;
   }
-  std::vector<std::byte> staging(bytes);
+  std::vector<std::byte> staging = make_staging(bytes);
   pack.y = {staging.data(), copy.only_bin.shape.m * copy.only_bin.shape.n * size, {}};
   const auto lay_out = [](backend::PairShape& packing, backend::PairShape& unpacking) {
     packing.y = unpacking.x = {packing.m > 1 ? 1 : 0, packing.n > 1 ? packing.m : 0};

@@ -58,17 +58,19 @@ SetupLock::~SetupLock() {
 
 ForkSafeMutex::ForkSafeMutex() {
   const SetupLock lock;
-  next_ = all_mutexes;
-  all_mutexes = this;
+  link_ = &all_mutexes;
+  next_ = std::exchange(all_mutexes, this);
+  if (next_ != nullptr) {
+    next_->link_ = &next_;
+  }
 }
 
 ForkSafeMutex::~ForkSafeMutex() {
   const SetupLock lock;
-  ForkSafeMutex** link = &all_mutexes;
-  while (*link != this) {
-    link = &(*link)->next_;
+  *link_ = next_;
+  if (next_ != nullptr) {
+    next_->link_ = link_;
   }
-  *link = next_;
 }
 
 }  // namespace shoal

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <mutex>
+#include <new>
+#include <utility>
 
 // A child of fork() has the parent's memory and none of its threads. Shoal's shared state is
 // therefore either guarded by a ForkSafeMutex, or stamped with a generation and abandoned.
@@ -26,12 +29,14 @@ class ForkSafeMutex {
   ~ForkSafeMutex();
 
   void lock() { mutex_.lock(); }
+  [[nodiscard]] bool try_lock() { return mutex_.try_lock(); }
   void unlock() { mutex_.unlock(); }
 
  private:
   friend struct ForkHandlers;
   std::mutex mutex_;
   ForkSafeMutex* next_ = nullptr;
+  ForkSafeMutex** link_ = nullptr;  // what points to it in the list of all
 };
 
 /// The lock under which process-wide objects are made on first use. Unlike a function's `static`,
@@ -85,14 +90,19 @@ class Lazy {
 /// Keeps an object reachable for ever, because destroying it would wait for threads that the
 /// fork left behind.
 template <class T>
-void abandon(T object) {
+void abandon(T object) noexcept {
   struct Node {
     T object;
     Node* next;
   };
   static constinit std::atomic<Node*> head{nullptr};
-  auto* node = new Node{std::move(object), nullptr};
-  node->next = head.exchange(node);
+  try {
+    auto* node = new Node{std::move(object), nullptr};
+    node->next = head.exchange(node);
+  } catch (const std::bad_alloc&) {  // then it is only never destroyed
+    alignas(T) std::byte forgotten[sizeof(T)];
+    new (forgotten) T(std::move(object));
+  }
 }
 
 }  // namespace shoal

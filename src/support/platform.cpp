@@ -1,7 +1,9 @@
 #include "support/platform.hpp"
 
+#include "support/asan.hpp"
 #include "support/cgroup.hpp"
 #include "support/fork.hpp"
+#include "support/host_cache.hpp"
 #include "support/host_memory.hpp"
 #include "support/text.hpp"
 
@@ -31,6 +33,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <optional>
+#include <system_error>
 #include <utility>
 
 namespace shoal::platform {
@@ -160,6 +163,9 @@ std::size_t whole_pages(std::size_t bytes) {
   return (bytes + page_size() - 1) / page_size() * page_size();
 }
 
+// AddressSanitizer puts red zones around what malloc gives, and none around a mapping.
+std::size_t red_zone() { return asan::active() ? page_size() : 0; }
+
 }  // namespace
 
 std::vector<int> process_cpus() {
@@ -277,8 +283,11 @@ MemoryInfo memory() {
 int process_id() { return getpid(); }
 
 std::thread start_thread(const char* name, std::function<void()> body) {
+#ifdef __linux__
+  immortal<OpenMpPlaces>();  // here, where running out of memory can be reported
+#endif
   const BlockedSignals inherited;
-  return std::thread([name, body = std::move(body)] {
+  const auto run = [name, body = std::move(body)] {
 #ifdef __linux__
     pthread_setname_np(pthread_self(), name);
     if (const auto mask = process_mask()) {
@@ -288,7 +297,13 @@ std::thread start_thread(const char* name, std::function<void()> body) {
     pthread_setname_np(name);
 #endif
     body();
-  });
+  };
+  try {
+    return std::thread(run);
+  } catch (const std::system_error&) {  // perhaps there was no room for its stack
+    host_cache::trim(host_cache::Reach::plain);
+  }
+  return std::thread(run);
 }
 
 std::size_t page_size() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
@@ -357,24 +372,37 @@ void* allocate_host(std::size_t bytes) noexcept {
   }
   // A huge page needs its own alignment: map one more, and give back both ends.
   bytes = whole_pages(bytes);
-  auto* pages = static_cast<std::byte*>(map(bytes + huge_page, PROT_READ | PROT_WRITE, 0));
+  const std::size_t zone = red_zone();
+  auto* pages =
+      static_cast<std::byte*>(map(bytes + 2 * zone + huge_page, PROT_READ | PROT_WRITE, 0));
   if (pages == nullptr) {
     return nullptr;
   }
   const std::size_t lead =
-      (huge_page - reinterpret_cast<std::uintptr_t>(pages) % huge_page) % huge_page;
+      (huge_page - reinterpret_cast<std::uintptr_t>(pages + zone) % huge_page) % huge_page;
+  std::byte* const memory = pages + lead + zone;
   unmap_pages(pages, lead);
-  unmap_pages(pages + lead + bytes, huge_page - lead);
-  prefer_huge_pages(pages + lead, bytes);
-  return pages + lead;
+  unmap_pages(memory + bytes + zone, huge_page - lead);
+  prefer_huge_pages(memory, bytes);
+  if (zone > 0) {
+    asan::poison(memory - zone, zone);
+    asan::poison(memory + bytes, zone);
+  }
+  return memory;
 }
 
 void free_host(void* memory, std::size_t bytes) noexcept {
   if (bytes < huge_page) {
     std::free(memory);
-  } else {
-    unmap_pages(memory, whole_pages(bytes));
+    return;
   }
+  const std::size_t zone = red_zone();
+  std::byte* const pages = static_cast<std::byte*>(memory) - zone;
+  bytes = whole_pages(bytes) + 2 * zone;
+  if (zone > 0) {
+    asan::unpoison(pages, bytes);
+  }
+  unmap_pages(pages, bytes);
 }
 
 }  // namespace shoal::platform

@@ -9,6 +9,11 @@
 #include <fstream>
 
 namespace shoal {
+namespace {
+
+constexpr const char* not_standard = "an exception that is not a std::exception";
+
+}  // namespace
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
@@ -95,7 +100,7 @@ std::string message_of(std::exception_ptr exception) {
   } catch (const std::exception& error) {
     return error.what();
   } catch (...) {
-    return "an exception that is not a std::exception";
+    return not_standard;
   }
 }
 
@@ -108,6 +113,16 @@ std::optional<std::string> environment(const char* name) {
 void warn(std::string_view what, std::string_view detail) noexcept {
   static_cast<void>(std::fprintf(stderr, "shoal: %.*s: %.*s\n", static_cast<int>(what.size()),
                                  what.data(), static_cast<int>(detail.size()), detail.data()));
+}
+
+void warn(std::string_view what, const std::exception_ptr& exception) noexcept {
+  try {
+    std::rethrow_exception(exception);
+  } catch (const std::exception& error) {
+    warn(what, error.what());
+  } catch (...) {
+    warn(what, not_standard);
+  }
 }
 
 }  // namespace shoal

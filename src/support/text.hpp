@@ -39,5 +39,7 @@ std::optional<std::string> environment(const char* name);
 
 /// Writes one line to standard error, for a failure that has nobody to be thrown to.
 void warn(std::string_view what, std::string_view detail) noexcept;
+/// The same with an exception's message. It needs no memory.
+void warn(std::string_view what, const std::exception_ptr& exception) noexcept;
 
 }  // namespace shoal

@@ -6,9 +6,9 @@ target_link_libraries(shoal_runtime_harness PUBLIC shoal_test_main)
 # The label "queue" marks what also runs under ThreadSanitizer.
 shoal_add_test(runtime
   SOURCES
-    allocator_test.cpp concurrency_test.cpp device_test.cpp exit_test.cpp failure_test.cpp
-    memory_test.cpp observer_test.cpp operation_test.cpp ordering_test.cpp plan_test.cpp
-    queue_test.cpp transfer_test.cpp
+    allocator_test.cpp backlog_test.cpp concurrency_test.cpp device_test.cpp exit_test.cpp
+    failure_test.cpp memory_test.cpp observer_test.cpp operation_test.cpp ordering_test.cpp
+    plan_test.cpp queue_test.cpp transfer_test.cpp
   LIBRARIES shoal_runtime_harness
   LABELS queue)
 
@@ -35,6 +35,29 @@ if(SHOAL_HWLOC)
   target_link_libraries(openmp_binding PRIVATE shoal::shoal OpenMP::OpenMP_CXX)
   add_test(NAME openmp_binding COMMAND openmp_binding)
   set_tests_properties(openmp_binding PROPERTIES ENVIRONMENT OMP_PROC_BIND=true)
+endif()
+
+# It replaces operator new and caps the address space, and a sanitizer allows neither.
+if(NOT SHOAL_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  shoal_add_test(no_memory
+    SOURCES no_memory_test.cpp
+    LIBRARIES shoal_runtime_harness
+    DEVICES cpu sim)
+endif()
+
+# A program under AddressSanitizer, whether or not the library is.
+if(NOT SHOAL_SANITIZE MATCHES thread AND NOT CMAKE_CROSSCOMPILING)
+  include(CheckLinkerFlag)
+  set(CMAKE_REQUIRED_FLAGS -fsanitize=address)
+  check_linker_flag(CXX -fsanitize=address SHOAL_HAS_ASAN)
+  unset(CMAKE_REQUIRED_FLAGS)
+  if(SHOAL_HAS_ASAN)
+    add_executable(asan_user asan_user.cpp)
+    target_compile_options(asan_user PRIVATE -fsanitize=address)
+    target_link_options(asan_user PRIVATE -fsanitize=address)
+    target_link_libraries(asan_user PRIVATE shoal::shoal)
+    add_test(NAME asan_user COMMAND asan_user)
+  endif()
 endif()
 
 # ThreadSanitizer cannot start a thread in the child of a process that had threads.

@@ -2,6 +2,7 @@
 
 #include "runtime/harness.hpp"
 
+#include <cstdlib>
 #include <stdexcept>
 #include <thread>
 
@@ -227,6 +228,100 @@ TEST(FailureLog, IsSilentAboutAFailureThatWasThrown) {
     first.call(failing());
     second.wait(first.record());
     EXPECT_EQ(sync_failure(second), 1);
+  });
+}
+
+/// The ways in which queued work can throw. On sim a body's failure is the stream's.
+std::vector<std::function<void(Queue&)>> ways_to_fail() {
+  const auto fail = [] { throw std::runtime_error{"the cause"}; };
+  return {[=](Queue& queue) { queue.call(fail); },
+          [=](Queue& queue) { queue.run(on_any_device("fail", fail)); }};
+}
+
+TEST(FailureLog, HasOneLineForAFailureThatIsStillKeptAtExit) {
+  for (const auto& fail : ways_to_fail()) {
+    in_fresh_process(
+        [&] {
+          Queue queue;
+          Queue behind;
+          fail(queue);
+          behind.wait(queue.record());
+          queue.device().sync();
+          std::exit(EXIT_SUCCESS);
+        },
+        "^shoal: [^\n]*the cause[^\n]*\n$");
+  }
+}
+
+TEST(FailureLog, LeavesAStaticObjectTheTimeToSeeAFailure) {
+  in_fresh_process([] {
+    static struct Late {
+      ~Late() { sync_failure(queue); }
+      Queue queue;
+    } late;
+    late.queue.call(failing());
+    late.queue.device().sync();
+  });
+}
+
+TEST(FailureLog, HasOneLineHoweverFarAFailureWasPassedOn) {
+  for (const auto& fail : ways_to_fail()) {
+    in_fresh_process(
+        [&] {
+          Queue first;
+          Queue second;
+          fail(first);
+          second.wait(first.record());
+          second.fork(2);
+          second.revolve();
+          second.call([] {});
+          second.join();
+        },
+        "^shoal: [^\n]*the cause[^\n]*\n$");
+  }
+}
+
+TEST(FailureLog, IsSilentAboutAFailureThatWasThrownThroughAJoinAWaitOrAnEvent) {
+  in_fresh_process([] {
+    const auto throws_it = [](auto&& waited) {
+      return throws<std::runtime_error>([&] { waited.sync(); }, {"the cause"});
+    };
+    for (const auto& fail : ways_to_fail()) {
+      Queue joined;
+      joined.fork(2);
+      joined.revolve();
+      fail(joined);
+      joined.join();
+      EXPECT_TRUE(throws_it(joined));
+
+      Queue watched;
+      fail(watched);
+      EXPECT_TRUE(throws_it(watched.record()));
+
+      for (const Device& peer : peers()) {
+        for (const bool source_goes_first : {false, true}) {
+          auto source = std::make_unique<Queue>();
+          Queue waiter{peer};
+          fail(*source);
+          waiter.wait(source->record());
+          if (source_goes_first) {
+            source.reset();
+          }
+          EXPECT_TRUE(throws_it(waiter));
+        }
+      }
+    }
+  });
+}
+
+TEST(FailureLog, IsSilentAboutTheLossOfADeviceThatWasThrown) {
+  in_fresh_process([] {
+    setenv("SHOAL_SIM", "lose_device=1", 1);
+    Queue first{Device::open("sim")};
+    Queue second{first.device()};
+    const Buffer<double> x = filled(first, 1, 1);
+    const Buffer<double> y = filled(second, 1, 1);
+    EXPECT_TRUE(throws<DeviceError>([&] { first.sync(); }, {"lose_device"}));
   });
 }
 

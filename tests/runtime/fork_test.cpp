@@ -202,6 +202,31 @@ TEST_F(AfterFork, WorkInFlightIsEitherDoneOrReportedLost) {
   }
 }
 
+TEST_F(AfterFork, AskingAnEventDoesNotHideThatWorkWasLost) {
+  const Gate forked;
+  queue.run(on_any_device("pending", [forked] { EXPECT_TRUE(forked.wait()); }));
+  const Event event = queue.record();
+  for (const bool polls : {true, false}) {
+    in_child([&] {
+      EXPECT_TRUE(polls ? event.ready() : bool{throws<Error>([&] { event.sync(); }, {"fork"})});
+      EXPECT_TRUE(throws<Error>([&] { queue.sync(); }, {"fork"}));
+      expect_working(queue);
+    });
+  }
+  forked.open();
+  queue.sync();
+}
+
+TEST_F(AfterFork, AQueueThatHadFailedThrowsInTheChildUntilItWasSynced) {
+  queue.run(on_any_device("fail", failing(5)));
+  const Event event = queue.record();
+  EXPECT_TRUE(eventually([&] { return event.ready(); }));
+  in_child([&] { EXPECT_TRUE(throws<Error>([&] { queue.sync(); }, {"fork"})); });
+  EXPECT_EQ(planted_in([&] { queue.sync(); }), 5);
+  EXPECT_EQ(planted_in([&] { event.sync(); }), 5);
+  in_child([&] { expect_working(queue); });
+}
+
 TEST_F(AfterFork, TheChildOfAHostFunctionWorks) {
   queue.call([] { in_child(expect_a_new_queue_works); });
   queue.sync();

@@ -6,6 +6,8 @@
 
 #include <atomic>
 #include <chrono>
+#include <deque>
+#include <future>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -143,6 +145,52 @@ void listed_item(benchmark::State& state) {
   count_units(state, state.range());
 }
 BENCHMARK(listed_item)->Arg(500'000)->Arg(5'000'000)->UseRealTime();
+
+// None of the buffers can be handed out again, so each allocation finds all the others waiting.
+void waiting_buffer(benchmark::State& state) {
+  Queue queue{Device::host()};
+  for ([[maybe_unused]] auto _ : state) {
+    std::promise<void> released;
+    queue.call([all = released.get_future()] { all.wait(); });
+    for (Index i = 0; i < state.range(); ++i) {
+      const Buffer<char> buffer{queue, 256, MemoryKind::pinned};
+    }
+    released.set_value();
+    queue.sync();
+    queue.pool(MemoryKind::pinned).trim();
+  }
+  count_units(state, state.range());
+}
+BENCHMARK(waiting_buffer)->Arg(5'000)->Arg(50'000)->UseRealTime();
+
+void queue_with_pools(benchmark::State& state) {
+  const Device host = Device::host();
+  for ([[maybe_unused]] auto _ : state) {
+    std::deque<Queue> queues;
+    for (Index i = 0; i < state.range(); ++i) {
+      void* memory = queues.emplace_back(host, host.allocator()).allocate(256);
+      queues.front().deallocate(memory);
+    }
+  }
+  count_units(state, state.range());
+}
+BENCHMARK(queue_with_pools)->Arg(1'000)->Arg(10'000)->UseRealTime();
+
+// Each lane gets one call, on a temporary of its own.
+void busy_lane(benchmark::State& state) {
+  for ([[maybe_unused]] auto _ : state) {
+    Queue queue{Device::host()};
+    queue.fork(state.range());
+    for (Index i = 0; i < state.range(); ++i) {
+      Buffer<double> temporary{queue, 8};
+      queue.fill(temporary.data(), 8, 0);
+      queue.revolve();
+    }
+    queue.join();
+  }
+  count_units(state, state.range());
+}
+BENCHMARK(busy_lane)->Arg(2'000)->Arg(20'000)->UseRealTime();
 
 // Ten million calls of every sort on two queues. The first million warms the caches up.
 void memory_growth(benchmark::State& state) {

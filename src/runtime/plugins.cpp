@@ -11,6 +11,7 @@
 #include <dlfcn.h>
 
 #include <filesystem>
+#include <new>
 
 namespace shoal::backend {
 namespace {
@@ -30,6 +31,15 @@ const std::filesystem::path& own_folder() {
 }
 [[maybe_unused]] const auto& found_early = own_folder();
 
+// It has a final slash. libstdc++ 12's path::operator/ frees twice if an allocation fails.
+std::string plugin_folder() {
+  std::string folder = environment("SHOAL_PLUGIN_DIR").value_or(own_folder().string());
+  if (!folder.empty() && !folder.starts_with('/')) {
+    folder = std::filesystem::current_path().string() + '/' + folder;
+  }
+  return folder.empty() || folder.ends_with('/') ? folder : folder + '/';
+}
+
 const char* how_to_get(DeviceType type) {
   switch (type) {
     case DeviceType::cuda: return "build Shoal with the CUDA toolkit's nvcc on the PATH";
@@ -45,9 +55,7 @@ const char* how_to_get(DeviceType type) {
 // A plugin is never unloaded, not even one that fails: a vendor's threads may be running its code.
 std::unique_ptr<Backend> load_plugin(DeviceType type) {
   const std::string name = to_string(type);
-  const auto folder = environment("SHOAL_PLUGIN_DIR");
-  const std::string file =
-      (folder ? std::filesystem::absolute(*folder) : own_folder()) / ("libshoal-" + name + ".so");
+  const std::string file = plugin_folder() + "libshoal-" + name + ".so";
   if (std::error_code ignored; !std::filesystem::exists(file, ignored)) {
     throw Unavailable(formatted("its plugin, {}, is not there; {}", file, how_to_get(type)));
   }
@@ -72,6 +80,8 @@ std::unique_ptr<Backend> load_plugin(DeviceType type) {
   try {
     return plugin->make();
   } catch (const Unavailable&) {
+    throw;
+  } catch (const std::bad_alloc&) {  // or the device would be passed over for a slower one
     throw;
   } catch (const std::exception& error) {
     throw Unavailable(formatted("its plugin failed to start: {}", error.what()));

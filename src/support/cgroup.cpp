@@ -12,13 +12,11 @@
 namespace shoal::cgroup {
 namespace {
 
-using std::filesystem::path;
-
-// The folders whose limits bind this process. Inside a container the mount starts below the
-// group's full path, so folders that do not exist are expected.
-std::vector<path> groups(const path& root, std::string_view controller) {
-  std::vector<path> folders;
-  std::ifstream memberships(root / "proc/self/cgroup");
+// The folders whose limits bind this process, each with a final slash. Inside a container the mount
+// starts below the group's full path, so folders that do not exist are expected.
+std::vector<std::string> groups(const std::string& root, std::string_view controller) {
+  std::vector<std::string> folders;
+  std::ifstream memberships(root + "/proc/self/cgroup");
   for (std::string line; std::getline(memberships, line);) {
     // id:controllers:path, where v2 lists no controllers
     const std::size_t first = line.find(':');
@@ -31,17 +29,22 @@ std::vector<path> groups(const path& root, std::string_view controller) {
     if (!controllers.empty() && std::ranges::find(names, controller) == names.end()) {
       continue;
     }
-    path folder = root / "sys/fs/cgroup" / (controllers.empty() ? "" : controller);
+    std::string folder = root + "/sys/fs/cgroup/";
+    if (!controllers.empty()) {
+      folder.append(controller) += '/';
+    }
     folders.push_back(folder);
-    for (const path& part : path(line.substr(second + 1)).relative_path()) {
-      folders.push_back(folder /= part);
+    for (const std::string_view part : split(std::string_view(line).substr(second + 1), '/')) {
+      if (!part.empty()) {
+        folders.push_back(folder.append(part) += '/');
+      }
     }
   }
   return folders;
 }
 
 // The number in word `index` of a file; nothing for "max", or if there is no such file.
-std::optional<std::int64_t> number(const path& file, int index = 0) {
+std::optional<std::int64_t> number(const std::string& file, int index = 0) {
   std::ifstream in(file);
   std::string word;
   for (int i = 0; i <= index; ++i) {
@@ -54,14 +57,14 @@ std::optional<std::int64_t> number(const path& file, int index = 0) {
 
 }  // namespace
 
-std::optional<int> cpu_limit(const path& root) {
+std::optional<int> cpu_limit(const std::string& root) {
   std::optional<int> limit;
-  for (const path& folder : groups(root, "cpu")) {
-    auto quota = number(folder / "cpu.max", 0);
-    auto period = number(folder / "cpu.max", 1);
+  for (const std::string& folder : groups(root, "cpu")) {
+    auto quota = number(folder + "cpu.max", 0);
+    auto period = number(folder + "cpu.max", 1);
     if (!period) {
-      quota = number(folder / "cpu.cfs_quota_us");
-      period = number(folder / "cpu.cfs_period_us");
+      quota = number(folder + "cpu.cfs_quota_us");
+      period = number(folder + "cpu.cfs_period_us");
     }
     if (quota && period && *quota > 0 && *period > 0) {
       const std::int64_t cpus = (*quota - 1) / *period + 1;
@@ -71,18 +74,18 @@ std::optional<int> cpu_limit(const path& root) {
   return limit;
 }
 
-std::optional<Memory> memory(const path& root) {
+std::optional<Memory> memory(const std::string& root) {
   std::optional<Memory> tightest;
-  for (const path& folder : groups(root, "memory")) {
-    const bool v2 = number(folder / "memory.max").has_value();
-    const auto limit = number(folder / (v2 ? "memory.max" : "memory.limit_in_bytes"));
+  for (const std::string& folder : groups(root, "memory")) {
+    const bool v2 = number(folder + "memory.max").has_value();
+    const auto limit = number(folder + (v2 ? "memory.max" : "memory.limit_in_bytes"));
     if (!limit) {
       continue;
     }
     // The kernel drops inactive file pages before it fails an allocation.
-    const auto used = number(folder / (v2 ? "memory.current" : "memory.usage_in_bytes"));
+    const auto used = number(folder + (v2 ? "memory.current" : "memory.usage_in_bytes"));
     const auto droppable =
-        keyed_number(folder / "memory.stat", v2 ? "inactive_file" : "total_inactive_file");
+        keyed_number(folder + "memory.stat", v2 ? "inactive_file" : "total_inactive_file");
     Memory group{*limit, std::nullopt};
     if (used) {
       group.free = std::clamp<std::int64_t>(*limit - *used + std::min(*used, droppable.value_or(0)),

@@ -7,9 +7,9 @@
 
 namespace shoal {
 
-MemoryInfo host_memory(const std::filesystem::path& root) {
+MemoryInfo host_memory(const std::string& root) {
   const auto bytes = [&](std::string_view key) {
-    const auto kibibytes = keyed_number(root / "proc/meminfo", key);
+    const auto kibibytes = keyed_number(root + "/proc/meminfo", key);
     return kibibytes ? std::optional<Index>(*kibibytes * 1024) : std::nullopt;
   };
   MemoryInfo memory{bytes("MemAvailable:"), bytes("MemTotal:"), bytes("SwapFree:") > 0};

@@ -2,11 +2,11 @@
 
 #include <shoal/device_info.hpp>
 
-#include <filesystem>
+#include <string>
 
 namespace shoal {
 
 /// The host's memory within the process's cgroups, from the system's files under `root`.
-MemoryInfo host_memory(const std::filesystem::path& root);
+MemoryInfo host_memory(const std::string& root);
 
 }  // namespace shoal

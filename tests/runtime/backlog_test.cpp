@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 #include <tuple>
+#include <utility>
 
 namespace shoal::test {
 namespace {
@@ -104,20 +105,17 @@ TEST_F(Backlog, ComesBackInOrderAsTheLanesOfAForkGetOn) {
     events.push_back(queue.record());
     queue.revolve();
   }
-  const auto reserved_after = [&](int lane) {
+  // Each buffer was released after the work on its own lane and on all earlier ones.
+  for (const auto& [lane, kept] : {std::pair{1, 5}, {0, 3}, {4, 3}, {2, 2}, {3, 0}}) {
     holds[lane].release();
     events[lane].sync();
-    // An event completes a moment before its lane counts it.
-    std::ignore = Gate{}.opens_soon();
-    queue.pool().trim();
-    return queue.pool().stats().reserved / 256;
-  };
-  EXPECT_EQ(reserved_after(1), 5) << "every release came after the work on lane 0";
-  EXPECT_GE(reserved_after(0), 3);
-  EXPECT_TRUE(eventually([&] { return reserved_after(0) == 3; }));
-  EXPECT_EQ(reserved_after(4), 3);
-  EXPECT_GE(reserved_after(2), 2);
-  EXPECT_TRUE(eventually([&] { return reserved_after(3) == 0; }));
+    const Index expected = Index{kept} * 256;
+    EXPECT_TRUE(eventually([&] {
+      queue.pool().trim();
+      return queue.pool().stats().reserved <= expected;
+    }));
+    EXPECT_EQ(queue.pool().stats().reserved, expected) << "after lane " << lane;
+  }
 }
 
 TEST_F(Backlog, BehindOneSecondQueueHoldsUpNoOtherRelease) {

@@ -58,6 +58,13 @@ void ForkLog::turn(Index from, const std::shared_ptr<Lane>& to) {
   current_ = to;
 }
 
+// The entries stay, since what they stand for comes before all of the next fork.
+bool ForkLog::restart(const std::shared_ptr<Lane>& main_lane) noexcept {
+  const std::lock_guard lock(mutex_);
+  current_ = main_lane;
+  return sealed_ == 0;
+}
+
 bool ForkLog::place(Fence& fence, std::span<const std::shared_ptr<Lane>> exposed) noexcept {
   std::list<Fence::Point> marked;
   try {

@@ -65,6 +65,9 @@ class ForkLog {
   /// Called by the thread that uses the queue, as it leaves lane number `from`.
   void turn(Index from, const std::shared_ptr<Lane>& to);
 
+  /// Once its fork is joined, makes it ready for the next. Returns false if a fence relies on it.
+  [[nodiscard]] bool restart(const std::shared_ptr<Lane>& main_lane) noexcept;
+
   /// Sets the fence's point and entries. Returns false if one of `exposed` could not be marked.
   [[nodiscard]] bool place(Fence& fence, std::span<const std::shared_ptr<Lane>> exposed) noexcept;
   /// The oldest of the first `entries` that has not passed.

@@ -5,6 +5,7 @@
 #include "support/asan.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace shoal::runtime {
@@ -54,10 +55,25 @@ void IdleBlocks::Entry::remove(Map& map) noexcept {
 }
 
 void IdleBlocks::add(Block& block) noexcept {
+  if (recent_count_ == recent_.size()) {
+    line_up_recent();
+  }
+  recent_[recent_count_++] = &block;
+  if (block.leaving || poisons_) {
+    line_up_recent();
+  }
+}
+
+void IdleBlocks::line_up_recent() noexcept {
+  for (Block* block : std::span(recent_.data(), std::exchange(recent_count_, 0))) {
+    line_up(*block);
+  }
+}
+
+void IdleBlocks::line_up(Block& block) noexcept {
   Backlog& backlog = *block.backlog;
   const std::uintptr_t other = block.spans_queues ? block.other_queue : 0;
   block.in_line.file(lines_, {address_of(&backlog), other, ++serial_}, block);
-  backlog.latest = &block;
   backlog.bytes += block.bytes;
   ++backlog.blocks;
   waiting_bytes_ += block.bytes;
@@ -71,7 +87,6 @@ void IdleBlocks::end_wait(Block& block) noexcept {
   Backlog& backlog = *block.backlog;
   block.in_line.remove(lines_);
   block.by_size.remove(sizes_);
-  backlog.latest = backlog.latest == &block ? nullptr : backlog.latest;
   backlog.bytes -= block.bytes;
   --backlog.blocks;
   waiting_bytes_ -= block.bytes;
@@ -91,10 +106,14 @@ Block* IdleBlocks::smallest(std::uintptr_t owner, const Request& request) const 
 
 Block* IdleBlocks::take(const Request& request) noexcept {
   const Backlog& backlog = *request.place.backlog;
+  if (Block* block = take_recent(request)) {
+    return block;
+  }
+  line_up_recent();
   if (poisons_) {
     sweep(backlog);
   }
-  if (Block* block = backlog.blocks > 0 ? take_waiting(request) : nullptr) {
+  if (Block* block = request.in_order ? take_waiting(request) : nullptr) {
     end_wait(*block);
     return block;
   }
@@ -113,17 +132,24 @@ Block* IdleBlocks::take_free(const Request& request) noexcept {
   return block;
 }
 
-// A loop's temporary is the latest release, so the others are filed by size only when that fails.
+Block* IdleBlocks::take_recent(const Request& request) noexcept {
+  for (std::size_t i = recent_count_; i-- > 0;) {
+    Block* block = recent_[i];
+    if (fits(*block, request) && ((request.in_order && block->backlog == request.place.backlog &&
+                                   precedes(*block, request.place)) ||
+                                  is_over(*block))) {
+      for (--recent_count_; i < recent_count_; ++i) {
+        recent_[i] = recent_[i + 1];
+      }
+      return block;
+    }
+  }
+  return nullptr;
+}
+
+// The blocks of a fork are filed by size only once it is joined.
 Block* IdleBlocks::take_waiting(const Request& request) noexcept {
   Backlog& backlog = *request.place.backlog;
-  if (Block* latest = backlog.latest;
-      latest != nullptr && fits(*latest, request) &&
-      ((request.in_order && precedes(*latest, request.place)) || is_over(*latest))) {
-    return latest;
-  }
-  if (!request.in_order) {
-    return nullptr;
-  }
   const std::uintptr_t owner = address_of(&backlog);
   for (auto next = lines_.upper_bound({owner, 0, backlog.filed});
        next != lines_.end() && next->first < Key{owner, 1} &&
@@ -167,6 +193,7 @@ void IdleBlocks::drop_free(bool users_too) noexcept {
 }
 
 void IdleBlocks::evict() noexcept {
+  line_up_recent();
   drop_free(true);
   for (const auto& [key, block] : lines_) {
     mark_leaving(*block);
@@ -198,12 +225,14 @@ void IdleBlocks::sweep_line_of(const Block& block) noexcept {
 }
 
 void IdleBlocks::sweep() noexcept {
+  line_up_recent();
   for (Key cursor; const Block* head = next_head(cursor);) {
     sweep_line_of(*head);
   }
 }
 
 void IdleBlocks::sweep(const Backlog& backlog) noexcept {
+  line_up_recent();
   for (Key cursor{address_of(&backlog)}; const Block* head = next_head(cursor);) {
     if (head->backlog.get() != &backlog) {
       return;

@@ -4,13 +4,13 @@
 
 #include <shoal/index.hpp>
 
+#include <array>
 #include <atomic>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <optional>
 
 namespace shoal::runtime {
 
@@ -25,7 +25,6 @@ struct Backlog {
   Index allowed_bytes = 0;
   Index allowed_blocks = 0;
 
-  Block* latest = nullptr;
   std::uint64_t filed = 0;  ///< The last release that can be found by its size.
 };
 
@@ -39,7 +38,8 @@ struct QueuePlace {
 ///
 /// A released block *waits* in a line with the others of its queue, whose fences pass in order, so
 /// only the head of a line is ever asked. After that it is *free*, or *gone* if it is not to be
-/// cached.
+/// cached. The last few releases are kept aside until something needs the lines, since a loop
+/// usually takes its temporaries straight back.
 class IdleBlocks {
  public:
   struct Key {
@@ -104,6 +104,9 @@ class IdleBlocks {
   [[nodiscard]] bool spans_queues() const noexcept { return spanning_ > 0; }
 
  private:
+  void line_up(Block& block) noexcept;
+  void line_up_recent() noexcept;
+  Block* take_recent(const Request& request) noexcept;
   Block* take_waiting(const Request& request) noexcept;
   Block* take_free(const Request& request) noexcept;
   Block* smallest(std::uintptr_t owner, const Request& request) const noexcept;
@@ -114,6 +117,8 @@ class IdleBlocks {
   void mark_leaving(Block& block) noexcept;
 
   const bool poisons_;
+  std::array<Block*, 8> recent_{};  // the latest last
+  std::size_t recent_count_ = 0;
   Map lines_;  // by backlog, second queue and release
   Map sizes_;  // by who may take it, then by size, the latest release first
   std::uint64_t serial_ = 0;

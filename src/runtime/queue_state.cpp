@@ -66,6 +66,7 @@ void QueueState::restart_after_fork() {
   abandon(std::exchange(fork_mutex_, std::move(mutex)));
   abandon(std::move(fork_point_));
   abandon(std::exchange(fork_log_, std::move(log)));
+  abandon(std::move(spare_log_));
   lanes_ = std::move(fresh);
   main_lane_ = lanes_.front();
   exposed_lanes_.clear();
@@ -284,7 +285,7 @@ void QueueState::join() {
 
 void QueueState::open_fork(Index lanes) {
   if (!runs_inline() && lanes > 1) {
-    auto log = std::make_shared<ForkLog>(main_lane_);
+    auto log = spare_log_ ? std::move(spare_log_) : std::make_shared<ForkLog>(main_lane_);
     fork_point_ = signal(0);
     const std::lock_guard lock(*fork_mutex_);
     fork_log_ = std::move(log);
@@ -322,7 +323,9 @@ void QueueState::close_fork() {
   open_fork_.store(0);
   if (fork_log_) {
     const std::lock_guard lock(*fork_mutex_);
-    fork_log_.reset();
+    if (auto log = std::move(fork_log_); log->restart(main_lane_)) {
+      spare_log_ = std::move(log);
+    }
   }
 }
 

@@ -160,7 +160,8 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   std::unique_ptr<std::mutex> fork_mutex_ = std::make_unique<std::mutex>();
   std::shared_ptr<ForkLog> fork_log_;  // while calls go to more than one lane
   std::vector<std::shared_ptr<Lane>> exposed_lanes_;
-  Index lanes_in_fork_ = 0;  // reached so far
+  std::shared_ptr<ForkLog> spare_log_;  // the last fork's, if no fence used it
+  Index lanes_in_fork_ = 0;             // reached so far
   std::shared_ptr<EventState> fork_point_;
   std::uint64_t forks_ = 0;
   std::atomic<std::uint64_t> open_fork_{0};

@@ -122,7 +122,7 @@ void Stream::expose() {
 
 // A graph would replay a copy from the ring, which holds other descriptors by then, and use memory
 // that the pools have handed out again. An event in it would never be reached.
-void Stream::refuse_capture(const char* call) {
+void Stream::admit(const char* call) {
   if (!exposed_) {
     return;
   }
@@ -143,13 +143,13 @@ void Stream::refuse_capture(const char* call) {
 }
 
 void Stream::run_body(detail::FunctionRef<> body) {
-  refuse_capture("run");
+  admit("run");
   body();
 }
 
 void Stream::launch(std::shared_ptr<const backend::Work> work,
                     std::shared_ptr<backend::Permit> permit) {
-  refuse_capture(work->operation.name);
+  admit(work->operation.name);
   push_range(work->operation.name);
   const ScopeExit end_range([] { pop_range(); });
   KernelStream::launch(std::move(work), std::move(permit));
@@ -157,7 +157,7 @@ void Stream::launch(std::shared_ptr<const backend::Work> work,
 
 std::shared_ptr<backend::Marker> Stream::mark(backend::Timing timing) {
   const OnCard on_card(device_);
-  refuse_capture("record");
+  admit("record");
   auto marker = std::make_shared<Marker>(device_, life_, timing);
   device_.check_wait(
       marker->ask([&](cudaEvent_t event) { return cudaEventRecord(event, stream_); }),
@@ -169,7 +169,7 @@ bool Stream::wait(const std::shared_ptr<backend::Marker>& marker) {
   auto* const own = dynamic_cast<Marker*>(marker.get());
   if (own != nullptr) {
     const OnCard on_card(device_);
-    refuse_capture("wait");
+    admit("wait");
     device_.check_wait(
         own->ask([&](cudaEvent_t event) { return cudaStreamWaitEvent(stream_, event, 0); }),
         "waiting for an event");
@@ -230,7 +230,7 @@ void Stream::start(const gpu::Launch& launch) {
 void Stream::wait_until_empty() {
   const RelaxedCapture relaxed;
   may_be_running_ = true;
-  refuse_capture("sync");
+  admit("sync");
   const cudaError_t status = cudaStreamSynchronize(stream_);
   may_be_running_ = status != cudaSuccess && !device_.is_final(status);
   device_.check_wait(status, "sync");

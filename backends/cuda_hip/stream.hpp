@@ -39,6 +39,8 @@ class Stream final : public gpu::KernelStream {
   void* native(detail::Handle which) override;
   void run_body(detail::FunctionRef<> body) override;
   void expose() override;
+  /// Throws `InvalidArgument` while the user captures the stream into a graph.
+  void admit(const char* call) override;
   void prefetch(const void* memory, Index bytes, bool to_host) override;
   void close() noexcept override;
 
@@ -48,8 +50,6 @@ class Stream final : public gpu::KernelStream {
 
  private:
   void* handle(HandleCache& cache, Library library, void*& slot);
-  /// Throws `InvalidArgument` while the user captures the stream into a graph.
-  void refuse_capture(const char* call);
 
   Device& device_;
   cudaStream_t stream_;

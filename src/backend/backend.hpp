@@ -13,6 +13,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -77,6 +78,8 @@ class Stream : public Interface {
   virtual void run_body(detail::FunctionRef<> body) { body(); }
   /// From now on the user may put work on the stream at any time.
   virtual void expose() {}
+  /// Throws if the user has put an exposed stream into a state in which it takes no call.
+  virtual void admit(const char* /*call*/) {}
   /// Moves managed memory to the device or to the host, if that is a thing that it can do.
   virtual void prefetch(const void* /*memory*/, Index /*bytes*/, bool /*to_host*/) {}
   /// Its queue is gone, and it is empty. It may be kept long after, but only to be marked.
@@ -98,6 +101,16 @@ class Device : public Interface {
 
   /// Aligned to 256 bytes; null if there is not enough.
   [[nodiscard]] virtual void* allocate(Index bytes, MemoryKind kind) = 0;
+  /// The same for the backend's own needs, to which the pools' caches give way. The caller holds
+  /// no lock.
+  [[nodiscard]] void* allocate_own(Index bytes, MemoryKind kind) {
+    void* memory = allocate(bytes, kind);
+    if (memory == nullptr && trim_pools) {
+      trim_pools();
+      memory = allocate(bytes, kind);
+    }
+    return memory;
+  }
   /// No queued work uses the memory any more.
   virtual void deallocate(void* memory, Index bytes, MemoryKind kind) noexcept = 0;
   /// The address under which a pool hands out cached memory again. Work that is already queued
@@ -127,6 +140,10 @@ class Device : public Interface {
   [[nodiscard]] const std::string* fault() const noexcept {
     return fault_.load(std::memory_order_acquire);
   }
+
+  // These two are the runtime's to set.
+  std::function<void()> trim_pools;
+  std::atomic<bool> loss_seen{false};  ///< Whether the user has been told that it is lost.
 
  private:
   std::atomic<const std::string*> fault_{nullptr};

@@ -17,7 +17,7 @@ bool Lane::execute(Replay& replay, Role role) {
         return false;
       }
     } catch (...) {
-      note_failure();
+      keep_failure();
     }
     const auto* fused = std::get_if<Program::Fused>(step);
     walk_.advance(fused != nullptr ? fused->steps + 1 : 1);
@@ -84,7 +84,7 @@ bool Lane::join_branches(Role role) {
         return false;
       }
     } catch (...) {
-      note_failure();
+      keep_failure();
     }
   }
   branches_.clear();

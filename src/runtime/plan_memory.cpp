@@ -31,16 +31,22 @@ const PlanMemory::Neighbourhood& PlanMemory::look_up(const void* address) {
     return last_;
   }
   Neighbourhood found{{0, UINTPTR_MAX}, {}};
+  bool unasked_pools = false;
   for (DeviceState* device : Registry::instance().open_devices()) {
-    for (const auto& pool : device->pools()) {
-      MemoryPool::Holding holding = pool->holding(address);
+    device->any_pool_at(address, [&](MemoryPool& pool) {
+      MemoryPool::Holding holding = pool.holding(address);
       found.range = {std::max(found.range.begin, holding.begin),
                      std::min(found.range.end, holding.end)};
       found.released |= holding.is_block && !holding.life;
       if (holding.life) {
         found.holdings.push_back(std::move(holding));
       }
-    }
+      return false;
+    });
+    unasked_pools |= !device->own_pools().empty();
+  }
+  if (unasked_pools && found.holdings.empty()) {  // those may have blocks in the gap
+    found.range = {};
   }
   return last_ = std::move(found);
 }

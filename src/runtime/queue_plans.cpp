@@ -94,18 +94,19 @@ void QueueState::run(const std::shared_ptr<const PlanState>& plan) {
   if (draft_ != nullptr) {
     draft_->run(plan);
   } else if (runs_inline() || Witness::needed()) {
-    begin_call();
+    begin_call("run");
     try {
       unroll(*plan->program);
     } catch (...) {
       if (plan->forks && cursor_.lanes > 0) {
-        close_fork();
+        close_plans_fork();
       }
       throw;
     }
   } else {
-    submit_command(Replay{plan->program,
-                          plan->branches > 0 ? branch_lanes(plan->branches) : nullptr, nullptr});
+    submit_command(
+        "run", Replay{plan->program, plan->branches > 0 ? branch_lanes(plan->branches) : nullptr,
+                      nullptr});
   }
 }
 
@@ -146,6 +147,7 @@ void QueueState::unroll(const Program& program) {
                                    },
                                    [](const Program::Nested&) {}},
                *step);
+    lanes_[cursor_.current]->hold_back_commands();
   }
 }
 

@@ -36,21 +36,12 @@ TEST_F(Capture, OfAQueuesOwnStreamIsRefusedAndLeftUnspoiled) {
     const auto items = strided(column(x.data(), 1), 1, 2);
     const Plan plan = captured->plan([&] { scal(*captured, 5, items); });
     cudaStream_t native = stream_of(captured->native<VendorContext>());
-    const std::vector<Action> calls{[&] { scal(*captured, Doubles{2, 3}, items); },
-                                    [&] { captured->run(plan); },
-                                    [&] { captured->record().sync(); }, [] {}};
+    const std::vector<Action> calls{
+        [&] { scal(*captured, Doubles{2, 3}, items); }, [&] { captured->run(plan); },
+        [&] { std::ignore = captured->record(); }, [&] { captured->sync(); }};
     for (const Action& call : calls) {
-      {
-        const GlobalCapture capture{native};
-        EXPECT_TRUE(refused(
-            [&] {
-              call();
-              captured->sync();
-            },
-            {"being captured"}));
-      }
-      // A refusal that only the event reported is still the queue's failure.
-      std::ignore = refused([&] { captured->sync(); });
+      const GlobalCapture capture{native};
+      EXPECT_TRUE(refused(call, {"being captured"}));
     }
     EXPECT_EQ(download(*captured, x), (Doubles{1, 1}));
   }

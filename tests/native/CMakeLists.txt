@@ -2,7 +2,8 @@
 get_property(parts GLOBAL PROPERTY SHOAL_PARTS)
 list(REMOVE_ITEM parts shoal_plugins)
 
-add_executable(test_native double.cpp native_test.cpp ../runtime/harness.cpp ../support/main.cpp)
+add_executable(test_native backlog_test.cpp double.cpp native_test.cpp ../runtime/harness.cpp
+  ../support/main.cpp)
 target_include_directories(test_native PRIVATE ..)
 set_source_files_properties(double.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(test_native PRIVATE -O0)

@@ -13,8 +13,8 @@ std::shared_ptr<const Chunk> ChunkCache::take(Index bytes) {
     idle_bytes_ -= chunk.bytes;
   }
   if (chunk.host == nullptr) {
-    chunk.host = static_cast<char*>(device_.allocate(chunk.bytes, MemoryKind::pinned));
-    chunk.device = static_cast<char*>(device_.allocate(chunk.bytes, MemoryKind::device));
+    chunk.host = static_cast<char*>(device_.allocate_own(chunk.bytes, MemoryKind::pinned));
+    chunk.device = static_cast<char*>(device_.allocate_own(chunk.bytes, MemoryKind::device));
   }
   if (chunk.host == nullptr || chunk.device == nullptr) {
     free(chunk);

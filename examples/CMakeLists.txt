@@ -3,6 +3,7 @@ if(NOT SHOAL_BUILD_EXAMPLES)
 endif()
 
 find_package(fmt REQUIRED)
+find_package(Iconv REQUIRED)
 
 add_executable(first_program first_program.cpp)
 target_link_libraries(first_program PRIVATE shoal::shoal)
@@ -16,7 +17,7 @@ add_library(shoal_matrix_market STATIC
   matrix_market/matrix_market.cpp
   matrix_market/numbers.cpp)
 target_include_directories(shoal_matrix_market PUBLIC matrix_market)
-target_link_libraries(shoal_matrix_market PRIVATE fmt::fmt-header-only)
+target_link_libraries(shoal_matrix_market PRIVATE fmt::fmt-header-only Iconv::Iconv)
 
 add_library(shoal_block_solver STATIC
   block_solve/blocking.cpp

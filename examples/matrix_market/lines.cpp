@@ -1,10 +1,13 @@
 #include "lines.hpp"
 
 #include <fmt/format.h>
+#include <iconv.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstddef>
+#include <system_error>
 #include <utility>
 
 #include "matrix_market.hpp"
@@ -25,80 +28,76 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 4> lookalike
     {"\x1A", ""},           // the end-of-file mark of DOS
 }};
 
-void replace_lookalikes(std::string& text) {
-  for (const auto& [lookalike, plain] : lookalikes) {
-    for (auto at = text.find(lookalike); at != std::string::npos; at = text.find(lookalike, at)) {
-      text.replace(at, lookalike.size(), plain);
-    }
+std::string without_lookalikes(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    const auto* const found = std::ranges::find_if(
+        lookalikes, [&](const auto& lookalike) { return text.starts_with(lookalike.first); });
+    plain += found != lookalikes.end() ? found->second : text.substr(0, 1);
+    text.remove_prefix(found != lookalikes.end() ? found->first.size() : 1);
   }
-}
-
-/// Surrogates come out as if they were characters, which is harmless: only ASCII has a meaning.
-void append_utf8(std::string& text, int code) {
-  if (code >= 0x800) {
-    text += static_cast<char>(0xE0 | code >> 12);
-    text += static_cast<char>(0x80 | (code >> 6 & 0x3F));
-  } else {
-    text += static_cast<char>(0xC0 | code >> 6);
-  }
-  text += static_cast<char>(0x80 | (code & 0x3F));
+  return plain;
 }
 
 }  // namespace
 
 Lines::Lines(std::istream& input, std::string name) : input_(&input), name_(std::move(name)) {
-  detect_encoding();
-}
-
-void Lines::detect_encoding() {
   // None of these bytes can start a text in UTF-8, so taking them from the input loses nothing.
-  const int first = input_->peek();
-  if (first != 0xFF && first != 0xFE && first != 0x1F) {
+  if (const int first = input.peek(); first != 0xFF && first != 0xFE && first != 0x1F) {
     return;
   }
-  const int second = input_->ignore().get();
-  if (first == 0xFF && second == 0xFE) {
-    encoding_ = Encoding::utf16_little;
-  } else if (first == 0xFE && second == 0xFF) {
-    encoding_ = Encoding::utf16_big;
-  } else if (first == 0x1F && second == 0x8B) {
-    fail(1, "this is gzip data, not text: unpack it first");
-  } else {
-    fail(1, "this is binary data, not text");
+  std::string mark(2, '\0');
+  input.read(mark.data(), 2);
+  if (mark != "\xFF\xFE" && mark != "\xFE\xFF") {
+    fail(1, mark == "\x1F\x8B" ? "this is gzip data, not text: unpack it first"
+                               : "this is binary data, not text");
   }
+  convert_from_utf16(std::move(mark));
 }
 
-int Lines::next_character() {
-  const int first = input_->get();
-  if (encoding_ == Encoding::bytes || first == end_of_input) {
-    return first;
+void Lines::convert_from_utf16(std::string bytes) {
+  for (std::array<char, 4096> part{}; input_->read(part.data(), part.size()).gcount() > 0;) {
+    bytes.append(part.data(), input_->gcount());
   }
-  const int second = input_->get();
-  if (second == end_of_input) {
-    fail(number_ + 1, "the file ends in the middle of a UTF-16 character");
+  if (input_->bad()) {
+    fail(1, "the file cannot be read");
   }
-  return encoding_ == Encoding::utf16_little ? second << 8 | first : first << 8 | second;
+  std::string text(bytes.size() / 2 * 3, '\0');  // two bytes become three at most
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    fail(1, "iconv cannot convert UTF-16: " + std::generic_category().message(errno));
+  }
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  text.resize(text.size() - room);
+  converted_.str(unread > 0 ? text + '?' : text);
+  input_ = &converted_;
+  if (unread > 0) {
+    while (next()) {  // to the line of the "?", which stands for that character
+    }
+    fail("a UTF-16 character is damaged or cut short");
+  }
 }
 
 bool Lines::next() {
   text_.clear();
   words_.clear();
-  int code = next_character();
+  int code = input_->get();
   if (after_carriage_return_ && code == '\n') {
-    code = next_character();
+    code = input_->get();
   }
-  for (; code != end_of_input && code != '\n' && code != '\r'; code = next_character()) {
+  for (; code != end_of_input && code != '\n' && code != '\r'; code = input_->get()) {
     if (code == 0) {
       fail(number_ + 1, "a NUL byte: this is an archive or other binary data, not text");
     }
     if (text_.size() >= longest_line) {
       fail(number_ + 1, fmt::format("the line is longer than {} characters", longest_line));
     }
-    if (code < 0x80 || encoding_ == Encoding::bytes) {
-      text_ += static_cast<char>(code);
-    } else {
-      append_utf8(text_, code);
-    }
+    text_ += static_cast<char>(code);
   }
   if (input_->bad()) {
     fail(number_ + 1, "the file cannot be read");
@@ -108,7 +107,7 @@ bool Lines::next() {
   }
   after_carriage_return_ = code == '\r';
   ++number_;
-  replace_lookalikes(text_);
+  text_ = without_lookalikes(text_);
   words_ = split(std::string_view{text_}.substr(0, text_.find_first_of("%#")));
   return true;
 }

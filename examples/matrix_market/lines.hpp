@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <istream>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@ namespace matrix_market {
 class Lines {
  public:
   Lines(std::istream& input, std::string name);
+  Lines(const Lines&) = delete;
+  Lines& operator=(const Lines&) = delete;
 
   /// Moves to the next line. False at the end of the input.
   bool next();
@@ -29,14 +32,12 @@ class Lines {
   [[noreturn]] void fail(std::int64_t line, std::string_view cause) const;
 
  private:
-  enum class Encoding { bytes, utf16_little, utf16_big };
-
-  void detect_encoding();
-  int next_character();
+  /// Reads the rest of the input, and goes on with its text in UTF-8.
+  void convert_from_utf16(std::string bytes);
 
   std::istream* input_;
   std::string name_;
-  Encoding encoding_ = Encoding::bytes;
+  std::istringstream converted_;
   bool after_carriage_return_ = false;
   std::int64_t number_ = 0;
   std::string text_;

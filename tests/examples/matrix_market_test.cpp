@@ -88,6 +88,19 @@ TEST(Reader, TakesByteOrderMarksAndUtf16) {
   expect_sample(as_utf16(text, true));
 }
 
+TEST(Reader, TakesUtf16OfAnyLengthAndFromAnyPlane) {
+  const std::u16string text = u"\uFEFF% \U0001F41F" + std::u16string(10'000, u'\u884C') + u"\n" +
+                              std::u16string{symmetric.begin(), symmetric.end()} +
+                              u"2 2 3\n1 1 4\n2 1 \u22121.5\n2 2 250";
+  expect_sample(as_utf16(text, false));
+  expect_sample(as_utf16(text, true));
+}
+
+// Removing the marks one at a time would move half a terabyte for this line.
+TEST(Reader, TakesALongLineOfEndOfFileMarks) {
+  expect_sample(sample + std::string(1'000'000, '\x1A'));
+}
+
 TEST(Reader, SkipsBlankLinesAndCommentsAnywhere) {
   expect_sample("\n% exported\n" + replaced(sample, "\n", "\n\n \t\n  % 9 9 9\n"));
   expect_sample(replaced(sample, "\n", " % 7\n# Latin-1: \xE9\n"));
@@ -215,6 +228,13 @@ TEST(Faults, WhatIsNotTextIsNamedAndNeverEchoedRaw) {
   expect_fault("\xFF\xFE%", 1, "UTF-16");
   expect_fault(general + std::string(2'000'000, '1'), 2, "longer than");
   expect_fault(general + "1 1 1\n1 1 \x1b[2J\n", 3, "\"\\x1b[2J\"");
+}
+
+TEST(Faults, DamagedUtf16IsNamedWithItsLine) {
+  const std::u16string start = u"\uFEFF%\r\n%\r";
+  expect_fault(as_utf16(start + char16_t{0xD83D} + u"\n%\n", false), 3, "UTF-16");
+  expect_fault(as_utf16(start + u"1", true) + '\0', 3, "UTF-16");
+  expect_fault(as_utf16(u"\uFEFF\U0001F41F", true), 1, R"("\xf0\x9f\x90\x9f")");
 }
 
 TEST(Faults, AMissingFileOrAFolderIsNamed) {

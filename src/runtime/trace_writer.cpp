@@ -3,17 +3,25 @@
 #include "runtime/diagnostics.hpp"
 #include "support/fork.hpp"
 #include "support/format.hpp"
+#include "support/platform.hpp"
 #include "support/text.hpp"
 
 #include <shoal/error.hpp>
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <nlohmann/json.hpp>
 
 #include <array>
 #include <cerrno>
-#include <cstdio>
+#include <filesystem>
 #include <map>
+#include <optional>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 namespace shoal::runtime {
@@ -24,16 +32,44 @@ using Clock = std::chrono::steady_clock;
 
 std::string system_error() { return std::generic_category().message(errno); }
 
+class Descriptor {
+ public:
+  explicit Descriptor(const std::string& path)
+      : number_(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666)) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number_ >= 0) {
+      close(number_);
+    }
+  }
+
+  /// Negative if the file could not be opened.
+  [[nodiscard]] int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
 // Each event is written over the closing brackets, with new ones behind it. So the file is whole
 // at every moment, however the process ends.
 class JsonFile {
  public:
-  explicit JsonFile(const std::string& path) : file_(std::fopen(path.c_str(), "we")) {
-    if (!file_ || std::setvbuf(file_.get(), nullptr, _IONBF, 0) != 0 ||
-        !write(R"({"displayTimeUnit":"ns","traceEvents":[)")) {
+  // A program that this one starts inherits SHOAL_TRACE, and so do the ranks of an MPI job. Whoever
+  // finds the file taken writes beside it.
+  explicit JsonFile(std::string path) {
+    if (!claim(path)) {
+      std::filesystem::path beside = path;
+      path = beside.replace_filename(formatted(
+          "{}-{}{}", beside.stem().string(), platform::process_id(), beside.extension().string()));
+      claim(path);
+    }
+    const auto fault =
+        file_->number() < 0 ? system_error() : append(R"({"displayTimeUnit":"ns","traceEvents":[)");
+    if (fault) {
       throw InvalidArgument(
           formatted("SHOAL_TRACE is \"{}\", but must name an ordinary file that can be written: {}",
-                    path, system_error()));
+                    path, *fault));
     }
   }
 
@@ -42,25 +78,55 @@ class JsonFile {
       return;
     }
     const std::string text = event.dump(-1, ' ', false, Json::error_handler_t::replace);
-    if (!write((std::exchange(empty_, false) ? "\n" : ",\n") + text)) {
-      warn("SHOAL_TRACE: the trace ends here", system_error());
+    if (const auto fault = append((std::exchange(empty_, false) ? "\n" : ",\n") + text)) {
+      warn("SHOAL_TRACE: the trace ends here", *fault);
       file_.reset();
     }
   }
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const noexcept { std::fclose(file); }
-  };
+  static constexpr std::string_view ending = "\n]}\n";
 
-  bool write(std::string text) {
-    constexpr std::string_view ending = "\n]}\n";
-    text += ending;
-    return std::fwrite(text.data(), 1, text.size(), file_.get()) == text.size() &&
-           std::fseek(file_.get(), -std::ssize(ending), SEEK_CUR) == 0;
+  // False if another process is writing it. A file system without locks cannot tell.
+  bool claim(const std::string& path) {
+    const int file = file_.emplace(path).number();
+    if (struct stat status{}; file < 0 || fstat(file, &status) != 0 || !S_ISREG(status.st_mode)) {
+      return true;
+    }
+    if (flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      return false;
+    }
+    cut_at(0);
+    return true;
   }
 
-  std::unique_ptr<std::FILE, Close> file_;
+  // It gives the cause of a failure, after which the file is as it was.
+  std::optional<std::string> append(std::string text) {
+    // A write that starts beyond the limit would end the process with SIGXFSZ.
+    if (rlimit limit{};
+        getrlimit(RLIMIT_FSIZE, &limit) == 0 && static_cast<rlim_t>(end_) >= limit.rlim_cur) {
+      return std::generic_category().message(EFBIG);
+    }
+    text += ending;
+    const ssize_t written = pwrite(file_->number(), text.data(), text.size(), end_);
+    if (written == std::ssize(text)) {
+      end_ += written - std::ssize(ending);
+      return std::nullopt;
+    }
+    std::string fault =
+        written < 0 ? system_error() : "the disk is full, or the file is at its size limit";
+    // The brackets go back where they were, which takes no new room.
+    if (end_ > 0) {
+      cut_at(end_ + std::ssize(ending));
+      std::ignore = pwrite(file_->number(), ending.data(), ending.size(), end_);
+    }
+    return fault;
+  }
+
+  void cut_at(off_t size) { std::ignore = ftruncate(file_->number(), size); }
+
+  std::optional<Descriptor> file_;
+  off_t end_ = 0;  // where the closing brackets start
   bool empty_ = true;
 };
 
@@ -114,7 +180,7 @@ class TraceWriter final : public Observer {
     return std::chrono::duration<double, std::micro>(time).count();
   }
 
-  // A forked child shares the file's position with its parent.
+  // A forked child would write over its parent's events.
   [[nodiscard]] bool is_own_process() const { return generation_ == process_generation(); }
 
   void count(const AllocationRecord& memory, Index change) {

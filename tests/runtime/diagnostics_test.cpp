@@ -2,12 +2,14 @@
 
 #include "runtime/harness.hpp"
 
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <nlohmann/json.hpp>
 
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <map>
 #include <set>
@@ -20,10 +22,15 @@ using Json = nlohmann::json;
 /// Sets SHOAL_TRACE for the process.
 class TraceFile {
  public:
-  TraceFile() { setenv("SHOAL_TRACE", (testing::TempDir() + "shoal-%p.json").c_str(), 1); }
+  explicit TraceFile(const std::string& suffix = "")
+      : path_(testing::TempDir() + "shoal-" + std::to_string(getpid()) + suffix + ".json") {
+    setenv("SHOAL_TRACE", (testing::TempDir() + "shoal-%p.json").c_str(), 1);
+  }
   TraceFile(const TraceFile&) = delete;
   TraceFile& operator=(const TraceFile&) = delete;
   ~TraceFile() { std::remove(path_.c_str()); }
+
+  [[nodiscard]] const std::string& path() const { return path_; }
 
   /// Those of one phase. It throws unless the file is valid JSON.
   [[nodiscard]] std::vector<Json> events(const char* phase) const {
@@ -48,7 +55,7 @@ class TraceFile {
   }
 
  private:
-  std::string path_ = testing::TempDir() + "shoal-" + std::to_string(getpid()) + ".json";
+  std::string path_;
 };
 
 TEST(Traces, HaveATrackForEachLaneAndASliceForEachOperation) {
@@ -135,6 +142,62 @@ TEST(Traces, AreNotWrittenByAForkedChild) {
     waitpid(child, nullptr, 0);
     EXPECT_EQ(file.events("X").size(), 1U);
   });
+}
+
+// The next test also starts this one as a program of its own.
+TEST(Traces, DoNotChangeWhatRuns) {
+  Queue queue{Device::host(), Mode::immediate};
+  int calls = 0;
+  for (int i = 0; i < 3; ++i) {
+    queue.call([&] { ++calls; });
+  }
+  EXPECT_EQ(calls, 3);
+}
+
+TEST(Traces, OfAProgramThatInheritsTheVariableGoToAFileOfTheirOwn) {
+  in_fresh_process([] {
+    const TraceFile file;
+    setenv("SHOAL_TRACE", file.path().c_str(), 1);
+    Queue queue{Device::host(), Mode::immediate};
+    queue.call([] {});
+    const pid_t child = fork_process();
+    if (child == 0) {
+      execl("/proc/self/exe", "child", "--gtest_filter=Traces.DoNotChangeWhatRuns", nullptr);
+      _exit(1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+    queue.call([] {});
+    EXPECT_EQ(file.events("X").size(), 2U);
+    const TraceFile beside{"-" + std::to_string(child)};
+    EXPECT_EQ(beside.events("X").size(), 3U);
+  });
+}
+
+// A full disk cuts a write short in the same way. The limits fall before, in and behind the closing
+// brackets, and in later events.
+TEST(Traces, StayValidWhenTheFileCannotGrow) {
+  for (const int room : {-10, -4, -2, 0, 1, 50, 1000}) {
+    in_fresh_process(
+        [=] {
+          const TraceFile file;
+          Queue queue{Device::host(), Mode::immediate};
+          for (int i = 0; i < 10; ++i) {  // the limit also holds for the captured stderr
+            queue.call([] {});
+          }
+          rlimit old{};
+          getrlimit(RLIMIT_FSIZE, &old);
+          const rlimit limit{std::filesystem::file_size(file.path()) + room, old.rlim_max};
+          setrlimit(RLIMIT_FSIZE, &limit);
+          for (int i = 0; i < 20; ++i) {
+            queue.call([] {});
+          }
+          setrlimit(RLIMIT_FSIZE, &old);
+          EXPECT_EQ(file.events("X").size() > 10, room == 1000);
+        },
+        "the trace ends here");
+  }
 }
 
 TEST(Traces, ThatCannotBeWrittenAreAnError) {

@@ -1,9 +1,11 @@
-"""What PyTorch and CuPy need beyond DLPack."""
+"""What other libraries' arrays need beyond DLPack and the buffer protocol."""
 
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
+
+import numpy as np
 
 Allocator = Callable[[tuple[int, ...], str], object]
 
@@ -24,14 +26,21 @@ def _on_its_device(x: Any) -> AbstractContextManager[object]:
     return scope
 
 
+def hides_elements(x: Any) -> bool:
+    """Whether its `mask` is one of NumPy's kind, and covers anything."""
+    return isinstance(x.mask, np.ndarray | np.bool_) and bool(x.mask.any())
+
+
 def capsule(x: Any, stream: int | None, writes: bool) -> object:
     """Its DLPack capsule. Both libraries order `stream` behind their current device's work."""
+    torch = _library_of(x, "torch", "Tensor")
+    # With an alias in the capsule, the references to a tensor tell whether the program holds it.
+    shared = x.detach() if torch and not x.requires_grad else x
     with _on_its_device(x):
         try:
-            result = x.__dlpack__(stream=stream, max_version=(1, 0), copy=False)
+            result = shared.__dlpack__(stream=stream, max_version=(1, 0), copy=False)
         except TypeError:  # a producer from before DLPack 1.0
-            result = x.__dlpack__(stream=stream)
-    torch = _library_of(x, "torch", "Tensor")
+            result = shared.__dlpack__(stream=stream)
     if torch and writes and not x.is_inference():
         torch.autograd.graph.increment_version(x)  # a backward pass that saved it then fails
     return result

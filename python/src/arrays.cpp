@@ -1,7 +1,7 @@
 // shoal.Array, and the functions that make and copy arrays.
 
 #include "bindings.hpp"
-#include "job.hpp"
+#include "call.hpp"
 #include "overlap.hpp"
 #include "slicing.hpp"
 
@@ -15,6 +15,10 @@ namespace shoal::python {
 namespace {
 
 using Pair = std::pair<int, int>;
+
+Subject any_array(std::string_view routine, std::string_view argument) {
+  return {routine, argument, -1, Holds::either};
+}
 
 void place_as_asked(Job& job, nb::handle device) {
   if (job.is_placed() && device.is_none()) {
@@ -34,15 +38,14 @@ Tensor make_array(std::string_view routine, const Shape& shape, std::string_view
   const auto* const known =
       std::ranges::find_if(dtypes, [&](const DTypeTraits& each) { return each.name == dtype; });
   if (known == dtypes.end()) {
-    refuse_dtype({routine, "the array"}, dtype);
+    refuse_dtype(any_array(routine, "the array"), dtype);
   }
   Job job{routine, on};
   place_as_asked(job, device);
   Tensor array = job.allocate(known->dtype, shape);
   if (routine == "zeros") {
-    job.add([data = array.data, bytes = count_of(shape) * known->size](Queue& queue) {
-      queue.fill(data, bytes, std::byte{});
-    });
+    job.add([data = array.data, bytes = count_of(shape) * known->size,
+             where = job.where()](Queue& queue) { queue.fill(data, bytes, std::byte{}, where); });
   }
   job.run();
   return array;
@@ -51,7 +54,7 @@ Tensor make_array(std::string_view routine, const Shape& shape, std::string_view
 Tensor to_device(nb::handle x, nb::handle device, nb::handle on) {
   Job job{"to_device", on};
   place_as_asked(job, device);
-  const Tensor from = job.take_anywhere(x, {job.routine(), "x"}, false);
+  const Tensor from = job.take_anywhere(x, any_array(job.routine(), "x"), false);
   Tensor to = job.allocate(from.dtype, from.shape);
   job.copy(from, to);
   job.run();
@@ -60,8 +63,8 @@ Tensor to_device(nb::handle x, nb::handle device, nb::handle on) {
 
 void copy_into(nb::handle x, nb::handle out, nb::handle on) {
   Job job{"copy", on};
-  const Subject target{job.routine(), "out"};
-  Tensor from = job.take_anywhere(x, {job.routine(), "x"}, false);
+  const Subject target = any_array(job.routine(), "out");
+  Tensor from = job.take_anywhere(x, any_array(job.routine(), "x"), false);
   const Tensor to = job.take_anywhere(out, target, true);
   if (from.dtype != to.dtype) {
     target.refuse(PyExc_TypeError, fmt::format("is {}, but x is {}; Shoal converts nothing",
@@ -72,26 +75,34 @@ void copy_into(nb::handle x, nb::handle out, nb::handle on) {
                   fmt::format("has the shape {}, to which that of x, {}, does not broadcast",
                               shape_text(to.shape), shape_text(from.shape)));
   }
+  refuse_collision(target, {&to, 1});
   if (may_overlap(Stack::of(from), Stack::of(to))) {
     const Tensor aside = job.allocate(from.dtype, from.shape);
     job.copy(from, aside);
     from = aside;
   }
   job.copy(from.broadcast(to.shape), to);
-  job.run();
+  job.finish();
 }
 
 // Waiting for the producer's stream makes the array good on any queue.
 Tensor share_array(nb::handle x) {
   Job job{"from_dlpack", nb::none()};
-  Tensor array = job.take(x, {job.routine(), "x"}, false);
+  const Subject subject = any_array(job.routine(), "x");
+  Tensor array = job.take(x, subject, false);
+  if (staging_of(array) != nullptr) {
+    subject.refuse(PyExc_ValueError,
+                   "is not aligned, or has a stride that is no whole number of elements, so an "
+                   "Array cannot share it; shoal.to_device copies it");
+  }
   job.run();
   return array;
 }
 
 Tensor finished_copy(const Tensor& array, DeviceId device) {
-  Tensor copy = allocate(SharedQueue::borrow(device)->queue(), array.dtype, array.shape);
   Job job{"copy", nb::none()};
+  Tensor copy = allocate(SharedQueue::borrow(device)->queue(), array.dtype, array.shape,
+                         MemoryKind::device, job.where());
   job.place(array.device);
   job.use(array, false);
   job.copy(array, copy);
@@ -112,18 +123,32 @@ nb::object export_dlpack(const Tensor& array, std::optional<std::int64_t> stream
                                .c_str());
   }
   const DeviceId device = moves ? DeviceId::cpu() : array.device;
-  const bool ordered = stream != -1;
-  const auto consumer = ordered ? consumer_stream(device, stream) : std::nullopt;
   const bool versioned = max_version && max_version->first >= 1;
+  // A finished copy is good in any stream. PyTorch passes the source's even when it asks for the
+  // host.
   if (moves || copy == true) {
     return to_capsule(finished_copy(array, device), versioned, true);
   }
-  if (ordered) {
+  if (stream != -1) {
+    const auto consumer = consumer_stream(device, stream);
     // The consumer may write as well as read.
     await_calls_on(*array.storage, true,
                    consumer ? std::optional(StreamId{device, *consumer}) : std::nullopt);
   }
   return to_capsule(array, versioned, false);
+}
+
+// NumPy first asks for an array's buffer. It drops any error from that, even a KeyboardInterrupt,
+// and calls __array__ instead, which must then raise it and not wait again.
+struct DroppedInterrupt {
+  const Tensor* array = nullptr;
+  std::uint32_t line = 0;
+  nb::object error;
+};
+
+DroppedInterrupt& dropped_interrupt() {
+  static auto* const interrupt = new DroppedInterrupt;
+  return *interrupt;
 }
 
 nb::object host_view(const Tensor& array) {
@@ -132,6 +157,11 @@ nb::object host_view(const Tensor& array) {
         fmt::format("the array is on {}; numpy() copies it to the host", to_string(array.device))
             .c_str());
   }
+  if (const DroppedInterrupt last = std::exchange(dropped_interrupt(), {});
+      last.array == &array && last.line == calling_line().line()) {
+    PyErr_SetObject(last.error.type().ptr(), last.error.ptr());
+    throw nb::python_error();
+  }
   await_calls_on(*array.storage, true);
   return to_numpy(array);
 }
@@ -139,6 +169,17 @@ nb::object host_view(const Tensor& array) {
 // The buffer is that of a NumPy view, which keeps the memory alive.
 int get_buffer(PyObject* self, Py_buffer* view, int flags) noexcept {
   view->obj = nullptr;
+  dropped_interrupt() = {};
+  if (Tensor* own = nullptr; nb::try_cast(nb::handle(self), own, false) && is_host(own->device)) {
+    try {
+      const auto calls = conflicts(*own->storage, true);
+      await({calls.begin(), calls.end()});
+    } catch (nb::python_error& error) {
+      dropped_interrupt() = {own, calling_line().line(), nb::borrow(error.value())};
+      error.restore();
+      return -1;
+    }
+  }
   PyObject* const array = PyObject_CallMethod(self, "__array__", nullptr);
   const int status = array != nullptr ? PyObject_GetBuffer(array, view, flags) : -1;
   Py_XDECREF(array);
@@ -155,14 +196,6 @@ Tensor matrix_transpose(Tensor array) {
   return array;
 }
 
-nb::tuple byte_strides(const Tensor& array) {
-  Shape strides = array.strides;
-  for (Index& stride : strides) {
-    stride *= traits(array.dtype).size;
-  }
-  return to_tuple(strides);
-}
-
 Index length_of(const Tensor& array) {
   if (array.shape.empty()) {
     throw nb::type_error("an array of no dimension has no length");
@@ -170,9 +203,26 @@ Index length_of(const Tensor& array) {
   return array.shape[0];
 }
 
-// Python's own answers would be about the object, and pass for answers about its elements.
-bool refuse_truth(const Tensor& /*array*/) {
-  throw nb::type_error("a shoal.Array has no comparison and no truth value; use those of numpy()");
+nb::object only_element(const Tensor& array, const char* what) {
+  if (count_of(array.shape) != 1) {
+    throw nb::type_error(
+        fmt::format("an array of the shape {} has no {}, since it has not exactly one element",
+                    shape_text(array.shape), what)
+            .c_str());
+  }
+  return to_numpy(finished_copy(array, DeviceId::cpu())).attr("item")();
+}
+
+// Without these, Python's float() and int() would read the array's buffer as text.
+auto conversion_to(PyTypeObject& type, const char* what) {
+  return [convert = nb::handle(&type), what](const Tensor& array) {
+    return convert(only_element(array, what));
+  };
+}
+
+// Python's own answer would be about the object, and pass for one about its elements.
+bool refuse_comparison(const Tensor& /*array*/, nb::handle /*other*/) {
+  throw nb::type_error("a shoal.Array has no comparison; use that of numpy()");
 }
 
 nb::object numpy_module() { return nb::module_::import_("numpy"); }
@@ -189,7 +239,9 @@ void bind_arrays(nb::module_& module) {
       .def_prop_ro(
           "shape", [](const Tensor& array) { return to_tuple(array.shape); },
           "The size of each axis.")
-      .def_prop_ro("strides", byte_strides, "The step along each axis, in bytes.")
+      .def_prop_ro(
+          "strides", [](const Tensor& array) { return to_tuple(ByteView::of(array).strides); },
+          "The step along each axis, in bytes.")
       .def_prop_ro(
           "ndim", [](const Tensor& array) { return array.shape.size(); }, "The number of axes.")
       .def_prop_ro(
@@ -211,10 +263,14 @@ void bind_arrays(nb::module_& module) {
           "Waits for the calls that write it, and gives a copy on the host.")
       .def("__getitem__", slice, nb::arg("key").none())
       .def("__len__", length_of)
-      .def("__bool__", refuse_truth)
       .def(
-          "__eq__", [](const Tensor& array, nb::handle) { return refuse_truth(array); },
-          nb::arg().none())
+          "item", [](const Tensor& array) { return only_element(array, "single value"); },
+          "Waits as numpy() does, and gives its only element as a Python number.")
+      .def("__bool__", conversion_to(PyBool_Type, "truth value"))
+      .def("__int__", conversion_to(PyLong_Type, "single value"))
+      .def("__float__", conversion_to(PyFloat_Type, "single value"))
+      .def("__complex__", conversion_to(PyComplex_Type, "single value"))
+      .def("__eq__", refuse_comparison, nb::arg().none())
       .def(
           "__array__",
           [](const Tensor& array, nb::handle dtype, nb::handle copy) {

@@ -55,11 +55,14 @@ nb::object product(std::string_view routine, nb::handle a_in, nb::handle b_in, n
                  op_a == Op::none && op_b == Op::none
                      ? "the first needs a column for each row of the second"
                      : "the first needs a column for each row of the second (both after trans)"));
-  call.job().add([=, left = applied(op_a, call.apart(a)).broadcast(c.batch),
+  if (c.is_empty()) {
+    return call.finish();
+  }
+  call.job().add([=, where = call.where(), left = applied(op_a, call.apart(a)).broadcast(c.batch),
                   right = applied(op_b, call.apart(b)).broadcast(c.batch)](Queue& queue) {
     with_output(c, [&]<class T>(T, const auto& output) {
       gemm(queue, narrowed<T>(alpha), Typed<T>{left}.input(), Typed<T>{right}.input(),
-           narrowed<T>(beta), output);
+           narrowed<T>(beta), output, where);
     });
   });
   return call.finish();
@@ -77,13 +80,16 @@ nb::object symmetric_product(std::string_view routine, nb::handle a_in, nb::hand
   const Number alpha = call.scalar("alpha", alpha_in);
   const Number beta = beta_of(call, beta_in, out);
   const Stack c = call.result(out, beside_square(call, a, b, side));
-  call.job().add([=, hermitian = routine == "hemm", square = call.apart(a).broadcast(c.batch),
+  if (c.is_empty()) {
+    return call.finish();
+  }
+  call.job().add([=, where = call.where(), hermitian = routine == "hemm",
+                  square = call.apart(a).broadcast(c.batch),
                   other = call.apart(b).broadcast(c.batch)](Queue& queue) {
     with_output(c, [&]<class T, class Output>(T, const Output& output) {
       (hermitian ? hemm<Output> : symm<Output>)(queue, side, uplo, narrowed<T>(alpha),
                                                 Typed<T>{square}.input(), Typed<T>{other}.input(),
-                                                narrowed<T>(beta), output,
-                                                SourceLocation::current());
+                                                narrowed<T>(beta), output, where);
     });
   });
   return call.finish();
@@ -114,26 +120,31 @@ nb::object rank_update(std::string_view routine, nb::handle a_in, nb::handle b_i
                : std::nullopt;
   };
   const Stack c = call.result(out, call.match(a, b, rule, "they must be of one size"));
+  if (c.is_empty()) {
+    return call.finish();
+  }
   if (out.is_none()) {
     call.job().zero_beyond(c, uplo);
   }
   const Stack first = applied(op, call.apart(a)).broadcast(c.batch);
-  call.job().add(
-      [=, second = two ? applied(op, call.apart(b)).broadcast(c.batch) : Stack{}](Queue& queue) {
-        with_output(c, [&]<class T>(T, const auto& output) {
-          const Typed<T> x{first};
-          if (two) {
-            const Typed<T> y{second};
-            hermitian
-                ? her2k(queue, uplo, narrowed<T>(alpha), x.input(), y.input(), beta.real(), output)
-                : syr2k(queue, uplo, narrowed<T>(alpha), x.input(), y.input(), narrowed<T>(beta),
-                        output);
-          } else {
-            hermitian ? herk(queue, uplo, alpha.real(), x.input(), beta.real(), output)
-                      : syrk(queue, uplo, narrowed<T>(alpha), x.input(), narrowed<T>(beta), output);
-          }
-        });
-      });
+  call.job().add([=, where = call.where(),
+                  second =
+                      two ? applied(op, call.apart(b)).broadcast(c.batch) : Stack{}](Queue& queue) {
+    with_output(c, [&]<class T>(T, const auto& output) {
+      const Typed<T> x{first};
+      if (two) {
+        const Typed<T> y{second};
+        hermitian ? her2k(queue, uplo, narrowed<T>(alpha), x.input(), y.input(), beta.real(),
+                          output, where)
+                  : syr2k(queue, uplo, narrowed<T>(alpha), x.input(), y.input(), narrowed<T>(beta),
+                          output, where);
+      } else {
+        hermitian
+            ? herk(queue, uplo, alpha.real(), x.input(), beta.real(), output, where)
+            : syrk(queue, uplo, narrowed<T>(alpha), x.input(), narrowed<T>(beta), output, where);
+      }
+    });
+  });
   return call.finish();
 }
 
@@ -151,21 +162,26 @@ nb::object triangular(std::string_view routine, nb::handle a_in, nb::handle b_in
   const Stack b = call.input("b", b_in, side == Side::left ? Vector::column : Vector::row);
   const Number alpha = call.scalar("alpha", alpha_in);
   const Stack x = call.result(out, beside_square(call, a, b, side));
-  const bool checks = routine == "solve_triangular" && diag == Diag::non_unit;
+  const bool checks = routine == "solve_triangular" && diag == Diag::non_unit && !a.is_empty();
+  if (x.is_empty() && !checks) {
+    return call.finish();
+  }
   const Stack diagonals = checks ? checked_diagonals(call, a) : Stack{};
   for (const Piece& piece : pieces_of(call.job(), a, out.is_none() && a.batch == x.batch)) {
     if (checks) {
       call.job().copy(piece.of(a).diagonals(), piece.of(diagonals));
       call.settle();
     }
+    if (x.is_empty()) {
+      continue;
+    }
     const Stack part = piece.of(x);
     const Stack triangle = applied(op, call.apart(piece.of(a))).broadcast(part.batch);
     call.assign(piece.of(b.broadcast(x.batch)), part);
-    call.job().add([=, solves = routine != "trmm"](Queue& queue) {
+    call.job().add([=, where = call.where(), solves = routine != "trmm"](Queue& queue) {
       with_output(part, [&]<class T, class Output>(T, const Output& output) {
         (solves ? trsm<Output> : trmm<Output>)(queue, side, uplo, diag, narrowed<T>(alpha),
-                                               Typed<T>{triangle}.input(), output,
-                                               SourceLocation::current());
+                                               Typed<T>{triangle}.input(), output, where);
       });
     });
   }

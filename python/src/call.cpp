@@ -1,9 +1,11 @@
 #include "call.hpp"
 
+#include "collisions.hpp"
 #include "overlap.hpp"
 
 #include <fmt/ranges.h>
-#include <nanobind/stl/complex.h>
+
+#include <algorithm>
 
 namespace shoal::python {
 namespace {
@@ -17,6 +19,19 @@ std::string size_text(const Stack& stack, Index i) {
   return fmt::format("{}{} {} {}x{}", stack.name, stack.listed ? fmt::format("[{}]", i) : "",
                      stack.listed || stack.batch.empty() ? "is" : "has matrices of", size.rows,
                      size.cols);
+}
+
+bool is_list_of_rows(const Stack& stack) {
+  return stack.listed && !stack.items.empty() &&
+         std::ranges::all_of(stack.items, [&](const Item& item) {
+           return item.has_rows != item.has_cols && item.rows == stack.items[0].rows &&
+                  item.cols == stack.items[0].cols;
+         });
+}
+
+Size as_one_matrix(const Stack& rows) {
+  const Index length = rows.items[0].rows * rows.items[0].cols;
+  return rows.flipped ? Size{length, rows.count()} : Size{rows.count(), length};
 }
 
 }  // namespace
@@ -45,13 +60,20 @@ Tensor Call::take(nb::handle object, const Subject& subject, bool writes) {
   return tensor;
 }
 
+Call::Arrays& Call::taken_as(std::string_view argument) {
+  if (taken_.empty() || taken_.back().first != argument) {
+    taken_.emplace_back(argument, Arrays{});
+  }
+  return taken_.back().second;
+}
+
 Stack Call::input(std::string_view name, nb::handle object, Vector vector) {
   const bool listed = is_list(object);
   const nb::tuple arrays = arrays_in(object);
   Stack stack{name, dtype(), true, {static_cast<Index>(arrays.size())}, {}, {}};
   for (const nb::handle array : arrays) {
     const Subject where = subject(name, listed ? std::ssize(stack.items) : -1);
-    const Tensor tensor = take(array, where, false);
+    const Tensor& tensor = taken_as(name).emplace_back(take(array, where, false));
     const std::size_t axes = tensor.shape.size();
     if (axes < (vector == Vector::refused ? 2 : 1) || (listed && axes > 2)) {
       where.refuse(PyExc_ValueError, fmt::format("has the shape {}, but must be {}a matrix{}",
@@ -71,21 +93,39 @@ Stack Call::input(std::string_view name, nb::handle object, Vector vector) {
   return stack;
 }
 
-Tensor Call::integers(const Subject& subject, nb::handle object, bool writes) {
+Tensor Call::integers(Subject subject, nb::handle object, bool writes) {
+  subject.holds = Holds::integers;
   Tensor tensor = job_.take(object, subject, writes);
   if (tensor.dtype != DType::int32) {
     subject.refuse(PyExc_TypeError,
                    fmt::format("is {}, but must be int32", traits(tensor.dtype).name));
   }
-  return tensor;
+  if (!writes) {
+    return taken_as(subject.argument).emplace_back(std::move(tensor));
+  }
+  refuse_collision(subject, {&tensor, 1});
+  for (const auto& [argument, arrays] : taken_) {
+    if (collides(tensor, arrays)) {
+      subject.refuse(PyExc_ValueError, fmt::format("lies within the memory of {}", argument));
+    }
+  }
+  if (tensor.is_contiguous()) {
+    return tensor;
+  }
+  return last_copies_.emplace_back(job_.allocate(DType::int32, tensor.shape), tensor).first;
 }
 
 std::complex<double> Call::scalar(std::string_view name, nb::handle object, bool real) const {
-  std::complex<double> value;
-  if (!nb::try_cast(object, value)) {
+  const Py_complex parts = PyComplex_AsCComplex(object.ptr());
+  if (PyErr_Occurred() != nullptr) {
+    if (const nb::python_error error; !error.matches(PyExc_Exception)) {
+      throw nb::python_error(error);
+    }
     subject(name).refuse(PyExc_TypeError, fmt::format("is of type {}, but must be one number",
                                                       nb::inst_name(object).c_str()));
   }
+  refuse_masked(object, subject(name));
+  const std::complex<double> value(parts.real, parts.imag);
   if (value.imag() != 0 && (real || (first_ && !is_complex(dtype())))) {
     subject(name).refuse(PyExc_TypeError, real ? "must be real"
                                                : fmt::format("is complex, but the arrays are {}",
@@ -102,8 +142,35 @@ void Call::require_square(const Stack& stack) const {
   }
 }
 
+// NumPy reads a list of vectors of one length as the rows of a matrix. Beside a single matrix, the
+// list is refused whatever its length, so that a program does not work only for some lengths.
+void Call::refuse_rows(const Stack& list, const Stack& other,
+                       const std::function<bool()>& fit_as_matrices) const {
+  if (!is_list_of_rows(list) || (other.listed && !is_list_of_rows(other))) {
+    return;
+  }
+  if ((other.listed || !other.batch.empty()) && !fit_as_matrices()) {
+    return;
+  }
+  subject(list.name).refuse(
+      PyExc_ValueError,
+      fmt::format(
+          "is a list of vectors of one length, which could be the rows of one matrix or a "
+          "batch of vectors; pass numpy.stack({0}) for the matrix, or [v[{1}] for v in {0}] "
+          "for the batch",
+          list.name, list.items[0].has_rows != list.flipped ? ":, None" : "None, :"));
+}
+
 Layout Call::match(const Stack& a, const Stack& b, const Rule& rule,
                    std::string_view demand) const {
+  const auto whole = [](const Stack& stack) {
+    return stack.listed ? as_one_matrix(stack) : Size{stack.items[0]};
+  };
+  if (a.listed || b.listed) {
+    const auto fit = [&] { return rule(whole(a), whole(b)).has_value(); };
+    refuse_rows(b, a, fit);
+    refuse_rows(a, b, fit);
+  }
   const std::optional<Shape> batch = common_shape(a.batch, b.batch);
   if (!batch || (a.listed && a.batch != *batch) || (b.listed && b.batch != *batch)) {
     const auto text = [](const Stack& stack) {
@@ -207,13 +274,10 @@ Stack Call::result(nb::handle out, const Layout& layout) {
   if (out.is_none()) {
     return stack_of("out", make_result(layout), layout);
   }
-  out_ = stack_of("out", take_out(out, layout), layout);
-  if (const auto items = layout.listed ? find_collision(*out_) : std::nullopt) {
-    subject("out", items->first)
-        .refuse(PyExc_ValueError, items->first == items->second
-                                      ? "overlaps itself"
-                                      : fmt::format("overlaps out[{}]", items->second));
-  }
+  Arrays arrays = take_out(out, layout);
+  refuse_collision(subject("out"), arrays, layout.listed);
+  out_ = stack_of("out", arrays, layout);
+  taken_as("out") = std::move(arrays);
   result_ = nb::borrow(out);
   return *out_;
 }
@@ -250,8 +314,21 @@ void Call::assign(const Stack& input, const Stack& target) {
 }
 
 nb::object Call::finish() {
-  job_.run();
+  for (const auto& [from, to] : last_copies_) {
+    job_.copy(from, to);
+  }
+  job_.finish();
   return result_;
+}
+
+void refuse_collision(Subject subject, std::span<const Tensor> arrays, bool listed) {
+  if (const auto items = find_collision(arrays)) {
+    const auto [first, second] = *items;
+    subject.item = listed ? first : -1;
+    subject.refuse(PyExc_ValueError,
+                   first == second ? "overlaps itself"
+                                   : fmt::format("overlaps {}[{}]", subject.argument, second));
+  }
 }
 
 int choose(const Subject& subject, nb::handle word, std::initializer_list<const char*> values) {

@@ -3,6 +3,7 @@
 #include "job.hpp"
 
 #include <complex>
+#include <span>
 
 namespace shoal::python {
 
@@ -23,14 +24,15 @@ class Call {
   Call(std::string_view routine, nb::handle queue) : job_(routine, queue) {}
 
   [[nodiscard]] Job& job() { return job_; }
+  [[nodiscard]] SourceLocation where() const { return job_.where(); }
   [[nodiscard]] Subject subject(std::string_view name, Index item = -1) const {
     return {job_.routine(), name, item};
   }
 
   /// An array or a list of them. The result will be of the last one's kind.
   Stack input(std::string_view name, nb::handle object, Vector vector = Vector::refused);
-  /// An `int32` array.
-  Tensor integers(const Subject& subject, nb::handle object, bool writes);
+  /// An `int32` array. One that the call writes is taken last, and comes back contiguous.
+  Tensor integers(Subject subject, nb::handle object, bool writes);
   /// After the inputs. `real` refuses an imaginary part even beside complex arrays.
   [[nodiscard]] std::complex<double> scalar(std::string_view name, nb::handle object,
                                             bool real = false) const;
@@ -69,9 +71,13 @@ class Call {
   using Arrays = std::vector<Tensor>;
 
   Tensor take(nb::handle object, const Subject& subject, bool writes);
+  void refuse_rows(const Stack& list, const Stack& other,
+                   const std::function<bool()>& fit_as_matrices) const;
   Arrays take_out(nb::handle out, const Layout& layout);
   Arrays make_result(const Layout& layout);
   Arrays allocate(const Layout& layout, MemoryKind kind);
+  /// Where to note the arrays of an argument.
+  Arrays& taken_as(std::string_view argument);
   [[nodiscard]] nb::object foreign_allocator() const;
   [[nodiscard]] nb::object present(const Tensor& tensor) const;
   [[nodiscard]] Stack stack_of(std::string_view name, const Arrays& arrays,
@@ -81,9 +87,14 @@ class Call {
   Job job_;
   std::optional<std::pair<Subject, DType>> first_;
   nb::object model_ = nb::none();
+  std::vector<std::pair<std::string_view, Arrays>> taken_;  // the user's arrays, by argument
+  std::vector<std::pair<Tensor, Tensor>> last_copies_;
   std::optional<Stack> out_;
   nb::object result_;
 };
+
+/// Raises `ValueError` if one of the arrays overlaps itself or another.
+void refuse_collision(Subject subject, std::span<const Tensor> arrays, bool listed = false);
 
 /// The position of a word among an option's values.
 int choose(const Subject& subject, nb::handle word, std::initializer_list<const char*> values);

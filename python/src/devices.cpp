@@ -1,6 +1,7 @@
 #include "bindings.hpp"
 #include "errors.hpp"
 #include "gil.hpp"
+#include "shared_queue.hpp"
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -98,10 +99,12 @@ void bind_devices(nb::module_& module) {
       .def(
           "trim",
           [](const Device& device) {
+            SharedQueue::close_abandoned();
+            const Unlocked unlocked;
             device.pool().trim();
             device.pool(MemoryKind::pinned).trim();
           },
-          WithoutGil(), "Gives back the memory that Shoal keeps for later results.")
+          "Gives back the memory that Shoal keeps for later results.")
       .def(
           "__eq__", [](const Device& self, const Device& other) { return self == other; },
           nb::is_operator())

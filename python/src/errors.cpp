@@ -1,5 +1,7 @@
 #include "errors.hpp"
 
+#include "pending.hpp"
+
 #include <fmt/ranges.h>
 
 namespace shoal::python {
@@ -7,6 +9,7 @@ namespace {
 
 // A message may quote a name or a variable that is not UTF-8.
 nb::object python_error(const char* type, const std::exception& error) {
+  PassedFailure::note_raised(error.what());
   const nb::object message = nb::bytes(error.what()).attr("decode")("utf-8", "replace");
   return nb::module_::import_("shoal._errors").attr(type)(message);
 }
@@ -58,10 +61,13 @@ void Subject::refuse(PyObject* type, const std::string& complaint, nb::python_er
 }
 
 void refuse_dtype(const Subject& subject, std::string_view dtype) {
-  subject.refuse(PyExc_TypeError,
-                 fmt::format("has the dtype {}, but Shoal computes in float32, float64, complex64 "
-                             "and complex128, and converts nothing",
-                             dtype));
+  const char* const demand =
+      subject.holds == Holds::integers ? "must be int32; Shoal converts nothing"
+      : subject.holds == Holds::numbers
+          ? "Shoal computes in float32, float64, complex64 and complex128, and converts nothing"
+          : "Shoal's arrays hold float32, float64, complex64, complex128 or int32, and nothing is "
+            "converted";
+  subject.refuse(PyExc_TypeError, fmt::format("has the dtype {}, but {}", dtype, demand));
 }
 
 std::string shape_text(const Shape& shape) {

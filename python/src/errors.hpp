@@ -11,11 +11,15 @@
 
 namespace shoal::python {
 
+/// The dtypes that an argument may have.
+enum class Holds { numbers, integers, either };
+
 /// An argument, or one item of a list, as an error names it: "gemm: a[3]".
 struct Subject {
   std::string_view routine;
   std::string_view argument;
   Index item = -1;
+  Holds holds = Holds::numbers;
 
   [[nodiscard]] std::string name() const;
   /// Raises Python's `type`, with a sentence about it.

@@ -1,6 +1,9 @@
 #include "interchange.hpp"
 
+#include "staging.hpp"
+
 #include <bit>
+#include <cstdlib>
 
 namespace shoal::python {
 namespace {
@@ -21,6 +24,12 @@ std::optional<DType> find_dtype(nb::dlpack::dtype described) {
   return std::nullopt;
 }
 
+struct Imported {
+  Tensor tensor;
+  Shape odd_strides;  ///< In bytes, if one is no whole number of elements; the tensor's are then
+                      ///< void.
+};
+
 struct PythonBuffer {
   PythonBuffer() = default;
   PythonBuffer(const PythonBuffer&) = delete;
@@ -31,7 +40,7 @@ struct PythonBuffer {
 };
 
 std::optional<DType> buffer_dtype(std::string_view format, Index size) {
-  constexpr std::string_view native = std::endian::native == std::endian::little ? "@=<" : "@=>!";
+  constexpr std::string_view native = std::endian::native == std::endian::little ? "@^=<" : "@^=>!";
   format.remove_prefix(std::min(format.find_first_not_of(native), format.size()));
   const Code code = format == "f" || format == "d"     ? Code::Float
                     : format == "Zf" || format == "Zd" ? Code::Complex
@@ -40,7 +49,7 @@ std::optional<DType> buffer_dtype(std::string_view format, Index size) {
   return find_dtype({static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size), 1});
 }
 
-std::optional<Tensor> from_buffer(nb::handle object, const Subject& subject) {
+std::optional<Imported> from_buffer(nb::handle object, const Subject& subject) {
   const auto storage = std::make_shared<StorageIn<PythonBuffer>>();
   Py_buffer& view = storage->owner.view;
   if (PyObject_GetBuffer(object.ptr(), &view, PyBUF_RECORDS_RO) != 0) {
@@ -54,21 +63,14 @@ std::optional<Tensor> from_buffer(nb::handle object, const Subject& subject) {
   }
   Shape shape(view.shape, view.shape + view.ndim);
   Shape strides = contiguous_strides(shape);
+  bool odd = false;
   for (int axis = 0; view.strides != nullptr && axis < view.ndim; ++axis) {
-    if (shape[axis] > 1 && view.strides[axis] % view.itemsize != 0) {
-      subject.refuse(PyExc_ValueError,
-                     fmt::format("has a stride of {} bytes, which is no whole number of elements",
-                                 view.strides[axis]));
-    }
+    odd |= shape[axis] > 1 && view.strides[axis] % view.itemsize != 0;
     strides[axis] = view.strides[axis] / view.itemsize;
   }
-  return Tensor{static_cast<std::byte*>(view.buf),
-                *dtype,
-                std::move(shape),
-                std::move(strides),
-                DeviceId::cpu(),
-                view.readonly == 0,
-                storage};
+  return Imported{{static_cast<std::byte*>(view.buf), *dtype, std::move(shape), std::move(strides),
+                   DeviceId::cpu(), view.readonly == 0, storage},
+                  odd ? Shape(view.strides, view.strides + view.ndim) : Shape{}};
 }
 
 // Runs the producer's code. An interrupt passes as it is.
@@ -160,30 +162,72 @@ Tensor from_dlpack(nb::handle object, const Subject& subject, bool writes, const
   return *std::move(tensor);
 }
 
+Imported from_protocol(nb::handle object, const Subject& subject, bool writes, const Admit& admit) {
+  if (auto imported =
+          PyObject_CheckBuffer(object.ptr()) != 0 ? from_buffer(object, subject) : std::nullopt) {
+    admit(imported->tensor.device, false);
+    return *std::move(imported);
+  }
+  if (!nb::hasattr(object, "__dlpack__")) {
+    subject.refuse(PyExc_TypeError, fmt::format("is of type {}, but must be an array with DLPack "
+                                                "or the buffer protocol; numpy.asarray makes one",
+                                                nb::inst_name(object).c_str()));
+  }
+  return {from_dlpack(object, subject, writes, admit), {}};
+}
+
+// From its first element to its last.
+Index bytes_spanned(const Tensor& tensor) {
+  Index elements = 1;
+  for (std::size_t axis = 0; axis < tensor.shape.size(); ++axis) {
+    elements +=
+        tensor.shape[axis] > 1 ? std::abs(tensor.strides[axis]) * (tensor.shape[axis] - 1) : 0;
+  }
+  return elements * traits(tensor.dtype).size;
+}
+
 }  // namespace
+
+void refuse_masked(nb::handle object, const Subject& subject) {
+  static PyObject* const mask = PyUnicode_InternFromString("mask");
+  if (nb::hasattr(object, mask) &&
+      nb::cast<bool>(nb::module_::import_("shoal._foreign").attr("hides_elements")(object))) {
+    subject.refuse(
+        PyExc_TypeError,
+        "has masked elements, but Shoal knows no masks; filled() gives an array without one");
+  }
+}
 
 Tensor import_array(nb::handle object, const Subject& subject, bool writes, const Admit& admit) {
   if (Tensor* own = nullptr; !object.is_none() && nb::try_cast(object, own, false)) {
     admit(own->device, false);
     return *own;
   }
-  std::optional<Tensor> tensor =
-      PyObject_CheckBuffer(object.ptr()) != 0 ? from_buffer(object, subject) : std::nullopt;
-  if (tensor) {
-    admit(tensor->device, false);
-  } else if (nb::hasattr(object, "__dlpack__")) {
-    tensor = from_dlpack(object, subject, writes, admit);
-  } else {
-    subject.refuse(PyExc_TypeError, fmt::format("is of type {}, but must be an array with DLPack "
-                                                "or the buffer protocol; numpy.asarray makes one",
-                                                nb::inst_name(object).c_str()));
+  const Py_ssize_t references = Py_REFCNT(object.ptr());
+  auto [tensor, odd_strides] = from_protocol(object, subject, writes, admit);
+  Storage& storage = *tensor.storage;
+  storage.source = nb::borrow(object);
+  storage.references = std::max<Py_ssize_t>(Py_REFCNT(object.ptr()) - references, 1);
+  refuse_masked(object, subject);
+  if (count_of(tensor.shape) == 0) {
+    return std::move(tensor);
   }
-  const Index alignment = traits(tensor->dtype).alignment;
-  if (count_of(tensor->shape) > 0 &&
-      reinterpret_cast<std::uintptr_t>(tensor->data) % alignment != 0) {
+  if (tensor.data == nullptr) {
+    subject.refuse(PyExc_TypeError,
+                   fmt::format("is a {} that has no memory of its own for its elements",
+                               nb::inst_name(object).c_str()));
+  }
+  storage.address = tensor.data;
+  storage.bytes = bytes_spanned(tensor);
+  const Index alignment = traits(tensor.dtype).alignment;
+  if (odd_strides.empty() && reinterpret_cast<std::uintptr_t>(tensor.data) % alignment == 0) {
+    return std::move(tensor);
+  }
+  if (!is_host(tensor.device)) {
     subject.refuse(PyExc_ValueError, fmt::format("is not aligned to {} bytes", alignment));
   }
-  return *std::move(tensor);
+  Shape strides = odd_strides.empty() ? ByteView::of(tensor).strides : std::move(odd_strides);
+  return stage(std::move(tensor), std::move(strides));
 }
 
 }  // namespace shoal::python

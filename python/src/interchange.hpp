@@ -6,15 +6,19 @@
 #include <cstdint>
 #include <functional>
 
-// Arrays to and from other libraries, without a copy.
+// Arrays to and from other libraries.
 namespace shoal::python {
 
 /// Is told where an array is before it is taken, and may refuse it. If that array is another
 /// library's, the answer is the stream in which Shoal will use it.
 using Admit = std::function<std::optional<std::uintptr_t>(DeviceId device, bool foreign)>;
 
-/// Takes a `shoal.Array`, or anything with the buffer protocol or DLPack.
+/// Takes a `shoal.Array`, or anything with the buffer protocol or DLPack. The result is staged if
+/// the library cannot use that memory where it lies.
 Tensor import_array(nb::handle object, const Subject& subject, bool writes, const Admit& admit);
+
+/// Raises `TypeError` if a mask hides some of its elements, since no protocol passes a mask on.
+void refuse_masked(nb::handle object, const Subject& subject);
 
 /// As `__dlpack_device__` gives it.
 std::pair<int, int> dlpack_device(DeviceId device);

@@ -17,6 +17,7 @@ void note_use(Storage& storage, const std::shared_ptr<const Pending>& call, bool
 }  // namespace
 
 Job::Job(std::string_view routine, nb::handle queue) : routine_(routine), waits_(queue.is_none()) {
+  SharedQueue::close_abandoned();
   if (waits_) {
     return;
   }
@@ -25,8 +26,9 @@ Job::Job(std::string_view routine, nb::handle queue) : routine_(routine), waits_
         PyExc_TypeError,
         fmt::format("is of type {}, but must be a shoal.Queue", nb::inst_name(queue).c_str()));
   }
-  lock_ = queue_->lock();
   queue_->log()->retire_finished();
+  queue_->log()->hold_back();
+  lock_ = queue_->lock();
 }
 
 void Job::place(DeviceId device) {
@@ -75,12 +77,20 @@ Tensor Job::checked(Tensor tensor, const Subject& subject, bool writes) {
     subject.refuse(PyExc_ValueError, "is read-only");
   }
   use(tensor, writes);
+  if (Staging* const staging = staging_of(tensor)) {
+    memory_.push_back({std::move(staging->original_storage), writes});
+    // An output is read too, since a call may use it or write only a part of it.
+    to_staging_.emplace_back(staging->original, ByteView::of(tensor));
+    if (writes) {
+      from_staging_.emplace_back(ByteView::of(tensor), staging->original);
+    }
+  }
   return tensor;
 }
 
 Tensor Job::allocate(DType dtype, const Shape& shape, MemoryKind kind) {
   place(DeviceId::cpu());
-  Tensor tensor = python::allocate(queue_->queue(), dtype, shape, kind);
+  Tensor tensor = python::allocate(queue_->queue(), dtype, shape, kind, where_);
   // Pinned memory is read by the check. Any other can serve the next call, before this one has run.
   memory_.push_back({tensor.storage, true, kind == MemoryKind::device});
   return tensor;
@@ -89,9 +99,12 @@ Tensor Job::allocate(DType dtype, const Shape& shape, MemoryKind kind) {
 void Job::use(const Tensor& tensor, bool writes) { memory_.push_back({tensor.storage, writes}); }
 
 void Job::copy(const Stack& from, const Stack& to) {
-  add([from = from.broadcast(to.batch), to](Queue& queue) {
+  if (to.is_empty()) {
+    return;
+  }
+  add([from = from.broadcast(to.batch), to, where = where_](Queue& queue) {
     with_output(to, [&]<class T>(T, const auto& output) {
-      shoal::copy(queue, Typed<T>{from}.input(), output);
+      shoal::copy(queue, Typed<T>{from}.input(), output, where);
     });
   });
 }
@@ -100,31 +113,49 @@ void Job::copy(const Tensor& from, const Tensor& to) {
   if (!from.is_contiguous() || !to.is_contiguous()) {
     return copy(Stack::of(from), Stack::of(to));
   }
-  add([source = from.data, target = to.data, bytes = count_of(to.shape) * traits(to.dtype).size](
-          Queue& queue) { queue.copy(source, target, bytes); });
+  add([source = from.data, target = to.data, bytes = count_of(to.shape) * traits(to.dtype).size,
+       where = where_](Queue& queue) { queue.copy(source, target, bytes, where); });
 }
 
 // With alpha = beta = 0, syrk reads nothing and writes zeros to one triangle, on any device.
 void Job::zero_beyond(const Stack& squares, Uplo kept) {
   const Stack corner = (kept == Uplo::lower ? squares : squares.transposed()).above_diagonal();
+  if (corner.is_empty()) {
+    return;
+  }
   Stack nothing = corner;
+  std::ranges::fill(nothing.steps, 0);
   for (Item& item : nothing.items) {
+    item.data = nullptr;
     item.cols = 0;
   }
-  add([corner, nothing](Queue& queue) {
+  add([corner, nothing, where = where_](Queue& queue) {
     with_output(corner, [&]<class T>(T, const auto& output) {
-      syrk(queue, Uplo::upper, 0, Typed<T>{nothing}.input(), 0, output);
+      syrk(queue, Uplo::upper, 0, Typed<T>{nothing}.input(), 0, output, where);
     });
   });
 }
 
-void Job::keep(Pending call) {
+Job::Step Job::on_host(Transfers transfers) const {
+  return [all = std::make_shared<const Transfers>(std::move(transfers)),
+          where = where_](Queue& queue) {
+    queue.call(
+        [all] {
+          for (const auto& [from, to] : *all) {
+            copy_elements(from, to);
+          }
+        },
+        where);
+  };
+}
+
+void Job::keep(Pending call, std::size_t commands) {
   for (const Operand& operand : memory_) {
     if (!operand.in_queue_order) {
       call.memory.push_back(operand.storage);
     }
   }
-  const auto kept = queue_->keep(std::move(call));
+  const auto kept = queue_->keep(std::move(call), commands);
   for (const Operand& operand : memory_) {
     note_use(*operand.storage, kept, operand.writes);
     if (operand.writes) {
@@ -134,10 +165,17 @@ void Job::keep(Pending call) {
   }
 }
 
+void Job::finish() {
+  if (!from_staging_.empty()) {
+    add(on_host(std::exchange(from_staging_, {})));
+  }
+  run();
+}
+
 void Job::run() {
   place(DeviceId::cpu());
   Queue& queue = queue_->queue();
-  std::vector<Event> before;
+  std::vector<std::shared_ptr<const Pending>> before;
   for (const Operand& operand : memory_) {
     if (waits_ && !operand.writes) {
       await_calls_on(*operand.storage, false);
@@ -145,8 +183,15 @@ void Job::run() {
     std::ranges::move(conflicts(*operand.storage, operand.writes, queue.id()),
                       std::back_inserter(before));
   }
-  const std::vector<Step> steps = std::exchange(steps_, {});
   Pending call;
+  call.after.assign(before.begin(), before.end());
+  if (waits_) {
+    await(call.after);  // here, where Ctrl-C can still end the call
+  }
+  if (!to_staging_.empty()) {
+    steps_.insert(steps_.begin(), on_host(std::exchange(to_staging_, {})));
+  }
+  const std::vector<Step> steps = std::exchange(steps_, {});
   call.check = std::exchange(check_, nullptr);
 
   // Whatever fails, the steps that were queued must be waited for, or keep their memory.
@@ -161,8 +206,8 @@ void Job::run() {
   {
     const Unlocked unlocked;
     attempt([&] {
-      for (const Event& event : before) {
-        queue.wait(event);
+      for (const auto& earlier : before) {
+        queue.wait(earlier->done, where_);
       }
       const auto submit = [&] {
         for (const Step& step : steps) {
@@ -171,10 +216,11 @@ void Job::run() {
       };
       // Such a device takes a copy into `out` and may then refuse the arithmetic. A plan is all or
       // nothing.
-      queue.device().support(Precision::fp64) == Support::none ? queue.run(queue.plan(submit))
-                                                               : submit();
+      queue.device().support(Precision::fp64) == Support::none
+          ? queue.run(queue.plan(submit), where_)
+          : submit();
     });
-    attempt([&] { waits_ ? queue.sync() : void(call.done = queue.record()); });
+    attempt([&] { waits_ ? queue.sync() : void(call.done = queue.record(where_)); });
     if (waits_ && !failure && call.check) {
       call.check();
     }
@@ -182,7 +228,7 @@ void Job::run() {
 
   if (!waits_) {
     call.check = failure ? nullptr : std::move(call.check);
-    keep(std::move(call));
+    keep(std::move(call), before.size() + steps.size() + 1);
   }
   if (failure) {
     std::rethrow_exception(failure);

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "interchange.hpp"
+#include "location.hpp"
 #include "shared_queue.hpp"
 #include "stack.hpp"
+#include "staging.hpp"
 
 #include <nanobind/stl/shared_ptr.h>
 
@@ -20,6 +22,8 @@ class Job {
   Job(std::string_view routine, nb::handle queue);
 
   [[nodiscard]] std::string_view routine() const { return routine_; }
+  /// The user's line. Each step passes it to the library.
+  [[nodiscard]] SourceLocation where() const { return where_; }
   [[nodiscard]] bool waits() const { return waits_; }
   [[nodiscard]] bool is_placed() const { return queue_ != nullptr; }
   /// Takes a queue on `device`, unless it has one.
@@ -47,6 +51,8 @@ class Job {
 
   /// Queues the steps so far, and without a `queue=` waits for them and makes the check.
   void run();
+  /// The last `run`, which also writes the staged outputs back.
+  void finish();
 
  private:
   struct Operand {
@@ -55,15 +61,21 @@ class Job {
     bool in_queue_order = false;  // its release waits for this queue anyway
   };
 
-  void keep(Pending call);
+  using Transfers = std::vector<std::pair<ByteView, ByteView>>;
+
+  void keep(Pending call, std::size_t commands);
+  [[nodiscard]] Step on_host(Transfers transfers) const;
   Tensor checked(Tensor tensor, const Subject& subject, bool writes);
 
   std::string_view routine_;
+  SourceLocation where_ = calling_line();
   bool waits_;
   std::string_view placed_by_ = "the queue";
   std::shared_ptr<SharedQueue> queue_;
-  std::unique_lock<std::recursive_mutex> lock_;
+  std::unique_lock<std::recursive_timed_mutex> lock_;
   std::vector<Operand> memory_;
+  Transfers to_staging_;
+  Transfers from_staging_;
   std::vector<Step> steps_;
   std::function<void()> check_;
 };

@@ -9,7 +9,5 @@ namespace shoal::python {
 bool are_same(const Stack& first, const Stack& second);
 /// False only if they share no byte. It goes by each array's first and last address.
 bool may_overlap(const Stack& first, const Stack& second);
-/// Two items of a list that do share a byte, if there are any.
-std::optional<std::pair<Index, Index>> find_collision(const Stack& list);
 
 }  // namespace shoal::python

@@ -15,14 +15,14 @@ Stack Piece::of(const Stack& stack) const {
 
 // A queued call stays whole, since too many steps would block the caller.
 std::vector<Piece> pieces_of(const Job& job, const Stack& stack, bool may_cut) {
-  if (!may_cut || !job.waits() || stack.listed || stack.count() <= 1 ||
+  if (!may_cut || !job.waits() || stack.listed || stack.count() <= 1 || stack.is_empty() ||
       job.device() != DeviceId::cpu()) {
     return {Piece{}};
   }
   constexpr Index bytes_a_thread = Index{512} << 10;
   constexpr Index fewest_a_thread = 64;  // to fill the kernels' lanes
   const Item& item = stack.items[0];
-  const Index bytes = std::max<Index>(item.rows * item.cols * traits(stack.dtype).size, 1);
+  const Index bytes = item.rows * item.cols * traits(stack.dtype).size;
   const Index items =
       Device::host().info().threads.value_or(1) * std::max(bytes_a_thread / bytes, fewest_a_thread);
   const Index entries = stack.batch[0];

@@ -91,7 +91,9 @@ nb::object pivots_for_user(const Stack& a, const nb::object& array) {
 Tensor take_pivots(Call& call, const Stack& lu, nb::handle object) {
   Tensor pivots = lu.listed ? take_list(call, lu, object)
                             : take_shaped(call, call.subject("pivots"), object, pivots_shape(lu));
-  check_range(call, lu, pivots);
+  if (!lu.is_empty()) {
+    check_range(call, lu, pivots);
+  }
   return pivots;
 }
 

@@ -50,6 +50,12 @@ Item Stack::item(Index i) const {
   return found;
 }
 
+bool Stack::is_empty() const {
+  return count() == 0 || std::ranges::all_of(items, [](const Item& each) {
+           return each.rows == 0 || each.cols == 0;
+         });
+}
+
 Layout Stack::layout() const { return {listed, batch, {items.begin(), items.end()}}; }
 
 Stack Stack::broadcast(const Shape& to) const {
@@ -65,6 +71,7 @@ Stack Stack::broadcast(const Shape& to) const {
 Stack Stack::transposed(bool and_conjugated) const {
   Stack result = *this;
   result.conjugate = conjugate != and_conjugated;
+  result.flipped = !flipped;
   for (Item& each : result.items) {
     std::swap(each.rows, each.cols);
     std::swap(each.has_rows, each.has_cols);

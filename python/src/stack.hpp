@@ -48,12 +48,15 @@ struct Stack {
   Shape steps;              ///< The batch's strides, unless it is listed.
   std::vector<Item> items;  ///< All of a list, else the first.
   bool conjugate = false;
+  bool flipped = false;  ///< Whether the items are the transposes of the user's.
 
   static Stack of(std::string_view name, const Tensor& tensor, bool has_rows, bool has_cols);
   /// Any array, also one of no or one dimension, for a copy.
   static Stack of(const Tensor& tensor);
 
   [[nodiscard]] Index count() const { return count_of(batch); }
+  /// Whether no item has an element.
+  [[nodiscard]] bool is_empty() const;
   /// Its address is that of item `i` only in a list.
   [[nodiscard]] const Item& sample(Index i) const { return items[listed ? i : 0]; }
   [[nodiscard]] Item item(Index i) const;

@@ -87,9 +87,12 @@ nb::tuple to_tuple(const Shape& shape) {
 }
 
 // Even an empty array has an address, since NumPy takes a null one for a request to allocate.
-Tensor allocate(Queue& queue, DType dtype, const Shape& shape, MemoryKind kind) {
+Tensor allocate(Queue& queue, DType dtype, const Shape& shape, MemoryKind kind,
+                SourceLocation where) {
   const Index bytes = std::max<Index>(count_of(shape), 1) * traits(dtype).size;
-  const auto storage = std::make_shared<StorageIn<Buffer<std::byte>>>(queue, bytes, kind);
+  const auto storage = std::make_shared<StorageIn<Buffer<std::byte>>>(queue, bytes, kind, where);
+  storage->address = storage->owner.data();
+  storage->bytes = bytes;
   return {storage->owner.data(), dtype, shape,  contiguous_strides(shape),
           queue.device().id(),   true,  storage};
 }

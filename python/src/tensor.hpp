@@ -26,6 +26,11 @@ struct Storage {
 
   virtual ~Storage() = default;
 
+  const void* address = nullptr;
+  Index bytes = 0;            ///< For another library's array, from its first element to its last.
+  nb::object source;          ///< That array,
+  Py_ssize_t references = 0;  ///< and how many of the references to it this object accounts for.
+
   std::vector<Use> uses;              ///< By asynchronous calls; those that are over have expired.
   std::weak_ptr<CallLog> written_in;  ///< That of the last asynchronous write,
   std::uint64_t written_by = 0;       ///< and the call's number there.
@@ -69,7 +74,7 @@ Shape broadcast_strides(const Shape& shape, const Shape& strides, const Shape& t
 Shape unravel(Index position, const Shape& shape);
 nb::tuple to_tuple(const Shape& shape);
 
-Tensor allocate(Queue& queue, DType dtype, const Shape& shape,
-                MemoryKind kind = MemoryKind::device);
+Tensor allocate(Queue& queue, DType dtype, const Shape& shape, MemoryKind kind,
+                SourceLocation where);
 
 }  // namespace shoal::python

@@ -1,7 +1,9 @@
+import functools
 import os
 import subprocess
 import sys
 import textwrap
+import timeit
 from pathlib import Path
 
 import numpy as np
@@ -68,8 +70,26 @@ def assert_close(actual, expected):
     np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance)
 
 
-def run_script(source, **variables):
-    """Runs it in a process of its own, which must succeed, and gives its stderr."""
+@functools.cache
+def slow_identity():
+    """A matrix that the reference device takes at least 10 ms to square."""
+    a = shoal.to_device(np.eye(16), "reference")
+    while min(timeit.repeat(functools.partial(shoal.gemm, a, a), number=1, repeat=2)) < 0.01:
+        a = shoal.to_device(np.eye(len(a) * 5 // 4), "reference")
+    return a
+
+
+def slow_calls(queue, count):
+    """Keeps a queue busy, with calls that each add the identity to the result."""
+    identity = slow_identity()
+    total = shoal.zeros(identity.shape, device=queue.device)
+    for _ in range(count):
+        shoal.gemm(identity, identity, beta=1, out=total, queue=queue)
+    return total
+
+
+def run_script(source, status=0, **variables):
+    """Runs it in a process of its own, which must end with that status, and gives its stderr."""
     paths = os.pathsep.join(os.path.abspath(path) for path in sys.path if path)  # noqa: PTH100
     done = subprocess.run(
         [sys.executable, "-B", "-c", textwrap.dedent(source)],
@@ -80,5 +100,5 @@ def run_script(source, **variables):
         cwd=Path(__file__).parent,
         check=False,
     )
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == status, done.stdout + done.stderr
     return done.stderr

@@ -117,6 +117,23 @@ def test_indexing_gives_numpys_views(device, rng):
             placed[key]
 
 
+@pytest.mark.parametrize("device", ["cpu", "sim"])
+def test_one_element_converts_to_a_number(device):
+    spells_1234 = np.frombuffer(b"1234", "float32")
+    for values in (spells_1234, np.array([-2.5]), np.int32([0]), np.complex64([1 + 2j])):
+        placed, expected = shoal.to_device(values, device), values.item()
+        for x in (placed, placed[0], placed[None]):
+            assert (x.item(), complex(x), bool(x)) == (expected, expected, bool(expected))
+            if isinstance(expected, complex):
+                with pytest.raises(TypeError):
+                    float(x)
+            else:
+                assert (float(x), int(x)) == (expected, int(expected))
+    assert (
+        shoal.gemm(np.eye(1), np.eye(1), alpha=shoal.to_device(spells_1234, device)) == spells_1234
+    )
+
+
 def test_a_strided_copy_keeps_every_bit_of_an_integer(rng):
     x = rng.integers(-(2**31), 2**31, (64, 64), np.int32)
     x[0, :3] = 1, -1, 0x7F800001
@@ -152,6 +169,10 @@ def test_device_memory_reaches_the_host_only_when_a_copy_is_asked_for():
         with pytest.raises(BufferError):
             x.__dlpack__(**options)
     assert_close(np.from_dlpack(x, device="cpu"), np.eye(2))
+    with_stream = types.SimpleNamespace(
+        __dlpack__=lambda **_: x.__dlpack__(stream=1, dl_device=(1, 0), max_version=(1, 0))
+    )
+    assert_close(np.from_dlpack(with_stream), np.eye(2))
     y = shoal.zeros(2, device="cpu")
     assert not np.shares_memory(np.from_dlpack(y, copy=True), np.asarray(y))
     assert not np.shares_memory(np.array(y), np.asarray(y))

@@ -77,6 +77,45 @@ def test_a_list_beside_an_array(place, rng, batch):
         np.testing.assert_allclose(matrix @ x, wanted)
 
 
+def test_vectors_that_could_be_the_rows_of_a_matrix_are_refused(rng):
+    a, rows = regular(rng, (2, 2)), [*random(rng, (2, 2))]
+    for call in (
+        *(lambda f=f: f(a, rows) for f in (shoal.matmul, shoal.solve, shoal.symm, shoal.trsm)),
+        lambda: shoal.getrs(*shoal.getrf(a), tuple(rows)),
+        lambda: shoal.potrs(a, rows + rows),
+        lambda: shoal.matmul(a[0], rows),
+        lambda: shoal.matmul(rows, rows),
+        lambda: shoal.solve(np.array([a, a]), rows),
+    ):
+        with pytest.raises(ValueError, match=r"numpy.stack\(b\).*\[v\[:, None\] for v in b\]"):
+            call()
+    for call in (
+        lambda: shoal.matmul(rows, a),
+        lambda: shoal.gemm(a, rows, trans_b="T"),
+        lambda: shoal.trmm(a, rows, side="right"),
+    ):
+        with pytest.raises(ValueError, match=r"v\[None, :\]"):
+            call()
+    for matrices, vectors in (([a, a], rows), (np.array([a] * 4), rows + rows)):
+        assert_close(shoal.matmul(matrices, vectors)[1], a @ rows[1])
+
+
+# Anything that these did for each item would run out of time or of memory.
+@pytest.mark.parametrize("batch", [(10**12,), (10**6, 10**6)])
+def test_a_huge_batch_of_nothing_costs_nothing(place, batch):
+    nothing, no_columns = place.put(np.empty((*batch, 0, 0))), place.put(np.empty((*batch, 2, 0)))
+    lu, pivots = shoal.getrf(nothing)
+    for routine in (shoal.syrk, shoal.cholesky, shoal.potri, shoal.inv):
+        assert routine(nothing).shape == routine(nothing, out=lu).shape == nothing.shape
+    assert shoal.getri(lu, pivots).shape == shoal.getrs(lu, pivots, nothing).shape == lu.shape
+    some = place.put(np.eye(2) if len(batch) == 1 else np.broadcast_to(np.eye(2), (1, 1, 2, 2)))
+    for name in ("matmul", "symm", "trmm", "trsm", "solve_triangular", "solve", "potrs"):
+        assert getattr(shoal, name)(nothing, nothing).shape == nothing.shape
+        assert getattr(shoal, name)(some, no_columns).shape == no_columns.shape
+    two = place.put(np.tile(np.eye(2), (2, *(1 for _ in batch), 1, 1)))
+    assert place.get(shoal.solve(two, no_columns)).shape == (2, *no_columns.shape)
+
+
 def test_an_empty_list():
     assert (
         shoal.solve([], [])
@@ -106,6 +145,25 @@ def test_out_may_be_any_input_or_overlap_one(place, rng):
                 result = routine(x, out=view(x), queue=queue)
                 queue and queue.sync()
                 assert_close(place.get(result), peer(values))
+
+
+@pytest.mark.parametrize("queued", [False, True])
+def test_every_routine_copies_an_input_that_out_would_overwrite(place, queued, rng):
+    values = definite(rng, (2, 20, 20))
+    queue = shoal.Queue(place.device or "cpu") if queued else None
+    for names, count in (
+        (("matmul", "symm", "syr2k", "trmm", "trsm", "solve", "potrs"), 2),
+        (("syrk", "potrf", "potri", "inv", "copy"), 1),
+    ):
+        for name in names:
+            routine = getattr(shoal, name)
+            for form in (lambda x: x, lambda x: x[0], *([list] if name != "copy" else [])):
+                for view in (lambda x: x, lambda x: x.mT, lambda x: x[::-1]):
+                    apart, x = view(values).copy(), place.put(values.copy())
+                    routine(*[form(values)] * count, out=form(apart))
+                    routine(*[form(x)] * count, out=form(view(x)), queue=queue)
+                    queue and queue.sync()
+                    assert_close(view(place.get(x)), apart)
 
 
 def test_out_may_hold_the_pivots(rng):

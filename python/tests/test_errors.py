@@ -8,6 +8,8 @@ import shoal
 
 A = np.tile(np.eye(3), (2, 1, 1))
 PIVOTS = np.zeros((2, 3), np.int32)
+LONG = PIVOTS.astype(np.int64)
+MASKED = np.ma.masked_equal(A, 0)
 
 
 def read_only(x):
@@ -67,7 +69,29 @@ REFUSED = [
     (ValueError, "pivots has a -1", lambda o: shoal.getri([*A], [*PIVOTS - 1], out=[*o])),
     (TypeError, "pivots must be a list of 2", lambda o: shoal.getri([*A], PIVOTS, out=[*o])),
     (TypeError, "no comparison", lambda o: shoal.zeros(()) != 0),
-    (TypeError, "no truth value", lambda o: bool(shoal.zeros(1))),
+    (TypeError, "no truth value", lambda o: bool(shoal.zeros(2))),
+    (TypeError, "(0,) has no single value", lambda o: float(shoal.zeros(0))),
+    (TypeError, "a has masked elements", lambda o: shoal.matmul(MASKED, A, out=o)),
+    (TypeError, "b[1] has masked", lambda o: shoal.solve(A, [A[0], MASKED[1]], out=[*o])),
+    (TypeError, "out has masked", lambda o: shoal.inv(A, out=np.ma.array(o, mask=A))),
+    (TypeError, "x has masked", lambda o: shoal.copy(MASKED, out=o)),
+    (TypeError, "to_device: x has masked", lambda o: shoal.to_device(np.ma.masked)),
+    (TypeError, "from_dlpack: x has masked", lambda o: shoal.from_dlpack(MASKED)),
+    (TypeError, "pivots has masked", lambda o: shoal.getri(A, np.ma.masked_equal(PIVOTS, 0))),
+    (TypeError, "alpha has masked", lambda o: shoal.gemm(A, A, alpha=np.ma.array(2.0, mask=True))),
+    (TypeError, "no memory of its own", lambda o: shoal.inv(torch._efficientzerotensor((2, 2)))),
+    (TypeError, "pivots has the dtype int64, but must be int32", lambda o: shoal.getri(A, LONG)),
+    (
+        TypeError,
+        "pivots[0] has the dtype int64, but must be int32",
+        lambda o: shoal.getri([*A], [*LONG]),
+    ),
+    (
+        TypeError,
+        "torch.int64, but must be int32",
+        lambda o: shoal.potrf(A, info=torch.tensor([0, 0])),
+    ),
+    (TypeError, "complex128 or int32", lambda o: shoal.to_device(LONG)),
     (ValueError, "65 axes", lambda o: shoal.zeros((1,) * 64)[None]),
     (ValueError, "info has the shape (2, 3)", lambda o: shoal.potrf(A, info=PIVOTS, out=o)),
     (ValueError, "info lies within", lambda o: shoal.potrf(A, info=o.view("i")[1, 1, :2], out=o)),
@@ -95,8 +119,24 @@ REFUSED = [
         "device is sim:1",
         lambda o: shoal.zeros(1, device="sim:1", queue=shoal.Queue("sim")),
     ),
-    (ValueError, "not aligned", lambda o: shoal.inv(np.zeros(73, "B")[1:].view("d").reshape(3, 3))),
-    (ValueError, "stride of 36 bytes", lambda o: shoal.inv(np.zeros((3, 3), "d,f")["f0"])),
+    (ValueError, "cannot share it", lambda o: shoal.from_dlpack(np.zeros((3, 3), "d,f")["f0"])),
+    (ValueError, "out[0] overlaps out[1]", lambda o: shoal.matmul([*A], A, out=[o[1], o[1]])),
+    (
+        ValueError,
+        "out[0] overlaps out[1]",
+        lambda o: shoal.syrk([*A], out=[o[0], o.reshape(6, 3)[2:5]]),
+    ),
+    (
+        ValueError,
+        "out overlaps itself",
+        lambda o: shoal.inv(A, out=as_strided(o, A.shape, (64, 24, 8))),
+    ),
+    (
+        ValueError,
+        "info overlaps itself",
+        lambda o: shoal.potrf(A, info=as_strided(PIVOTS, (2,), (0,))),
+    ),
+    (ValueError, "info lies within", lambda o: shoal.getrf(o, info=o.view("i")[:, 0, 0])),
     (ValueError, "gradient", lambda o: shoal.inv(torch.eye(3, requires_grad=True))),
     (ValueError, "conjugate", lambda o: shoal.inv((torch.eye(3) * 1j).conj())),
     (ValueError, "resolve_neg", lambda o: shoal.inv((torch.eye(3) * 1j).conj().imag)),
@@ -116,6 +156,23 @@ def test_bad_input_is_named_and_nothing_is_written(kind, text, call):
         call(out)
     assert text in str(caught.value)
     assert (out == 7).all()
+
+
+def test_a_masked_array_that_hides_nothing_is_an_array():
+    assert (shoal.inv(np.ma.masked_invalid(A)) == A).all()
+
+
+def test_a_failure_that_only_a_wait_of_the_package_has_met_is_printed():
+    script = """
+        import contextlib, shoal
+        queue = shoal.Queue("sim")
+        x = shoal.syrk(shoal.zeros((2, 2), queue=queue), queue=queue)
+        with contextlib.suppress(shoal.DeviceError):
+            {}
+        """
+    for wait in ("pass", "queue.sync()", "queue.record().sync()", "x.numpy()"):
+        log = run_script(script.format(wait), SHOAL_SIM="fail_operation=2")
+        assert log.count("no sync() saw it") == (wait == "pass"), wait
 
 
 def test_sim_reports_arithmetic_on_what_was_never_written():

@@ -1,0 +1,74 @@
+#include "location.hpp"
+
+#include "dtype.hpp"
+
+#include <frameobject.h>
+
+#include <optional>
+#include <set>
+#include <string>
+
+namespace shoal::python {
+namespace {
+
+// The library may quote a name at any later time, so none is freed. A program that makes up names
+// without end gets a general one once these fill a mebibyte.
+const char* lasting_name(nb::handle code) {
+  constexpr std::size_t overhead = 80;  // of a node in the set
+  static auto* const names = new std::set<std::string>;
+  static std::size_t room = std::size_t{1} << 20U;
+  const nb::bytes encoded{code.attr("co_filename").attr("encode")("utf-8", "backslashreplace")};
+  const std::string name = encoded.c_str();
+  if (!names->contains(name)) {
+    if (name.size() + overhead > room) {
+      return "<python>";
+    }
+    room -= name.size() + overhead;
+  }
+  return names->insert(name).first->c_str();
+}
+
+// Nothing for a frame of the package itself. Python finds a line by reading the code's table from
+// its start, which is slow in a long script, so the answers for recent instructions are kept.
+std::optional<SourceLocation> line_of(nb::handle frame) {
+  struct Known {
+    nb::object code;
+    std::size_t instruction = 0;
+    std::optional<SourceLocation> where;
+  };
+  static auto* const recent = new std::array<Known, 251>;
+  static PyObject* const last_instruction = PyUnicode_InternFromString("f_lasti");
+
+  auto* const raw = reinterpret_cast<PyFrameObject*>(frame.ptr());
+  const nb::object code = nb::steal(reinterpret_cast<PyObject*>(PyFrame_GetCode(raw)));
+  const auto instruction =
+      static_cast<std::size_t>(nb::cast<long>(nb::getattr(frame, last_instruction)));
+  Known& known = (*recent)[(std::hash<void*>{}(code.ptr()) + instruction) % recent->size()];
+  if (known.code.is(code) && known.instruction == instruction) {
+    return known.where;
+  }
+  std::optional<SourceLocation> where;
+  if (!frame.attr("f_globals").attr("get")("__package__").equal(nb::str("shoal"))) {
+    const auto line = static_cast<std::uint32_t>(std::max(PyFrame_GetLineNumber(raw), 0));
+    where = SourceLocation::current(lasting_name(code), line);
+  }
+  // The old code goes last, since its release may run any Python code.
+  const Known old = std::exchange(known, {code, instruction, where});
+  return where;
+}
+
+}  // namespace
+
+SourceLocation calling_line() {
+  nb::object frame = nb::borrow(reinterpret_cast<PyObject*>(PyEval_GetFrame()));
+  while (frame.is_valid()) {
+    if (const auto where = line_of(frame)) {
+      return *where;
+    }
+    frame = nb::steal(reinterpret_cast<PyObject*>(
+        PyFrame_GetBack(reinterpret_cast<PyFrameObject*>(frame.ptr()))));
+  }
+  return {};
+}
+
+}  // namespace shoal::python

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import time
 import timeit
 from pathlib import Path
 
@@ -74,7 +75,8 @@ def assert_close(actual, expected):
 def slow_identity():
     """A matrix that the reference device takes at least 10 ms to square."""
     a = shoal.to_device(np.eye(16), "reference")
-    while min(timeit.repeat(functools.partial(shoal.gemm, a, a), number=1, repeat=2)) < 0.01:
+    square = timeit.Timer(lambda: shoal.gemm(a, a), timer=time.process_time)
+    while min(square.repeat(repeat=2, number=1)) < 0.01:
         a = shoal.to_device(np.eye(len(a) * 5 // 4), "reference")
     return a
 

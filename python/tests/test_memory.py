@@ -1,5 +1,7 @@
 """What a queue keeps alive."""
 
+import gc
+import sys
 import threading
 import weakref
 
@@ -15,6 +17,7 @@ MIB = 2**20
 
 def busy_queue():
     """A queue that has work for long enough to let later calls pile up."""
+    gc.collect()  # or a long collection could give the queue time to catch up
     queue = shoal.Queue("reference")
     slow_calls(queue, 30)
     return queue
@@ -63,26 +66,27 @@ def test_arrays_that_the_program_holds_do_not(kind):
         assert not first.ready()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 @pytest.mark.parametrize("end", ["pass", "pytest.raises(shoal.LinAlgError, queue.record().sync)"])
 def test_the_errors_of_threads_that_have_ended_are_freed(end):
     # Each error lists 20,000 items in a megabyte.
     run_script(
         f"""
-        import resource, sys, threading, numpy as np, pytest, shoal
+        import os, threading, numpy as np, pytest, shoal
         queue, singular = shoal.Queue("cpu"), np.zeros((20_000, 1, 1))
         def fail():
             shoal.inv(singular, out=singular.copy(), queue=queue)
             {end}
-        def peak_after(threads):
+        def resident_after(threads):
             for _ in range(threads):
                 thread = threading.Thread(target=fail)
                 thread.start()
                 thread.join()
                 pytest.raises(shoal.LinAlgError, queue.sync)
-            unit = 1 if sys.platform == "darwin" else 1024
-            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-        first = peak_after(5)
-        assert peak_after(25) - first < 15 * 2**20
+            with open("/proc/self/statm") as pages:
+                return int(pages.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+        first = resident_after(5)
+        assert resident_after(25) - first < 15 * 2**20
         """
     )
 

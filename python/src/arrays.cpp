@@ -95,6 +95,7 @@ Tensor share_array(nb::handle x) {
                    "is not aligned, or has a stride that is no whole number of elements, so an "
                    "Array cannot share it; shoal.to_device copies it");
   }
+  array.storage->is_for_one_call = false;
   job.run();
   return array;
 }

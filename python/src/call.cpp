@@ -61,7 +61,9 @@ Tensor Call::take(nb::handle object, const Subject& subject, bool writes) {
 }
 
 Call::Arrays& Call::taken_as(std::string_view argument) {
+  constexpr std::size_t most_arguments = 4;
   if (taken_.empty() || taken_.back().first != argument) {
+    taken_.reserve(most_arguments);
     taken_.emplace_back(argument, Arrays{});
   }
   return taken_.back().second;
@@ -70,10 +72,13 @@ Call::Arrays& Call::taken_as(std::string_view argument) {
 Stack Call::input(std::string_view name, nb::handle object, Vector vector) {
   const bool listed = is_list(object);
   const nb::tuple arrays = arrays_in(object);
-  Stack stack{name, dtype(), true, {static_cast<Index>(arrays.size())}, {}, {}};
+  Stack stack{name, dtype(), true, {}, {}, {}};
+  Arrays& taken = taken_as(name);
+  taken.reserve(arrays.size());
+  stack.items.reserve(listed ? arrays.size() : 0);
   for (const nb::handle array : arrays) {
     const Subject where = subject(name, listed ? std::ssize(stack.items) : -1);
-    const Tensor& tensor = taken_as(name).emplace_back(take(array, where, false));
+    const Tensor& tensor = taken.emplace_back(take(array, where, false));
     const std::size_t axes = tensor.shape.size();
     if (axes < (vector == Vector::refused ? 2 : 1) || (listed && axes > 2)) {
       where.refuse(PyExc_ValueError, fmt::format("has the shape {}, but must be {}a matrix{}",
@@ -89,6 +94,7 @@ Stack Call::input(std::string_view name, nb::handle object, Vector vector) {
     }
     stack.items.push_back(Item::of(tensor, has_rows, has_cols));
   }
+  stack.batch = {std::ssize(stack.items)};
   stack.dtype = dtype();
   return stack;
 }
@@ -197,6 +203,7 @@ Stack Call::stack_of(std::string_view name, const Arrays& arrays, const Layout& 
     return Stack::of(name, arrays[0], layout.sizes[0].has_rows, layout.sizes[0].has_cols);
   }
   Stack stack{name, dtype(), true, layout.batch, {}, {}};
+  stack.items.reserve(arrays.size());
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     stack.items.push_back(Item::of(arrays[i], layout.sizes[i].has_rows, layout.sizes[i].has_cols));
   }
@@ -215,6 +222,7 @@ Call::Arrays Call::take_out(nb::handle out, const Layout& layout) {
                                                         given.size(), layout.sizes.size()));
   }
   Arrays arrays;
+  arrays.reserve(given.size());
   for (const nb::handle array : given) {
     const Subject where = subject("out", layout.listed ? std::ssize(arrays) : -1);
     const Shape expected = array_shape(layout, arrays.size());
@@ -248,6 +256,9 @@ Call::Arrays Call::allocate(const Layout& layout, MemoryKind kind) {
 }
 
 nb::object Call::foreign_allocator() const {
+  if (Py_IS_TYPE(model_.ptr(), ndarray_type()) || nb::isinstance<Tensor>(model_)) {
+    return nb::none();
+  }
   return nb::module_::import_("shoal._foreign").attr("allocator")(model_);
 }
 

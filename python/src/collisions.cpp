@@ -23,6 +23,10 @@ class Footprint {
     const Index size = traits(tensor.dtype).size;
     auto begin =
         reinterpret_cast<std::intptr_t>(staging != nullptr ? staging->original.data : tensor.data);
+    if (staging == nullptr && tensor.is_contiguous()) {
+      first_ = bounds_ = {begin, begin + count_of(tensor.shape) * size, array};
+      return;
+    }
     for (std::size_t axis = 0; axis < tensor.shape.size(); ++axis) {
       const Index count = tensor.shape[axis];
       if (count == 1) {
@@ -83,6 +87,7 @@ class Footprint {
 
 std::vector<Footprint> footprints_of(std::span<const Tensor> arrays) {
   std::vector<Footprint> footprints;
+  footprints.reserve(arrays.size());
   for (Index i = 0; i < std::ssize(arrays); ++i) {
     if (count_of(arrays[i].shape) > 0) {
       footprints.emplace_back(arrays[i], i);
@@ -113,8 +118,12 @@ std::optional<std::pair<Index, Index>> first_meeting(std::vector<Run> runs) {
 }  // namespace
 
 std::optional<std::pair<Index, Index>> find_collision(std::span<const Tensor> arrays) {
+  if (arrays.size() == 1 && staging_of(arrays[0]) == nullptr && arrays[0].is_contiguous()) {
+    return std::nullopt;
+  }
   const std::vector<Footprint> footprints = footprints_of(arrays);
   std::vector<Run> bounds;
+  bounds.reserve(footprints.size());
   for (const Footprint& footprint : footprints) {
     const Index array = bounds.emplace_back(footprint.bounds()).array;
     if (footprint.repeats()) {

@@ -1,5 +1,7 @@
 #include "dropped_memory.hpp"
 
+#include "interchange.hpp"
+
 #include <unordered_map>
 #include <unordered_set>
 
@@ -8,14 +10,9 @@ namespace {
 
 // A view of NumPy's keeps all of its base. Null for anything else.
 PyObject* base_of(nb::handle source) {
-  static PyObject* ndarray = nullptr;
   static PyObject* const name = PyUnicode_InternFromString("base");
-  if (ndarray == nullptr) {
-    ndarray = nb::getattr(nb::module_::import_("numpy"), "ndarray").release().ptr();
-  }
   const auto is_ndarray = [](nb::handle object) {
-    return object.is_valid() &&
-           PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(ndarray)) != 0;
+    return object.is_valid() && PyObject_TypeCheck(object.ptr(), ndarray_type()) != 0;
   };
   const nb::object base = is_ndarray(source) ? nb::getattr(source, name) : nb::object();
   return is_ndarray(base) ? base.ptr() : nullptr;

@@ -188,9 +188,18 @@ Index bytes_spanned(const Tensor& tensor) {
 
 }  // namespace
 
+PyTypeObject* ndarray_type() {
+  // An initialiser would hold a lock while the import lets other threads run.
+  static PyObject* type = nullptr;
+  if (type == nullptr) {
+    type = nb::getattr(nb::module_::import_("numpy"), "ndarray").release().ptr();
+  }
+  return reinterpret_cast<PyTypeObject*>(type);
+}
+
 void refuse_masked(nb::handle object, const Subject& subject) {
   static PyObject* const mask = PyUnicode_InternFromString("mask");
-  if (nb::hasattr(object, mask) &&
+  if (!Py_IS_TYPE(object.ptr(), ndarray_type()) && nb::hasattr(object, mask) &&
       nb::cast<bool>(nb::module_::import_("shoal._foreign").attr("hides_elements")(object))) {
     subject.refuse(
         PyExc_TypeError,
@@ -206,6 +215,7 @@ Tensor import_array(nb::handle object, const Subject& subject, bool writes, cons
   const Py_ssize_t references = Py_REFCNT(object.ptr());
   auto [tensor, odd_strides] = from_protocol(object, subject, writes, admit);
   Storage& storage = *tensor.storage;
+  storage.is_for_one_call = true;
   storage.source = nb::borrow(object);
   storage.references = std::max<Py_ssize_t>(Py_REFCNT(object.ptr()) - references, 1);
   refuse_masked(object, subject);

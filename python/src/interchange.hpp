@@ -17,6 +17,8 @@ using Admit = std::function<std::optional<std::uintptr_t>(DeviceId device, bool 
 /// the library cannot use that memory where it lies.
 Tensor import_array(nb::handle object, const Subject& subject, bool writes, const Admit& admit);
 
+PyTypeObject* ndarray_type();
+
 /// Raises `TypeError` if a mask hides some of its elements, since no protocol passes a mask on.
 void refuse_masked(nb::handle object, const Subject& subject);
 

@@ -17,6 +17,8 @@ void note_use(Storage& storage, const std::shared_ptr<const Pending>& call, bool
 }  // namespace
 
 Job::Job(std::string_view routine, nb::handle queue) : routine_(routine), waits_(queue.is_none()) {
+  constexpr std::size_t usual_operands = 6;
+  memory_.reserve(usual_operands);
   SharedQueue::close_abandoned();
   if (waits_) {
     return;
@@ -150,6 +152,7 @@ Job::Step Job::on_host(Transfers transfers) const {
 }
 
 void Job::keep(Pending call, std::size_t commands) {
+  call.memory.reserve(memory_.size());
   for (const Operand& operand : memory_) {
     if (!operand.in_queue_order) {
       call.memory.push_back(operand.storage);
@@ -157,6 +160,9 @@ void Job::keep(Pending call, std::size_t commands) {
   }
   const auto kept = queue_->keep(std::move(call), commands);
   for (const Operand& operand : memory_) {
+    if (operand.storage->is_for_one_call) {
+      continue;
+    }
     note_use(*operand.storage, kept, operand.writes);
     if (operand.writes) {
       operand.storage->written_in = queue_->log();

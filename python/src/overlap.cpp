@@ -16,7 +16,8 @@ struct Bytes {
 std::vector<Bytes> bounds_of(const Stack& stack) {
   const Index size = traits(stack.dtype).size;
   std::vector<Bytes> bounds;
-  for (Index i = 0; i < std::min(std::ssize(stack.items), stack.count()); ++i) {
+  bounds.reserve(stack.items.size());
+  for (Index i = 0, count = std::min(std::ssize(stack.items), stack.count()); i < count; ++i) {
     const Item& item = stack.items[i];
     if (item.rows > 0 && item.cols > 0) {
       const auto address = reinterpret_cast<std::intptr_t>(item.data);

@@ -5,6 +5,7 @@
 namespace shoal::python {
 
 Shape Size::shape(Shape batch) const {
+  batch.reserve(batch.size() + 2);
   if (has_rows) {
     batch.push_back(rows);
   }

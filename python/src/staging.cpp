@@ -46,8 +46,6 @@ Tensor stage(Tensor tensor, Shape byte_strides) {
   return tensor;
 }
 
-Staging* staging_of(const Tensor& tensor) { return dynamic_cast<Staging*>(tensor.storage.get()); }
-
 void copy_elements(const ByteView& from, const ByteView& to) {
   const auto copy = from.element_size == 4   ? copy_from_axis<4>
                     : from.element_size == 8 ? copy_from_axis<8>

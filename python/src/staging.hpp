@@ -18,6 +18,8 @@ struct ByteView {
 
 /// The memory of a packed copy.
 struct Staging final : Storage {
+  Staging* staging() override { return this; }
+
   ByteView original;
   std::shared_ptr<Storage> original_storage;
   std::unique_ptr<std::byte[]> memory;
@@ -26,7 +28,7 @@ struct Staging final : Storage {
 /// Room for a copy of `tensor`, whose strides are `byte_strides` instead of its own.
 Tensor stage(Tensor tensor, Shape byte_strides);
 /// Null unless it came from `stage`.
-Staging* staging_of(const Tensor& tensor);
+inline Staging* staging_of(const Tensor& tensor) { return tensor.storage->staging(); }
 
 /// On the host. Both have one shape.
 void copy_elements(const ByteView& from, const ByteView& to);

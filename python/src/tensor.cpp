@@ -7,9 +7,9 @@
 namespace shoal::python {
 
 bool Tensor::is_contiguous() const {
-  const Shape packed = contiguous_strides(shape);
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] != 1 && strides[axis] != packed[axis]) {
+  Index packed = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0; packed *= shape[axis]) {
+    if (shape[axis] != 1 && strides[axis] != packed) {
       return count_of(shape) == 0;
     }
   }

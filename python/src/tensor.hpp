@@ -16,6 +16,7 @@ using Shape = std::vector<Index>;
 
 class CallLog;
 struct Pending;
+struct Staging;
 
 /// Keeps memory alive. It is touched and destroyed only under the GIL.
 struct Storage {
@@ -25,12 +26,15 @@ struct Storage {
   };
 
   virtual ~Storage() = default;
+  /// Null unless this is one.
+  virtual Staging* staging() { return nullptr; }
 
   const void* address = nullptr;
   Index bytes = 0;            ///< For another library's array, from its first element to its last.
   nb::object source;          ///< That array,
   Py_ssize_t references = 0;  ///< and how many of the references to it this object accounts for.
 
+  bool is_for_one_call = false;       ///< No `shoal.Array` has it, so its uses need not be noted.
   std::vector<Use> uses;              ///< By asynchronous calls; those that are over have expired.
   std::weak_ptr<CallLog> written_in;  ///< That of the last asynchronous write,
   std::uint64_t written_by = 0;       ///< and the call's number there.

@@ -22,10 +22,10 @@ nb::object share(const Tensor& tensor) {
   const nb::capsule owner(new Owner(tensor.storage),
                           [](void* held) noexcept { delete static_cast<Owner*>(held); });
   const std::vector<std::size_t> shape(tensor.shape.begin(), tensor.shape.end());
-  const auto [type, index] = dlpack_device(tensor.device);
+  const std::pair<int, int> device = dlpack_device(tensor.device);
   const auto describe = [&]<class Described>(const Described& /*tag*/) -> nb::object {
     return Described(tensor.data, shape.size(), shape.data(), owner, tensor.strides.data(),
-                     traits(tensor.dtype).dlpack, type, index)
+                     traits(tensor.dtype).dlpack, device.first, device.second)
         .cast();
   };
   return tensor.writable ? describe(nb::ndarray<Framework>{})

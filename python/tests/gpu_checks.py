@@ -33,6 +33,11 @@ def routines():
     assert_close(place.call(shoal.cholesky, [a[0], a[1, :2, :2]])[0], np.linalg.cholesky(a[0]))
     with pytest.raises(shoal.LinAlgError, match=r"a\[0\]"):
         place.call(shoal.inv, 0 * a)
+    records = np.zeros((2, *a.shape), "d,f")["f0"]
+    records[0] = a
+    with shoal.Queue(place.device) as queue:
+        shoal.copy(shoal.to_device(records[0], queue=queue), out=records[1], queue=queue)
+    assert (records == a).all()
 
 
 def streams(dlpack_type, default_stream, no_stream):
@@ -52,6 +57,7 @@ def streams(dlpack_type, default_stream, no_stream):
     assert_close(result.numpy(), 2 * np.eye(2))
     with pytest.raises(ValueError, match="no stream"):
         result.__dlpack__(stream=no_stream)
+    assert result.__dlpack__(stream=queue.stream, dl_device=(1, 0), max_version=(1, 0))
 
     with shoal.Queue(queue.device, stream=0) as adopted:
         shoal.inv(producer, queue=adopted)

@@ -2,7 +2,12 @@
 
 #include "dtype.hpp"
 
+#include <shoal/detail/convert.hpp>
 #include <shoal/device.hpp>
+
+#include <optional>
+#include <type_traits>
+#include <utility>
 
 namespace shoal::python {
 
@@ -18,7 +23,19 @@ void bind_lapack(nb::module_& module);
 /// Binds a function that only the package's own code calls: by position, and with None allowed.
 template <class Result, class... Parameters>
 void bind_function(nb::module_& module, const char* name, Result (*function)(Parameters...)) {
-  module.def(name, function, (static_cast<void>(sizeof(Parameters)), nb::arg().none())...);
+  // Scalars are tested and converted on the caller's thread, and another library may have set that
+  // to flush subnormals.
+  const auto call = [function](Parameters... arguments) -> Result {
+    const auto run = [&] { return function(std::forward<Parameters>(arguments)...); };
+    if constexpr (std::is_void_v<Result>) {
+      detail::in_standard_float_mode(run);
+    } else {
+      std::optional<Result> result;
+      detail::in_standard_float_mode([&] { result.emplace(run()); });
+      return std::move(*result);
+    }
+  };
+  module.def(name, call, (static_cast<void>(sizeof(Parameters)), nb::arg().none())...);
 }
 
 }  // namespace shoal::python

@@ -140,7 +140,7 @@ void CallLog::retire_first() {
   ++retired_;
   if (call->check && !findings_.has_open(*call->caller) && has_run(*call)) {
     try {
-      call->check();
+      detail::in_standard_float_mode(call->check);
     } catch (const std::exception&) {
       findings_.add(std::current_exception(), retired_, call->caller);
     }

@@ -2,6 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+import torch
 from support import adjoint, assert_close, op, random, regular
 
 import shoal
@@ -84,3 +85,16 @@ def test_trmm_and_trsm_with_every_option(place, dtype, rng):
         for routine, factor in ((shoal.trmm, triangle), (shoal.trsm, np.linalg.inv(triangle))):
             expected = scalar(dtype) * (factor @ b if side == "left" else b @ factor)
             assert_close(place.call(routine, np.where(used, a, np.nan), b, **options), expected)
+
+
+def test_a_thread_that_flushes_subnormals_gets_the_same_results(place):
+    tiny, one = np.float32([[1e-40]]), np.float32([[1]])
+    a, b = place.put(tiny), place.put(one)
+    assert torch.set_flush_denormal(True)
+    try:
+        scaled = shoal.gemm(b, b, alpha=1e-40)
+        solved = shoal.solve_triangular(a, a)
+    finally:
+        torch.set_flush_denormal(False)
+    assert np.array_equal(place.get(scaled), tiny)
+    assert np.array_equal(place.get(solved), one)

@@ -1,6 +1,7 @@
 // Level 2, as level 3 on a column.
 
 #include "blaspp/arguments.hpp"
+#include "support/platform.hpp"
 
 #include <array>
 
@@ -62,6 +63,7 @@ void check_matrix_vector(const MatrixVectorCall& call, const Level2Traits& trait
 }  // namespace
 
 void run(const MatrixVectorCall& call, Queue& queue) {
+  const platform::StandardFloatMode float_mode;
   const Level2Traits& traits = level2_routines[static_cast<std::size_t>(call.routine)];
   const bool turned = call.trans != Op::NoTrans;
   const Stored stored{call.layout, call.trans, turned ? call.n : call.m, turned ? call.m : call.n,

@@ -2,6 +2,7 @@
 
 #include "blaspp/validate.hpp"
 #include "support/format.hpp"
+#include "support/platform.hpp"
 
 #include <array>
 
@@ -88,6 +89,7 @@ class Translation {
     if (shape_of_.empty() || !values.per_item) {
       return values;
     }
+    const platform::StandardFloatMode float_mode;
     for (const Index group : shape_of_) {
       by_item.push_back(blas::scalar(values, group));
     }

@@ -4,6 +4,7 @@
 #include "backend/element.hpp"
 #include "backend/numerics.hpp"
 #include "blaspp/arguments.hpp"
+#include "support/platform.hpp"
 
 #include <shoal/buffer.hpp>
 
@@ -145,7 +146,12 @@ void compute_in_order(const char* routine, std::initializer_list<Field> fields, 
       base.copy(field.pointer, place(field), field.bytes, where);
     }
   }
-  base.call([operands = state.data()] { operands->compute(); }, where);
+  base.call(
+      [operands = state.data()] {
+        const platform::StandardFloatMode float_mode;
+        operands->compute();
+      },
+      where);
   for (const Field& field : fields) {
     if (field.written) {
       base.copy(place(field), const_cast<void*>(field.pointer), field.bytes, where);

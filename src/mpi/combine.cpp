@@ -1,5 +1,7 @@
 // The reductions that are not left to MPI.
 
+#include "support/platform.hpp"
+
 #include <shoal/detail/mpi_calls.hpp>
 
 #include <algorithm>
@@ -36,6 +38,7 @@ void combine_as(Reduction reduction, const void* from, void* into, int count) {
 }  // namespace
 
 void combine(Number number, Reduction reduction, const void* from, void* into, int count) noexcept {
+  const platform::StandardFloatMode float_mode;
   switch (number) {
     case Number::i8: return combine_as<std::int8_t>(reduction, from, into, count);
     case Number::u8: return combine_as<std::uint8_t>(reduction, from, into, count);

@@ -12,6 +12,7 @@
 #include <fstream>
 #include <limits>
 #include <new>
+#include <optional>
 
 namespace {
 
@@ -88,12 +89,16 @@ Ending with_failures(long first, long count, bool (*program)()) {
 }
 
 /// Uses a little of everything, and returns whether the result is right.
+template <bool Observed>
 bool several_queues() {
   std::array<double, size> result{};
   std::array<double, size> on_peer{};
   std::atomic<int> functions{0};
   const Device device = Device::best();
-  const Observation observation{std::make_shared<Observer>()};
+  std::optional<Observation> observation;
+  if (Observed) {
+    observation.emplace(std::make_shared<Observer>());
+  }
   Queue producer{device};
   Buffer<double> a{producer, size};
   Buffer<double> c{producer, 2 * size, MemoryKind::unified};
@@ -169,11 +174,11 @@ Index kept_by_pools() {
   return bytes;
 }
 
-TEST(FailedAllocations, EachGiveAnExceptionOrTheRightResultAndNoLeak) {
+void expect_exception_or_right_result(bool (*program)()) {
   in_fresh_process(
-      [] {
+      [program] {
         setenv("SHOAL_NUM_THREADS", "2", 1);
-        ASSERT_TRUE(several_queues());
+        ASSERT_TRUE(program());
         // sim remembers released memory for its reports.
         const bool counts = shares_host_memory(Device::best());
         int exceptions = 0;
@@ -184,7 +189,7 @@ TEST(FailedAllocations, EachGiveAnExceptionOrTheRightResultAndNoLeak) {
             long growth = 1;
             for (int attempt = 0; growth > 0 && attempt < 3; ++attempt) {
               const long before = live_allocations;
-              ending = with_failures(first, count, several_queues);
+              ending = with_failures(first, count, program);
               ASSERT_NE(ending, Ending::wrong) << count << " from " << first;
               ASSERT_EQ(kept_by_pools(), 0) << count << " from " << first;
               growth = counts ? live_allocations - before : 0;
@@ -196,6 +201,15 @@ TEST(FailedAllocations, EachGiveAnExceptionOrTheRightResultAndNoLeak) {
         EXPECT_GT(exceptions, 100);
       },
       only_unseen_failures);
+}
+
+TEST(FailedAllocations, EachGiveAnExceptionOrTheRightResultAndNoLeak) {
+  expect_exception_or_right_result(several_queues<true>);
+}
+
+// Plans take another way when nobody listens.
+TEST(FailedAllocations, DoSoWithoutAnObserverToo) {
+  expect_exception_or_right_result(several_queues<false>);
 }
 
 TEST(FailedAllocations, InTheFirstUseLeaveShoalWorking) {

@@ -14,6 +14,11 @@ namespace shoal::blaspp::detail {
 using shoal::detail::Level1Routine;
 using shoal::detail::Routine;
 
+template <class T>
+std::complex<double> widened(const T& scalar) {
+  return shoal::detail::Convert<std::complex<double>>::from(scalar);
+}
+
 /// A vector as the BLAS passes it: by its lowest address.
 struct Strip {
   const void* data = nullptr;

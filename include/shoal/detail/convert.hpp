@@ -9,7 +9,7 @@
 namespace shoal::detail {
 
 /// Calls it with rounding to nearest and with subnormals, whatever mode the thread is in.
-SHOAL_API void in_standard_float_mode(FunctionRef<> conversion) noexcept;
+SHOAL_API void in_standard_float_mode(FunctionRef<> function);
 
 /// `static_cast`, but with no conversion warning from inside `std::complex`'s constructor either,
 /// and with a result that does not depend on the thread's floating-point mode.

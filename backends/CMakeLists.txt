@@ -34,18 +34,29 @@ shoal_add_whole_part(shoal_reference
 
 shoal_add_whole_part(shoal_sim
   sim/arena.cpp
+  sim/arena_protection.cpp
   sim/backend.cpp
+  sim/caller.cpp
+  sim/digest.cpp
+  sim/entry.cpp
   sim/footprint.cpp
   sim/history.cpp
+  sim/holds.cpp
   sim/inspection.cpp
+  sim/kernel_check.cpp
+  sim/lease.cpp
   sim/ledger.cpp
+  sim/locator.cpp
   sim/monitor.cpp
   sim/order.cpp
+  sim/pattern.cpp
   sim/permit.cpp
   sim/range.cpp
   sim/report.cpp
+  sim/seal.cpp
   sim/settings.cpp
   sim/stream.cpp
+  sim/timeline.cpp
   sim/watch.cpp)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Plugins.cmake)

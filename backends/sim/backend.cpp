@@ -36,6 +36,10 @@ class Device final : public backend::DiscreteDevice {
                {Arena::Side::host, pinnable_bytes(), settings_.seed}} {
     machine.boards.at(index).store(&board_, std::memory_order_release);
   }
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  // Only an opening that fails destroys a device.
+  ~Device() override { machine_.boards[id_.index].store(nullptr); }
 
   [[nodiscard]] DeviceInfo info() const override {
     DeviceInfo info;
@@ -96,7 +100,11 @@ class Device final : public backend::DiscreteDevice {
   }
   [[nodiscard]] bool is_current() const override { return current_device == id_.index; }
 
-  std::unique_ptr<backend::Stream> make_stream() override { return sim::make_stream(machine_); }
+  std::unique_ptr<backend::Stream> make_stream() override {
+    // A forked child makes a stream before it queues anything.
+    machine_.for_each_board([](Board& board) { board.host.void_parents_claims(); });
+    return sim::make_stream(machine_);
+  }
 
   [[nodiscard]] bool owns(const void* address) const noexcept override {
     return board_.own.holds(to_address(address));

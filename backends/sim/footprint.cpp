@@ -1,6 +1,5 @@
 #include "sim/footprint.hpp"
 
-#include <cstdlib>
 #include <map>
 #include <utility>
 
@@ -11,36 +10,6 @@ using backend::Addresses;
 using backend::Scalars;
 using backend::Structure;
 using Visit = detail::FunctionRef<const Touch&>;
-
-Pattern contiguous(Index bytes) { return {{{0, bytes}}}; }
-
-Pattern pattern_of(Index rows, Index cols, const backend::Layout& layout, Index size,
-                   Structure structure = Structure::general) {
-  const bool full = structure == Structure::general;
-  const Index below = structure == Structure::unit_triangular ? 1 : 0;
-  rows = full && layout.row_stride == 0 ? 1 : rows;
-  cols = full && layout.col_stride == 0 ? 1 : cols;
-  // It walks along lines of the direction that is contiguous, if one is.
-  const bool by_rows = std::abs(layout.col_stride) == 1 && std::abs(layout.row_stride) != 1;
-  const Index along = (by_rows ? layout.col_stride : layout.row_stride) * size;
-  const Index across = (by_rows ? layout.row_stride : layout.col_stride) * size;
-
-  Pattern pattern;
-  for (Index line = 0; line < (by_rows ? rows : cols); ++line) {
-    const Index begin = full || by_rows ? 0 : line + below;
-    const Index end = !by_rows ? rows : full ? cols : line + 1 - below;
-    const auto element = [&](Index i) { return Range{0, size}.moved(line * across + i * along); };
-    if (begin < end && std::abs(along) <= size) {
-      append(pattern.ranges, hull(element(begin), element(end - 1)));
-      continue;
-    }
-    for (Index i = begin; i < end; ++i) {
-      append(pattern.ranges, element(i));
-    }
-  }
-  normalise(pattern.ranges);
-  return pattern;
-}
 
 // Whether a scalar is the given number, as far as the host knows.
 bool known_to_be(const Scalars& scalars, Index i, double value) {
@@ -61,7 +30,7 @@ class BatchWalk {
 
   void visit_scalar(const char* role, const Scalars& scalars, Index i) const {
     if (scalars.source == Scalars::Source::indirect) {
-      const Pattern scalar = contiguous(backend::size_of(scalars.indirect_type));
+      const Pattern scalar(backend::size_of(scalars.indirect_type));
       visit_({.role = role,
               .pattern = scalar,
               .first = to_address(scalars.indirect[i]),
@@ -70,7 +39,7 @@ class BatchWalk {
   }
 
   void visit_items(Touch touch, const Addresses& addresses, Index first, Index count) const {
-    if (touch.pattern.ranges.empty()) {
+    if (touch.pattern.empty()) {
       return;
     }
     touch.stride = addresses.stride;
@@ -95,8 +64,7 @@ class Level3Walk : BatchWalk {
     const bool alike = op_.starts.empty() && op_.alpha.same_for_all() && op_.beta.same_for_all();
     for (const backend::Bin& bin : op_.bins()) {
       const backend::Shape& shape = bin.shape;
-      const Pattern c =
-          pattern_of(shape.m, shape.n, shape.c, backend::size_of(op_.c_type), shape.c_structure);
+      const Pattern c(shape.m, shape.n, shape.c, backend::size_of(op_.c_type), shape.c_structure);
       inputs_.clear();
       const Index step = alike ? bin.count : 1;
       for (Index output = bin.first; output < bin.first + bin.count; output += step) {
@@ -146,12 +114,12 @@ class Level3Walk : BatchWalk {
     const auto [entry, is_new] = inputs_.try_emplace(&factors);
     Inputs& inputs = entry->second;
     if (is_new) {
-      inputs.a = pattern_of(shape.m, factors.k, factors.a, backend::size_of(op_.a_type),
-                            shape.a_structure);
+      inputs.a =
+          Pattern(shape.m, factors.k, factors.a, backend::size_of(op_.a_type), shape.a_structure);
       // Otherwise B is the output, or A again.
       if (!backend::is_triangular(shape.a_structure) &&
           (shape.c_structure == Structure::general || op_.mirrored)) {
-        inputs.b = pattern_of(factors.k, shape.n, factors.b, backend::size_of(op_.b_type));
+        inputs.b = Pattern(factors.k, shape.n, factors.b, backend::size_of(op_.b_type));
       }
     }
     const IndirectScalar alpha = indirect_of(op_.alpha, product);
@@ -173,10 +141,10 @@ class Level1Walk : BatchWalk {
 
   void run() const {
     const bool alike = op_.alpha.same_for_all() && op_.beta.same_for_all();
-    const Pattern result = contiguous(op_.result_size());
+    const Pattern result(op_.result_size());
     for (const auto& [shape, first, count] : op_.bins()) {
-      const Pattern x = pattern_of(shape.m, shape.n, shape.x, backend::size_of(op_.x_type));
-      const Pattern y = pattern_of(shape.m, shape.n, shape.y, backend::size_of(op_.y_type));
+      const Pattern x(shape.m, shape.n, shape.x, backend::size_of(op_.x_type));
+      const Pattern y(shape.m, shape.n, shape.y, backend::size_of(op_.y_type));
       if (op_.action == Action::divide) {
         visit_division(x);
         continue;
@@ -184,7 +152,7 @@ class Level1Walk : BatchWalk {
       for (Index item = first; item < first + count; item += alike ? count : 1) {
         visit_scalars(item);
         if (shape.m > 0 && !(op_.action == Action::add && known_to_be(op_.alpha, item, 0))) {
-          visit_operands(x, y, item, alike ? count : 1);
+          visit_operands(shape, x, y, item, alike ? count : 1);
         }
       }
       if (op_.reduces()) {
@@ -199,7 +167,7 @@ class Level1Walk : BatchWalk {
     if (op_.action == Action::rotate_modified) {
       // The flag says which of the four values behind it are read, so only the flag must be
       // written.
-      const Pattern five = contiguous(5 * backend::size_of(op_.x_type));
+      const Pattern five(5 * backend::size_of(op_.x_type));
       visit_items({.role = "param", .pattern = five}, op_.alpha.indirect, item, 1);
     }
     visit_scalar(op_.action == Action::rotate            ? "c"
@@ -209,9 +177,39 @@ class Level1Walk : BatchWalk {
     visit_scalar("s", op_.beta, item);
   }
 
-  void visit_operands(const Pattern& x, const Pattern& y, Index item, Index count) const {
+  // Each element of Y depends only on its own element of X, so the two may be the very same view.
+  void visit_operands(const backend::PairShape& shape, const Pattern& x, const Pattern& y,
+                      Index first, Index count) const {
+    const bool alike = op_.has_x() && op_.writes_y() && shape.x.row_stride == shape.y.row_stride &&
+                       shape.x.col_stride == shape.y.col_stride &&
+                       backend::size_of(op_.x_type) == backend::size_of(op_.y_type);
+    const auto coincide = [&](Index item) { return alike && op_.x[item] == op_.y[item]; };
+    if (op_.x.list.empty() && op_.y.list.empty()) {
+      visit_pairs(x, y, first, count, coincide(first) && coincide(first + count - 1));
+      return;
+    }
+    for (Index begin = first, end = first; begin < first + count; begin = end) {
+      while (end < first + count && coincide(end) == coincide(begin)) {
+        ++end;
+      }
+      visit_pairs(x, y, begin, end - begin, coincide(begin));
+    }
+  }
+
+  void visit_pairs(const Pattern& x, const Pattern& y, Index item, Index count,
+                   bool in_place) const {
     const IndirectScalar alpha =
         op_.action == Action::add ? indirect_of(op_.alpha, item) : IndirectScalar{};
+    if (in_place) {
+      visit_items({.role = "X and Y",
+                   .pattern = y,
+                   .reads = true,
+                   .writes = true,
+                   .in_place = true,
+                   .unless_zero = alpha},
+                  op_.y, item, count);
+      return;
+    }
     if (op_.has_x()) {
       visit_items({.role = "X",
                    .pattern = x,
@@ -258,12 +256,12 @@ class LapackWalk : BatchWalk {
     const Structure stored = op_.is_cholesky() ? Structure::triangular : Structure::general;
     for (const auto& [system, first, count] : op_.bins()) {
       if (op_.solves()) {
-        const Pattern factors = pattern_of(system.m, system.m, system.factors, size, stored);
+        const Pattern factors(system.m, system.m, system.factors, size, stored);
         visit_items({.role = "A", .pattern = factors, .reads = true}, op_.factors, first, count);
       }
       if (system.m > 0) {
-        const Pattern x = pattern_of(system.m, system.n, system.x, size,
-                                     factorises ? stored : Structure::general);
+        const Pattern x(system.m, system.n, system.x, size,
+                        factorises ? stored : Structure::general);
         visit_items({.role = factorises    ? "A"
                              : op_.inverts ? "X"
                                            : "B",
@@ -273,13 +271,13 @@ class LapackWalk : BatchWalk {
                     op_.x, first, count);
       }
       if (system.steps > 0) {
-        const Pattern pivots = contiguous(system.steps * word);
+        const Pattern pivots(system.steps * word);
         visit_items(
             {.role = "pivots", .pattern = pivots, .reads = !factorises, .writes = factorises},
             op_.pivots, first, count);
       }
       if (factorises) {
-        const Pattern info = contiguous(word);
+        const Pattern info(word);
         visit_items({.role = "info", .pattern = info, .writes = true}, op_.info, first, count);
       }
     }
@@ -290,7 +288,7 @@ class LapackWalk : BatchWalk {
 };
 
 void visit_bytes(Visit visit, const char* role, const void* address, Index bytes, bool writes) {
-  const Pattern pattern = contiguous(bytes);
+  const Pattern pattern(bytes);
   visit({.role = role,
          .pattern = pattern,
          .first = to_address(address),
@@ -300,9 +298,9 @@ void visit_bytes(Visit visit, const char* role, const void* address, Index bytes
 
 void visit_declared(Visit visit, const detail::Extent& extent) {
   const detail::View& view = extent.first;
-  const Pattern pattern = pattern_of(
-      view.rows, view.cols,
-      {view.rows > 1 ? view.row_stride : 0, view.cols > 1 ? view.col_stride : 0}, extent.size);
+  const Pattern pattern(view.rows, view.cols,
+                        {view.rows > 1 ? view.row_stride : 0, view.cols > 1 ? view.col_stride : 0},
+                        extent.size);
   visit({.role = extent.written ? "a declared output" : "a declared input",
          .pattern = pattern,
          .first = to_address(view.data),
@@ -315,13 +313,13 @@ void visit_declared(Visit visit, const detail::Extent& extent) {
 }  // namespace
 
 void Touch::list(Ranges& ranges) const {
-  if (pattern.ranges.size() == 1 &&
-      detail::magnitude(stride) == detail::magnitude(pattern.hull().size())) {
+  if (pattern.is_dense() &&
+      (count == 1 || detail::magnitude(stride) == detail::magnitude(pattern.hull().size()))) {
     append(ranges, hull());
     return;
   }
   for (Index i = 0; i < (stride == 0 ? 1 : count); ++i) {
-    for (const Range range : pattern.ranges) {
+    for (const Range range : pattern.ranges()) {
       append(ranges, range.moved(address(i)));
     }
   }
@@ -345,6 +343,11 @@ void for_each_touch(const backend::Operation& operation, Visit visit) {
                                    }
                                  }},
              operation.what);
+}
+
+bool moves_bits(const backend::Operation& operation) {
+  const auto* views = std::get_if<backend::Level1>(&operation.what);
+  return views != nullptr ? views->moves_bits() : operation.route() != nullptr;
 }
 
 }  // namespace shoal::sim

@@ -1,19 +1,13 @@
 #pragma once
 
 #include "backend/operation.hpp"
+#include "sim/pattern.hpp"
 #include "sim/range.hpp"
 
 #include <shoal/detail/function.hpp>
 
 // Exactly which bytes an operation reads and writes.
 namespace shoal::sim {
-
-/// The bytes of one item, as offsets from its address.
-struct Pattern {
-  Ranges ranges;  ///< Normalised, and never empty.
-
-  [[nodiscard]] Range hull() const { return {ranges.front().begin, ranges.back().end}; }
-};
 
 /// A scalar that the device reads when the work runs.
 struct IndirectScalar {
@@ -30,6 +24,7 @@ struct Touch {
   Index count = 1;
   bool reads = false;
   bool writes = false;
+  bool in_place = false;  ///< Whether it is both X and Y of a level-1 call.
   /// If it is set and holds 0, nothing is read after all.
   IndirectScalar unless_zero = {};
   /// The caller's number for the first of them, where the lowering has kept it.
@@ -39,12 +34,18 @@ struct Touch {
     return to_address(displaced(to_pointer(first), detail::wrapping_product(i, stride)));
   }
   [[nodiscard]] Range hull(Index i) const { return pattern.hull().moved(address(i)); }
-  [[nodiscard]] Range hull() const { return sim::hull(hull(0), hull(count - 1)); }
+  /// It is empty, or starts below 0, if an absurd size makes the addresses wrap.
+  [[nodiscard]] Range hull() const {
+    return {hull(stride < 0 ? count - 1 : 0).begin, hull(stride < 0 ? 0 : count - 1).end};
+  }
 
   /// Appends the bytes of all the items.
   void list(Ranges& ranges) const;
 };
 
 void for_each_touch(const backend::Operation& operation, detail::FunctionRef<const Touch&> visit);
+
+/// A copy may pass unwritten bytes on, but a conversion computes with them.
+bool moves_bits(const backend::Operation& operation);
 
 }  // namespace shoal::sim

@@ -3,7 +3,7 @@
 #include "sim/order.hpp"
 #include "sim/range.hpp"
 
-#include <functional>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -14,8 +14,6 @@ struct Access {
   std::shared_ptr<const Call> call;
   const char* role = "";
   bool writes = false;
-
-  friend bool operator==(const Access&, const Access&) = default;
 };
 
 /// An earlier access that is not ordered before a later one, and the first bytes that they share.
@@ -27,35 +25,37 @@ struct Conflict {
 /// Who has touched which bytes of one buffer, of the work that the host has not waited for.
 class History {
  public:
-  /// The last operation of a track that is ordered before the one in question.
-  using Known = std::function<Tick(const Track&)>;
-
+  /// If it throws, it still knows all the earlier accesses.
   void add(Access access, std::shared_ptr<const Ranges> ranges);
 
   /// For each lane that has any, its last access that conflicts with one of `ranges`.
   [[nodiscard]] std::vector<Conflict> conflicts(const Ranges& ranges, bool writes,
                                                 const Known& known) const;
+  /// The parts of `ranges` at which such an access would meet nothing, in whatever order it came.
+  [[nodiscard]] Ranges undisturbed(Ranges ranges, bool writes) const;
 
  private:
   struct Recent {
     Access access;
     std::shared_ptr<const Ranges> ranges;
   };
+  struct Link;
+  /// The accesses to some bytes, the latest first. Neighbouring bytes share their lists' tails.
+  using List = std::shared_ptr<const Link>;
 
-  // Ticks rise, so the last access to a byte stands for all before it. Most are waited for or
-  // repeated soon, so they go into the maps only when many have piled up.
-  struct Lane {
-    std::shared_ptr<Track> track;
-    Tick last = 0;
-    Tick last_indexed = 0;
-    std::vector<Recent> recent;
-    RangeMap<Access> reads;
-    RangeMap<Access> writes;
+  static List in_front(const Access& access, List rest);
+  static List unordered_with(const List& list, const Clock& clock);
+  void index(const Recent& recent);
+  void forget_awaited();
+  [[nodiscard]] bool may_be_in_index(const Known& known) const;
 
-    void index_recent();
-  };
-
-  std::vector<Lane> lanes_;
+  // Most accesses are waited for or repeated soon, so they are indexed only when many have piled
+  // up.
+  std::vector<Recent> recent_;
+  // An access stands for those that are ordered before it, but a read not for a write.
+  RangeMap<List> reads_;
+  RangeMap<List> writes_;
+  std::map<std::uint64_t, std::shared_ptr<const Call>> last_indexed_;  // by the id of its track
 };
 
 }  // namespace shoal::sim

@@ -1,6 +1,7 @@
 #include "sim/inspection.hpp"
 
 #include "sim/footprint.hpp"
+#include "sim/locator.hpp"
 #include "sim/report.hpp"
 
 #include <shoal/error.hpp>
@@ -15,25 +16,30 @@ namespace {
 class Inspection {
  public:
   Inspection(Machine& machine, const backend::Operation& operation,
-             const std::shared_ptr<const Call>& call, const Clock& clock)
-      : machine_(machine),
-        ledger_(machine.ledger),
+             const std::shared_ptr<const Call>& call, const Clock& before)
+      : ledger_(machine.ledger),
         operation_(operation),
-        copy_(operation.route()),
+        is_copy_(operation.route() != nullptr),
         is_blas_(std::holds_alternative<backend::Level3>(operation.what) ||
                  std::holds_alternative<backend::Level1>(operation.what) ||
                  std::holds_alternative<backend::Lapack>(operation.what)),
+        on_sim_(call->queue().device.type == DeviceType::sim),
         call_(call),
-        device_(call->track->queue->device),
-        clock_(clock) {}
+        clock_(before),
+        locator_(machine, call, is_copy_) {}
 
   Verdict run() && {
-    for_each_touch(operation_, [&](const Touch& touch) { gather(touch); });
+    // All bounds come first: listing the bytes of an absurd size would take all the memory there
+    // is.
+    bool meets_sim = on_sim_;
+    for_each_touch(operation_, [&](const Touch& touch) {
+      meets_sim |= !locator_.memory_of(touch)->is_pageable();
+    });
     // The queues of other devices are followed only where they meet sim's memory.
-    if (!on_sim() &&
-        std::ranges::all_of(verdict_.uses, [&](const Use& use) { return is_pageable(use); })) {
+    if (!meets_sim) {
       return {};
     }
+    for_each_touch(operation_, [&](const Touch& touch) { gather(touch); });
     for (const Use& use : verdict_.uses) {
       if (const auto twice = normalise(*use.ranges); twice && is_blas_ && use.access.writes) {
         refuse_overlap(use, use, *twice);
@@ -41,6 +47,8 @@ class Inspection {
     }
     if (is_blas_) {
       check_outputs_against_inputs();
+    } else if (std::holds_alternative<backend::Custom>(operation_.what)) {
+      leave_updates_to_outputs();
     }
     for (const Use& use : verdict_.uses) {
       check_order(use);
@@ -48,84 +56,25 @@ class Inspection {
     if (unwritten_) {
       throw Hazard(unwritten_());
     }
-    find_steady_source();
-    enter();
     return std::move(verdict_);
   }
 
  private:
-  [[nodiscard]] bool on_sim() const { return device_.type == DeviceType::sim; }
-  // A copy may pass unwritten bytes on, but a conversion computes with them.
-  [[nodiscard]] bool moves_bits() const {
-    const auto* views = std::get_if<backend::Level1>(&operation_.what);
-    return views != nullptr ? views->moves_bits() : copy_ != nullptr;
-  }
-  [[nodiscard]] bool is_pageable(const Use& use) const { return use.memory == ledger_.pageable; }
-  [[nodiscard]] bool tracks_writes(const Allocation& memory) const {
-    return memory.kind == MemoryKind::device && !memory.released &&
-           &memory != ledger_.pageable.get();
-  }
-
-  [[nodiscard]] report::Operand operand(const Touch& touch, Index i, bool writes) const {
-    return {{call_, touch.role, writes},
-            touch.item ? std::optional(*touch.item + i) : std::nullopt};
-  }
-
-  static bool is_after_running_function(const Clock& clock) {
-    const Call* function = InsideCall::current();
-    return function != nullptr && clock.at(*function->track) >= function->tick;
-  }
-
-  // The allocation that holds all of it; throws if there is none that this device may use.
-  [[nodiscard]] const std::shared_ptr<Allocation>& memory_of(const Touch& touch) const {
-    const auto first_item = [&] { return operand(touch, 0, touch.writes); };
-    // Element (0, 0) need not be touched, as with a unit diagonal.
-    const Range span = touch.hull(0);
-    const Address anchor = span.contains(touch.first) ? touch.first : span.begin;
-    const auto& memory = ledger_.holding(ledger_.holding(anchor) ? anchor : span.end - 1);
-    if (!memory) {
-      if (const Arena* arena = machine_.arena_of(anchor)) {
-        const auto& below = ledger_.at_or_below(anchor);
-        throw Hazard(below && !below->released && arena->holds(below->range.begin)
-                         ? report::out_of_bounds(first_item(), *below, span)
-                         : report::no_buffer(first_item()));
-      }
-      if (on_sim() && is_blas_ && copy_ == nullptr) {
-        throw Hazard(report::pageable_operand(first_item()));
-      }
-      return ledger_.pageable;
-    }
-    // A release comes after the host functions that are queued before it.
-    if (memory->released && !is_after_running_function(memory->released_after)) {
-      throw Hazard(report::use_after_release(first_item(), *memory, span));
-    }
-    if (copy_ == nullptr && memory->kind == MemoryKind::device && memory->device != device_) {
-      throw Hazard(report::foreign_operand(first_item(), *memory));
-    }
-    const auto inside = [&](Index i) {
-      return !touch.hull(i).empty() && memory->range.contains(touch.hull(i));
-    };
-    for (Index i = inside(0) && inside(touch.count - 1) ? touch.count : 0; i < touch.count; ++i) {
-      if (!inside(i)) {
-        throw Hazard(
-            report::out_of_bounds(operand(touch, i, touch.writes), *memory, touch.hull(i)));
-      }
-    }
-    return memory;
-  }
-
   void gather(const Touch& touch) {
-    const auto& memory = memory_of(touch);
-    if (memory == ledger_.pageable && !on_sim() && copy_ == nullptr) {
-      return;
+    const auto& memory = locator_.memory_of(touch);
+    if (memory->is_pageable()) {
+      if (!is_copy_) {
+        return;
+      }
+      locator_.check_mapped(touch);
     }
     const auto [entry, is_new] =
         use_index_.try_emplace({memory.get(), touch.role, touch.writes}, verdict_.uses.size());
     if (is_new) {
-      verdict_.uses.push_back({memory, {call_, touch.role, touch.writes}});
+      verdict_.uses.push_back({memory, {call_, touch.role, touch.writes}, touch.in_place});
     }
     touch.list(*verdict_.uses[entry->second].ranges);
-    if (touch.reads && !moves_bits() && tracks_writes(*memory)) {
+    if (touch.reads && memory->tracks_writes() && !moves_bits(operation_)) {
       check_written(touch, memory);
     }
   }
@@ -135,10 +84,10 @@ class Inspection {
     if (unwritten_ || !written.first_gap(touch.hull())) {
       return;
     }
-    for (Index i = 0; i < touch.count; ++i) {
-      for (const Range range : touch.pattern.ranges) {
+    for (Index i = 0; i < (touch.stride == 0 ? 1 : touch.count); ++i) {
+      for (const Range range : touch.pattern.ranges()) {
         if (const auto gap = written.first_gap(range.moved(touch.address(i)))) {
-          auto report = [reader = operand(touch, i, false), memory, bytes = *gap] {
+          auto report = [reader = locator_.operand(touch, i, false), memory, bytes = *gap] {
             return report::unwritten(reader, *memory, bytes);
           };
           doubt_or_keep(std::move(report), touch.unless_zero);
@@ -150,7 +99,7 @@ class Inspection {
 
   // The read may not happen, or a host function before it may write through another queue.
   void doubt_or_keep(std::function<std::string()> report, IndirectScalar scalar) {
-    const bool behind_function = clock_.follows(&Track::functions);
+    const bool behind_function = clock_.follows(Sort::function);
     if (scalar.address == nullptr && !behind_function) {
       unwritten_ = std::move(report);
       return;
@@ -162,6 +111,23 @@ class Inspection {
               backend::load_number(scalar.address, scalar.type) == 0.0);
     };
     verdict_.doubts.push_back({std::move(report), std::move(dismissed)});
+  }
+
+  // What an operation declares both ways is no longer listed as an input.
+  void leave_updates_to_outputs() {
+    std::map<const Allocation*, const Ranges*> outputs;
+    for (const Use& use : verdict_.uses) {
+      if (use.access.writes) {
+        outputs.emplace(use.memory.get(), use.ranges.get());
+      }
+    }
+    for (const Use& use : verdict_.uses) {
+      if (const auto output = outputs.find(use.memory.get());
+          !use.access.writes && output != outputs.end()) {
+        subtract(*use.ranges, *output->second);
+      }
+    }
+    std::erase_if(verdict_.uses, [](const Use& use) { return use.ranges->empty(); });
   }
 
   void check_outputs_against_inputs() const {
@@ -190,10 +156,10 @@ class Inspection {
              std::string_view(touch.role) == use.access.role && i < touch.count && items.size() < 2;
              ++i) {
           if (touch.hull(i).contains(bytes.begin) &&
-              std::ranges::any_of(touch.pattern.ranges, [&](Range range) {
+              std::ranges::any_of(touch.pattern.ranges(), [&](Range range) {
                 return range.moved(touch.address(i)).contains(bytes.begin);
               })) {
-            items.push_back(operand(touch, i, touch.writes));
+            items.push_back(locator_.operand(touch, i, touch.writes));
           }
         }
       });
@@ -205,121 +171,45 @@ class Inspection {
   }
 
   void check_order(const Use& use) {
-    // The last operation of a track that cannot conflict with this one.
-    const bool is_host_code = !on_sim() && call_->track->queue->immediate;
-    const auto known = [&](const Track& track) {
-      return std::max(clock_.at(track), is_pageable(use) || is_host_code ? track.handed_over : 0);
-    };
-    Allocation& memory = *use.memory;
+    const Allocation& memory = *use.memory;
+    const bool is_host_code = !on_sim_ && call_->queue().immediate;
+    const Known known{{&clock_, 1}, memory.is_pageable() || is_host_code};
     for (const Conflict& conflict :
          memory.history.conflicts(*use.ranges, use.access.writes, known)) {
       // What is queued behind the running host function has not begun.
-      if (const Call& other = *conflict.earlier.call;
-          !other.clock || !is_after_running_function(*other.clock)) {
+      if (const Call& other = *conflict.earlier.call; !is_after_running_code(other.clock)) {
         unordered([conflict, access = use.access,
                    owner = use.memory] { return report::race(conflict, access, *owner); },
-                  other.track, other.tick);
+                  other.clock.track(), other.tick());
       }
     }
-    if (!tracks_writes(memory) || !memory.track || memory.track->queue == call_->track->queue) {
+    if (!memory.tracks_writes() || !memory.track || memory.track->queue.get() == &call_->queue()) {
       return;
     }
-    for (const auto& [track, tick] : memory.valid_after.entries()) {
-      if (known(*track) < tick) {
-        unordered([access = use.access,
-                   owner = use.memory] { return report::used_too_early(access, *owner); },
-                  track, tick);
-      }
-    }
+    memory.valid_after.for_each_operation_beyond(
+        known, [&](const std::shared_ptr<Track>& track, Tick tick) {
+          unordered([access = use.access,
+                     owner = use.memory] { return report::used_too_early(access, *owner); },
+                    track, tick);
+        });
   }
 
   // A host function that is queued before this may yet wait for the other work.
   void unordered(std::function<std::string()> report, std::shared_ptr<Track> track, Tick tick) {
-    if (!clock_.follows(&Track::functions)) {
+    if (!clock_.follows(Sort::function)) {
       throw Hazard(report());
     }
     verdict_.doubts.push_back({std::move(report), awaited_by_function(std::move(track), tick)});
   }
 
-  void find_steady_source() {
-    if (copy_ == nullptr || copy_->staged || !on_sim() || clock_.follows(&Track::opaque)) {
-      return;
-    }
-    const Use& source = verdict_.uses.front();
-    const auto synced = [](const Track& track) { return track.synced; };
-    if (is_pageable(source) &&
-        source.memory->history.conflicts(*source.ranges, false, synced).empty()) {
-      verdict_.steady_source = source.ranges;
-    }
-  }
-
-  void enter() {
-    for (const Use& use : verdict_.uses) {
-      use.memory->history.add(use.access, use.ranges);
-      if (!use.access.writes || !tracks_writes(*use.memory)) {
-        continue;
-      }
-      RangeSet& written = ledger_.written(*use.memory);
-      const Use& source = verdict_.uses.front();
-      const bool passes_on =
-          moves_bits() && tracks_writes(*source.memory) && !clock_.follows(&Track::functions);
-      if (passes_on && !is_blas_) {
-        pass_on_written(source, use);
-      } else if (passes_on && reads_nothing_written()) {
-        for (const Range range : *use.ranges) {
-          written.erase(range);
-        }
-      } else if (written.first_gap(hull(use.ranges->front(), use.ranges->back()))) {
-        for (const Range range : *use.ranges) {
-          written.assign(range, {});
-        }
-      }
-    }
-    const auto* custom = std::get_if<backend::Custom>(&operation_.what);
-    const auto writes = [](const Use& use) { return use.access.writes; };
-    if (InsideCall::current() != nullptr &&
-        (custom != nullptr || std::ranges::any_of(verdict_.uses, writes))) {
-      ++ledger_.writes_by_functions;
-    }
-    if (on_sim() && custom != nullptr && !custom->declares &&
-        custom->kind != backend::Custom::Kind::host_function) {
-      ledger_.write_blindly(device_);
-    }
-  }
-
-  // A copy of views is not followed element by element: it writes all, unless this holds.
-  [[nodiscard]] bool reads_nothing_written() const {
-    return std::ranges::all_of(verdict_.uses, [&](const Use& use) {
-      return use.access.writes ||
-             (tracks_writes(*use.memory) && std::ranges::all_of(*use.ranges, [&](Range range) {
-                return ledger_.written(*use.memory).first_gap(range) == range;
-              }));
-    });
-  }
-
-  // A copy's destination is written where its source is. Behind a host function that is not known.
-  void pass_on_written(const Use& source, const Use& destination) {
-    const Range from = source.ranges->front();
-    const Range to = destination.ranges->front();
-    Ranges parts;
-    ledger_.written(*source.memory).for_each(from, [&](Range part, std::monostate) {
-      parts.push_back(part.moved(to.begin - from.begin));
-    });
-    RangeSet& written = ledger_.written(*destination.memory);
-    written.erase(to);
-    for (const Range part : parts) {
-      written.assign(part, {});
-    }
-  }
-
-  Machine& machine_;
   Ledger& ledger_;
   const backend::Operation& operation_;
-  const backend::Route* const copy_;
+  const bool is_copy_;
   const bool is_blas_;
+  const bool on_sim_;
   const std::shared_ptr<const Call>& call_;
-  const DeviceId device_;
   const Clock& clock_;
+  Locator locator_;
 
   Verdict verdict_;
   std::map<std::tuple<const Allocation*, std::string_view, bool>, std::size_t> use_index_;
@@ -330,8 +220,8 @@ class Inspection {
 }  // namespace
 
 Verdict inspect(Machine& machine, const backend::Operation& operation,
-                const std::shared_ptr<const Call>& call, const Clock& clock) {
-  return Inspection(machine, operation, call, clock).run();
+                const std::shared_ptr<const Call>& call, const Clock& before) {
+  return Inspection(machine, operation, call, before).run();
 }
 
 }  // namespace shoal::sim

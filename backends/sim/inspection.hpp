@@ -13,19 +13,18 @@ namespace shoal::sim {
 struct Use {
   std::shared_ptr<Allocation> memory;
   Access access;
+  bool in_place = false;  ///< Whether it is both X and Y.
   std::shared_ptr<Ranges> ranges = std::make_shared<Ranges>();
 };
 
 struct Verdict {
   std::vector<Use> uses;
   std::vector<Finding> doubts;  ///< To be settled when the operation runs.
-  /// The pageable source of a copy, if nothing that is queued before it could change that.
-  std::shared_ptr<const Ranges> steady_source;
 };
 
-/// Checks an operation that comes after `clock`, and enters it in the ledger, whose lock it needs.
-/// If it throws `Hazard`, it has entered nothing.
+/// Checks an operation that comes after `before`, and throws `Hazard` for a mistake. It needs the
+/// ledger's lock, and enters nothing.
 Verdict inspect(Machine& machine, const backend::Operation& operation,
-                const std::shared_ptr<const Call>& call, const Clock& clock);
+                const std::shared_ptr<const Call>& call, const Clock& before);
 
 }  // namespace shoal::sim

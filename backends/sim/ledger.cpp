@@ -1,5 +1,6 @@
 #include "sim/ledger.hpp"
 
+#include <new>
 #include <utility>
 
 namespace shoal::sim {
@@ -15,13 +16,17 @@ void Ledger::add(std::shared_ptr<Allocation> allocation) {
   allocations_.emplace(range.begin, std::move(allocation));
 }
 
-void Ledger::release(Allocation& allocation, bool remember) {
+void Ledger::release(Allocation& allocation, bool remember) noexcept {
   constexpr std::size_t most_graves = 16384;
   allocation.released = true;
   allocation.history = {};
   allocation.written = {};
   if (const auto& entry = holding(allocation.range.begin); remember && entry.get() == &allocation) {
-    graves_.push_back(entry);
+    try {
+      graves_.push_back(entry);
+    } catch (const std::bad_alloc&) {
+      forget(allocation);
+    }
   } else {
     forget(allocation);
   }
@@ -31,7 +36,7 @@ void Ledger::release(Allocation& allocation, bool remember) {
   }
 }
 
-void Ledger::forget(const Allocation& allocation) {
+void Ledger::forget(const Allocation& allocation) noexcept {
   if (const auto entry = allocations_.find(allocation.range.begin);
       entry != allocations_.end() && entry->second.get() == &allocation) {
     allocations_.erase(entry);
@@ -45,13 +50,26 @@ const std::shared_ptr<Allocation>& Ledger::at_or_below(Address address) const {
 
 const std::shared_ptr<Allocation>& Ledger::holding(Address address) const {
   const auto& below = at_or_below(address);
-  if (below && below->range.contains(address)) {
-    return below;
-  }
+  return below && below->range.contains(address) ? below : raw_holding(address);
+}
+
+const std::shared_ptr<Allocation>& Ledger::raw_holding(Address address) const {
   const auto above = raw.upper_bound(address);
   return above != raw.begin() && std::prev(above)->second->range.contains(address)
              ? std::prev(above)->second
              : none_;
+}
+
+const Allocation* Ledger::nearest(Address address) const {
+  if (const auto& holder = holding(address)) {
+    return holder.get();
+  }
+  const Allocation* below = at_or_below(address).get();
+  const auto above = allocations_.upper_bound(address);
+  return above != allocations_.end() &&
+                 (below == nullptr || above->first - address < address - below->range.end)
+             ? above->second.get()
+             : below;
 }
 
 void Ledger::unbury(Address address) {
@@ -72,8 +90,9 @@ std::vector<const Allocation*> Ledger::leaks() const {
 
 RangeSet& Ledger::written(Allocation& allocation) {
   const Index blind_writes = blind_writes_.at(allocation.device.index);
-  if (std::exchange(allocation.blind_writes, blind_writes) != blind_writes) {
+  if (allocation.blind_writes != blind_writes) {
     allocation.written.assign(allocation.range, {});
+    allocation.blind_writes = blind_writes;
   }
   return allocation.written;
 }

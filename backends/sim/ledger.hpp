@@ -8,6 +8,7 @@
 
 #include <shoal/memory_kind.hpp>
 
+#include <algorithm>
 #include <array>
 #include <deque>
 #include <map>
@@ -30,11 +31,25 @@ struct Allocation {
 
   bool released = false;
   SourceLocation released_at;  ///< Unknown for a destructor.
-  Clock released_after;        ///< Kept only if that holds a host function.
+  /// Where its queues stood at the release, and the code that made it. They are kept only if a host
+  /// function comes before.
+  std::array<Clock, 3> released_after;
+  bool release_unordered = false;  ///< Whether a lack of memory has left those unknown.
 
   History history;
   RangeSet written;        ///< Of `device` memory.
   Index blind_writes = 0;  ///< Those of the ledger's that `written` accounts for.
+
+  [[nodiscard]] bool is_pageable() const { return range.empty(); }
+  [[nodiscard]] bool tracks_writes() const {
+    return kind == MemoryKind::device && !released && !is_pageable();
+  }
+  /// A release comes after the host functions that are queued before it.
+  [[nodiscard]] bool outlives_running_code() const {
+    return release_unordered ? InsideCall::current() != nullptr
+                             : std::ranges::any_of(released_after, is_after_running_code);
+  }
+  void count_as_written() noexcept { blind_writes = -1; }
 };
 
 /// All allocations of the simulated devices, and the latest that were released.
@@ -48,7 +63,7 @@ class Ledger {
   /// It takes the place of any that it overlaps.
   void add(std::shared_ptr<Allocation> allocation);
   /// If `remember`, its address will not come back as pageable memory, and can go on naming it.
-  void release(Allocation& allocation, bool remember);
+  void release(Allocation& allocation, bool remember) noexcept;
 
   /// Forgets the released one that holds the address, if there is one.
   void unbury(Address address);
@@ -58,10 +73,12 @@ class Ledger {
   /// How many calls from inside host functions may have written memory.
   Index writes_by_functions = 0;
 
-  /// The last that starts at or below the address, released or not.
-  [[nodiscard]] const std::shared_ptr<Allocation>& at_or_below(Address address) const;
+  /// The one that holds the address or else lies closest to it, released or not; or null.
+  [[nodiscard]] const Allocation* nearest(Address address) const;
   /// The one that holds the address, or null.
   [[nodiscard]] const std::shared_ptr<Allocation>& holding(Address address) const;
+  /// The same, of `raw` alone.
+  [[nodiscard]] const std::shared_ptr<Allocation>& raw_holding(Address address) const;
   [[nodiscard]] std::vector<const Allocation*> leaks() const;
 
   /// An operation that declares nothing may have written all of a device's memory.
@@ -70,7 +87,8 @@ class Ledger {
   RangeSet& written(Allocation& allocation);
 
  private:
-  void forget(const Allocation& allocation);
+  [[nodiscard]] const std::shared_ptr<Allocation>& at_or_below(Address address) const;
+  void forget(const Allocation& allocation) noexcept;
 
   const std::shared_ptr<Allocation> none_;
   std::map<Address, std::shared_ptr<Allocation>> allocations_;

@@ -4,6 +4,7 @@
 #include "cpu/kernel_set.hpp"
 #include "sim/arena.hpp"
 #include "sim/ledger.hpp"
+#include "sim/seal.hpp"
 #include "sim/settings.hpp"
 #include "support/fork.hpp"
 
@@ -35,6 +36,8 @@ struct Machine {
 
   ForkSafeMutex streams;  ///< Guards every stream, and the next.
   std::minstd_rand random{static_cast<std::uint32_t>(settings.seed)};
+
+  SealsBehindKernels seals;
 
   std::array<std::atomic<Board*>, max_devices> boards{};
 

@@ -1,7 +1,9 @@
 #include "sim/monitor.hpp"
 
+#include "sim/entry.hpp"
 #include "sim/finding.hpp"
 #include "sim/inspection.hpp"
+#include "sim/lease.hpp"
 #include "sim/permit.hpp"
 #include "sim/report.hpp"
 #include "support/format.hpp"
@@ -9,7 +11,7 @@
 
 #include <shoal/error.hpp>
 
-#include <deque>
+#include <exception>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -17,17 +19,17 @@
 namespace shoal::sim {
 namespace {
 
-class Stamp final : public backend::Stamp {
+class LaneStamp final : public backend::Stamp {
  public:
-  Stamp(Ledger& ledger, Clock clock) : ledger_(ledger), clock_(std::move(clock)) {}
+  LaneStamp(Ledger& ledger, Clock clock) : ledger_(ledger), clock_(std::move(clock)) {}
 
   static const Clock& clock_of(const backend::Stamp& stamp) {
-    return static_cast<const Stamp&>(stamp).clock_;
+    return static_cast<const LaneStamp&>(stamp).clock_;
   }
 
   void awaited() const noexcept override {
     const std::lock_guard lock(ledger_.mutex);
-    note_awaited(clock_);
+    clock_.note_awaited();
   }
 
  private:
@@ -35,45 +37,22 @@ class Stamp final : public backend::Stamp {
   const Clock clock_;
 };
 
-// What comes before the user's code, without that code itself, which is not over.
-Clock before(const Call& call) {
-  Clock clock;
-  for (const auto& [track, tick] : call.clock->entries()) {
-    clock.advance(track, track == call.track ? tick - 1 : tick);
-  }
-  return clock;
-}
+// Only the host waits for it.
+class DeviceStamp final : public backend::Stamp {
+ public:
+  DeviceStamp(Ledger& ledger, std::vector<Timeline::Position> lanes)
+      : ledger_(ledger), lanes_(std::move(lanes)) {}
 
-// Where each lane of a queue stands. Leases keep it after the queue is gone.
-struct Timeline {
-  struct Lane {
-    std::shared_ptr<Track> track;
-    Tick ticks = 0;
-    Clock clock;
-  };
-
-  std::shared_ptr<QueueRecord> queue;
-  std::deque<Lane> lanes;
-
-  // A call comes after whatever its thread knows to be over.
-  Lane& enter(Index lane) {
-    while (std::ssize(lanes) <= lane) {
-      auto track = std::make_shared<Track>();
-      track->queue = queue;
-      track->lane = std::ssize(lanes);
-      lanes.push_back({std::move(track), 0, {}});
-    }
-    if (const Call* running = InsideCall::current()) {
-      lanes[lane].clock.merge(before(*running));
-    }
-    return lanes[lane];
-  }
-
-  void add_all_lanes_to(Clock& clock) const {
-    for (const Lane& lane : lanes) {
-      clock.merge(lane.clock);
+  void awaited() const noexcept override {
+    const std::lock_guard lock(ledger_.mutex);
+    for (const auto& [latest, previous] : lanes_) {
+      (latest.has_ended() ? latest : previous).note_awaited();
     }
   }
+
+ private:
+  Ledger& ledger_;
+  const std::vector<Timeline::Position> lanes_;
 };
 
 std::shared_ptr<Allocation> allocation_of(const AllocationRecord& record) {
@@ -85,50 +64,28 @@ std::shared_ptr<Allocation> allocation_of(const AllocationRecord& record) {
   return memory;
 }
 
-class Lease final : public backend::Lease {
- public:
-  Lease(Machine& machine, std::shared_ptr<Allocation> memory, std::shared_ptr<Timeline> owner)
-      : machine_(machine), memory_(std::move(memory)), timelines_{std::move(owner)} {}
-
-  void release_on(std::shared_ptr<Timeline> timeline, SourceLocation where) {
-    timelines_.push_back(std::move(timeline));
-    memory_->released_at = where;
-  }
-
-  // The release writes all of it, after the work on its queue.
-  ~Lease() override {
-    const std::lock_guard lock(machine_.ledger.mutex);
-    const Call* running = InsideCall::current();
-    Clock clock = running != nullptr ? *running->clock : Clock{};
-    for (const auto& timeline : timelines_) {
-      timeline->add_all_lanes_to(clock);
-    }
-    const auto conflicts = memory_->history.conflicts(
-        {memory_->range}, true, [&](const Track& track) { return clock.at(track); });
-    machine_.ledger.release(*memory_, machine_.arena_of(memory_->range.begin) != nullptr);
-    const bool behind_function = clock.follows(&Track::functions);
-    if (behind_function) {
-      memory_->released_after = clock;
-    }
-
-    for (const Conflict& conflict : conflicts) {
-      const Call& call = *conflict.earlier.call;
-      auto finding = std::make_shared<Finding>();
-      finding->report = [text = report::released_in_use(conflict, *memory_)] { return text; };
-      memory_->track->queue->kept.push_back(finding);
-      if (behind_function) {  // only its own queue's sync knows how that ended
-        finding->dismissed = awaited_by_function(call.track, call.tick);
-      } else {
-        call.track->queue->kept.push_back(finding);
+// It must be asked before the operation is in the history itself.
+std::vector<Exposed> exposed_to_host(const Machine& machine, const std::vector<Use>& uses) {
+  std::vector<Exposed> all;
+  for (std::size_t i = 0; i < uses.size(); ++i) {
+    const Allocation& memory = *uses[i].memory;
+    if (!memory.is_pageable()) {
+      // A release ends the history, and an allocator of the user's may give any memory for a kind.
+      const Arena* arena = machine.arena_of(memory.range.begin);
+      if (memory.kind == MemoryKind::device || memory.released ||
+          (arena != nullptr && arena->side() == Arena::Side::device)) {
+        continue;
       }
     }
+    Exposed exposed{i, memory.history.undisturbed(*uses[i].ranges, false), {}};
+    if (uses[i].access.writes) {
+      exposed.doomed = memory.history.undisturbed(exposed.steady, true);
+      subtract(exposed.steady, exposed.doomed);
+    }
+    all.push_back(std::move(exposed));
   }
-
- private:
-  Machine& machine_;
-  const std::shared_ptr<Allocation> memory_;
-  std::vector<std::shared_ptr<Timeline>> timelines_;
-};
+  return all;
+}
 
 class QueueMonitor final : public backend::QueueMonitor {
  public:
@@ -136,8 +93,8 @@ class QueueMonitor final : public backend::QueueMonitor {
       : machine_(machine),
         ledger_(machine.ledger),
         all_(all),
-        on_sim_(queue.device.type == DeviceType::sim) {
-    timeline_->queue = std::make_shared<QueueRecord>(std::move(queue));
+        on_sim_(queue.device.type == DeviceType::sim),
+        timeline_(std::make_shared<Timeline>(std::move(queue))) {
     const std::lock_guard lock(ledger_.mutex);
     all_.insert(timeline_.get());
   }
@@ -154,44 +111,57 @@ class QueueMonitor final : public backend::QueueMonitor {
   }
 
   std::shared_ptr<backend::Permit> admit(Index lane, const backend::Operation& operation) override {
-    return make_permit(machine_, enter(lane, operation));
+    std::shared_ptr<const Call> entered;
+    try {
+      return make_permit(machine_, check_in(lane, operation, entered));
+    } catch (...) {
+      if (entered) {
+        entered->end(false);
+      }
+      throw;
+    }
   }
 
   std::shared_ptr<const backend::Stamp> record(Index lane) override {
     const std::lock_guard lock(ledger_.mutex);
-    return std::make_shared<Stamp>(ledger_, timeline_->enter(lane).clock);
+    return std::make_shared<LaneStamp>(ledger_, timeline_->enter(lane));
   }
 
-  void wait(Index lane_index, const backend::Stamp* stamp) override {
+  void wait(Index lane, const backend::Stamp* stamp) override {
     const std::lock_guard lock(ledger_.mutex);
-    Timeline::Lane& lane = timeline_->enter(lane_index);
+    Clock& clock = timeline_->enter(lane);
     if (stamp != nullptr) {
-      lane.clock.merge(Stamp::clock_of(*stamp));
+      clock.merge(LaneStamp::clock_of(*stamp));
     } else {  // anything may come before it
-      lane.clock.advance(lane.track, ++lane.ticks);
-      lane.track->note(&Track::opaque, lane.ticks);
+      clock.advance();
+      clock.note(Sort::on_host);
     }
   }
 
   void synced() noexcept override {
     const std::lock_guard lock(ledger_.mutex);
-    for (Timeline::Lane& lane : timeline_->lanes) {
-      note_awaited(std::exchange(lane.clock, {}));
-    }
+    timeline_->note_awaited();
   }
 
+  // A finding counts as thrown only once there was memory for its report.
   void raise_kept() override {
     const std::lock_guard lock(ledger_.mutex);
+    auto& kept = timeline_->queue->kept;
+    std::erase_if(kept, [](const auto& finding) { return !finding->stands(); });
+    if (kept.empty()) {
+      return;
+    }
     std::string reports;
-    for (const auto& finding : std::exchange(timeline_->queue->kept, {})) {
-      if (finding->stands()) {
-        finding->thrown = true;
+    for (const Finding* last = nullptr; const auto& finding : kept) {
+      if (std::exchange(last, finding.get()) != finding.get()) {
         reports.append(reports.empty() ? "" : "\n").append(finding->report());
       }
     }
-    if (!reports.empty()) {
-      throw Hazard(reports);
+    const std::exception_ptr hazard = std::make_exception_ptr(Hazard(reports));
+    for (const auto& finding : std::exchange(kept, {})) {
+      finding->thrown = true;
     }
+    std::rethrow_exception(hazard);
   }
 
   std::unique_ptr<backend::Lease> allocated(const AllocationRecord& record,
@@ -199,19 +169,26 @@ class QueueMonitor final : public backend::QueueMonitor {
     if (!on_sim_) {
       return nullptr;
     }
-    auto memory = allocation_of(record);
-    const std::lock_guard lock(ledger_.mutex);
+    const auto memory = allocation_of(record);
+    auto lease = std::make_unique<Lease>(machine_, memory, timeline_);
+    std::unique_lock lock(ledger_.mutex);
     if (++machine_.allocations == machine_.settings.fail_allocation) {
       throw OutOfMemory(
           formatted("{} is out of {} memory: asked for {}, and SHOAL_SIM has fail_allocation={}",
                     to_string(record.device), to_string(record.kind), byte_count(record.bytes),
                     machine_.allocations));
     }
-    const Timeline::Lane& first = timeline_->enter(0);
-    memory->track = first.track;
-    memory->valid_after = order != nullptr ? Stamp::clock_of(*order) : first.clock;
+    const Clock& first = timeline_->first_lane();
+    memory->track = first.track();
+    memory->valid_after = order != nullptr ? LaneStamp::clock_of(*order) : first;
     ledger_.add(memory);
-    return std::make_unique<Lease>(machine_, std::move(memory), timeline_);
+    // An allocator of the user's may have other uses for the rest of its memory.
+    const bool is_alone = !ledger_.raw_holding(memory->range.begin);
+    lock.unlock();
+    if (Arena* arena = machine_.arena_of(memory->range.begin); arena != nullptr && is_alone) {
+      arena->fit(memory->range);
+    }
+    return lease;
   }
 
   void deallocating(backend::Lease& lease, SourceLocation where) override {
@@ -230,37 +207,46 @@ class QueueMonitor final : public backend::QueueMonitor {
   }
 
  private:
-  Admitted enter(Index lane_index, const backend::Operation& operation) {
+  // `entered` is set as soon as the ledger may know of the call.
+  Admitted check_in(Index lane, const backend::Operation& operation,
+                    std::shared_ptr<const Call>& entered) {
     const backend::Route* copy = operation.route();
     const auto* custom = std::get_if<backend::Custom>(&operation.what);
     const bool function =
         custom != nullptr && (!on_sim_ || custom->kind == backend::Custom::Kind::host_function);
+    Admitted admitted;
+    admitted.streamed = on_sim_ && !function && (copy == nullptr || !copy->staged);
 
     const std::lock_guard lock(ledger_.mutex);
-    Timeline::Lane& lane = timeline_->enter(lane_index);
-    const auto call = std::make_shared<Call>(
-        Call{operation.name, operation.where, lane.track, lane.ticks + 1, {}});
-    Admitted admitted{call, inspect(machine_, operation, call, lane.clock)};
-
-    lane.clock.advance(lane.track, ++lane.ticks);
-    if (function) {
-      lane.track->note(&Track::functions, lane.ticks);
-    }
-    if (!on_sim_ || (custom != nullptr && !custom->declares)) {
-      lane.track->note(&Track::opaque, lane.ticks);
-    }
-    if (function || (custom != nullptr && !custom->declares)) {
-      lane.clock.publish(&Track::handed_over);
+    Clock& clock = timeline_->enter(lane);
+    Clock after = clock;
+    after.advance();
+    after.note(Sort::work);
+    if (function || !on_sim_) {
+      after.note(Sort::on_host);
     }
     if (custom != nullptr) {
+      after.note(function ? Sort::function : Sort::kernel);
       admitted.code = function ? Admitted::Code::function : Admitted::Code::kernel;
+      admitted.declares = custom->declares;
+      admitted.before = clock;
     }
-    if (custom != nullptr || lane.clock.follows(&Track::functions)) {
-      call->clock = lane.clock;
+    admitted.call = std::make_shared<Call>(operation.name, operation.where, after);
+    admitted.verdict = inspect(machine_, operation, admitted.call, clock);
+    if (admitted.streamed && !timeline_->queue->immediate) {
+      admitted.exposed = exposed_to_host(machine_, admitted.verdict.uses);
+      admitted.follows_host = clock.follows(Sort::on_host);
+      admitted.follows_kernel = clock.follows(Sort::kernel);
+    }
+
+    clock = std::move(after);
+    entered = admitted.call;
+    enter(ledger_, operation, *entered, admitted.verdict.uses);
+    if (function || (custom != nullptr && !custom->declares)) {
+      clock.note_handed_over();
     }
     if (on_sim_ && !function) {
       admitted.number = ++machine_.operations;
-      admitted.streamed = copy == nullptr || !copy->staged;
     }
     return admitted;
   }
@@ -269,7 +255,7 @@ class QueueMonitor final : public backend::QueueMonitor {
   Ledger& ledger_;
   std::set<const Timeline*>& all_;
   const bool on_sim_;
-  const std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
+  const std::shared_ptr<Timeline> timeline_;
 };
 
 class Monitor final : public backend::Monitor {
@@ -284,13 +270,13 @@ class Monitor final : public backend::Monitor {
 
   std::shared_ptr<const backend::Stamp> record(DeviceId device) override {
     const std::lock_guard lock(machine_.ledger.mutex);
-    Clock clock;
+    std::vector<Timeline::Position> lanes;
     for (const Timeline* timeline : timelines_) {
       if (timeline->queue->device == device) {
-        timeline->add_all_lanes_to(clock);
+        timeline->append_lanes_to(lanes);
       }
     }
-    return std::make_shared<Stamp>(machine_.ledger, std::move(clock));
+    return std::make_shared<DeviceStamp>(machine_.ledger, std::move(lanes));
   }
 
   void allocated_raw(const AllocationRecord& record) override {

@@ -1,182 +1,141 @@
 #include "sim/permit.hpp"
 
+#include "sim/holds.hpp"
+#include "sim/kernel_check.hpp"
 #include "sim/report.hpp"
 #include "support/format.hpp"
-#include "support/platform.hpp"
 #include "support/scope_exit.hpp"
 #include "support/text.hpp"
 
 #include <shoal/error.hpp>
 
 #include <mutex>
-#include <string_view>
+#include <optional>
 #include <utility>
 
 namespace shoal::sim {
 namespace {
 
-// Hashes of host memory, piece by piece, so that a change can be placed.
-class Digest {
- public:
-  explicit Digest(std::shared_ptr<const Ranges> ranges) : ranges_(std::move(ranges)) {
-    if (ranges_) {
-      span_ = hull(ranges_->front(), ranges_->back());
-      piece_ = round_up(ceil_div(span_.size(), most_pieces), 8);
-      hashes_ = hash_pieces();
-    }
-  }
-
-  [[nodiscard]] Index size() const { return span_.size(); }
-
-  /// The offsets between which it has changed; empty if it has not.
-  [[nodiscard]] Range changed() const {
-    if (!ranges_) {
-      return {};
-    }
-    const auto mapped = [](Range range) {
-      return platform::is_mapped(to_pointer(range.begin), range.size());
-    };
-    if (!mapped(span_) && !std::ranges::all_of(*ranges_, mapped)) {
-      return {0, size()};
-    }
-    const std::vector<std::size_t> now = hash_pieces();
-    Range offsets;
-    for (Index i = 0; i < std::ssize(now); ++i) {
-      if (now[i] != hashes_[i]) {
-        offsets = hull(offsets, {i * piece_, std::min((i + 1) * piece_, size())});
-      }
-    }
-    return offsets;
-  }
-
- private:
-  static constexpr Index most_pieces = 256;
-
-  [[nodiscard]] std::vector<std::size_t> hash_pieces() const {
-    std::vector<std::size_t> hashes(ceil_div(size(), piece_));
-    for (Range rest : *ranges_) {
-      while (!rest.empty()) {
-        const Index piece = (rest.begin - span_.begin) / piece_;
-        const Address end = std::min(rest.end, span_.begin + (piece + 1) * piece_);
-        const std::string_view bytes{static_cast<const char*>(to_pointer(rest.begin)),
-                                     static_cast<std::size_t>(end - rest.begin)};
-        hashes[piece] = hashes[piece] * 31 + std::hash<std::string_view>{}(bytes);
-        rest.begin = end;
-      }
-    }
-    return hashes;
-  }
-
-  std::shared_ptr<const Ranges> ranges_;
-  Range span_;
-  Index piece_ = 0;
-  std::vector<std::size_t> hashes_;
-};
-
 class Permit final : public backend::Permit {
  public:
-  Permit(Machine& machine, Admitted admitted)
-      : machine_(machine),
-        admitted_(std::move(admitted)),
-        source_(admitted_.verdict.steady_source) {
-    // A large batch has long lists, and hundreds may be pending.
-    const std::vector<Use> uses = std::move(admitted_.verdict.uses);
-    holds_.reserve(uses.size());
-    for (const Use& use : uses) {
-      const Address address = use.ranges->front().begin;
-      Arena* arena = machine.arena_of(address);
-      if (Arena::Region* region = arena != nullptr ? arena->pin(address) : nullptr) {
-        const bool claims = admitted_.streamed && arena->side() == Arena::Side::host;
-        holds_.push_back({arena, region, use.access, Arena::granules_of(*region, *use.ranges),
-                          claims ? arena->whole_pages_of(*region, *use.ranges) : Ranges{},
-                          std::nullopt});
-      }
+  Permit(Machine& machine, Admitted&& admitted)
+      : machine_(machine), admitted_(std::move(admitted)), holds_(machine) {}
+
+  // It is apart from the constructor, so that the destructor undoes it if it fails half way.
+  void take_hold() {
+    std::vector<Use>& uses = admitted_.verdict.uses;
+    holds_.keep(uses, admitted_.streamed);
+    if (admitted_.code != Admitted::Code::none) {
+      holds_.keep_all(is_kernel() && !admitted_.declares ? &board() : nullptr);
     }
-    if (admitted_.code != Admitted::Code::none) {  // it may use any memory that there is now
-      machine.for_each_board([&](Board& other) {
-        const bool kernel = admitted_.code == Admitted::Code::kernel;
-        tickets_.push_back({&other.host, other.host.pin_all(), kernel});
-        tickets_.push_back({&other.own, other.own.pin_all(), kernel && &other == &board()});
-      });
+    for (Exposed& exposed : std::exchange(admitted_.exposed, {})) {
+      prepare_seal(uses[exposed.use], std::move(exposed));
+    }
+    if (!admitted_.follows_host) {
+      put_seals_on();
+    }
+    if (!is_kernel()) {  // a large batch has long lists, and hundreds may be pending
+      uses = std::vector<Use>();
     }
   }
 
   ~Permit() override {
-    drop_claims();
-    for (const Hold& hold : holds_) {
-      hold.arena->unpin(hold.region);
-    }
-    for (const Ticket& ticket : tickets_) {
-      ticket.arena->unpin_all(ticket.number);
-    }
+    lift_seals_unused();
+    admitted_.call->end(taken_);
   }
 
   void queued() override {
-    for (Hold& hold : holds_) {
-      if (!hold.pages.empty()) {
-        hold.claim = hold.arena->claim(*hold.region, std::move(hold.pages), hold.access);
-      }
-    }
+    taken_ = true;
+    put_seals_on();
+    holds_.claim();
   }
 
   void perform(detail::FunctionRef<> run) override {
-    std::size_t regions = 0;
-    std::size_t arenas = 0;
+    taken_ = true;
     const ScopeExit close([&] {
-      drop_claims();
-      while (regions-- > 0) {
-        holds_[regions].arena->done(*holds_[regions].region);
-      }
-      while (arenas-- > 0) {
-        if (tickets_[arenas].opens) {
-          tickets_[arenas].arena->all_done();
-        }
-      }
+      holds_.close();
       if (!admitted_.streamed) {  // a stream does it once for all that it runs
         machine_.close_done();
       }
     });
     fail_as_planned();
-    for (; arenas < tickets_.size(); ++arenas) {
-      if (const Ticket& ticket = tickets_[arenas]; ticket.opens) {
-        ticket.arena->open_all(ticket.number);
-      }
+    if (is_kernel() && admitted_.declares) {  // what earlier work has left open is not its own
+      machine_.close_done();
     }
-    for (; regions < holds_.size(); ++regions) {
-      holds_[regions].arena->open(*holds_[regions].region, holds_[regions].granules);
-    }
+    holds_.open();
+    lift_seals();
     settle_doubts();
-    in_its_place(run);
+    is_kernel() ? run_kernel(run) : in_its_place(run);
   }
 
   void dispose(std::shared_ptr<const backend::Work> work) noexcept override {
+    taken_ = true;
+    lift_seals_unused();
     in_its_place([&] { work.reset(); });
+    admitted_.call->end(true);
   }
 
  private:
-  struct Hold {
-    Arena* arena;
-    Arena::Region* region;
+  struct Sealed {
     Access access;
-    Ranges granules;
-    Ranges pages;  // to claim
-    std::optional<Arena::ClaimHandle> claim;
-  };
-  struct Ticket {
-    Arena* arena;
-    std::uint64_t number;
-    bool opens;
+    std::shared_ptr<Allocation> memory;
+    Range span;
+    Seal seal;
   };
 
-  [[nodiscard]] DeviceId device() const { return admitted_.call->track->queue->device; }
+  [[nodiscard]] bool is_kernel() const { return admitted_.code == Admitted::Code::kernel; }
+  [[nodiscard]] DeviceId device() const { return admitted_.call->queue().device; }
   [[nodiscard]] Board& board() const { return *machine_.boards.at(device().index).load(); }
 
-  void drop_claims() noexcept {
-    for (Hold& hold : holds_) {
-      if (const auto claim = std::exchange(hold.claim, std::nullopt)) {
-        hold.arena->unclaim(*claim);
+  void prepare_seal(const Use& use, Exposed exposed) {
+    const Range span = hull_of(*use.ranges);
+    const Arena* arena = machine_.arena_of(span.begin);
+    if (arena != nullptr) {  // a claim protects these
+      const Ranges pages = arena->whole_pages_of(*use.ranges);
+      subtract(exposed.steady, pages);
+      subtract(exposed.doomed, pages);
+    }
+    if (!exposed.steady.empty() || !exposed.doomed.empty()) {
+      sealed_.push_back(
+          {use.access, use.memory, span,
+           Seal(std::move(exposed.steady), std::move(exposed.doomed), arena == nullptr)});
+    }
+  }
+
+  void put_seals_on() {
+    for (Sealed& sealed : sealed_) {
+      admitted_.follows_kernel ? machine_.seals.put_on(sealed.seal) : sealed.seal.put_on();
+    }
+  }
+
+  void take_seals_back() noexcept {
+    if (admitted_.follows_kernel) {
+      for (Sealed& sealed : sealed_) {
+        machine_.seals.take_back(sealed.seal);
       }
     }
+  }
+
+  void lift_seals() noexcept {
+    take_seals_back();
+    for (Sealed& sealed : sealed_) {
+      sealed.seal.lift();
+    }
+  }
+
+  // Work that is skipped leaves its memory as it was. Later work may have claimed the pages.
+  void lift_seals_unused() noexcept {
+    take_seals_back();
+    if (std::ranges::any_of(sealed_, &Seal::is_on, &Sealed::seal)) {
+      try {
+        holds_.open();
+        lift_seals();
+      } catch (...) {  // the poison stays, which is better than a fault
+      }
+      holds_.close();
+      machine_.close_done();
+    }
+    sealed_.clear();
   }
 
   void fail_as_planned() const {
@@ -184,10 +143,9 @@ class Permit final : public backend::Permit {
     if (number == 0) {
       return;
     }
-    const Call& call = *admitted_.call;
     const auto planned = [&](const char* key) {
-      return formatted("{} at {} failed, as SHOAL_SIM asks with {}={}", call.name,
-                       place(call.where), key, number);
+      return formatted("{} failed, as SHOAL_SIM asks with {}={}",
+                       report::name_and_place(*admitted_.call), key, number);
     };
     if (number == machine_.settings.lose_device) {
       board().device.lose(planned("lose_device"));
@@ -201,8 +159,9 @@ class Permit final : public backend::Permit {
   }
 
   void settle_doubts() const {
-    const Range changed = source_.changed();
-    if (changed.empty() && admitted_.verdict.doubts.empty()) {
+    const auto broken = std::ranges::find_if(
+        sealed_, [](const Sealed& sealed) { return !sealed.seal.changed().empty(); });
+    if (broken == sealed_.end() && admitted_.verdict.doubts.empty()) {
       return;
     }
     const std::lock_guard lock(machine_.ledger.mutex);
@@ -211,31 +170,48 @@ class Permit final : public backend::Permit {
         throw Hazard(doubt.report());
       }
     }
-    if (!changed.empty()) {
-      throw Hazard(report::source_changed(*admitted_.call, changed, source_.size()));
+    if (broken != sealed_.end()) {
+      throw Hazard(report::changed_by_host(broken->access, *broken->memory, broken->span,
+                                           broken->seal.changed()));
     }
+  }
+
+  void run_kernel(detail::FunctionRef<> run) const {
+    if (admitted_.declares) {
+      holds_.narrow();
+    }
+    machine_.seals.kernel_starts(admitted_.declares);
+    const ScopeExit end([&] { machine_.seals.kernel_ends(); });
+    const KernelCheck check(admitted_.verdict.uses, holds_.canaries());
+    {
+      const InsideKernel inside(admitted_.call.get());
+      in_its_place(run);
+    }
+    check.verify(machine_.ledger, *admitted_.call);
   }
 
   // The calls and releases that the user's code makes come after the work before it.
   void in_its_place(detail::FunctionRef<> run) const {
     std::optional<InsideCall> inside;
     if (admitted_.code != Admitted::Code::none) {
-      inside.emplace(*admitted_.call);
+      inside.emplace(*admitted_.call, admitted_.before);
     }
     run();
   }
 
   Machine& machine_;
   Admitted admitted_;
-  const Digest source_;
-  std::vector<Hold> holds_;
-  std::vector<Ticket> tickets_;
+  Holds holds_;
+  std::vector<Sealed> sealed_;
+  bool taken_ = false;  // whether a lane has got it
 };
 
 }  // namespace
 
 std::shared_ptr<backend::Permit> make_permit(Machine& machine, Admitted admitted) {
-  return std::make_shared<Permit>(machine, std::move(admitted));
+  auto permit = std::make_shared<Permit>(machine, std::move(admitted));
+  permit->take_hold();
+  return permit;
 }
 
 }  // namespace shoal::sim

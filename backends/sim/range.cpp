@@ -43,4 +43,27 @@ std::optional<Range> first_overlap(const Ranges& a, const Ranges& b) {
   return std::nullopt;
 }
 
+void subtract(Ranges& ranges, const Ranges& taken) {
+  if (!hulls_meet(ranges, taken) || !first_overlap(ranges, taken)) {
+    return;
+  }
+  Ranges left;
+  auto next = std::ranges::upper_bound(taken, ranges.front().begin, {}, &Range::end);
+  for (Range rest : ranges) {
+    for (; next != taken.end() && next->begin < rest.end; ++next) {
+      if (rest.begin < next->begin) {
+        left.push_back({rest.begin, next->begin});
+      }
+      rest.begin = std::max(rest.begin, next->end);
+      if (rest.end < next->end) {
+        break;  // it may reach into the next range too
+      }
+    }
+    if (!rest.empty()) {
+      left.push_back(rest);
+    }
+  }
+  ranges = std::move(left);
+}
+
 }  // namespace shoal::sim

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <map>
 #include <optional>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -46,7 +47,21 @@ inline Range hull(Range a, Range b) {
   return a.empty() ? b : b.empty() ? a : Range{std::min(a.begin, b.begin), std::max(a.end, b.end)};
 }
 
+/// The least range of whole steps that holds one whose addresses are not negative.
+inline Range rounded_out(Range range, Index step) {
+  return {range.begin / step * step, round_up(range.end, step)};
+}
+
 using Ranges = std::vector<Range>;
+
+/// Of a normalised list.
+inline Range hull_of(const Ranges& ranges) {
+  return ranges.empty() ? Range{} : Range{ranges.front().begin, ranges.back().end};
+}
+
+inline bool hulls_meet(const Ranges& a, const Ranges& b) {
+  return !intersection(hull_of(a), hull_of(b)).empty();
+}
 
 /// Joins it to the last range if it starts where that ends.
 inline void append(Ranges& ranges, Range range) {
@@ -63,26 +78,55 @@ std::optional<Range> normalise(Ranges& ranges);
 /// The first bytes that two normalised lists share.
 std::optional<Range> first_overlap(const Ranges& a, const Ranges& b);
 
-/// A value for some of the bytes. Neighbours with equal values are one entry.
+/// Takes the bytes of one normalised list out of another.
+void subtract(Ranges& ranges, const Ranges& taken);
+
+/// A value for some of the bytes. Neighbours with equal values are one entry. If `assign` or
+/// `erase` throws, no byte's value has changed.
 template <class Value>
 class RangeMap {
  public:
-  void erase(Range range) { static_cast<void>(cut_out(range)); }
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
+
+  void erase(Range range) {
+    const auto first = split_at(range.begin);
+    entries_.erase(first, split_at(range.end));
+  }
 
   void assign(Range range, const Value& value) {
-    auto next = cut_out(range);
+    const auto first = split_at(range.begin);
+    auto next = split_at(range.end);
+    const bool joins = first != entries_.begin() && std::prev(first)->second.end == range.begin &&
+                       std::prev(first)->second.value == value;
+    const auto own = joins ? std::prev(first)
+                           : entries_.insert_or_assign(first, range.begin, Entry{range.end, value});
+    own->second.end = range.end;
     if (next != entries_.end() && next->first == range.end && next->second.value == value) {
-      range.end = next->second.end;
-      next = entries_.erase(next);
+      own->second.end = next++->second.end;
     }
-    if (next != entries_.begin()) {
-      if (Entry& before = std::prev(next)->second;
-          before.end == range.begin && before.value == value) {
-        before.end = range.end;
-        return;
+    entries_.erase(std::next(own), next);
+  }
+
+  /// Replaces the value of each of the bytes by `change(value)`, where `Value{}` stands for none.
+  template <class Change>
+  void transform(const Ranges& ranges, const Change& change) {
+    std::vector<std::pair<Range, Value>> parts;
+    for (Range rest : ranges) {
+      const auto take = [&](Address end, const Value& value) {
+        if (rest.begin < end) {
+          parts.emplace_back(Range{std::exchange(rest.begin, end), end}, change(value));
+        }
+      };
+      for_each(rest, [&](Range part, const Value& value) {
+        take(part.begin, {});
+        take(part.end, value);
+      });
+      take(rest.end, {});
+      for (const auto& [part, value] : parts) {
+        value == Value{} ? erase(part) : assign(part, value);
       }
+      parts.clear();
     }
-    entries_.emplace_hint(next, range.begin, Entry{range.end, value});
   }
 
   /// Calls `visit(part, value)` for the parts of the range that have a value, in order.
@@ -128,11 +172,6 @@ class RangeMap {
     const auto tail = entries_.emplace_hint(next, address, spanning);
     spanning.end = address;
     return tail;
-  }
-
-  typename Entries::iterator cut_out(Range range) {
-    const auto first = split_at(range.begin);
-    return entries_.erase(first, split_at(range.end));
   }
 
   Entries entries_;

@@ -1,6 +1,7 @@
 #include "sim/stream.hpp"
 
 #include "cpu/compute.hpp"
+#include "sim/kernel_check.hpp"
 #include "support/scope_exit.hpp"
 
 #include <shoal/error.hpp>
@@ -10,6 +11,7 @@
 #include <deque>
 #include <exception>
 #include <mutex>
+#include <new>
 #include <thread>
 #include <utility>
 #include <variant>
@@ -21,6 +23,35 @@ namespace {
 // Past either limit, half of what is pending runs.
 constexpr std::size_t most_launches = 512;
 constexpr std::size_t most_steps = 4096;
+
+// It is the lack of memory, if the message cannot be copied.
+template <class E>
+std::exception_ptr failure_of(const char* message) noexcept {
+  try {
+    throw E(message);
+  } catch (...) {
+    return std::current_exception();
+  }
+}
+
+// The threads of a body's loops, marked as working for it.
+class KernelWorkers final : public backend::Workers {
+ public:
+  explicit KernelWorkers(backend::Workers& pool) : pool_(pool) {}
+
+  [[nodiscard]] int threads() const noexcept override { return pool_.threads(); }
+
+  void parallel(Index count, backend::Duration duration, detail::FunctionRef<Index> task) override {
+    pool_.parallel(count, duration, [&](Index i) {
+      const InsideKernel inside(call_);
+      task(i);
+    });
+  }
+
+ private:
+  backend::Workers& pool_;
+  const Call* const call_ = InsideKernel::current();
+};
 
 struct Outcome {
   std::optional<backend::Clock::time_point> time;  // once it is reached
@@ -50,8 +81,8 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
 
   void push(Step step) {
     Lock lock(machine_.streams);
-    launches_ += std::holds_alternative<Launch>(step) ? 1 : 0;
     steps_.push_back(std::move(step));
+    launches_ += std::holds_alternative<Launch>(steps_.back()) ? 1 : 0;
     if (launches_ > most_launches || steps_.size() > most_steps) {
       static_cast<void>(run_until(
           lock, [&] { return launches_ <= most_launches / 2 && steps_.size() <= most_steps / 2; }));
@@ -85,13 +116,21 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
  private:
   [[nodiscard]] bool orphaned() const { return generation_ != process_generation(); }
 
-  // The backlog whose oldest step has to run before this one's can.
-  Backlog& blocker() {
-    Backlog* backlog = this;
+  // The backlog whose oldest step has to run before this one's can. `path` keeps the waits that
+  // lead there, so that a long chain of queues is not walked again for each step.
+  Backlog& blocker(std::vector<Point>& path) noexcept {
+    while (!path.empty() && path.back().outcome->time) {
+      path.pop_back();
+    }
+    Backlog* backlog = path.empty() ? this : path.back().backlog.get();
     while (!backlog->runner_ && !backlog->orphaned()) {
       const auto* wait = std::get_if<Point>(&backlog->steps_.front());
       if (wait == nullptr || wait->outcome->time || wait->backlog->orphaned()) {
         break;
+      }
+      try {
+        path.push_back(*wait);
+      } catch (const std::bad_alloc&) {  // it only saves time
       }
       backlog = wait->backlog.get();
     }
@@ -102,6 +141,7 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
   template <class Done>
   std::exception_ptr run_until(Lock& lock, const Done& done, bool may_block = true) {
     bool ran = false;
+    std::vector<Point> path;
     const ScopeExit close([&] {
       if (ran) {
         lock.unlock();
@@ -113,12 +153,12 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
       if (orphaned()) {
         return lost_in_fork();
       }
-      const std::shared_ptr<Backlog> next = blocker().shared_from_this();
+      const std::shared_ptr<Backlog> next = blocker(path).shared_from_this();
       if (!next->runner_) {
         ran |= next->run_oldest(lock);
       } else if (next->runner_ == std::this_thread::get_id()) {
-        return std::make_exception_ptr(InvalidArgument(
-            "the body of an operation must not wait for work that is queued behind it"));
+        return failure_of<InvalidArgument>(
+            "the body of an operation must not wait for work that is queued behind it");
       } else if (may_block) {
         next->step_over_.wait(lock);
       } else {
@@ -128,8 +168,14 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
     return nullptr;
   }
 
-  static std::exception_ptr lost_in_fork() {
-    return std::make_exception_ptr(DeviceError(backend::lost_in_fork));
+  static std::exception_ptr lost_in_fork() noexcept {
+    return failure_of<DeviceError>(backend::lost_in_fork);
+  }
+
+  void compute(const backend::Operation& operation) const {
+    KernelWorkers marked(machine_.workers);
+    const bool is_body = std::holds_alternative<backend::Custom>(operation.what);
+    cpu::compute(operation, machine_.isa, is_body ? marked : machine_.workers);
   }
 
   // Returns whether it was work.
@@ -154,7 +200,7 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
     auto& [work, permit] = std::get<Launch>(step);
     try {
       if (const backend::Operation& operation = work->operation; !failure) {
-        permit->perform([&] { cpu::compute(operation, machine_.isa, machine_.workers); });
+        permit->perform([&] { compute(operation); });
       }
     } catch (...) {
       failure = std::current_exception();

@@ -2,12 +2,15 @@
 
 #include "sim/watch.hpp"
 
+#include "sim/kernel_check.hpp"
 #include "sim/report.hpp"
 #include "support/platform.hpp"
+#include "support/text.hpp"
 
 #include <atomic>
 #include <cstdio>
 #include <mutex>
+#include <new>
 
 namespace shoal::sim {
 namespace {
@@ -19,34 +22,51 @@ void print(const std::string& report) {
   std::fflush(stderr);
 }
 
+std::string report_on(Machine& machine, Arena& arena, Address address) {
+  const auto pending = arena.claim_at(address);
+  const std::lock_guard lock(machine.ledger.mutex);
+  const Allocation* memory = machine.ledger.nearest(address);
+  memory = memory != nullptr && arena.holds(memory->range.begin) ? memory : nullptr;
+  if (const Call* kernel = InsideKernel::current()) {
+    return report::kernel_strayed(*kernel, memory, address);
+  }
+  if (arena.side() == Arena::Side::device) {
+    return report::host_touched_device(memory, address);
+  }
+  return memory != nullptr && !memory->range.contains(address) && !pending
+             ? report::host_overran(*memory, address)
+             : report::host_raced(pending ? &*pending : nullptr, memory, address);
+}
+
 // It takes locks and allocates, as a signal handler usually must not. But this fault is the
-// thread's own doing, and neither sim nor malloc touches these pages while it holds a lock.
+// thread's own doing, and neither sim nor malloc touches these pages while it holds those locks.
 bool explain_fault(void* pointer) {
   Machine& machine = *watched.load();
-  const Address address = to_address(pointer);
-  Arena* arena = machine.arena_of(address);
+  Arena* arena = machine.arena_of(to_address(pointer));
   if (arena == nullptr) {
     return false;
   }
-  const auto pending = arena->claim_at(address);
-  const std::lock_guard lock(machine.ledger.mutex);
-  const Allocation* memory = machine.ledger.at_or_below(address).get();
-  memory = memory != nullptr && arena->holds(memory->range.begin) ? memory : nullptr;
-  if (arena->side() == Arena::Side::device) {
-    print(report::host_touched_device(memory, address));
-  } else {
-    print(report::host_raced(pending ? &*pending : nullptr, memory, address));
+  try {
+    print(report_on(machine, *arena, to_address(pointer)));
+  } catch (const std::bad_alloc&) {
+    warn("sim", "protected memory was touched, and there is no memory left to say more");
   }
   return true;
 }
 
 // A library's destructors run after those of the program's static objects.
 [[gnu::destructor]] void list_leaks() {
-  if (Machine* machine = watched.load()) {
+  Machine* machine = watched.load();
+  if (machine == nullptr) {
+    return;
+  }
+  try {
     const std::lock_guard lock(machine->ledger.mutex);
     if (const auto leaks = machine->ledger.leaks(); !leaks.empty()) {
       print(report::leaks(leaks));
     }
+  } catch (const std::bad_alloc&) {
+    warn("sim", "leak: allocations were never released, and there is no memory left to list them");
   }
 }
 

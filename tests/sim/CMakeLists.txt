@@ -1,7 +1,8 @@
 # These open the devices that they need, so one run is enough.
 shoal_add_test(hazards
-  SOURCES deferral_test.cpp fixture.cpp lapack_test.cpp legal_test.cpp level1_test.cpp
-    operands_test.cpp races_test.cpp
+  SOURCES deferral_test.cpp fixture.cpp host_memory_test.cpp kernels_test.cpp lapack_test.cpp
+    legal_test.cpp level1_test.cpp many_queues_test.cpp operands_test.cpp races_test.cpp
+    reports_test.cpp
   LIBRARIES shoal_runtime_harness
   DEVICES sim
   LABELS queue)
@@ -9,6 +10,11 @@ shoal_add_test(hazards
 # ThreadSanitizer objects to any report that is written from a signal handler.
 if(NOT SHOAL_SANITIZE MATCHES thread)
   target_sources(test_hazards PRIVATE process_test.cpp)
+endif()
+
+# It replaces operator new, which the sanitizers need for themselves.
+if(NOT SHOAL_SANITIZE)
+  target_sources(test_hazards PRIVATE allocations_test.cpp)
 endif()
 
 shoal_add_test(random_programs

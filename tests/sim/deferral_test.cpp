@@ -2,6 +2,8 @@
 
 #include "runtime/harness.hpp"
 
+#include <cmath>
+
 namespace shoal::test {
 namespace {
 
@@ -21,7 +23,7 @@ TEST_F(SimWork, RunsOnlyAtItsOwnQueuesSync) {
   const Event unused = queue.record();
   other.wait(unused);
   EXPECT_FALSE(Gate{}.opens_soon());
-  EXPECT_EQ(arrived, 0);
+  EXPECT_TRUE(std::isnan(arrived));
   queue.sync();
   EXPECT_EQ(arrived, 7);
 }
@@ -33,7 +35,7 @@ TEST_F(SimWork, RunsNoFurtherThanTheEventThatIsWaitedFor) {
   event.sync();
   EXPECT_FALSE(Gate{}.opens_soon());
   EXPECT_EQ(arrived, 7);
-  EXPECT_EQ(later, 0);
+  EXPECT_TRUE(std::isnan(later));
   queue.sync();
 }
 

@@ -105,6 +105,24 @@ TEST(EventsFromBeforeSim, StillOrderTheSourceOfACopy) {
 
 using Unusual = Sim;
 
+// Observers are told of a call after sim, and before its lane gets it.
+TEST_F(Unusual, AnotherThreadMaySyncTheDeviceInTheMiddleOfACall) {
+  struct Interrupter : Observer {
+    void submitted(const OperationRecord&) override {
+      on_threads(1, [](int) { Device::open("sim:0").sync(); });
+    }
+  };
+  double value = 5;
+  EXPECT_TRUE(passes([&] {
+    {
+      const Observation observation{std::make_shared<Interrupter>()};
+      first.copy(x.data(), &value, 1);
+    }
+    first.copy(&value, x.data() + 1, 1);
+  }));
+  EXPECT_EQ(value, 1);
+}
+
 TEST_F(Unusual, ASlabMayBeSharedBetweenAQueueAndItsOwner) {
   struct Front : Allocator {
     void* allocate(Index, MemoryKind) override { return slab; }

@@ -2,6 +2,8 @@
 
 #include "sim/fixture.hpp"
 
+#include <cmath>
+
 namespace shoal::test {
 namespace {
 
@@ -33,6 +35,35 @@ TEST_F(Sim, Level1OperandsMustBeOnTheDeviceWrittenAndApart) {
                      {"convert"}));
 }
 
+TEST_F(Sim, AnElementWiseCallMayHaveTheVerySameViewAsXAndY) {
+  const auto a = at(0, 2, 2, 4);
+  const auto batch = strided(at(100, 2, 2, 4), 16, 3);
+  EXPECT_TRUE(passes([&] {
+    axpy(first, 2, a, a);
+    copy(first, a, a);
+    swap(first, a, a);
+    axpy(first, 1, batch, batch);
+    axpy(first, 1, std::vector{a, at(20, 3, 1)}, std::vector{a, at(30, 3, 1)});
+    axpy(first, 1, gathered(a, {x.data() + 40, x.data()}), gathered(a, {x.data() + 50, x.data()}));
+  }));
+  EXPECT_EQ(download(first, x.data(), 6), (Doubles{12, 12, 1, 1, 12, 12}));
+  EXPECT_TRUE(
+      caught([&] { axpy(first, 1, std::vector{a, at(1, 1, 1)}, std::vector{a, at(30, 1, 1)}); },
+             {"overlap"}))
+      << "another item reads it";
+  EXPECT_TRUE(caught([&] { axpy(first, 1, a, a), scal(second, 2, a); }, {"race", "X and Y"}));
+
+  Buffer<double> fresh{first, 3};
+  const auto unwritten = column(fresh.data(), 2, 2);
+  EXPECT_TRUE(
+      caught([&] { copy(first, unwritten, unwritten), axpy(first, 1, unwritten, unwritten); },
+             {"uninitialised", "axpy"}));
+  Doubles host{3, 4, 5};
+  copy(first, column(host.data(), 2, 2), column(host.data(), 2, 2));
+  first.sync();
+  EXPECT_EQ(host, (Doubles{3, 4, 5}));
+}
+
 TEST_F(Sim, ACopyOfViewsPassesOnThatNothingWasWritten) {
   Buffer<double> fresh{first, 4};
   EXPECT_TRUE(passes([&] { copy(first, row_major(fresh.data(), 2, 2), at(0, 2, 2)); }));
@@ -42,7 +73,7 @@ TEST_F(Sim, ACopyOfViewsPassesOnThatNothingWasWritten) {
 TEST_F(Sim, ACopyOfViewsToTheHostLandsOnlyAtTheSync) {
   Doubles host(4);
   copy(first, at(0, 2, 2, 8), row_major(host.data(), 2, 2));
-  EXPECT_EQ(host, Doubles(4, 0));
+  EXPECT_TRUE(std::isnan(host[3]));
   first.sync();
   EXPECT_EQ(host, Doubles(4, 1));
 }

@@ -120,7 +120,7 @@ class Model {
     const bool own = memory.sort == Memory::Sort::device;
     note(memory.released, "use after release");
     note(byte.offset < 0 || byte.offset >= memory.bytes, "out of bounds");
-    note(memory.sort == Memory::Sort::pageable && call.sort == Call::Sort::blas, "a GPU cannot");
+    note(memory.sort == Memory::Sort::pageable && call.sort != Call::Sort::copy, "a GPU cannot");
     note(own && memory.device != call.device && call.sort != Call::Sort::copy, "another device's");
     note(own && memory.queue != call.queue && (memory.before_allocation & ~before).any(), "race");
     for (const Memory::Access access : memory.accesses[byte.offset]) {

@@ -4,6 +4,7 @@
 
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -76,6 +77,61 @@ TEST_F(HostAccess, InConflictWithPendingWorkIsReportedAndFatal) {
     write(middle);
     first.sync();
   }
+}
+
+TEST_F(HostAccess, PastTheEndOfPinnedMemoryIsReportedAndFatal) {
+  Buffer<double> y{first, 8192, MemoryKind::pinned};
+  expect_killed([&] { write(y.data() + 8192); }, "the host touched memory outside a buffer");
+}
+
+TEST_F(HostAccess, InAForkedChildIsFineOnceTheLostWorkHasBeenReported) {
+  Buffer<double> y = filled(first, 8192, 1, MemoryKind::pinned);
+  const pid_t child = fork_process();
+  if (child == 0) {
+    set_deadline();
+    const bool lost = throws<DeviceError>([&] { first.sync(); });
+    write(y.data());
+    _exit(lost && download(first, y.data(), 1) == Doubles{2} ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
+class Strays : public Sim {
+ protected:
+  /// A kernel that does the action on the threads of a loop, and a sync.
+  template <class... Declarations>
+  Action kernel(const Action& action, const Declarations&... declarations) {
+    return [=, this] {
+      const auto body = [=](HostContext& c) {
+        c.parallel_for(64, [=](Index, Index) { action(); });
+      };
+      first.run("stray", on_host(body), declarations...);
+      first.sync();
+    };
+  }
+
+  const std::string call = "\n *call *stray at [^\n]*process_test.cpp";
+};
+
+TEST_F(Strays, FarPastABufferAreReportedAndFatal) {
+  for (const MemoryKind kind : {MemoryKind::device, MemoryKind::unified}) {
+    Buffer<double> y{first, 8192, kind};
+    const Buffer<double> next{first, 8192, kind};
+    const Action far = [&] { write(y.data() + 8192 + 4000); };
+    const std::string report =
+        "a kernel touched memory outside every buffer" + call + ".*32001 bytes past its end";
+    expect_killed(kernel(far, writes(y)), report);
+    expect_killed(kernel(far), report);
+  }
+}
+
+TEST_F(Strays, IntoWhatWasNotDeclaredAreReportedAndFatal) {
+  const std::string report = "a kernel touched memory that it did not declare" + call;
+  Buffer<double> y = filled(first, 10'000, 1);  // the same sync runs this fill and the kernel
+  expect_killed(kernel([&] { read(y.data()); }, reads(x)), report + ".*80000 bytes of");
+  expect_killed(kernel([&] { write(y.data() + 9000); }, writes(y.span().first(10))), report);
 }
 
 TEST_F(HostAccess, InQueueOrderIsFine) {

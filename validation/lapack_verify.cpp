@@ -233,6 +233,7 @@ class LapackJudge {
       const WideMatrix one{x.rows, x.rows, [](Index i, Index j) { return i == j ? 1 : 0; }};
       const WideMatrix rest =
           problem_.is_cholesky() ? one.less_product(a, x) : one.less_product(x, a);
+      require(!problem_.is_cholesky() || x == x.turned(true), "it differs from its adjoint");
       require_ratio("the inverse", rest.norm(),
                     a.norm() * x.norm() * static_cast<long double>(x.rows));
     } else {

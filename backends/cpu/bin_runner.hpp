@@ -3,6 +3,7 @@
 #include "backend/level3.hpp"
 #include "cpu/clear.hpp"
 #include "cpu/driver.hpp"
+#include "cpu/long_sum.hpp"
 #include "cpu/run.hpp"
 
 #include <algorithm>
@@ -52,6 +53,10 @@ class BinRunner {
 
   /// One part of one output. Only whole small outputs are left in the run for `flush`.
   void run(Index output, Part part) {
+    if (is_long(output)) {
+      run_long(output, part);
+      return;
+    }
     T* const c = static_cast<T*>(op_.c[output]);
     T beta = scalar(op_.beta, output);
     bool touched = false;
@@ -94,6 +99,86 @@ class BinRunner {
       ++next;
     }
     return next;
+  }
+
+  // Whether the products of a summed output are too many to be added in one chain.
+  [[nodiscard]] bool is_long(Index output) const {
+    constexpr Index few_products = 4;
+    const Index first = op_.first_product(output);
+    const Index end = op_.first_product(output + 1);
+    if (end - first <= few_products) {
+      return false;
+    }
+    if (op_.factor_ids.empty()) {
+      return std::min(shape_.factors.k, backend::short_sum) * (end - first) > backend::short_sum;
+    }
+    Index terms = 0;
+    for (Index product = first; product < end && terms <= backend::short_sum; ++product) {
+      terms += std::min(op_.factors(shape_, product).k, backend::short_sum);
+    }
+    return terms > backend::short_sum;
+  }
+
+  [[gnu::noinline]] void run_long(Index output, Part part) {
+    flush();
+    T* const c = static_cast<T*>(op_.c[output]);
+    const T beta = scalar(op_.beta, output);
+    const Index end = op_.first_product(output + 1);
+    Index first = op_.first_product(output);
+    while (first < end && (op_.factors(shape_, first).k == 0 || scalar(op_.alpha, first) == T{0})) {
+      ++first;
+    }
+    if (first == end) {
+      scale(c, part.index == 0 ? beta : T{1});
+      return;
+    }
+    LongSum<T>::for_each_window(
+        rectangle_part(shape_.m, shape_.n, part), [&](const Window& window) {
+          const LongSum<T> sum(driver_, Run<T>::views(&c, shape_.c), window);
+          add_in_blocks(sum, window, first, end, part);
+          sum.finish(beta);
+        });
+  }
+
+  // A small output is one window, so a run can add to the block in the output's place.
+  void add_in_blocks(const LongSum<T>& sum, const Window& window, Index begin, Index end,
+                     Part part) {
+    const Views<T> block = sum.block();
+    run_.c_layout = {block.row_stride, block.col_stride};
+    Index terms = 0;
+    for (Index product = begin, next = 0; product < end; product = next) {
+      const backend::Factors& factors = op_.factors(shape_, product);
+      const T alpha = scalar(op_.alpha, product);
+      next = product + 1;
+      if (factors.k > 0 && alpha != T{0}) {
+        if (part.count == 1 && is_small(shape_, factors)) {
+          const Index room = ceil_div(backend::sum_block - terms, factors.k);
+          next = end_of_like_products(product, std::min(end, product + room));
+          add(block.item(0), factors, product, next, alpha, T{1});
+        } else {
+          flush();
+          T* const a = static_cast<T*>(op_.a[product]);
+          T* const b = static_cast<T*>(op_.b[product]);
+          multiply_window<T>(driver_,
+                             {shape_.m,
+                              shape_.n,
+                              factors.k,
+                              Run<T>::views(&a, factors.a),
+                              Run<T>::views(&b, factors.b),
+                              block,
+                              {&alpha},
+                              ones<T>},
+                             window);
+        }
+        terms += (next - product) * factors.k;
+      }
+      if (terms >= backend::sum_block || (next == end && terms > 0)) {
+        flush();
+        sum.settle();
+        terms = 0;
+      }
+    }
+    run_.c_layout = shape_.c;
   }
 
   void run_uniform(Index begin, Index end, T alpha, T beta) {
@@ -151,8 +236,12 @@ class BinRunner {
         scale(static_cast<T*>(op_.c[first]), beta);
         continue;
       }
+      if (is_long(first)) {
+        run_long(first, Part{});
+        continue;
+      }
       while (last < end && op_.starts[last] < op_.starts[last + 1] &&
-             op_.starts[last + 1] - op_.starts[first] <= length) {
+             op_.starts[last + 1] - op_.starts[first] <= length && !is_long(last)) {
         ++last;
       }
       multiply_small<T>(driver_, {shape_.m,
@@ -168,7 +257,7 @@ class BinRunner {
     }
   }
 
-  // A long sum is cut at multiples of the run's length from its own start, wherever in a run it
+  // A sum is cut at multiples of the run's length from its own start, wherever in a run it
   // falls, so that its bits do not depend on how threads share the bin.
   void add(T* c, const backend::Factors& factors, Index begin, Index end, T alpha, T beta) {
     if (&factors != factors_) {

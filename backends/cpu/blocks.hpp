@@ -3,9 +3,11 @@
 #include "backend/level1.hpp"
 #include "backend/workers.hpp"
 #include "cpu/kernel_set.hpp"
+#include "cpu/thread_scratch.hpp"
 
 #include <algorithm>
 #include <cstdlib>
+#include <optional>
 
 // How level 1 cuts its items: into blocks for the threads, and those into lines for the kernels.
 namespace shoal::cpu {
@@ -70,11 +72,11 @@ class Blocks {
 };
 
 /// Calls `visit(line, position)` for contiguous elements that cover a block, going through a tile
-/// on the stack for an operand that has none. Unless the block `is_crossed` they come in order.
+/// in scratch memory for an operand that has none. Unless the block `is_crossed` they come in
+/// order.
 template <class T>
 class Lines {
  public:
-  // NOLINTNEXTLINE(*-member-init): the tiles are filled as they are needed
   Lines(const backend::Level1& op, const KernelSet<T>& kernels) : op_(op), kernels_(kernels) {}
 
   template <class Visit>
@@ -94,6 +96,12 @@ class Lines {
       }
       return;
     }
+    if (!scratch_) {
+      scratch_.emplace();
+    }
+    Scratch::Frame frame(**scratch_);
+    T* const x_tile = frame.take<T>(2 * tile_elements);
+    T* const y_tile = x_tile + tile_elements;
     const Index height = std::min(
         shape.m, is_crossed(shape) ? std::max<Index>(32, tile_elements / shape.n) : tile_elements);
     const Index width = tile_elements / height;
@@ -101,8 +109,8 @@ class Lines {
       for (Index row = 0; row < shape.m; row += height) {
         const Index rows = std::min(height, shape.m - row);
         const Index cols = std::min(width, shape.n - col);
-        const Tile from{x, shape.x, row, col, rows, cols, x_tile_.values};
-        const Tile to{y, shape.y, row, col, rows, cols, y_tile_.values};
+        const Tile from{x, shape.x, row, col, rows, cols, x_tile};
+        const Tile to{y, shape.y, row, col, rows, cols, y_tile};
         from.load(kernels_, op_.has_x());
         to.load(kernels_, op_.has_y() && op_.action != backend::Level1::Action::copy);
         visit(Line<T>{from.packed, to.packed, rows * cols, shape.x.conjugate},
@@ -115,12 +123,6 @@ class Lines {
 
  private:
   static constexpr Index tile_elements = 8192 / sizeof(T);
-
-  // Not initialised, unlike an array of std::complex.
-  union Room {
-    Room() {}  // NOLINT(*-member-init, *-use-equals-default)
-    alignas(64) T values[tile_elements];
-  };
 
   struct Tile {
     Tile(T* data, const backend::Layout& strides, Index row, Index col, Index row_count,
@@ -156,8 +158,7 @@ class Lines {
 
   const backend::Level1& op_;
   const KernelSet<T>& kernels_;
-  Room x_tile_;
-  Room y_tile_;
+  std::optional<ThreadScratch> scratch_;
 };
 
 }  // namespace shoal::cpu

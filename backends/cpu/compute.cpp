@@ -5,6 +5,7 @@
 #include "cpu/lapack.hpp"
 #include "cpu/level1.hpp"
 #include "cpu/schedule.hpp"
+#include "cpu/thread_scratch.hpp"
 #include "support/format.hpp"
 #include "support/platform.hpp"
 
@@ -38,16 +39,16 @@ void run(const backend::Level3& op, const KernelSet<T>& kernels, backend::Worker
   const platform::StandardFloatMode float_mode;
   const int threads = workers.threads();
   if (is_tiny(op)) {
-    Scratch scratch;
-    run_share<T>({kernels, scratch}, op, {op.only_bin, 1, 0, 1});
+    const ThreadScratch scratch;
+    run_share<T>({kernels, *scratch}, op, {op.only_bin, 1, 0, 1});
     return;
   }
   const Schedule schedule(op, threads);
   const bool from_memory = Lookahead::pays(schedule.bytes());
   workers.parallel(schedule.tasks(), schedule.duration(), [&](Index task) {
-    Scratch scratch;
+    const ThreadScratch scratch;
     schedule.for_each_share(task, [&](const Schedule::Share& share) {
-      run_share<T>({kernels, scratch, from_memory}, op, share);
+      run_share<T>({kernels, *scratch, from_memory}, op, share);
     });
   });
 }

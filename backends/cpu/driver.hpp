@@ -23,6 +23,22 @@ struct Part {
   Index count = 1;
 };
 
+/// A rectangle of an output.
+struct Window {
+  Index row = 0;
+  Index row_end = 0;
+  Index col = 0;
+  Index col_end = 0;
+
+  [[nodiscard]] Index rows() const { return row_end - row; }
+  [[nodiscard]] Index cols() const { return col_end - col; }
+  [[nodiscard]] bool empty() const { return row >= row_end || col >= col_end; }
+  [[nodiscard]] Window transposed() const { return {col, col_end, row, row_end}; }
+};
+
+/// The window of one part of a general m x n output.
+Window rectangle_part(Index m, Index n, Part part);
+
 /// What one thread computes with.
 template <class T>
 struct Driver {
@@ -44,6 +60,11 @@ void multiply_tiles(const KernelSet<T>& kernels, const Multiply<T>& op);
 template <class T>
 void multiply_large(Driver<T> driver, Multiply<T> op, backend::Structure a_structure = {},
                     Part part = {});
+
+/// One window of such an item, whose C is general. Nothing of C outside the window is touched.
+template <class T>
+void multiply_window(Driver<T> driver, Multiply<T> op, Window window,
+                     backend::Structure a_structure = {});
 
 /// The outputs [begin, end) of a uniform bin of small general items. Returns false, having done
 /// nothing, unless one kernel covers a whole item as it lies.

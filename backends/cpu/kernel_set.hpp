@@ -144,6 +144,8 @@ struct LineKernels {
   void (*scale)(Line<T>, T alpha);
   void (*add)(Line<T>, T alpha);
   void (*add_several)(Line<T>, Index step, std::array<T, added_lines<T>> alphas);
+  /// Y += X, which leaves in X what rounding has kept out of Y.
+  void (*settle)(Line<T>);
   void (*rotate)(Line<T>, backend::Rotation<T>);
   Dot dot;
   Dot dots;       ///< Of `dot_rows` lines of X, `step` apart.
@@ -161,9 +163,10 @@ struct KernelSet {
   /// Needs X to have a column stride of 1. To solve, it takes the m reciprocals of each item's
   /// diagonal, item after item.
   using TriangularKernel = void (*)(const Triangular<T>&, const TileColumn&, const T* reciprocals);
-  /// The same for the columns [col, col + cols) of an X whose row stride is 1 or -1.
+  /// The same for the columns [col, col + cols) of an X whose row stride is 1 or -1. `room` is
+  /// aligned, and holds m rows of all the kernel's squares.
   using TriangularPanel = void (*)(const Triangular<T>&, Index col, Index cols,
-                                   const T* reciprocals);
+                                   const T* reciprocals, T* room);
   using BatchKernel = void (*)(const TileBatch<T>&);
 
   /// The multiply kernels for tiles of one height, by their number of columns less 1.

@@ -75,6 +75,8 @@ struct Bundle {
   bool transposed;
   bool conjugate;  ///< Whether the factors are.
   bool inverts;
+  /// Whether LU's `info` is to name the first pivot that may be lost, for the caller to look at.
+  bool screens_pivots;
 };
 
 /// Calls `swap(k, other)` for the steps of one item's solve, in order. A pivot that is not a row

@@ -2,8 +2,10 @@
 
 #include "cpu/lapack.hpp"
 
+#include "backend/lapack_checks.hpp"
 #include "cpu/isa.hpp"
 #include "cpu/lapack_blocks.hpp"
+#include "cpu/thread_scratch.hpp"
 #include "support/format.hpp"
 #include "support/platform.hpp"
 
@@ -21,7 +23,7 @@ bool fits_lanes(const Lapack& op, const System& system) {
   if (op.factorises()) {
     return std::max(system.m, system.n) <= small_size;
   }
-  return op.solves() && system.m <= small_size &&
+  return op.solves() && system.m > 0 && system.m <= small_size &&
          (op.items() > 2 ? system.n <= 3 || std::max(system.m, system.n) <= 7
                          : system.n == 1 && !backend::is_complex(op.type));
 }
@@ -66,8 +68,8 @@ class LapackRunner {
     };
     for (const Stretch& stretch : stretches_) {
       if (is_shared(stretch)) {
-        Scratch scratch;
-        run_groups(stretch, 0, stretch.groups(), scratch, workers);
+        const ThreadScratch scratch;
+        run_groups(stretch, 0, stretch.groups(), *scratch, workers);
       }
     }
     auto tasks = static_cast<Index>(std::clamp(total_ / least_task, 1.0, 1.0 * threads));
@@ -77,12 +79,12 @@ class LapackRunner {
     const bool brief = total_ < longest_brief * threads;
     workers.parallel(tasks, brief ? backend::Duration::brief : backend::Duration::unknown,
                      [&](Index task) {
-                       Scratch scratch;
+                       const ThreadScratch scratch;
                        for (const Stretch& stretch : stretches_) {
                          const Index begin = first_group(stretch, task, tasks);
                          const Index end = first_group(stretch, task + 1, tasks);
                          if (begin < end && !is_shared(stretch)) {
-                           run_groups(stretch, begin, end, scratch, backend::Serial::instance());
+                           run_groups(stretch, begin, end, *scratch, backend::Serial::instance());
                          }
                        }
                      });
@@ -138,12 +140,16 @@ class LapackRunner {
     }
   }
 
-  void run_in_lanes(const Lapack::Bin* bin, Index begin, Index end, Scratch& scratch) const {
+  // It is not inlined, so that its bundle is not on the stack beneath the blocks' own.
+  [[gnu::noinline]] void run_in_lanes(const Lapack::Bin* bin, Index begin, Index end,
+                                      Scratch& scratch) const {
     const int lanes = lanes_.lanes;
     Bundle<T> bundle;  // NOLINT(*-member-init): each kernel reads only what is set for it
     bundle.transposed = bin->shape.transposed;
     bundle.conjugate = bin->shape.factors.conjugate;
     bundle.inverts = op_.inverts;
+    bundle.screens_pivots = op_.finds_lost_pivots;
+    const Lapack::Bin* reported = bin;
     for (Index first = begin; first < end; first += lanes) {
       const int count = static_cast<int>(std::min<Index>(lanes, end - first));
       if (first == begin || first + count > bin->first + bin->count) {
@@ -169,12 +175,27 @@ class LapackRunner {
       Scratch::Frame frame(scratch);
       bundle.room = frame.take<T>(room * lanes);
       lanes_.kernels[static_cast<std::size_t>(op_.action)](bundle);
-      if (op_.factorises()) {
-        ItemCursor<std::int32_t> info(op_.info, first);
-        for (int lane = 0; lane < count; ++lane) {
-          *info.next() = bundle.info[lane];
-        }
+      if (op_.writes_info()) {
+        report(reported, first, bundle);
       }
+    }
+  }
+
+  // It moves `bin` on to that of the last item which it has had to look at.
+  void report(const Lapack::Bin*& bin, Index first, const Bundle<T>& bundle) const {
+    const auto system = [&](int lane) -> const System& {
+      while (first + lane >= bin->first + bin->count) {
+        ++bin;
+      }
+      return bin->shape;
+    };
+    ItemCursor<std::int32_t> info(op_.info, first);
+    for (int lane = 0; lane < bundle.count; ++lane) {
+      *info.next() = op_.finds_zeros
+                         ? backend::first_zero_pivot<T>(bundle.factors.data[lane], system(lane))
+                     : bundle.info[lane] != 0 && op_.finds_lost_pivots
+                         ? backend::first_lost_pivot<T>(bundle.x.data[lane], system(lane))
+                         : bundle.info[lane];
     }
   }
 

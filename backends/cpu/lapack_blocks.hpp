@@ -1,10 +1,12 @@
 #pragma once
 
-#include "backend/lapack.hpp"
+#include "backend/complex_range.hpp"
+#include "backend/lapack_checks.hpp"
 #include "backend/workers.hpp"
 #include "cpu/driver.hpp"
 #include "cpu/lane_set.hpp"
 #include "cpu/run.hpp"
+#include "cpu/thread_scratch.hpp"
 
 #include <array>
 #include <cmath>
@@ -25,6 +27,9 @@ class LapackBlocks {
   /// As many as stay in the cache together.
   static Index group_size(const backend::Lapack& op, const backend::System& system,
                           const LaneSet<T>& lanes) {
+    if (system.m == 0) {
+      return max_run;
+    }
     const Index room = op.factorises() ? Index{1} << 20 : Index{16} << 10;
     const Index row_bytes = (system.n + (op.solves() ? system.m : 0)) * Index{sizeof(T)};
     return std::clamp<Index>(room / row_bytes / system.m, 1,
@@ -36,13 +41,21 @@ class LapackBlocks {
     count_ = count;
     Run<T>::list(op_.x, first, count, x_.data());
     if (!op_.factorises()) {
-      solve();
+      if (system_.m > 0) {
+        solve();
+      }
+      for (Index r = 0; op_.finds_zeros && r < count; ++r) {
+        info(r) = backend::first_zero_pivot<T>(op_.factors[first + r], system_);
+      }
       return;
     }
     for (Index r = 0; r < count; ++r) {
       info(r) = 0;
     }
     op_.is_cholesky() ? cholesky(0, system_.n) : lu(0, system_.n);
+    for (Index r = 0; op_.finds_lost_pivots && r < count; ++r) {
+      info(r) = backend::first_lost_pivot<T>(x_[r], system_);
+    }
   }
 
  private:
@@ -66,6 +79,10 @@ class LapackBlocks {
 
   // Rows are quick to swap and to solve, so small items are copied into rows for LU.
   void solve() const {
+    if (op_.mirrors()) {
+      invert_cholesky();
+      return;
+    }
     Scratch::Frame frame(driver_.scratch);
     const bool staged = op_.action == backend::Lapack::Action::solve_lu && system_.n > 1 &&
                         std::max(system_.m, system_.n) <= small_size;
@@ -96,12 +113,53 @@ class LapackBlocks {
     }
   }
 
-  void substitute_twice(const Views<T>& y) const {
+  // Only the lower triangle of the solution is kept. A small one is made in rows, in scratch, and
+  // comes out of there in full.
+  void invert_cholesky() const {
+    const Index n = system_.n;
+    const bool by_columns = system_.x.row_stride == 1;
+    if (n == 1 || n > small_size || (!by_columns && system_.x.col_stride != 1)) {
+      set_identity(x(), false);
+      substitute_twice(x());
+      for (Index r = 0; r < count_; ++r) {
+        mirror(x_[r]);
+      }
+      return;
+    }
+    Scratch::Frame frame(driver_.scratch);
+    const Views<T> y =
+        frame.take_matrices<T>(count_, round_up(n, driver_.kernels.lanes), n).transposed();
+    set_identity(y, true);
+    // `expand` writes those rows as columns, which conjugates a Hermitian matrix.
+    substitute_twice(y, by_columns && detail::is_complex<T>);
+    driver_.kernels.expand(count_, n, true, y, by_columns ? x() : x().transposed());
+  }
+
+  // It goes by strips of columns, so that both triangles are walked in whole cache lines.
+  void mirror(T* item) const {
+    constexpr Index strip = 16;
+    const auto at = [item, layout = system_.x](Index i, Index j) -> T& {
+      return item[i * layout.row_stride + j * layout.col_stride];
+    };
+    for (Index col = 0; col < system_.n; col += strip) {
+      for (Index i = col; i < system_.m; ++i) {
+        for (Index j = col, end = std::min(i, col + strip); j < end; ++j) {
+          at(j, i) = backend::conjugate_if(true, at(i, j));
+        }
+      }
+    }
+    for (Index k = 0; detail::is_complex<T> && k < system_.n; ++k) {
+      at(k, k) = std::real(at(k, k));
+    }
+  }
+
+  void substitute_twice(const Views<T>& y, bool conjugate = false) const {
     std::array<T*, max_run> factors;  // NOLINT(*-member-init)
     Run<T>::list(op_.factors, first_, count_, factors.data());
     const auto run = [&](const backend::Substitution& step, const Views<T>& ordered) {
       Views<T> l = Run<T>::views(factors.data(), step.shape.factors.a);
       l.offset = step.factors_offset;
+      l.conjugate = l.conjugate != conjugate;
       substitute(system_.m, system_.n, l, ordered,
                  step.shape.a_structure == backend::Structure::unit_triangular);
     };
@@ -169,8 +227,8 @@ class LapackBlocks {
       return;
     }
     workers_.parallel(parts, backend::Duration::unknown, [&](Index part) {
-      Scratch scratch;
-      compute(Driver<T>{driver_.kernels, scratch}, Part{part, parts});
+      const ThreadScratch scratch;
+      compute(Driver<T>{driver_.kernels, *scratch}, Part{part, parts});
     });
   }
 
@@ -200,8 +258,9 @@ class LapackBlocks {
     }
   }
 
-  // The panel that starts on the diagonal at `start`.
-  void factor_in_lanes(Index start, Index rows, Index cols) const {
+  // The panel that starts on the diagonal at `start`. Inlined, its bundle would be in every frame
+  // of the recursion.
+  [[gnu::noinline]] void factor_in_lanes(Index start, Index rows, Index cols) const {
     Bundle<T> bundle;  // NOLINT(*-member-init): a factorisation reads only what is set here
     for (int lane = 0; lane < lanes_.lanes; ++lane) {
       const Index r = std::min<Index>(lane, count_ - 1);
@@ -209,6 +268,7 @@ class LapackBlocks {
       bundle.x.data[lane] = x(start, start).item(r);
       bundle.pivots[lane] = op_.is_cholesky() ? nullptr : pivots(r) + start;
     }
+    bundle.screens_pivots = false;
     Scratch::Frame frame(driver_.scratch);
     bundle.room = frame.take<T>(lane_room(rows, cols) * lanes_.lanes);
     lanes_.kernels[static_cast<std::size_t>(op_.action)](bundle);
@@ -270,9 +330,9 @@ class LapackBlocks {
     T* const column = x(0, k).item(r);
     const Index down = system_.x.row_stride;
     Index best = k;
-    auto largest = backend::abs1(column[k * down]);
+    auto largest = backend::magnitude_of(column[k * down]);
     for (Index i = k + 1; i < system_.m; ++i) {
-      if (const auto size = backend::abs1(column[i * down]); size > largest) {
+      if (const auto size = backend::magnitude_of(column[i * down]); size > largest) {
         largest = size;
         best = i;
       }
@@ -285,7 +345,7 @@ class LapackBlocks {
       return;
     }
     for (Index i = k + 1; i < system_.m; ++i) {
-      column[i * down] /= pivot;
+      column[i * down] = backend::divided(column[i * down], pivot);
     }
   }
 

@@ -1,5 +1,6 @@
 #include "cpu/level1.hpp"
 
+#include "backend/complex_range.hpp"
 #include "cpu/blocks.hpp"
 #include "support/platform.hpp"
 
@@ -178,25 +179,32 @@ struct Norm {
 
 template <class T>
 struct Largest {
-  detail::Real<T> size = -1;
+  backend::Magnitude<detail::Real<T>> size{-1, 0};
   Index position = -1;
 
-  // The kernel finds the piece that holds it, and only that is searched.
+  // The kernel finds the piece that holds it, and only that is searched. It cannot rank the sizes
+  // that overflow, so a piece with one of those is searched at once.
   void take(const KernelSet<T>& kernels, const Block& /*block*/, Line<T> line, Index start) {
     constexpr Index piece = 256;
     if (start == 0) {
-      *this = {backend::abs1(line.x[0]), 0};  // no later size compares above a NaN
+      *this = {backend::magnitude_of(line.x[0]), 0};  // no later size compares above a NaN
     }
     Index found = -1;
     for (Index i = 0; i < line.count; i += piece) {
-      if (const auto most = kernels.lines.largest_size(line.x + i, std::min(piece, line.count - i));
-          most > size) {
-        size = most;
+      const Index count = std::min(piece, line.count - i);
+      const auto most = kernels.lines.largest_size(line.x + i, count);
+      if (std::isinf(most)) {
+        for (Index j = i; j < i + count; ++j) {
+          take({backend::magnitude_of(line.x[j]), start + j});
+        }
+        found = -1;
+      } else if (most > size.sum) {
+        size = {most, 0};
         found = i;
       }
     }
     if (found >= 0) {
-      const auto is_it = [&](T value) { return backend::abs1(value) == size; };
+      const auto is_it = [&](T value) { return backend::magnitude_of(value).sum == size.sum; };
       position = start + (std::find_if(line.x + found, line.x + line.count, is_it) - line.x);
     }
   }

@@ -1,6 +1,7 @@
 // Multiplies one item of any size, in blocks for the caches.
 
 #include "cpu/driver.hpp"
+#include "cpu/long_sum.hpp"
 
 #include <cmath>
 
@@ -14,6 +15,8 @@ constexpr Index a_block_bytes = Index{192} << 10;
 constexpr Index b_block_bytes = Index{2} << 20;
 // With fewer rows or columns than this, an operand is used too few times to repay its packing.
 constexpr Index thin = 24;
+// A tile sums a slab in registers and adds that to C, so up to this depth both chains are short.
+constexpr Index deepest_in_slabs = small_depth * backend::sum_block;
 
 // C += A B for one block of A and one of B, which is packed already.
 template <class T>
@@ -108,13 +111,6 @@ void multiply_strip(Driver<T> driver, const Multiply<T>& op, Index begin, Index 
                                                         : op.block(begin, end, size, op.n - end));
 }
 
-struct Window {
-  Index row = 0;
-  Index row_end = 0;
-  Index col = 0;
-  Index col_end = 0;
-};
-
 // Strips of equal area.
 Window triangle_part(Index size, Part part) {
   const auto start = [&](Index index) {
@@ -126,30 +122,14 @@ Window triangle_part(Index size, Part part) {
   return {begin, start(part.index + 1), begin, start(part.index + 1)};
 }
 
-// The grid whose blocks have the least to pack.
-Window rectangle_part(Index m, Index n, Part part) {
-  Index down = 1;
-  const auto edges = [&](Index rows) { return m / rows + n / (part.count / rows); };
-  for (Index rows = 2; rows <= part.count; ++rows) {
-    if (part.count % rows == 0 && edges(rows) < edges(down)) {
-      down = rows;
-    }
-  }
-  const Index across = part.count / down;
-  const Index i = part.index % down;
-  const Index j = part.index / down;
-  return {part_start(m, i, down), part_start(m, i + 1, down), part_start(n, j, across),
-          part_start(n, j + 1, across)};
-}
-
 template <class T>
 Multiply<T> within(const Multiply<T>& op, const Window& block) {
-  return op.block(block.row, block.col, block.row_end - block.row, block.col_end - block.col);
+  return op.block(block.row, block.col, block.rows(), block.cols());
 }
 
 template <class T>
 void multiply_in(Driver<T> driver, const Multiply<T>& op, const Window& block) {
-  if (block.row < block.row_end && block.col < block.col_end) {
+  if (!block.empty()) {
     Multiply<T> part = within(op, block);
     if (op.n > 1 || !multiply_vector(driver, part)) {
       part.orient();
@@ -181,44 +161,144 @@ void multiply_symmetric(Driver<T> driver, Multiply<T> slab, const Views<T>& a, b
   }
 }
 
-}  // namespace
-
+// The terms [first, first + count) of each sum.
 template <class T>
-void multiply_large(Driver<T> driver, Multiply<T> op, Structure a_structure, Part part) {
-  if (op.region != Region::full) {
-    op.orient();
-  } else if (a_structure == Structure::general && op.m == 1 &&
-             (op.n > 1 || std::abs(op.a.col_stride) != 1)) {
-    op.turn();
-  }
-  const Window block =
-      op.region == Region::full ? rectangle_part(op.m, op.n, part) : triangle_part(op.m, part);
-  if (block.row == block.row_end || block.col == block.col_end) {
-    return;
-  }
-  if (op.region == Region::full && a_structure == Structure::general && op.n == 1 &&
-      multiply_vector(driver, within(op, block))) {
-    return;
-  }
-  // The slabs depend on k alone, so the bits do not depend on the parts.
-  const EvenSplit slabs(op.k, small_depth);
+Multiply<T> terms_of(Multiply<T> op, Index first, Index count) {
+  op.k = count;
+  op.a = op.a.from(0, first);
+  op.b = op.b.from(first, 0);
+  return op;
+}
+
+// Calls `multiply(slab, depth)` for slabs that cover the terms [first, first + count). They depend
+// on those numbers alone, so the bits do not depend on the parts.
+template <class T, class MultiplySlab>
+void for_each_slab(const Multiply<T>& op, Index first, Index count, const MultiplySlab& multiply) {
+  const EvenSplit slabs(count, small_depth);
   for (Index s = 0; s < slabs.pieces; ++s) {
-    Multiply<T> slab = op;
-    slab.k = slabs.length(s);
-    slab.a = op.a.from(0, slabs.start(s));
-    slab.b = op.b.from(slabs.start(s), 0);
+    Multiply<T> slab = terms_of(op, first + slabs.start(s), slabs.length(s));
     slab.beta = s == 0 ? op.beta : ones<T>;
-    if (op.region != Region::full) {
-      multiply_strip(driver, slab, block.row, block.row_end);
-    } else if (a_structure != Structure::general) {
-      multiply_symmetric(driver, slab, op.a, a_structure == Structure::hermitian, slabs.start(s),
-                         block);
-    } else {
-      multiply_in(driver, slab, block);
-    }
+    multiply(slab, first + slabs.start(s));
   }
 }
 
+// The terms [first, first + count) in one window of a general C.
+template <class T>
+void multiply_terms(Driver<T> driver, const Multiply<T>& op, Structure a_structure,
+                    const Window& window, Index first, Index count) {
+  if (a_structure == Structure::general && op.n == 1 &&
+      multiply_vector(driver, terms_of(within(op, window), first, count))) {
+    return;
+  }
+  for_each_slab(op, first, count, [&](const Multiply<T>& slab, Index depth) {
+    a_structure == Structure::general
+        ? multiply_in(driver, slab, window)
+        : multiply_symmetric(driver, slab, op.a, a_structure == Structure::hermitian, depth,
+                             window);
+  });
+}
+
+// Computes a window of long sums. `add(into, first, count)` adds those terms to the C of `into`.
+template <class T, class Add>
+void multiply_in_blocks(Driver<T> driver, const Multiply<T>& op, const Window& window,
+                        Index block_terms, const Add& add) {
+  const LongSum<T> sum(driver, op.c, window);
+  Multiply<T> into = op;
+  into.c = sum.block();
+  into.beta = ones<T>;
+  for (Index first = 0; first < op.k; first += block_terms) {
+    add(into, first, std::min(block_terms, op.k - first));
+    sum.settle();
+  }
+  sum.finish(op.beta[0], op.region, op.real_diagonal);
+}
+
+// As `multiply_strip`, for long sums: squares on the diagonal, and the rectangle beside each.
+template <class T>
+[[gnu::noinline]] void multiply_long_strip(Driver<T> driver, const Multiply<T>& op, Index begin,
+                                           Index end) {
+  const auto multiply = [&](const Multiply<T>& piece) {
+    multiply_in_blocks(driver, piece, {0, piece.m, 0, piece.n}, deepest_in_slabs,
+                       [&](const Multiply<T>& into, Index first, Index count) {
+                         for_each_slab(into, first, count, [&](const Multiply<T>& slab, Index) {
+                           slab.region == Region::full ? multiply_rectangle(driver, slab)
+                                                       : multiply_strip(driver, slab, 0, slab.m);
+                         });
+                       });
+  };
+  for (Index start = begin, stop = 0; start < end; start = stop) {
+    stop = std::min(start + LongSum<T>::side, end);
+    multiply(op.diagonal_block(start, stop - start));
+    const Window below{stop, op.m, start, stop};
+    LongSum<T>::for_each_window(op.region == Region::lower ? below : below.transposed(),
+                                [&](const Window& window) { multiply(within(op, window)); });
+  }
+}
+
+}  // namespace
+
+// The grid whose blocks have the least to pack.
+Window rectangle_part(Index m, Index n, Part part) {
+  Index down = 1;
+  const auto edges = [&](Index rows) { return m / rows + n / (part.count / rows); };
+  for (Index rows = 2; rows <= part.count; ++rows) {
+    if (part.count % rows == 0 && edges(rows) < edges(down)) {
+      down = rows;
+    }
+  }
+  const Index across = part.count / down;
+  const Index i = part.index % down;
+  const Index j = part.index / down;
+  return {part_start(m, i, down), part_start(m, i + 1, down), part_start(n, j, across),
+          part_start(n, j + 1, across)};
+}
+
+template <class T>
+void multiply_window(Driver<T> driver, Multiply<T> op, Window window, Structure a_structure) {
+  if (window.empty()) {
+    return;
+  }
+  if (a_structure == Structure::general && op.m == 1 &&
+      (op.n > 1 || std::abs(op.a.col_stride) != 1)) {
+    op.turn();
+    window = window.transposed();
+  }
+  // Columns of A that stream past a column of C are added to it one by one, and not in slabs.
+  const bool one_by_one =
+      op.n == 1 && (a_structure != Structure::general || std::abs(op.a.row_stride) == 1);
+  if (op.k <= (one_by_one ? backend::short_sum : deepest_in_slabs)) {
+    multiply_terms(driver, op, a_structure, window, 0, op.k);
+    return;
+  }
+  LongSum<T>::for_each_window(window, [&](const Window& piece) {
+    multiply_in_blocks(driver, op, piece, one_by_one ? backend::sum_block : deepest_in_slabs,
+                       [&](const Multiply<T>& into, Index first, Index count) {
+                         multiply_terms(driver, into, a_structure, piece, first, count);
+                       });
+  });
+}
+
+template <class T>
+void multiply_large(Driver<T> driver, Multiply<T> op, Structure a_structure, Part part) {
+  if (op.region == Region::full) {
+    multiply_window(driver, op, rectangle_part(op.m, op.n, part), a_structure);
+    return;
+  }
+  op.orient();
+  const Window strip = triangle_part(op.m, part);
+  if (op.k > deepest_in_slabs) {
+    multiply_long_strip(driver, op, strip.row, strip.row_end);
+  } else if (!strip.empty()) {
+    for_each_slab(op, 0, op.k, [&](const Multiply<T>& slab, Index /*depth*/) {
+      multiply_strip(driver, slab, strip.row, strip.row_end);
+    });
+  }
+}
+
+template void multiply_window(Driver<float>, Multiply<float>, Window, Structure);
+template void multiply_window(Driver<double>, Multiply<double>, Window, Structure);
+template void multiply_window(Driver<Complex32>, Multiply<Complex32>, Window, Structure);
+template void multiply_window(Driver<Complex64>, Multiply<Complex64>, Window, Structure);
 template void multiply_large(Driver<float>, Multiply<float>, Structure, Part);
 template void multiply_large(Driver<double>, Multiply<double>, Structure, Part);
 template void multiply_large(Driver<Complex32>, Multiply<Complex32>, Structure, Part);

@@ -1,6 +1,7 @@
 // A matrix times a column. Each element of A is used once, so nothing is packed, and A is
 // read in the direction in which it lies.
 
+#include "backend/long_sum.hpp"
 #include "cpu/driver.hpp"
 
 #include <cstdlib>
@@ -72,8 +73,9 @@ void stream_columns(Driver<T> driver, const Multiply<T>& op) {
 // Each element of y is a dot product.
 template <class T>
 void stream_rows(Driver<T> driver, const Multiply<T>& op) {
-  constexpr Index most_depth = (Index{128} << 10) / sizeof(T);  // of x, to stay in L2
   const KernelSet<T>& kernels = driver.kernels;
+  // Each lane's chain of additions stays short, and that much of x stays in L2.
+  const Index most_depth = backend::short_sum * kernels.lanes;
   Scratch::Frame frame(driver.scratch);
   const Views<T> packed =
       frame.take_matrices<T>(1, op.b.row_stride == 1 ? 0 : std::min(op.k, most_depth), 1);

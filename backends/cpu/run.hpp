@@ -25,11 +25,12 @@ class Run {
 
   // NOLINTNEXTLINE(*-member-init): the arrays are filled as it grows
   Run(Driver<T> driver, const backend::Level3& op, const backend::Shape& shape)
-      : driver_(driver), op_(op), shape_(shape) {}
+      : c_layout(shape.c), driver_(driver), op_(op), shape_(shape) {}
 
   std::array<T*, max_run> a;  ///< By product.
   std::array<T*, max_run> b;
   std::array<T*, max_run> c;  ///< By output.
+  backend::Layout c_layout;   ///< The shape's, unless `c` points into scratch.
   std::optional<Lookahead> ahead;
 
   static void list(const backend::Addresses& addresses, Index first, Index count, T** out,
@@ -79,7 +80,7 @@ class Run {
       Triangular<T> op{shape_.m,
                        shape_.n,
                        views(a.data(), factors.a),
-                       views(c.data(), shape_.c),
+                       views(c.data(), c_layout),
                        alpha,
                        1,
                        op_.action == backend::Level3::Action::solve,
@@ -92,7 +93,7 @@ class Run {
                      factors.k,
                      views(a.data(), factors.a),
                      views(b.data(), factors.b),
-                     views(c.data(), shape_.c),
+                     views(c.data(), c_layout),
                      alpha,
                      beta,
                      1,
@@ -147,7 +148,7 @@ class Run {
 
  private:
   // A product and its mirror have one shape and one alpha, so they are summed in registers.
-  void multiply_both_ways(Multiply<T> op) const {
+  [[gnu::noinline]] void multiply_both_ways(Multiply<T> op) const {
     std::array<T*, 2 * max_run> left;
     std::array<T*, 2 * max_run> right;
     for (Index r = 0; r < op.count; ++r) {

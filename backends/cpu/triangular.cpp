@@ -1,5 +1,6 @@
 // trsm and trmm: small items in register tiles, and large ones by halving.
 
+#include "backend/complex_range.hpp"
 #include "cpu/driver.hpp"
 
 #include <bit>
@@ -22,7 +23,7 @@ void solve_by_division(const Triangular<T>& op, Index r) {
       for (Index p = 0; p < i; ++p) {
         rest -= l(i, p) * x(p, j);
       }
-      x(i, j) = rest / l(i, i);
+      x(i, j) = backend::divided(rest, l(i, i));
     }
   }
 }
@@ -59,15 +60,20 @@ void run_by_rows(const KernelSet<T>& kernels, const Triangular<T>& op, const T* 
 }
 
 template <class T>
-void run_by_columns(const KernelSet<T>& kernels, const Triangular<T>& op, const T* reciprocals) {
+void run_by_columns(Driver<T> driver, const Triangular<T>& op, const T* reciprocals) {
+  const KernelSet<T>& kernels = driver.kernels;
   const Index tallest = kernels.masks
                             ? kernels.padded(op.m)
                             : static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(op.m)));
   const Index side = std::min({Index{kernels.lanes}, kernels.padded(op.n), tallest});
   const auto& panels = *kernels.triangular_by_side[side];
   const int shift = std::countr_zero(static_cast<std::uint64_t>(side));
+  Scratch::Frame frame(driver.scratch);
+  T* const room =
+      frame.take<T>(op.m * side * std::min<Index>(panels.max_squares, ((op.n - 1) >> shift) + 1));
   for_each_panel(op.n, side, panels.max_squares, [&](Index col, Index cols) {
-    (op.solve ? panels.solve : panels.multiply)[(cols - 1) >> shift](op, col, cols, reciprocals);
+    (op.solve ? panels.solve : panels.multiply)[(cols - 1) >> shift](op, col, cols, reciprocals,
+                                                                     room);
   });
 }
 
@@ -78,7 +84,7 @@ void run_staged(Driver<T> driver, const Triangular<T>& op, const T* reciprocals)
   if (op.x.col_stride == 1 || op.x.col_stride == 0) {
     run_by_rows(kernels, op, reciprocals);
   } else if (std::abs(op.x.row_stride) <= 1) {
-    run_by_columns(kernels, op, reciprocals);
+    run_by_columns(driver, op, reciprocals);
   } else {
     Scratch::Frame frame(driver.scratch);
     Triangular<T> staged = op;

@@ -22,11 +22,14 @@ enum class Kernel : std::uint8_t {
   triangle_8,
   triangle_16,
   triangle_wide,
+  triangle_long,
   factor_8,
   factor_16,
   factor_32,
   factor_tall,
   swap_rows,
+  find_pivot,
+  mirror,
   update,
   reduce,
   copy,
@@ -99,8 +102,9 @@ struct Arguments {
   Items pivots;
   Items info;
   bool cholesky = false;
-  bool sets_identity = false;  ///< Whether `swap_rows` first does that.
-  bool backwards = false;      ///< Whether it takes the last step first.
+  bool sets_identity = false;      ///< Whether `swap_rows` first does that.
+  bool finds_lost_pivots = false;  ///< Whether `find_pivot` looks for those too.
+  bool backwards = false;          ///< Whether `swap_rows` takes the last step first.
 
   backend::Level1::Action action = backend::Level1::Action::copy;
   backend::ElementType x_type = backend::ElementType::f32;
@@ -127,7 +131,8 @@ constexpr Geometry geometry_of(Kernel kernel) {
     case Kernel::triangle_4: return {128, 4, 4};
     case Kernel::triangle_8: return {128, 8, 8};
     case Kernel::triangle_16: return {128, 16, 16};
-    case Kernel::triangle_wide: return {128, 64, 64};
+    case Kernel::triangle_wide:
+    case Kernel::triangle_long: return {128, 64, 64};
     case Kernel::factor_8: return {128, 8, 8};
     case Kernel::factor_16: return {128, 16, 16};
     case Kernel::factor_32: return {64, 32, 32};

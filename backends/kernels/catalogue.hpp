@@ -2,6 +2,7 @@
 
 #include "kernels/copy.hpp"
 #include "kernels/factor.hpp"
+#include "kernels/finish.hpp"
 #include "kernels/level1.hpp"
 #include "kernels/multiply.hpp"
 #include "kernels/triangle.hpp"
@@ -27,11 +28,15 @@ void visit_kernel(Kernel kernel, backend::ElementType type, const Visit& visit) 
       case Kernel::triangle_16: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_16>>{});
       case Kernel::triangle_wide:
         return visit(KernelTag<TriangleColumns<T, Kernel::triangle_wide>>{});
+      case Kernel::triangle_long:
+        return visit(KernelTag<TriangleColumns<T, Kernel::triangle_long>>{});
       case Kernel::factor_8: return visit(KernelTag<FactorPanel<T, Kernel::factor_8>>{});
       case Kernel::factor_16: return visit(KernelTag<FactorPanel<T, Kernel::factor_16>>{});
       case Kernel::factor_32: return visit(KernelTag<FactorPanel<T, Kernel::factor_32>>{});
       case Kernel::factor_tall: return visit(KernelTag<FactorPanel<T, Kernel::factor_tall>>{});
       case Kernel::swap_rows: return visit(KernelTag<SwapRows<T>>{});
+      case Kernel::find_pivot: return visit(KernelTag<FindPivot<T>>{});
+      case Kernel::mirror: return visit(KernelTag<Mirror<T>>{});
       case Kernel::update: return visit(KernelTag<Update<T>>{});
       case Kernel::reduce: return visit(KernelTag<Reduce<T>>{});
       case Kernel::copy: return visit(KernelTag<CopyViews<float>>{});

@@ -11,6 +11,7 @@ namespace shoal::gpu {
 template <class T, Kernel Which>
 struct FactorPanel {
   using R = RealOf<T>;
+  using Size = backend::Magnitude<R>;
   static constexpr int threads = geometry_of(Which).threads;
   static constexpr int team = geometry_of(Which).team;
   static constexpr bool staged = Which != Kernel::factor_tall;
@@ -18,7 +19,7 @@ struct FactorPanel {
 
   struct Room {
     T panel[side * (side + 1)];  // by column; the odd length spreads a row over the banks
-    R sizes[team];               // each thread's candidate for the pivot
+    Size sizes[team];            // each thread's candidate for the pivot
     int rows[team];
   };
   struct Shared {
@@ -154,10 +155,10 @@ struct FactorPanel {
 
   // A NaN is larger than nothing, so a column of them keeps its row.
   static SHOAL_DEVICE void nominate(const Work& work, int k, Room& room) {
-    R largest = -1;
+    Size largest{-1, 0};
     int best = k;
     work.each_row(k, [&](int i) {
-      if (const R size = abs1(work.at(i, k)); size > largest) {
+      if (const Size size = magnitude_of(work.at(i, k)); size > largest) {
         largest = size;
         best = i;
       }
@@ -167,7 +168,7 @@ struct FactorPanel {
   }
 
   static SHOAL_DEVICE int elect(const Work& work, int k, const Room& room) {
-    R largest = 0;
+    Size largest{0, 0};
     int best = k;
     for (int lane = staged ? k : 0; lane < at_most(work.m, team); ++lane) {
       const int row = staged ? lane : room.rows[lane];

@@ -88,7 +88,7 @@ struct Reduce {
   using R = RealOf<T>;
   static constexpr int threads = geometry_of(Kernel::reduce).threads;
 
-  /// dot: the two parts. asum: the sum. nrm2: `Squares`. iamax: the size, and its position.
+  /// dot: the two parts. asum: the sum. nrm2: `Squares`. iamax: the `Magnitude`, and its position.
   struct State {
     R values[3];
     Index position;
@@ -118,13 +118,20 @@ struct Reduce {
       const Index elements = bin.shape.m * bin.shape.n;
       const Index start = unit.part * bin.span;
       const Index end = elements - start < bin.span ? elements : start + bin.span;
+      R totals[3] = {};
+      int terms = 0;
       for (Index position = start + unit.lane; position < end; position += args.team) {
         const Offsets at = offsets_at(bin.shape, position);
         const T left = conjugate_if(bin.shape.factors.a.conjugate, x[at.x]);
         const T right =
             args.action == Action::dot ? conjugate_if(bin.shape.factors.b.conjugate, y[at.y]) : T{};
         state = merged(args.action, state, state_of(args.action, left, right, position));
+        if (++terms == backend::sum_block && args.action != Action::largest) {
+          SHOAL_DEVICE_UNROLL for (int i = 0; i < 3; ++i) { settle(totals[i], state.values[i]); }
+          terms = 0;
+        }
       }
+      SHOAL_DEVICE_UNROLL for (int i = 0; i < 3; ++i) { state.values[i] += totals[i]; }
     }
 
     shared.states[block.thread()] = state;
@@ -153,20 +160,24 @@ struct Reduce {
       squares.add(imag_of(x));
       return {{squares.small, squares.medium, squares.large}, position};
     }
-    const R size = abs1(x);
-    if (action == Action::largest &&
-        !(size >= 0)) {  // a NaN wins if it comes first, and else loses
-      return {{position == 0 ? static_cast<R>(__builtin_huge_valf()) : R{-1}, 0, 0}, position};
+    const backend::Magnitude<R> size = magnitude_of(x);
+    if (action == Action::sum) {
+      return {{size.sum, 0, 0}, position};
     }
-    return {{size, 0, 0}, position};
+    if (!(size.sum >= 0)) {  // a NaN wins if it comes first, and else loses
+      const R rank = position == 0 ? static_cast<R>(__builtin_huge_valf()) : R{-1};
+      return {{rank, rank, 0}, position};
+    }
+    return {{size.sum, size.half, 0}, position};
   }
 
   static SHOAL_DEVICE State merged(Action action, State a, State b) {
     if (action != Action::largest) {
       return {{a.values[0] + b.values[0], a.values[1] + b.values[1], a.values[2] + b.values[2]}, 0};
     }
-    const bool wins =
-        b.values[0] > a.values[0] || (b.values[0] == a.values[0] && b.position < a.position);
+    const backend::Magnitude<R> of_a{a.values[0], a.values[1]};
+    const backend::Magnitude<R> of_b{b.values[0], b.values[1]};
+    const bool wins = of_b > of_a || (of_b == of_a && b.position < a.position);
     return a.position < 0 || (b.position >= 0 && wins) ? b : a;
   }
 

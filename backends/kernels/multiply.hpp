@@ -44,6 +44,8 @@ struct MultiplyTiles {
 
     T sums[each][each] = {};
     Terms<T> terms(args, unit, wanted);
+    int chain = 0;       // the terms in the sums
+    bool begun = false;  // whether C holds earlier terms
     for (Index done = 0; block.any(terms.k > 0);) {
       const int left = at_most(terms.k - done, depth);
       const Slab of_a(unit.lane, terms.left.layout);
@@ -70,10 +72,23 @@ struct MultiplyTiles {
         done = 0;
         terms.advance(args, shape);
       }
+
+      // The total of a long sum is kept in C, since a second tile would not fit the registers.
+      chain += left;
+      if (chain >= backend::short_sum && terms.k > 0) {
+        const Output<T> output(args, unit, true, begun);
+        SHOAL_DEVICE_UNROLL for (int c = 0; c < each; ++c) {
+          SHOAL_DEVICE_UNROLL for (int r = 0; r < each; ++r) {
+            output.settle_into(row + i + r * side, col + j + c * side, sums[c][r]);
+          }
+        }
+        chain = 0;
+        begun = true;
+      }
     }
 
     if (wanted) {
-      const Output<T> output(args, unit, terms.any);
+      const Output<T> output(args, unit, terms.any, begun);
       SHOAL_DEVICE_UNROLL for (int c = 0; c < each; ++c) {
         SHOAL_DEVICE_UNROLL for (int r = 0; r < each; ++r) {
           sums[c][r] = output.updated(row + i + r * side, col + j + c * side, sums[c][r]);
@@ -128,20 +143,33 @@ struct MultiplyColumn {
     const bool wanted = unit.exists && row < shape.m;
 
     T total{};
+    T rest{};
+    Index blocks = 0;
     Terms<T> terms(args, unit, wanted);
     for (; terms.k > 0; terms.advance(args, shape)) {
-      T sum{};
-      for (Index p = way; p < terms.k; p += ways) {
-        sum = multiply_add(terms.left.at(row, p, shape.a_structure),
-                           terms.right.at(0, p, backend::Structure::general), sum);
+      for (Index p = way; p < terms.k; ++blocks) {
+        const Index most = backend::sum_block * ways;
+        const Index end = terms.k - p < most ? terms.k : p + most;
+        T sum{};
+        for (; p < end; p += ways) {
+          sum = multiply_add(terms.left.at(row, p, shape.a_structure),
+                             terms.right.at(0, p, backend::Structure::general), sum);
+        }
+        rest = plus(rest, scaled(terms.alpha, sum));
+        settle(total, rest);
       }
-      total = plus(total, scaled(terms.alpha, sum));
     }
     shared.sums[block.thread()] = total;
     block.barrier();
     if (wanted && way == 0) {
       for (int other = 1; other < ways; ++other) {
-        total = plus(total, shared.sums[block.thread() + other * (by_rows ? 1 : rows)]);
+        const T share = shared.sums[block.thread() + other * (by_rows ? 1 : rows)];
+        if (blocks > 1) {
+          rest = plus(rest, share);
+          settle(total, rest);
+        } else {  // a short sum is not kept waiting
+          total = plus(total, share);
+        }
       }
       const Output<T> output(args, unit, terms.any);
       output.store(row, 0, output.updated(row, 0, total));

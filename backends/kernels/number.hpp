@@ -1,5 +1,7 @@
 #pragma once
 
+#include "backend/complex_range.hpp"
+#include "backend/long_sum.hpp"
 #include "kernels/dialect.hpp"
 
 #include <cmath>
@@ -94,27 +96,30 @@ SHOAL_DEVICE T scaled(T scalar, T value) {
                                           imag_of(product) + imag_of(scalar) * real_of(value));
 }
 
-/// Smith's method: it forms no square, so a tiny or huge divisor is safe.
 template <class T>
 SHOAL_DEVICE T divided(T a, T b) {
   if constexpr (is_complex<T>) {
-    if (std::fabs(b.im) > std::fabs(b.re)) {  // multiply both by -i
-      a = {a.im, -a.re};
-      b = {b.im, -b.re};
-    }
-    using R = RealOf<T>;
-    const R ratio = b.im == 0 ? 0 : b.im / b.re;
-    const R shrink = 1 / (1 + ratio * ratio);
-    return {(a.re * shrink + a.im * (ratio * shrink)) / b.re,
-            (a.im * shrink - a.re * (ratio * shrink)) / b.re};
+    const auto parts = backend::divided_parts<RealOf<T>>({a.re, a.im}, {b.re, b.im});
+    return {parts.re, parts.im};
   } else {
     return a / b;
   }
 }
 
 template <class T>
-SHOAL_DEVICE RealOf<T> abs1(T value) {
-  return std::fabs(real_of(value)) + std::fabs(imag_of(value));
+SHOAL_DEVICE backend::Magnitude<RealOf<T>> magnitude_of(T value) {
+  return backend::Magnitude<RealOf<T>>::of(real_of(value), imag_of(value));
+}
+
+/// `backend::settle` for each part.
+template <class T>
+SHOAL_DEVICE void settle(T& total, T& block) {
+  if constexpr (is_complex<T>) {
+    backend::settle(total.re, block.re);
+    backend::settle(total.im, block.im);
+  } else {
+    backend::settle(total, block);
+  }
 }
 
 }  // namespace shoal::gpu

@@ -80,10 +80,13 @@ class Terms {
 template <class T>
 class Output {
  public:
-  SHOAL_DEVICE Output(const Arguments& args, const Unit& unit, bool takes_product)
+  /// If C has `begun` to take the sum, beta is in it already.
+  SHOAL_DEVICE Output(const Arguments& args, const Unit& unit, bool takes_product,
+                      bool begun = false)
       : shape_(unit.bin.shape),
         data_(address<T>(args, args.c, unit.item) + unit.bin.c_offset),
-        beta_(scalar<T>(args, args.beta, unit.item, shape_.conjugate_scalars)),
+        beta_(begun ? number<T>(1)
+                    : scalar<T>(args, args.beta, unit.item, shape_.conjugate_scalars)),
         touched_(takes_product || !equals(beta_, 1)) {}
 
   /// `sum` with the old element added. All are read before any is written, so the reads overlap.
@@ -98,6 +101,13 @@ class Output {
       const bool real = i == j && shape_.c_structure == backend::Structure::hermitian;
       data_[offset_of(shape_.c, i, j)] = real ? number<T>(real_of(value)) : value;
     }
+  }
+
+  /// Adds a block of a long sum to an element, and leaves in `block` what the next starts from.
+  SHOAL_DEVICE void settle_into(Index i, Index j, T& block) const {
+    T total = updated(i, j, T{});
+    settle(total, block);
+    store(i, j, total);
   }
 
  private:

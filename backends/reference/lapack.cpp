@@ -1,5 +1,9 @@
 #include "reference/lapack.hpp"
 
+#include "backend/complex_range.hpp"
+#include "backend/lapack_checks.hpp"
+#include "reference/sum.hpp"
+
 #include <cmath>
 #include <utility>
 
@@ -16,9 +20,14 @@ class LapackItem {
 
   void run() const {
     if (op_.factorises()) {
-      *static_cast<std::int32_t*>(op_.info[item_]) =
-          static_cast<std::int32_t>(op_.is_cholesky() ? cholesky() : lu());
+      info() = static_cast<std::int32_t>(op_.is_cholesky() ? cholesky() : lu());
+      if (op_.finds_lost_pivots) {
+        info() = backend::first_lost_pivot<T>(op_.x[item_], system_);
+      }
       return;
+    }
+    if (op_.finds_zeros) {
+      info() = backend::first_zero_pivot<T>(op_.factors[item_], system_);
     }
     for (Index j = 0; op_.inverts && j < system_.n; ++j) {
       for (Index i = 0; i < system_.m; ++i) {
@@ -35,6 +44,9 @@ class LapackItem {
     for (Index k = system_.steps - 1; system_.transposed && k >= 0; --k) {
       swap_rows(k);
     }
+    if (op_.mirrors()) {
+      mirror();
+    }
   }
 
  private:
@@ -44,6 +56,16 @@ class LapackItem {
   [[nodiscard]] T& x(Index i, Index j) const { return at(op_.x[item_], system_.x, i, j); }
   [[nodiscard]] std::int32_t& pivot(Index k) const {
     return static_cast<std::int32_t*>(op_.pivots[item_])[k];
+  }
+  [[nodiscard]] std::int32_t& info() const { return *static_cast<std::int32_t*>(op_.info[item_]); }
+
+  void mirror() const {
+    for (Index j = 0; j < system_.n; ++j) {
+      x(j, j) = std::real(x(j, j));
+      for (Index i = j + 1; i < system_.m; ++i) {
+        x(j, i) = backend::conjugate_if(true, x(i, j));
+      }
+    }
   }
 
   void swap_rows(Index k) const {
@@ -72,20 +94,20 @@ class LapackItem {
   }
 
   [[nodiscard]] Index lu() const {
-    Index info = 0;
+    Index first_zero = 0;
     for (Index k = 0; k < system_.steps; ++k) {
       Index best = k;
       for (Index i = k + 1; i < system_.m; ++i) {
-        best = backend::abs1(x(i, k)) > backend::abs1(x(best, k)) ? i : best;
+        best = backend::magnitude_of(x(i, k)) > backend::magnitude_of(x(best, k)) ? i : best;
       }
       pivot(k) = static_cast<std::int32_t>(best);
       swap_rows(k);
       if (x(k, k) == T{0}) {
-        info = info == 0 ? k + 1 : info;
+        first_zero = first_zero == 0 ? k + 1 : first_zero;
         continue;
       }
       for (Index i = k + 1; i < system_.m; ++i) {
-        x(i, k) /= x(k, k);
+        x(i, k) = backend::divided(x(i, k), x(k, k));
       }
       for (Index j = k + 1; j < system_.n; ++j) {
         for (Index i = k + 1; i < system_.m; ++i) {
@@ -93,7 +115,7 @@ class LapackItem {
         }
       }
     }
-    return info;
+    return first_zero;
   }
 
   void substitute(const backend::Substitution& step) const {
@@ -108,11 +130,9 @@ class LapackItem {
     };
     for (Index j = 0; j < shape.n; ++j) {
       for (Index i = 0; i < shape.m; ++i) {
-        for (Index k = 0; k < i; ++k) {
-          y(i, j) -= l(i, k) * y(k, j);
-        }
+        y(i, j) -= sum_of<T>(i, [&](Index k) { return l(i, k) * y(k, j); });
         if (shape.a_structure == backend::Structure::triangular) {
-          y(i, j) /= l(i, i);
+          y(i, j) = backend::divided(y(i, j), l(i, i));
         }
       }
     }

@@ -1,6 +1,8 @@
 #include "reference/level1.hpp"
 
+#include "backend/complex_range.hpp"
 #include "backend/numerics.hpp"
+#include "reference/sum.hpp"
 
 #include <complex>
 
@@ -67,30 +69,48 @@ void update(const Level1& op, const PairShape& shape, Index item) {
 }
 
 template <class T>
+detail::Real<T> norm(const Elements<T>& x, Index count) {
+  using Real = detail::Real<T>;
+  Sum<Real> small;
+  Sum<Real> medium;
+  Sum<Real> large;
+  for (Index i = 0; i < count; ++i) {
+    backend::Squares<Real> squares;
+    squares.add(std::real(x[i]));
+    squares.add(std::imag(x[i]));
+    small.add(squares.small);
+    medium.add(squares.medium);
+    large.add(squares.large);
+  }
+  return backend::Squares<Real>{small.total(), medium.total(), large.total()}.root();
+}
+
+template <class T>
+Index position_of_largest(const Elements<T>& x, Index count) {
+  Index largest = count > 0 ? 0 : -1;
+  for (Index i = 1; i < count; ++i) {
+    largest = backend::magnitude_of(x[i]) > backend::magnitude_of(x[largest]) ? i : largest;
+  }
+  return largest;
+}
+
+template <class T>
 void reduce(const Level1& op, const PairShape& shape, Index item) {
   using Real = detail::Real<T>;
   const Elements<T> x{op.x[item], shape.m, shape.x};
   const Elements<T> y{op.y[item], shape.m, shape.y};
-  // One long chain of additions would lose more than the other devices do.
-  std::complex<long double> product = 0;
-  long double sum = 0;
-  backend::Squares<long double> squares;
-  Index largest = -1;
-  for (Index i = 0; i < shape.m * shape.n; ++i) {
-    product += std::complex<long double>(x[i] * y[i]);
-    sum += backend::abs1(x[i]);
-    squares.add(std::real(x[i]));
-    squares.add(std::imag(x[i]));
-    largest = i == 0 || backend::abs1(x[i]) > backend::abs1(x[largest]) ? i : largest;
-  }
+  const Index count = shape.m * shape.n;
   void* const result = op.results[item];
   switch (op.action) {
     case Action::dot:
-      *static_cast<T*>(result) = backend::number_as<T>(backend::Number(product));
+      *static_cast<T*>(result) = sum_of<T>(count, [&](Index i) { return x[i] * y[i]; });
       break;
-    case Action::norm: *static_cast<Real*>(result) = static_cast<Real>(squares.root()); break;
-    case Action::sum: *static_cast<Real*>(result) = static_cast<Real>(sum); break;
-    default: *static_cast<Index*>(result) = largest;
+    case Action::norm: *static_cast<Real*>(result) = norm(x, count); break;
+    case Action::sum:
+      *static_cast<Real*>(result) = sum_of<Real>(
+          count, [&](Index i) { return std::abs(std::real(x[i])) + std::abs(std::imag(x[i])); });
+      break;
+    default: *static_cast<Index*>(result) = position_of_largest(x, count);
   }
 }
 

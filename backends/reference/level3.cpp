@@ -1,5 +1,8 @@
 #include "reference/level3.hpp"
 
+#include "backend/complex_range.hpp"
+#include "reference/sum.hpp"
+
 #include <complex>
 
 namespace shoal::reference {
@@ -48,37 +51,50 @@ void update_output(const Shape& shape, const View<T>& c, const Update& update) {
   }
 }
 
+// One product that goes into an output.
+template <class T>
+struct Product {
+  View<T> a;
+  View<T> b;
+  Index k;
+  T alpha;
+
+  T operator()(Index i, Index j) const {
+    return scaled(alpha, sum_of<T>(k, [&](Index p) { return a(i, p) * b(p, j); }));
+  }
+};
+
 template <class T>
 void multiply(const Level3& op, const Shape& shape, Index output) {
-  const View<T> c(op.c[output], shape.c);
-  if (const T beta = op.beta.as<T>(output, shape.conjugate_scalars); beta != T{1}) {
-    update_output(shape, c, [&](T& element, Index, Index) {
-      element = beta == T{0} ? T{0} : scaled(beta, element);
-    });
-  }
-  for (Index product = op.first_product(output); product < op.first_product(output + 1);
-       ++product) {
-    const backend::Factors& factors = op.factors(shape, product);
-    const T alpha = op.alpha.as<T>(product, shape.conjugate_scalars);
-    if (alpha == T{0} || factors.k == 0) {
-      continue;
+  const auto each_product = [&](const auto& visit) {
+    for (Index i = op.first_product(output); i < op.first_product(output + 1); ++i) {
+      const backend::Factors& factors = op.factors(shape, i);
+      if (const T alpha = op.alpha.as<T>(i, shape.conjugate_scalars);
+          alpha != T{0} && factors.k > 0) {
+        visit(Product<T>{
+            {op.a[i], factors.a, shape.a_structure}, {op.b[i], factors.b}, factors.k, alpha});
+      }
     }
-    const View<T> a(op.a[product], factors.a, shape.a_structure);
-    const View<T> b(op.b[product], factors.b);
-    const auto term = [&](Index i, Index j) {
-      T sum{0};
-      for (Index p = 0; p < factors.k; ++p) {
-        sum += a(i, p) * b(p, j);
-      }
-      return scaled(alpha, sum);
-    };
-    update_output(shape, c, [&](T& element, Index i, Index j) {
-      element += term(i, j);
-      if (op.mirrored) {
-        element += conjugate_if(shape.c_structure == Structure::hermitian, term(j, i));
-      }
-    });
+  };
+  const T beta = op.beta.as<T>(output, shape.conjugate_scalars);
+  bool touched = beta != T{1};
+  each_product([&](const Product<T>&) { touched = true; });
+  if (!touched) {
+    return;
   }
+  update_output(shape, View<T>(op.c[output], shape.c), [&](T& element, Index i, Index j) {
+    Sum<T> sum;
+    bool any = false;
+    each_product([&](const Product<T>& product) {
+      sum.add(product(i, j));
+      if (op.mirrored) {
+        sum.add(conjugate_if(shape.c_structure == Structure::hermitian, product(j, i)));
+      }
+      any = true;
+    });
+    const T kept = beta == T{0} ? T{0} : scaled(beta, element);
+    element = any ? kept + sum.total() : kept;
+  });
 }
 
 template <class T>
@@ -92,17 +108,13 @@ void triangular(const Level3& op, const Shape& shape, Index item) {
   const View<T> l(op.a[item], shape.factors.a);
   const bool unit = shape.a_structure == Structure::unit_triangular;
   const auto above = [&](Index i, Index j) {
-    T sum{0};
-    for (Index p = 0; p < i; ++p) {
-      sum += l(i, p) * x(p, j);
-    }
-    return sum;
+    return sum_of<T>(i, [&](Index p) { return l(i, p) * x(p, j); });
   };
   for (Index j = 0; j < shape.n; ++j) {
     if (op.action == Level3::Action::solve) {
       for (Index i = 0; i < shape.m; ++i) {
         const T rest = scaled(alpha, x(i, j)) - above(i, j);
-        x.stored(i, j) = unit ? rest : rest / l(i, i);
+        x.stored(i, j) = unit ? rest : backend::divided(rest, l(i, i));
       }
     } else {
       for (Index i = shape.m - 1; i >= 0; --i) {

@@ -34,6 +34,8 @@ struct LapackCall {
   const Operand* a = nullptr;  // where it is an input
   const Values* pivots = nullptr;
   const Values* info = nullptr;
+  /// Whether `getrf` also takes a pivot for zero that is lost in the rounding error of its own sum.
+  bool finds_lost_pivots = false;
 };
 
 SHOAL_API void submit(Queue& queue, const LapackCall& call, const Operand& output);
@@ -65,7 +67,22 @@ void potrs(Queue& queue, const Option<Uplo>& uplo, const detail::InputOf<Output>
                  detail::describe(b));
 }
 
-/// X = A^-1, both triangles of it, for an A that `potrf` has factored. X is not read.
+/// The same. An item's `info` is 0, or the position from 1 of the first zero on its factor's
+/// diagonal.
+template <detail::Computable Output>
+void potrs(Queue& queue, const Option<Uplo>& uplo, const detail::InputOf<Output>& a,
+           const Output& b, const DeviceSpan<std::int32_t>& info,
+           SourceLocation where = SourceLocation::current()) {
+  detail::submit(queue,
+                 {.routine = detail::LapackRoutine::potrs,
+                  .where = where,
+                  .uplo = detail::erased(uplo),
+                  .a = detail::erased(a),
+                  .info = detail::erased(info)},
+                 detail::describe(b));
+}
+
+/// X = A^-1, for an A that `potrf` has factored. X is not read, and equals its adjoint exactly.
 template <detail::Computable Output>
 void potri(Queue& queue, const Option<Uplo>& uplo, const detail::InputOf<Output>& a,
            const Output& x, SourceLocation where = SourceLocation::current()) {
@@ -74,6 +91,21 @@ void potri(Queue& queue, const Option<Uplo>& uplo, const detail::InputOf<Output>
                   .where = where,
                   .uplo = detail::erased(uplo),
                   .a = detail::erased(a)},
+                 detail::describe(x));
+}
+
+/// The same. An item's `info` is 0, or the position from 1 of the first zero on its factor's
+/// diagonal.
+template <detail::Computable Output>
+void potri(Queue& queue, const Option<Uplo>& uplo, const detail::InputOf<Output>& a,
+           const Output& x, const DeviceSpan<std::int32_t>& info,
+           SourceLocation where = SourceLocation::current()) {
+  detail::submit(queue,
+                 {.routine = detail::LapackRoutine::potri,
+                  .where = where,
+                  .uplo = detail::erased(uplo),
+                  .a = detail::erased(a),
+                  .info = detail::erased(info)},
                  detail::describe(x));
 }
 
@@ -105,6 +137,21 @@ void getrs(Queue& queue, const Option<Op>& op, const detail::InputOf<Output>& a,
                  detail::describe(b));
 }
 
+/// The same. An item's `info` is 0, or the position from 1 of the first zero on U's diagonal.
+template <detail::Computable Output>
+void getrs(Queue& queue, const Option<Op>& op, const detail::InputOf<Output>& a,
+           const DeviceSpan<const std::int32_t>& pivots, const Output& b,
+           const DeviceSpan<std::int32_t>& info, SourceLocation where = SourceLocation::current()) {
+  detail::submit(queue,
+                 {.routine = detail::LapackRoutine::getrs,
+                  .where = where,
+                  .op = detail::erased(op),
+                  .a = detail::erased(a),
+                  .pivots = detail::erased(pivots),
+                  .info = detail::erased(info)},
+                 detail::describe(b));
+}
+
 /// X = A^-1, for a square A as it was given to `getrf`. X is not read.
 template <detail::Computable Output>
 void getri(Queue& queue, const detail::InputOf<Output>& a,
@@ -115,6 +162,20 @@ void getri(Queue& queue, const detail::InputOf<Output>& a,
                   .where = where,
                   .a = detail::erased(a),
                   .pivots = detail::erased(pivots)},
+                 detail::describe(x));
+}
+
+/// The same. An item's `info` is 0, or the position from 1 of the first zero on U's diagonal.
+template <detail::Computable Output>
+void getri(Queue& queue, const detail::InputOf<Output>& a,
+           const DeviceSpan<const std::int32_t>& pivots, const Output& x,
+           const DeviceSpan<std::int32_t>& info, SourceLocation where = SourceLocation::current()) {
+  detail::submit(queue,
+                 {.routine = detail::LapackRoutine::getri,
+                  .where = where,
+                  .a = detail::erased(a),
+                  .pivots = detail::erased(pivots),
+                  .info = detail::erased(info)},
                  detail::describe(x));
 }
 

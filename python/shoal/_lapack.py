@@ -25,17 +25,35 @@ def potrf(
 
 
 def potrs(
-    factor: Operand, b: T, *, uplo: Uplo = "lower", out: T | None = None, queue: Queue | None = None
+    factor: Operand,
+    b: T,
+    *,
+    uplo: Uplo = "lower",
+    out: T | None = None,
+    info: AnyArray | None = None,
+    queue: Queue | None = None,
 ) -> T:
-    """Solve a x = b, with the `factor` of a from `potrf` or `cholesky`."""
-    return _core.use_cholesky("potrs", factor, b, uplo, out, queue)
+    """Solve a x = b, with the `factor` of a from `potrf` or `cholesky`.
+
+    A zero on a factor's diagonal raises `LinAlgError`, unless `info` is given: an int32 array of
+    the shape of the result's batch, which gets 0 or the position, from 1, of the first such zero.
+    """
+    return _core.use_cholesky("potrs", factor, b, uplo, out, info, queue)
 
 
 def potri(
-    factor: T, *, uplo: Uplo = "lower", out: T | None = None, queue: Queue | None = None
+    factor: T,
+    *,
+    uplo: Uplo = "lower",
+    out: T | None = None,
+    info: AnyArray | None = None,
+    queue: Queue | None = None,
 ) -> T:
-    """The whole inverse of a, from its `factor`."""
-    return _core.use_cholesky("potri", factor, None, uplo, out, queue)
+    """The whole inverse of a, from its `factor`. It equals its adjoint exactly.
+
+    A zero on a factor's diagonal raises `LinAlgError`, unless `info` is given, as in `potrs`.
+    """
+    return _core.use_cholesky("potri", factor, None, uplo, out, info, queue)
 
 
 def getrf(
@@ -58,12 +76,27 @@ def getrs(
     *,
     trans: Trans = "N",
     out: T | None = None,
+    info: AnyArray | None = None,
     queue: Queue | None = None,
 ) -> T:
-    """Solve op(a) x = b, with what `getrf` made of a. `trans` is "N", "T" or "C"."""
-    return _core.use_lu("getrs", lu, pivots, b, trans, out, queue)
+    """Solve op(a) x = b, with what `getrf` made of a. `trans` is "N", "T" or "C".
+
+    A zero on the diagonal of U raises `LinAlgError`, unless `info` is given: an int32 array of
+    the shape of the result's batch, which gets 0 or the position, from 1, of the first such zero.
+    """
+    return _core.use_lu("getrs", lu, pivots, b, trans, out, info, queue)
 
 
-def getri(lu: T, pivots: Operand, *, out: T | None = None, queue: Queue | None = None) -> T:
-    """The inverse of a, from what `getrf` made of it."""
-    return _core.use_lu("getri", lu, pivots, None, "N", out, queue)
+def getri(
+    lu: T,
+    pivots: Operand,
+    *,
+    out: T | None = None,
+    info: AnyArray | None = None,
+    queue: Queue | None = None,
+) -> T:
+    """The inverse of a, from what `getrf` made of it.
+
+    A zero on the diagonal of U raises `LinAlgError`, unless `info` is given, as in `getrs`.
+    """
+    return _core.use_lu("getri", lu, pivots, None, "N", out, info, queue)

@@ -46,11 +46,12 @@ def solve(a: Operand, b: T, *, out: T | None = None, queue: Queue | None = None)
     """Solve a x = b, as `numpy.linalg.solve`.
 
     Only a `b` of one axis is a vector; pass a stack of vectors as `b[..., None]`. A singular item
-    raises `LinAlgError`.
+    raises `LinAlgError`: one with a pivot that is zero, or is lost in the rounding error of the
+    sum that made it.
     """
-    return _core.use_lu("solve", a, None, b, "N", out, queue)
+    return _core.use_lu("solve", a, None, b, "N", out, None, queue)
 
 
 def inv(a: T, *, out: T | None = None, queue: Queue | None = None) -> T:
-    """The inverses, as `numpy.linalg.inv`. A singular item raises `LinAlgError`."""
-    return _core.use_lu("inv", a, None, None, "N", out, queue)
+    """The inverses, as `numpy.linalg.inv`. A singular item raises `LinAlgError`, as in `solve`."""
+    return _core.use_lu("inv", a, None, None, "N", out, None, queue)

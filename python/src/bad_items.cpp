@@ -1,6 +1,7 @@
 #include "bad_items.hpp"
 
 #include "overlap.hpp"
+#include "pivots.hpp"
 
 #include <fmt/ranges.h>
 
@@ -45,42 +46,56 @@ struct Report {
   }
 };
 
-Tensor take_info(Call& call, const Stack& a, nb::handle info) {
-  const Subject subject = call.subject("info");
-  Tensor codes = call.integers(subject, info, true);
-  if (codes.shape != a.batch || !codes.is_contiguous()) {
-    subject.refuse(PyExc_ValueError,
-                   fmt::format("has the shape {}, but must be contiguous and of the batch's, {}",
-                               shape_text(codes.shape), shape_text(a.batch)));
+const char* complaint_of(Defect defect) {
+  switch (defect) {
+    case Defect::singular: return "is singular: step {} of its elimination finds no pivot";
+    case Defect::indefinite:
+      return "is not positive definite, from its leading minor of order {} on";
+    case Defect::zero_on_diagonal: break;
   }
-  if (const Stack place = Stack::of(codes); may_overlap(place, a) || call.overlaps_out(place)) {
-    subject.refuse(PyExc_ValueError, "lies within the memory of a or of out");
-  }
-  return codes;
+  return "is singular: element {} of its diagonal, counted from 1, is zero";
 }
 
 }  // namespace
 
-std::span<std::int32_t> codes_for(Call& call, const Stack& a, nb::handle info, Defect defect) {
-  const Tensor codes = info.is_none()
-                           ? call.job().allocate(DType::int32, a.batch, MemoryKind::pinned)
-                           : take_info(call, a, info);
-  const std::span span(reinterpret_cast<std::int32_t*>(codes.data),
-                       static_cast<std::size_t>(a.count()));
-  if (info.is_none()) {
-    const Report report(call, a,
-                        defect == Defect::singular
-                            ? "is singular: step {} of its elimination finds no pivot"
-                            : "is not positive definite, from its leading minor of order {} on");
-    call.job().check_afterwards(
-        [report, span] { report.raise_if_any([&](Index i) { return span[i]; }); });
+bool is_hollow(const Stack& a) {
+  return std::ranges::all_of(a.items,
+                             [](const Item& item) { return item.rows == 0 || item.cols == 0; });
+}
+
+std::span<std::int32_t> take_info(Call& call, nb::handle info, const Shape& batch,
+                                  std::initializer_list<Stack> inputs) {
+  const Subject subject = call.subject("info");
+  const Tensor codes = call.integers(subject, info, true);
+  if (codes.shape != batch || !codes.is_contiguous()) {
+    subject.refuse(PyExc_ValueError,
+                   fmt::format("has the shape {}, but must be contiguous and of the batch's, {}",
+                               shape_text(codes.shape), shape_text(batch)));
   }
-  return span;
+  const Stack place = Stack::of(codes);
+  for (const Stack& input : inputs) {
+    if (may_overlap(place, input) || call.overlaps_out(place)) {
+      subject.refuse(PyExc_ValueError,
+                     fmt::format("lies within the memory of {} or of out", input.name));
+    }
+  }
+  return span_of(codes);
+}
+
+std::span<std::int32_t> checked_codes(Call& call, const Stack& a, Defect defect) {
+  const auto codes = span_of(call.job().allocate(DType::int32, a.batch, MemoryKind::pinned));
+  call.job().check_afterwards([report = Report(call, a, complaint_of(defect)), codes] {
+    report.raise_if_any([&](Index i) { return codes[i]; });
+  });
+  return codes;
 }
 
 Stack checked_diagonals(Call& call, const Stack& a) {
   Stack packed = call.scratch(a.diagonals().layout(), MemoryKind::pinned);
-  const Report report(call, a, "is singular: element {} of its diagonal, counted from 1, is zero");
+  if (is_hollow(a)) {
+    return packed;
+  }
+  const Report report(call, a, complaint_of(Defect::zero_on_diagonal));
   call.job().check_afterwards([report, packed] {
     with_element(packed.dtype, [&]<class T>(T zero) {
       report.raise_if_any([&](Index i) -> Index {

@@ -8,11 +8,17 @@
 // call is over, so that nothing holds up the queue.
 namespace shoal::python {
 
-enum class Defect { singular, indefinite };
+enum class Defect { singular, indefinite, zero_on_diagonal };
 
-/// Where a factorisation of `a` writes its codes: to the user's `info`, or if that is None to
-/// memory that is checked afterwards.
-std::span<std::int32_t> codes_for(Call& call, const Stack& a, nb::handle info, Defect defect);
+/// Whether its matrices have no elements, so that none is bad, however many there are.
+bool is_hollow(const Stack& a);
+
+/// The user's `info`, for a batch of this shape. It must lie apart from `out` and the `inputs`.
+std::span<std::int32_t> take_info(Call& call, nb::handle info, const Shape& batch,
+                                  std::initializer_list<Stack> inputs);
+
+/// Where a routine writes a code for each item of `a`. The job then raises any that is not 0.
+std::span<std::int32_t> checked_codes(Call& call, const Stack& a, Defect defect);
 
 /// Where to copy the diagonals of `a`. The job then looks for a zero in each.
 Stack checked_diagonals(Call& call, const Stack& a);

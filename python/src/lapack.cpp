@@ -19,7 +19,11 @@ using Factor = std::function<void(const Stack& piece, Index first, std::span<std
 // array gets them only once they have passed the check.
 void factor_into(Call& call, const Stack& a, const Stack& result, nb::handle info, Defect defect,
                  const Factor& factor) {
-  const std::span<std::int32_t> codes = codes_for(call, a, info, defect);
+  if (info.is_none() && is_hollow(a)) {
+    return;
+  }
+  const std::span<std::int32_t> codes =
+      info.is_none() ? checked_codes(call, a, defect) : take_info(call, info, a.batch, {a});
   const bool aside = info.is_none() && call.guards_out() && result.name == "out";
   const Stack work = aside ? call.scratch(a.layout()) : result;
   for (const Piece& piece : pieces_of(call.job(), a, !may_overlap(a, work))) {
@@ -31,16 +35,42 @@ void factor_into(Call& call, const Stack& a, const Stack& result, nb::handle inf
   call.assign(work, result);
 }
 
+// With `finds_lost_pivots`, an item is also singular if a pivot is mere rounding error.
 void factor_lu(Call& call, const Stack& a, const Stack& result, const Tensor& pivots,
-               nb::handle info) {
+               nb::handle info, bool finds_lost_pivots) {
   const auto factor = [&](const Stack& piece, Index first, std::span<std::int32_t> codes) {
     const auto rows =
         span_of(pivots).subspan(first * pivots.shape.back(), count_of(pivots_shape(piece)));
     call.job().add([=](Queue& queue) {
-      with_output(piece, [&](auto, const auto& output) { getrf(queue, output, rows, codes); });
+      const DeviceSpan<std::int32_t> all_rows{rows};
+      const DeviceSpan<std::int32_t> all_codes{codes};
+      with_output(piece, [&](auto, const auto& output) {
+        detail::submit(queue,
+                       {.routine = detail::LapackRoutine::getrf,
+                        .where = SourceLocation::current(),
+                        .pivots = detail::erased(all_rows),
+                        .info = detail::erased(all_codes),
+                        .finds_lost_pivots = finds_lost_pivots},
+                       detail::describe(output));
+      });
     });
   };
   factor_into(call, a, result, info, Defect::singular, factor);
+}
+
+// Has the job raise an error for a zero on a diagonal of `factors`. The solve can look for those
+// itself, and is then to write its codes to the span that this returns, unless the error must come
+// before `out` is written, or would name an item of another batch.
+std::span<std::int32_t> check_factors(Call& call, const Stack& factors, const Stack& x) {
+  if (is_hollow(factors)) {
+    return {};
+  }
+  if (factors.batch == x.batch && !call.guards_out()) {
+    return checked_codes(call, factors, Defect::zero_on_diagonal);
+  }
+  call.job().copy(factors.diagonals(), checked_diagonals(call, factors));
+  call.settle();
+  return {};
 }
 
 // potrf, and cholesky, which also clears the other triangle.
@@ -65,13 +95,15 @@ nb::object factor_cholesky(std::string_view routine, nb::handle a_in, nb::handle
 
 // potrs, and potri, which has no `b`.
 nb::object use_cholesky(std::string_view routine, nb::handle factor_in, nb::handle b_in,
-                        nb::handle uplo_in, nb::handle out, nb::handle on) {
+                        nb::handle uplo_in, nb::handle out, nb::handle info, nb::handle on) {
   Call call{routine, on};
   const bool inverts = routine == "potri";
   const Uplo uplo = uplo_of(call, uplo_in);
   const Stack given = call.input("factor", factor_in);
   const Stack b = inverts ? given : call.input("b", b_in, Vector::column);
   const Stack x = call.result(out, beside_square(call, given, b));
+  const std::span<std::int32_t> codes =
+      info.is_none() ? check_factors(call, given, x) : take_info(call, info, x.batch, {given, b});
   const Stack factor = call.apart(given).broadcast(x.batch);
   if (!inverts) {
     call.assign(b, x);
@@ -79,7 +111,11 @@ nb::object use_cholesky(std::string_view routine, nb::handle factor_in, nb::hand
   call.job().add([=](Queue& queue) {
     with_output(x, [&]<class T>(T, const auto& output) {
       const Typed<T> a{factor};
-      inverts ? potri(queue, uplo, a.input(), output) : potrs(queue, uplo, a.input(), output);
+      const auto solve = [&](auto... report) {
+        inverts ? potri(queue, uplo, a.input(), output, report...)
+                : potrs(queue, uplo, a.input(), output, report...);
+      };
+      codes.empty() ? solve() : solve(codes);
     });
   });
   return call.finish();
@@ -90,13 +126,13 @@ nb::object factor_general(nb::handle a_in, nb::handle out, nb::handle info, nb::
   const Stack a = call.input("a", a_in);
   const Stack result = call.result(out, a.layout());
   const auto [pivots, pivots_array] = call.another_result(DType::int32, pivots_shape(a));
-  factor_lu(call, a, result, pivots, info);
+  factor_lu(call, a, result, pivots, info, false);
   return nb::make_tuple(call.finish(), pivots_for_user(a, pivots_array));
 }
 
 // getrs and solve; getri and inv, which have no `b`. solve and inv first factor a copy of `a`.
 nb::object use_lu(std::string_view routine, nb::handle a_in, nb::handle pivots_in, nb::handle b_in,
-                  nb::handle trans, nb::handle out, nb::handle on) {
+                  nb::handle trans, nb::handle out, nb::handle info, nb::handle on) {
   Call call{routine, on};
   const bool factored = routine.starts_with("getr");
   const bool inverts = routine == "getri" || routine == "inv";
@@ -107,9 +143,17 @@ nb::object use_lu(std::string_view routine, nb::handle a_in, nb::handle pivots_i
 
   const Tensor pivots = factored ? take_pivots(call, a, pivots_in)
                                  : call.job().allocate(DType::int32, pivots_shape(a));
+  std::span<std::int32_t> codes;
+  if (!info.is_none()) {
+    Stack swaps = Stack::of(pivots);
+    swaps.name = "pivots";
+    codes = take_info(call, info, x.batch, {a, b, swaps});
+  } else if (factored) {
+    codes = check_factors(call, a, x);
+  }
   const Stack factors = factored ? call.apart(a) : call.scratch(a.layout());
   if (!factored) {
-    factor_lu(call, a, factors, pivots, nb::none());
+    factor_lu(call, a, factors, pivots, nb::none(), true);
   }
   const Stack lu = factors.broadcast(x.batch);
   const std::span<const std::int32_t> rows = pivots_for(call, lu, pivots);
@@ -119,8 +163,11 @@ nb::object use_lu(std::string_view routine, nb::handle a_in, nb::handle pivots_i
   call.job().add([=](Queue& queue) {
     with_output(x, [&]<class T>(T, const auto& output) {
       const Typed<T> matrix{lu};
-      inverts ? getri(queue, matrix.input(), rows, output)
-              : getrs(queue, op, matrix.input(), rows, output);
+      const auto solve = [&](auto... report) {
+        inverts ? getri(queue, matrix.input(), rows, output, report...)
+                : getrs(queue, op, matrix.input(), rows, output, report...);
+      };
+      codes.empty() ? solve() : solve(codes);
     });
   });
   return call.finish();

@@ -87,18 +87,6 @@ T scaled(T scalar, T value) {
   return std::imag(scalar) == 0 ? value * std::real(scalar) : value * scalar;
 }
 
-/// The size by which `asum` and `iamax` measure.
-template <class T>
-auto abs1(T value) {
-  return std::abs(std::real(value)) + std::abs(std::imag(value));
-}
-
-/// 0 / 0 is 0.
-template <class T>
-T quotient(T numerator, T denominator) {
-  return numerator == T{0} && denominator == T{0} ? T{0} : numerator / denominator;
-}
-
 /// Whether `convert` takes this pair of types.
 template <class From, class To>
 inline constexpr bool converts =

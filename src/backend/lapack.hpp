@@ -31,7 +31,7 @@ struct Substitution {
 };
 
 /// A batch, sorted by shape. Bins that differ only in sizes and strides follow each other, the
-/// largest first. Only a factorisation keeps its empty items, whose `info` it sets to 0.
+/// largest first. Only an operation with `info` keeps its empty items, for which it writes 0.
 struct Lapack : Binned<System> {
   enum class Action : std::uint8_t {
     cholesky,        ///< The lower triangle of X becomes L.
@@ -45,7 +45,13 @@ struct Lapack : Binned<System> {
 
   Action action = Action::cholesky;
   ElementType type = ElementType::f32;
-  bool inverts = false;  ///< Whether a solve starts from the identity, and does not read X.
+  /// Whether a solve starts from the identity, and does not read X. Cholesky's then makes X equal
+  /// its adjoint exactly.
+  bool inverts = false;
+  /// Whether a solve writes `info`: the position from 1 of the first zero on the factors' diagonal.
+  bool finds_zeros = false;
+  /// Whether the `info` of LU takes a pivot for zero if it `is_lost_pivot`.
+  bool finds_lost_pivots = false;
   Addresses x;
   Addresses factors;
   Addresses pivots;  ///< Of `std::int32_t`, as is `info`.
@@ -53,6 +59,8 @@ struct Lapack : Binned<System> {
 
   [[nodiscard]] bool factorises() const { return action <= Action::lu; }
   [[nodiscard]] bool solves() const { return !factorises() && action != Action::swap_rows; }
+  [[nodiscard]] bool writes_info() const { return factorises() || finds_zeros; }
+  [[nodiscard]] bool mirrors() const { return inverts && is_cholesky(); }
   [[nodiscard]] bool is_cholesky() const {
     return action == Action::cholesky || action == Action::solve_cholesky;
   }

@@ -53,6 +53,8 @@ class LapackLowering {
   void run() {
     lowered_.action = routine_.action;
     lowered_.inverts = routine_.inverts;
+    lowered_.finds_zeros = lowered_.solves() && call_.info != nullptr;
+    lowered_.finds_lost_pivots = call_.finds_lost_pivots;
     lowered_.type = x_.type;
     check_batch();
     const auto varies = [](const Values* option) { return option != nullptr && option->per_item; };
@@ -72,7 +74,7 @@ class LapackLowering {
   [[nodiscard]] bool shares_pivots() const { return call_.a != nullptr && a_.form == Form::lone; }
   [[nodiscard]] static bool is_void(const System& system) { return system.m == 0 || system.n == 0; }
   [[nodiscard]] bool keeps(const System& system) const {
-    return lowered_.factorises() || (!is_void(system) && (lowered_.solves() || system.steps > 0));
+    return lowered_.writes_info() || (!is_void(system) && (lowered_.solves() || system.steps > 0));
   }
 
   void check_batch() {

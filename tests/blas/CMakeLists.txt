@@ -14,6 +14,7 @@ shoal_add_test(blas
     level1_test.cpp
     level2_test.cpp
     lone_product_test.cpp
+    long_sum_test.cpp
     properties_test.cpp
     refusal.cpp
     repeatability_test.cpp

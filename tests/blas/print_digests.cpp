@@ -30,7 +30,8 @@ constexpr std::array workloads{Workload{4, 4, 4, 3001, false},    Workload{13, 1
                                Workload{30, 30, 30, 150, true},   Workload{150, 140, 130, 3, true},
                                Workload{331, 290, 530, 1, false}, Workload{7, 9, 20000, 1, false},
                                Workload{3, 411, 300, 1, false},   Workload{1003, 1, 700, 1, false},
-                               Workload{430, 17, 300, 1, false},  Workload{93, 83, 200, 1, false}};
+                               Workload{430, 17, 300, 1, false},  Workload{93, 83, 200, 1, false},
+                               Workload{700, 1, 1100, 1, false},  Workload{110, 40, 220, 5, false}};
 
 std::size_t digest(const Bytes& bytes) {
   return std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()});

@@ -1,4 +1,9 @@
 shoal_add_test(lapack
-  SOURCES backward_error_test.cpp contract_test.cpp
+  SOURCES
+    backward_error_test.cpp
+    complex_range_test.cpp
+    contract_test.cpp
+    singular_test.cpp
+    small_stack_test.cpp
   LIBRARIES shoal_validation shoal_runtime_harness
   ISAS ${SHOAL_LOWER_ISAS})

@@ -183,7 +183,7 @@ class LaneLu {
       }
     }
     grid.store(bundle.x);
-    verdicts.report(bundle);
+    bundle.screens_pivots ? screen_pivots(grid, bundle) : verdicts.report(bundle);
     for (int lane = 0; lane < lanes; ++lane) {
       std::int32_t* const pivots = bundle.pivots[lane];
       const Index own = std::min(bundle.x.lines[lane], bundle.x.length[lane]);
@@ -211,6 +211,41 @@ class LaneLu {
     V best;
   };
 
+  // The search of step k once more, for complex numbers whose sizes have overflowed. It orders them
+  // as `backend::Magnitude` does.
+  static HWY_NOINLINE void search_among_huge(const Grid<T> grid, Index k) {
+    auto* const chosen = reinterpret_cast<Real*>(grid.spare(k));
+    V best = Vec::load(chosen);
+    V largest = Vec::zero();
+    for (Index i = k; i < grid.rows; ++i) {
+      const N value = N::load(grid.at(i, k));
+      const V halves = value.times(Vec::splat(0.5)).size();
+      const auto wins = hn::And(overflows(value.size()), hn::Gt(halves, largest));
+      best = hn::IfThenElse(wins, Vec::splat(static_cast<Real>(i)), best);
+      largest = hn::IfThenElse(wins, halves, largest);
+    }
+    Vec::store(best, chosen);
+  }
+
+  static HWY_INLINE typename N::Mask overflows(V size) {
+    return hn::Gt(size, Vec::splat(std::numeric_limits<Real>::max()));
+  }
+
+  // Reports the first pivot that is not clear of the bound in `backend::is_lost_pivot` by a factor
+  // of two. An overflow or a NaN in the sum counts as not clear.
+  static HWY_NOINLINE void screen_pivots(const Grid<T> grid, Bundle<T>& bundle) {
+    const V gain = Vec::splat(1 / (2 * backend::lost_pivot_ratio<Real>));
+    Verdicts<T> verdicts;
+    for (Index k = 0; k < std::min(grid.rows, grid.cols); ++k) {
+      V sum = Vec::zero();
+      for (Index j = 0; j < k; ++j) {
+        sum = hn::MulAdd(N::load(grid.at(k, j)).size(), N::load(grid.at(j, k)).size(), sum);
+      }
+      verdicts.note(hn::Gt(hn::Mul(N::load(grid.at(k, k)).size(), gain), sum));
+    }
+    verdicts.report(bundle);
+  }
+
   // Where a reciprocal would overflow or be subnormal, it divides, and leaves 1 to multiply by.
   static HWY_NOINLINE void divide_unsafe(const Grid<T> grid, Index k) {
     const N pivot = N::load(grid.at(k, k));
@@ -232,7 +267,10 @@ class LaneLu {
   static HWY_INLINE void eliminate(const Grid<T>& grid, Index k, Index steps, const Search& search,
                                    Verdicts<T>& verdicts) {
     Vec::store(search.best, reinterpret_cast<Real*>(grid.spare(k)));
-    if (!hn::AllTrue(Tag(), hn::Eq(search.best, Vec::splat(static_cast<Real>(k))))) {
+    if (N::complex && !hn::AllFalse(Tag(), overflows(search.largest))) [[unlikely]] {
+      search_among_huge(grid, k);
+      Grid<T>::swap_rows(grid, k);
+    } else if (!hn::AllTrue(Tag(), hn::Eq(search.best, Vec::splat(static_cast<Real>(k))))) {
       Grid<T>::swap_rows(grid, k);
     }
     T* row = grid.at(k, k);

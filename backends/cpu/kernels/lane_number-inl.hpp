@@ -77,7 +77,22 @@ struct Numbers {
       const V one = Vec::splat(1);
       const V ratio = hn::Div(b.im, b.re);
       const V shrink = hn::Div(one, hn::MulAdd(ratio, ratio, one));
-      return a.times(Numbers{shrink, hn::Neg(hn::Mul(ratio, shrink))}).over(b.re);
+      const Numbers factor{shrink, hn::Neg(hn::Mul(ratio, shrink))};
+
+      // The product with that factor must neither overflow nor lose bits as a subnormal, so a
+      // numerator at an end of the range is scaled by a power of two, and its quotient back.
+      using Limits = std::numeric_limits<Real>;
+      constexpr Real small = Limits::epsilon() * Limits::epsilon();
+      const V own = size();
+      const Mask huge = hn::Gt(own, Vec::splat(Limits::max() / 2));
+      const Mask tiny = hn::And(hn::Lt(own, Vec::splat(Limits::min() / Limits::epsilon())),
+                                hn::Gt(own, Vec::zero()));
+      if (hn::AllFalse(typename Vec::Tag(), hn::Or(huge, tiny))) [[likely]] {
+        return a.times(factor).over(b.re);
+      }
+      const V scale =
+          hn::IfThenElse(huge, Vec::splat(0.5), hn::IfThenElse(tiny, Vec::splat(1 / small), one));
+      return a.times(scale).times(factor).over(b.re).over(scale);
     } else {
       return over(divisor.re);
     }

@@ -52,6 +52,9 @@ class LaneSolve {
       }
     }
     conjugate(x, bundle.conjugate);
+    if (Cholesky && bundle.inverts) {
+      mirror(x);
+    }
 
     if (!Cholesky && bundle.transposed) {
       swap_rows(bundle, x);
@@ -64,6 +67,18 @@ class LaneSolve {
     for (Index i = 0; N::complex && wanted && i < x.rows; ++i) {
       for (Index j = 0; j < x.cols; ++j) {
         N::load(x.at(i, j)).conjugate().store(x.at(i, j));
+      }
+    }
+  }
+
+  // Makes X Hermitian, from its lower triangle.
+  static HWY_INLINE void mirror(const Grid<T>& x) {
+    for (Index i = 0; i < x.rows; ++i) {
+      for (Index j = 0; j < i; ++j) {
+        N::load(x.at(i, j)).conjugate().store(x.at(j, i));
+      }
+      if constexpr (N::complex) {
+        N::of(N::load(x.at(i, i)).re).store(x.at(i, i));
       }
     }
   }

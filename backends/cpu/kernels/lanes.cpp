@@ -1,5 +1,6 @@
 // The kernels that give each item a lane, for every type and target.
 
+#include "backend/pivots.hpp"
 #include "cpu/kernels/targets.hpp"
 #include "cpu/lane_set.hpp"
 

@@ -78,6 +78,20 @@ void add_lines(Line<T> line, Index step, std::array<T, added_lines<T>> alphas) {
   });
 }
 
+/// `backend::settle` for each part of each element.
+template <class T>
+void settle_line(Line<T> line) {
+  step_through<T>(line.count, [line]<class Vec>(Vec, Index i) HWY_ATTR {
+    const auto block = Vec::load(line.x + i);
+    const auto before = Vec::load(line.y + i);
+    const auto after = hn::Add(before, block);
+    const auto rest = hn::Sub(block, hn::Sub(after, before));
+    const auto most = Vec::splat(std::numeric_limits<typename Vec::Real>::max());
+    Vec::store(hn::IfThenElseZero(hn::Le(hn::Abs(rest), most), rest), line.x + i);
+    Vec::store(after, line.y + i);
+  });
+}
+
 template <class T>
 void rotate_line(Line<T> line, backend::Rotation<T> turn) {
   step_through<T>(line.count, [line, turn]<class Vec>(Vec, Index i) HWY_ATTR {

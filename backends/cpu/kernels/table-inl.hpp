@@ -134,10 +134,11 @@ struct Table {
     set.copy = &copy<T>;
     set.expand = &expand<T>;
     set.merge = &merge<T>;
-    set.lines = {
-        &assign_line<T>,     &swap_line<T>,   &scale_line<T>,      &add_line<T>,
-        &add_lines<T>,       &rotate_line<T>, &dot_lines<T, 1, 4>, &dot_lines<T, dot_rows, 2>,
-        &dot_lines<T, 1, 2>, &sum_sizes<T>,   &sum_squares<T>,     &largest_size<T>};
+    set.lines = {&assign_line<T>,     &swap_line<T>,       &scale_line<T>,
+                 &add_line<T>,        &add_lines<T>,       &settle_line<T>,
+                 &rotate_line<T>,     &dot_lines<T, 1, 4>, &dot_lines<T, dot_rows, 2>,
+                 &dot_lines<T, 1, 2>, &sum_sizes<T>,       &sum_squares<T>,
+                 &largest_size<T>};
     return set;
   }
 };

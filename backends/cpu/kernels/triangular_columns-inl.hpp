@@ -5,7 +5,7 @@ namespace shoal::cpu::HWY_NAMESPACE {
 
 /// Goes down a panel of X that is `Vectors` squares wide. Each row of squares is transposed in
 /// registers, so that as in `TriangularTile` every lane is a right-hand side of its own, and then
-/// transposed back. The rows above it are kept on the stack in that form.
+/// transposed back. The rows above it are kept in `room` in that form.
 ///
 /// Spare lanes repeat the last column. Where the rows are ragged, the top squares leave their last
 /// rows as they are. Rows may run backwards in memory.
@@ -18,9 +18,9 @@ class TriangularColumns {
   using Row = V[Vectors];
 
  public:
-  static void run(const Triangular<T>& op, Index col, Index cols, const T* reciprocals) {
+  static void run(const Triangular<T>& op, Index col, Index cols, const T* reciprocals, T* room) {
     const TriangularColumns self(op, col, cols);
-    Row above[small_size];
+    Row* const above = reinterpret_cast<Row*>(room);
     for (Index r = 0; r < op.count; ++r) {
       const T* const l = op.l.item(r);
       T* const x = op.x.item(r);

@@ -32,10 +32,14 @@ class LapackPlanner {
     common_.alpha = common_.beta = constant(1);
     common_.cholesky = op.is_cholesky();
     common_.solves = true;
+    common_.finds_lost_pivots = op.finds_lost_pivots;
   }
 
   Program run() && {
     op_.factorises() ? factor() : solve();
+    for (const Lapack::Bin& bin : op_.bins()) {
+      add_finish(bin);
+    }
     return std::move(planner_).finish(common_);
   }
 
@@ -64,6 +68,26 @@ class LapackPlanner {
     planner_.add_level3(made, bin.count);
   }
 
+  void add_finish(const Lapack::Bin& bin) {
+    const System& system = bin.shape;
+    const auto team_for = [](Index work) -> Index {
+      return work <= 16 ? 4 : work <= 256 ? 32 : 256;
+    };
+    if (op_.finds_zeros || op_.finds_lost_pivots) {
+      const backend::Factors pivots{op_.finds_zeros ? system.m : system.steps,
+                                    op_.finds_zeros ? system.factors : system.x,
+                                    {}};
+      planner_.add(Kernel::find_pivot, team_for(pivots.k),
+                   {{system.m, system.n, {}, pivots}, bin.first}, bin.count);
+    }
+    if (const Index elements = system.m * system.n; op_.mirrors() && elements > 0) {
+      const Index team = team_for(elements);
+      planner_.add(Kernel::mirror, team,
+                   {{system.m, system.n, system.x, {}}, bin.first, 0, ceil_div(elements, team)},
+                   bin.count);
+    }
+  }
+
   void solve() {
     for (const Lapack::Bin& bin : op_.bins()) {
       const Index steps = bin.shape.transposed ? 0 : bin.shape.steps;
@@ -75,7 +99,9 @@ class LapackPlanner {
 
     for (const auto substitution : {&Lapack::forward, &Lapack::backward}) {
       for (const Lapack::Bin& bin : op_.solves() ? op_.bins() : op_.bins().first(0)) {
-        add_substitution(bin, (op_.*substitution)(bin.shape));
+        if (bin.shape.m > 0) {
+          add_substitution(bin, (op_.*substitution)(bin.shape));
+        }
       }
       planner_.end_stage(common_);
     }

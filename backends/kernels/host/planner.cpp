@@ -1,5 +1,7 @@
 #include "kernels/host/planner.hpp"
 
+#include "backend/long_sum.hpp"
+
 #include <algorithm>
 #include <bit>
 
@@ -28,7 +30,8 @@ Kernel triangle_kernel(const Shape& shape) {
   return shape.m <= 4                      ? Kernel::triangle_4
          : shape.m <= 8                    ? Kernel::triangle_8
          : shape.n <= 32 && shape.m <= 128 ? Kernel::triangle_16
-                                           : Kernel::triangle_wide;
+         : shape.m <= backend::short_sum   ? Kernel::triangle_wide
+                                           : Kernel::triangle_long;
 }
 
 }  // namespace

@@ -113,8 +113,9 @@ std::string describe(const Program& program) {
   constexpr std::array names{"multiply 4x4",   "multiply 8x8",   "multiply 16x16",
                              "multiply 32x32", "multiply 64x64", "multiply column",
                              "triangle 4",     "triangle 8",     "triangle 16",
-                             "triangle wide",  "factor 8",       "factor 16",
-                             "factor 32",      "factor tall",    "swap rows",
+                             "triangle wide",  "triangle long",  "factor 8",
+                             "factor 16",      "factor 32",      "factor tall",
+                             "swap rows",      "find pivot",     "mirror",
                              "update",         "reduce",         "copy",
                              "copy",           "transpose",      "fill"};
   std::string text;

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "backend/lapack.hpp"
+#include "backend/pivots.hpp"
+
+#include <cstdint>
+
+// The `info` that comes from a look at finished factors, for the backends that compute on the host.
+namespace shoal::backend {
+
+/// Of an LU factorisation that `finds_lost_pivots`.
+template <class T>
+std::int32_t first_lost_pivot(const void* factors, const System& system) {
+  using R = detail::Real<T>;
+  const FactorSizes<R, detail::is_complex<T> ? 2 : 1> sizes{static_cast<const R*>(factors),
+                                                            system.x};
+  for (Index k = 0; k < system.steps; ++k) {
+    if (is_lost_pivot(sizes, k)) {
+      return static_cast<std::int32_t>(k + 1);
+    }
+  }
+  return 0;
+}
+
+/// Of a solve that `finds_zeros`.
+template <class T>
+std::int32_t first_zero_pivot(const void* factors, const System& system) {
+  const Index stride = system.factors.row_stride + system.factors.col_stride;
+  for (Index k = 0; k < system.m; ++k) {
+    if (static_cast<const T*>(factors)[k * stride] == T{0}) {
+      return static_cast<std::int32_t>(k + 1);
+    }
+  }
+  return 0;
+}
+
+}  // namespace shoal::backend

@@ -145,6 +145,7 @@ class BinRunner {
                      Part part) {
     const Views<T> block = sum.block();
     run_.c_layout = {block.row_stride, block.col_stride};
+    const bool in_place = op_.factor_ids.empty() && !run_.ahead && sums_in_place();
     Index terms = 0;
     for (Index product = begin, next = 0; product < end; product = next) {
       const backend::Factors& factors = op_.factors(shape_, product);
@@ -152,9 +153,12 @@ class BinRunner {
       next = product + 1;
       if (factors.k > 0 && alpha != T{0}) {
         if (part.count == 1 && is_small(shape_, factors)) {
-          const Index room = ceil_div(backend::sum_block - terms, factors.k);
+          // Each call of a kernel must have enough to do, so tiny products make longer blocks.
+          const Index room = (factors.k <= 8 ? backend::short_sum : backend::sum_block) / factors.k;
           next = end_of_like_products(product, std::min(end, product + room));
-          add(block.item(0), factors, product, next, alpha, T{1});
+          const std::array starts{product, next};
+          in_place ? multiply_listed(block, 1, starts.data(), alpha, T{1})
+                   : add(block.item(0), factors, product, next, alpha, T{1});
         } else {
           flush();
           T* const a = static_cast<T*>(op_.a[product]);
@@ -227,9 +231,6 @@ class BinRunner {
 
   // Sums that need no staging run straight from the operation's own lists.
   void run_sums(Index begin, Index end, T alpha, T beta) {
-    const auto listed = [](const backend::Addresses& addresses, Index first) {
-      return reinterpret_cast<T* const*>(addresses.list.data() + first);
-    };
     const Index length = run_.length(shape_.factors);
     for (Index first = begin, last = 0; first < end; first = last) {
       if (last = first + 1; op_.starts[first] == op_.starts[last]) {
@@ -244,17 +245,26 @@ class BinRunner {
              op_.starts[last + 1] - op_.starts[first] <= length && !is_long(last)) {
         ++last;
       }
-      multiply_small<T>(driver_, {shape_.m,
-                                  shape_.n,
-                                  shape_.factors.k,
-                                  Run<T>::views(listed(op_.a, 0), shape_.factors.a),
-                                  Run<T>::views(listed(op_.b, 0), shape_.factors.b),
-                                  Run<T>::views(listed(op_.c, first), shape_.c),
-                                  {&alpha},
-                                  {&beta},
-                                  last - first,
-                                  &op_.starts[first]});
+      multiply_listed(Run<T>::views(listed(op_.c) + first, shape_.c), last - first,
+                      &op_.starts[first], alpha, beta);
     }
+  }
+
+  static T* const* listed(const backend::Addresses& addresses) {
+    return reinterpret_cast<T* const*>(addresses.list.data());
+  }
+
+  void multiply_listed(const Views<T>& c, Index count, const Index* starts, T alpha, T beta) const {
+    multiply_small<T>(driver_, {shape_.m,
+                                shape_.n,
+                                shape_.factors.k,
+                                Run<T>::views(listed(op_.a), shape_.factors.a),
+                                Run<T>::views(listed(op_.b), shape_.factors.b),
+                                c,
+                                {&alpha},
+                                {&beta},
+                                count,
+                                starts});
   }
 
   // A sum is cut at multiples of the run's length from its own start, wherever in a run it

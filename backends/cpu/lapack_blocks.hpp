@@ -10,6 +10,7 @@
 
 #include <array>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 namespace shoal::cpu {
@@ -54,7 +55,7 @@ class LapackBlocks {
     }
     op_.is_cholesky() ? cholesky(0, system_.n) : lu(0, system_.n);
     for (Index r = 0; op_.finds_lost_pivots && r < count; ++r) {
-      info(r) = backend::first_lost_pivot<T>(x_[r], system_);
+      info(r) = backend::first_lost_pivot<T>(x_[r], system_, bound_of_upper(r));
     }
   }
 
@@ -75,6 +76,21 @@ class LapackBlocks {
   }
   void note_bad_pivot(Index r, Index position) const {
     info(r) = info(r) == 0 ? static_cast<std::int32_t>(position) : info(r);
+  }
+
+  // The largest size in U, if the vector kernel can find it, and otherwise infinity.
+  [[nodiscard]] detail::Real<T> bound_of_upper(Index r) const {
+    const bool by_columns = system_.x.row_stride == 1;
+    if (!by_columns && system_.x.col_stride != 1) {
+      return std::numeric_limits<detail::Real<T>>::infinity();
+    }
+    detail::Real<T> largest = 0;
+    for (Index k = 0; k < system_.steps; ++k) {
+      largest = std::max(
+          largest, driver_.kernels.lines.largest_size(x(by_columns ? 0 : k, k).item(r),
+                                                      by_columns ? k + 1 : system_.steps - k));
+    }
+    return largest;
   }
 
   // Rows are quick to swap and to solve, so small items are copied into rows for LU.
@@ -103,7 +119,7 @@ class LapackBlocks {
       swap_all();
     }
     if (op_.solves()) {
-      substitute_twice(y);
+      substitute_twice(y, 0, system_.n);
     }
     if (system_.transposed) {
       swap_all();
@@ -119,8 +135,13 @@ class LapackBlocks {
     const Index n = system_.n;
     const bool by_columns = system_.x.row_stride == 1;
     if (n == 1 || n > small_size || (!by_columns && system_.x.col_stride != 1)) {
+      // The lower triangle of the right half depends on the last rows of the factor alone.
+      const Index half = n > small_size ? part_start(n, 1, 2) : n;
       set_identity(x(), false);
-      substitute_twice(x());
+      substitute_twice(x(), 0, half);
+      if (half < n) {
+        substitute_twice(x(half, half), half, n - half);
+      }
       for (Index r = 0; r < count_; ++r) {
         mirror(x_[r]);
       }
@@ -131,7 +152,7 @@ class LapackBlocks {
         frame.take_matrices<T>(count_, round_up(n, driver_.kernels.lanes), n).transposed();
     set_identity(y, true);
     // `expand` writes those rows as columns, which conjugates a Hermitian matrix.
-    substitute_twice(y, by_columns && detail::is_complex<T>);
+    substitute_twice(y, 0, n, by_columns && detail::is_complex<T>);
     driver_.kernels.expand(count_, n, true, y, by_columns ? x() : x().transposed());
   }
 
@@ -153,18 +174,21 @@ class LapackBlocks {
     }
   }
 
-  void substitute_twice(const Views<T>& y, bool conjugate = false) const {
+  // Solves for `cols` columns of Y, with the factors' rows and columns from `first` on.
+  void substitute_twice(const Views<T>& y, Index first, Index cols, bool conjugate = false) const {
+    const Index rows = system_.m - first;
     std::array<T*, max_run> factors;  // NOLINT(*-member-init)
     Run<T>::list(op_.factors, first_, count_, factors.data());
-    const auto run = [&](const backend::Substitution& step, const Views<T>& ordered) {
+    const auto run = [&](const backend::Substitution& step, Index skipped,
+                         const Views<T>& ordered) {
       Views<T> l = Run<T>::views(factors.data(), step.shape.factors.a);
       l.offset = step.factors_offset;
       l.conjugate = l.conjugate != conjugate;
-      substitute(system_.m, system_.n, l, ordered,
+      substitute(rows, cols, l.from(skipped, skipped), ordered,
                  step.shape.a_structure == backend::Structure::unit_triangular);
     };
-    run(op_.forward(system_), y);
-    run(op_.backward(system_), y.rows_reversed(system_.m));
+    run(op_.forward(system_), first, y);
+    run(op_.backward(system_), 0, y.rows_reversed(rows));
   }
 
   // The gaps between the lines of a copy are its own.

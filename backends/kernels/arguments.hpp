@@ -17,6 +17,8 @@ enum class Kernel : std::uint8_t {
   multiply_16,
   multiply_32,
   multiply_64,
+  multiply_long_16,
+  multiply_long_64,
   multiply_column,
   triangle_4,
   triangle_8,
@@ -125,9 +127,11 @@ constexpr Geometry geometry_of(Kernel kernel) {
   switch (kernel) {
     case Kernel::multiply_4: return {256, 16, 4};
     case Kernel::multiply_8: return {256, 16, 8};
-    case Kernel::multiply_16: return {256, 64, 16};
+    case Kernel::multiply_16:
+    case Kernel::multiply_long_16: return {256, 64, 16};
     case Kernel::multiply_32: return {256, 64, 32};
-    case Kernel::multiply_64: return {256, 256, 64};
+    case Kernel::multiply_64:
+    case Kernel::multiply_long_64: return {256, 256, 64};
     case Kernel::triangle_4: return {128, 4, 4};
     case Kernel::triangle_8: return {128, 8, 8};
     case Kernel::triangle_16: return {128, 16, 16};

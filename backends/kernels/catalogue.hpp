@@ -22,6 +22,10 @@ void visit_kernel(Kernel kernel, backend::ElementType type, const Visit& visit) 
       case Kernel::multiply_16: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_16>>{});
       case Kernel::multiply_32: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_32>>{});
       case Kernel::multiply_64: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_64>>{});
+      case Kernel::multiply_long_16:
+        return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_long_16>>{});
+      case Kernel::multiply_long_64:
+        return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_long_64>>{});
       case Kernel::multiply_column: return visit(KernelTag<MultiplyColumn<T>>{});
       case Kernel::triangle_4: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_4>>{});
       case Kernel::triangle_8: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_8>>{});

@@ -22,6 +22,10 @@ struct MultiplyTiles {
   static constexpr int depth =
       std::min({tile, 16, static_cast<int>(16384 / (threads / team * tile * sizeof(T)))});
 
+  /// Adding in blocks takes so many registers that only the kernels for long sums do it.
+  static constexpr bool in_blocks =
+      Which == Kernel::multiply_long_16 || Which == Kernel::multiply_long_64;
+
   using Slab = Share<tile, depth, team>;
 
   struct Shared {
@@ -74,8 +78,8 @@ struct MultiplyTiles {
       }
 
       // The total of a long sum is kept in C, since a second tile would not fit the registers.
-      chain += left;
-      if (chain >= backend::short_sum && terms.k > 0) {
+      chain += in_blocks ? left : 0;
+      if (in_blocks && chain >= backend::short_sum && terms.k > 0) {
         const Output<T> output(args, unit, true, begun);
         SHOAL_DEVICE_UNROLL for (int c = 0; c < each; ++c) {
           SHOAL_DEVICE_UNROLL for (int r = 0; r < each; ++r) {

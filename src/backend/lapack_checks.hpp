@@ -4,18 +4,23 @@
 #include "backend/pivots.hpp"
 
 #include <cstdint>
+#include <limits>
 
 // The `info` that comes from a look at finished factors, for the backends that compute on the host.
 namespace shoal::backend {
 
-/// Of an LU factorisation that `finds_lost_pivots`.
+/// Of an LU factorisation that `finds_lost_pivots`. A `bound` on the sizes in U spares most of the
+/// sums, since no multiplier has a size over 2.
 template <class T>
-std::int32_t first_lost_pivot(const void* factors, const System& system) {
+std::int32_t first_lost_pivot(
+    const void* factors, const System& system,
+    detail::Real<T> bound = std::numeric_limits<detail::Real<T>>::infinity()) {
   using R = detail::Real<T>;
   const FactorSizes<R, detail::is_complex<T> ? 2 : 1> sizes{static_cast<const R*>(factors),
                                                             system.x};
   for (Index k = 0; k < system.steps; ++k) {
-    if (is_lost_pivot(sizes, k)) {
+    const bool clear = sizes.at(k, k) / lost_pivot_ratio<R>(k) > 4 * static_cast<R>(k) * bound;
+    if (!clear && is_lost_pivot(sizes, k)) {
       return static_cast<std::int32_t>(k + 1);
     }
   }

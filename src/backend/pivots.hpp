@@ -10,10 +10,15 @@
 // When a pivot counts as zero. GPU kernels call this too.
 namespace shoal::backend {
 
-/// A pivot is *lost* if it is smaller than this times the sum of the sizes of the products that
-/// were subtracted from it: then it is no more than their rounding error.
+/// Pivot k is *lost* if it is smaller than this times the sum of the sizes of the products that
+/// were subtracted from it: then it is no more than their rounding error. That error grows with k,
+/// and in double precision the ratio follows it. In single precision that would refuse sound
+/// matrices.
 template <class R>
-inline constexpr R lost_pivot_ratio = 16 * std::numeric_limits<R>::epsilon();
+SHOAL_HOST_DEVICE R lost_pivot_ratio(Index k) {
+  constexpr R least = 16 * std::numeric_limits<R>::epsilon();
+  return sizeof(R) >= 8 && k > 32 ? least / 32 * static_cast<R>(k) : least;
+}
 
 /// The finished factors of one matrix, as real numbers, `Parts` to an element.
 template <class R, int Parts>
@@ -44,7 +49,7 @@ struct FactorSizes {
 /// the answer. A pivot that an infinity or a NaN has gone into is not lost.
 template <class R, int Parts>
 SHOAL_HOST_DEVICE bool is_lost_pivot(const FactorSizes<R, Parts>& factors, Index k) {
-  constexpr R ratio = lost_pivot_ratio<R>;
+  const R ratio = lost_pivot_ratio<R>(k);
   const R pivot = factors.at(k, k);
   if (pivot == 0) {
     return true;

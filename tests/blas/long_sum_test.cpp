@@ -24,7 +24,7 @@ class LongSums : public testing::Test {
     std::vector<T> values(count * width, small);
     std::fill_n(values.begin(), width, T{1});
     terms = uploaded(queue, values);
-    ones = uploaded(queue, std::vector<T>(2 * count + 200, 1));
+    ones = uploaded(queue, std::vector<T>(3 * count + 200, 1));
     excess_ = small * static_cast<Real>(count - 1);
   }
 
@@ -110,15 +110,14 @@ TYPED_TEST(LongSums, KeepTheSmallProductsOfASummedOutput) {
 }
 
 TYPED_TEST(LongSums, StayInfinite) {
-  using Real = typename TestFixture::Real;
+  using Limits = std::numeric_limits<typename TestFixture::Real>;
   const Index k = this->length;
   this->make_terms(k, 1);
-  this->queue.fill(this->terms.data(), TypeParam{std::numeric_limits<Real>::max()}, 2);
+  this->queue.fill(this->terms.data(), 2, TypeParam{Limits::max()});
   for (const Index n : {1, 2}) {
     const Matrix<TypeParam> b{this->terms.data(), k, n, 1, 0};
     gemm(this->queue, 1, this->all_ones(2, k, false), b, 0, col_major(this->results.data(), 2, n));
-    EXPECT_EQ(std::real(download(this->queue, this->results.data(), 1)[0]),
-              std::numeric_limits<Real>::infinity());
+    EXPECT_EQ(std::real(download(this->queue, this->results.data(), 1)[0]), Limits::infinity());
   }
 }
 
@@ -143,6 +142,7 @@ TEST_P(Gemm, AgreesOnLongSumsInEveryForm) {
     for (const auto& [m, n] : {std::pair<Index, Index>{5, 1}, {1, 5}, {3, 2}}) {
       ASSERT_TRUE(agrees(random_of_size(m, n, 1100, 2)));
     }
+    ASSERT_TRUE(round > 0 || agrees(random_of_size(33, 17, 1030, 1)));
     Recipe summed = random_of_size(3, 2 + round, 9, 400);
     summed.sums = 2;
     ASSERT_TRUE(agrees(summed));

@@ -74,16 +74,16 @@ TYPED_TEST(ComplexRange, SolvesDivide) {
 
 // The tallest columns are not factored in lanes on the CPU.
 TYPED_TEST(ComplexRange, LuDividesByTheLargestElement) {
-  using T = typename TestFixture::T;
-  const auto sum_of_parts = [](T z) { return std::abs(z.real() / 2) + std::abs(z.imag() / 2); };
+  using Z = std::complex<TypeParam>;
+  const auto sum_of_parts = [](Z z) { return std::abs(z.real() / 2) + std::abs(z.imag() / 2); };
   auto cases = this->divisions();
   std::erase_if(cases, [&](const auto& one) { return sum_of_parts(one[2]) > 0.5; });
-  cases.push_back({T{this->most, this->most / 2}, T{this->most, this->most}, T{0.75, -0.25}});
+  cases.push_back({Z{this->most, this->most / 2}, Z{this->most, this->most}, Z{0.75, -0.25}});
   for (const auto& [numerator, denominator, quotient] : cases) {
     for (const auto& [count, rows] : {std::pair<Index, Index>{1, 2}, {3, 2}, {2, 2100}}) {
       SCOPED_TRACE(testing::Message() << numerator << " / " << denominator << ", " << rows);
-      const bool tied = sum_of_parts(quotient) == 0.5 && quotient != T{0.75, -0.25};
-      std::vector<T> item(rows, numerator);
+      const bool tied = sum_of_parts(quotient) == 0.5 && quotient != Z{0.75, -0.25};
+      std::vector<Z> item(rows, numerator);
       item[tied ? 0 : rows - 1] = denominator;
       auto a = this->repeated(item, count);
       Buffer<std::int32_t> words{this->queue, 2 * count};
@@ -97,23 +97,23 @@ TYPED_TEST(ComplexRange, LuDividesByTheLargestElement) {
 }
 
 TYPED_TEST(ComplexRange, IamaxRanksSizesThatOverflow) {
-  using T = typename TestFixture::T;
-  const TypeParam most = this->most;
-  const auto position_in = [&](const std::vector<T>& values) {
+  using Z = std::complex<TypeParam>;
+  const TypeParam top = this->most;
+  const auto position_in = [&](const std::vector<Z>& values) {
     const auto x = uploaded(this->queue, values);
     Buffer<Index> result{this->queue, 1};
     iamax(this->queue, column(x.data(), x.size()), result.span());
     return download(this->queue, result)[0];
   };
-  const T large{most, -most / 2};
-  const T larger{-most, most};
-  const T infinite{TestFixture::Limits::infinity(), 0};
-  const T nan{TestFixture::Limits::quiet_NaN(), 0};
+  const Z large{top, -top / 2};
+  const Z larger{-top, top};
+  const Z infinite{TestFixture::Limits::infinity(), 0};
+  const Z nan{TestFixture::Limits::quiet_NaN(), 0};
   EXPECT_EQ(position_in({large, larger, larger}), 1);
   EXPECT_EQ(position_in({larger, nan, infinite, infinite}), 2);
   EXPECT_EQ(position_in({nan, larger, infinite}), 0);
-  EXPECT_EQ(position_in({T{this->least, 0}, T{this->least, this->least}}), 1);
-  std::vector<T> many(40'000, T{most, 0});
+  EXPECT_EQ(position_in({Z{this->least, 0}, Z{this->least, this->least}}), 1);
+  std::vector<Z> many(40'000, Z{top, 0});
   many[300] = many[39'000] = large;
   many[20'001] = many[30'000] = larger;
   EXPECT_EQ(position_in(many), 20'001);

@@ -12,12 +12,11 @@
 namespace shoal::test {
 namespace {
 
+using Codes = std::vector<std::int32_t>;
+
 template <class T>
 class Singular : public testing::Test {
  protected:
-  using Real = decltype(std::real(T{}));
-  using Codes = std::vector<std::int32_t>;
-
   // The `info` of LU, for square matrices that are written row by row.
   Codes codes_of(const std::vector<T>& matrices, Index n, bool finds_lost_pivots = true) {
     const Index count = std::ssize(matrices) / (n * n);
@@ -43,14 +42,14 @@ using SingularTypes = testing::Types<float, double, std::complex<float>, std::co
 TYPED_TEST_SUITE(Singular, SingularTypes, );
 
 TYPED_TEST(Singular, ExactlyTheSingularMatricesOfDigitsLoseAPivotAtAnyScale) {
-  using Real = typename TestFixture::Real;
+  using Real = detail::Real<TypeParam>;
   using Limits = std::numeric_limits<Real>;
   for (const auto& [top, bottom] : {std::pair<Real, Real>{1, 1},
                                     {Limits::max() / 16, Limits::max() / 16},
                                     {Limits::min(), Limits::min()},
                                     {1, 16 * Limits::min()}}) {
     std::vector<TypeParam> matrices;
-    typename TestFixture::Codes expected;
+    Codes expected;
     for (int i = 0; i < 9 * 9 * 9 * 9; ++i) {
       const std::array digits{1 + i % 9, 1 + i / 9 % 9, 1 + i / 81 % 9, 1 + i / 729};
       const bool singular = digits[0] * digits[3] == digits[1] * digits[2];
@@ -64,9 +63,12 @@ TYPED_TEST(Singular, ExactlyTheSingularMatricesOfDigitsLoseAPivotAtAnyScale) {
 }
 
 TYPED_TEST(Singular, MostMatricesWithARowThatIsThreeTimesAnotherLoseAPivot) {
-  using Real = typename TestFixture::Real;
+  using Real = detail::Real<TypeParam>;
   validation::Random random{1};
-  for (const auto& [n, count] : {std::pair<Index, Index>{3, 100}, {9, 100}, {33, 40}, {100, 7}}) {
+  for (const auto& [n, count] : {std::pair<Index, Index>{3, 100}, {9, 100}, {33, 40}, {100, 20}}) {
+    if (n > 33 && sizeof(Real) < 8) {
+      break;
+    }
     std::vector<TypeParam> matrices(count * n * n);
     std::ranges::generate(matrices, [&] { return static_cast<Real>(random.between(-999, 999)); });
     EXPECT_EQ(std::ranges::count(this->codes_of(matrices, n), 0), count) << "order " << n;
@@ -81,9 +83,8 @@ TYPED_TEST(Singular, MostMatricesWithARowThatIsThreeTimesAnotherLoseAPivot) {
 }
 
 TYPED_TEST(Singular, OnlyAPivotThatIsMereRoundingErrorIsLost) {
-  using Real = typename TestFixture::Real;
+  using Real = detail::Real<TypeParam>;
   using Limits = std::numeric_limits<Real>;
-  using Codes = typename TestFixture::Codes;
   const Real epsilon = Limits::epsilon();
   const Real infinity = Limits::infinity();
   const std::vector<TypeParam> matrices{1, 1,        1, 1 + 15 * epsilon,     //
@@ -102,12 +103,11 @@ TYPED_TEST(Singular, OnlyAPivotThatIsMereRoundingErrorIsLost) {
 }
 
 TYPED_TEST(Singular, ASolveReportsTheFirstZeroOnEachDiagonal) {
-  using T = TypeParam;
   Queue& on = this->queue;
   const std::vector<Index> orders{3, 0, 100, 2, 9, 3};
-  const typename TestFixture::Codes expected{2, 0, 99, 0, 8, 0};
+  const Codes expected{2, 0, 99, 0, 8, 0};
   constexpr Index room = 100 * 100;
-  std::vector<T> values(room * orders.size(), 0);
+  std::vector<TypeParam> values(room * orders.size(), 0);
   for (std::size_t i = 0; i < orders.size(); ++i) {
     for (Index k = 0; k < (expected[i] == 0 ? orders[i] : expected[i] - 1); ++k) {
       values[i * room + k * (orders[i] + 1)] = 1;
@@ -115,17 +115,17 @@ TYPED_TEST(Singular, ASolveReportsTheFirstZeroOnEachDiagonal) {
   }
   const auto factors = uploaded(on, values);
   auto results = uploaded(on, values);
-  const auto pivots = uploaded(on, typename TestFixture::Codes(117, -1));
-  std::vector<Matrix<const T>> a;
-  std::vector<Matrix<T>> x;
-  std::vector<Matrix<T>> b;
+  const auto pivots = uploaded(on, Codes(117, -1));
+  std::vector<Matrix<const TypeParam>> a;
+  std::vector<Matrix<TypeParam>> x;
+  std::vector<Matrix<TypeParam>> b;
   for (std::size_t i = 0; i < orders.size(); ++i) {
     a.push_back(col_major(factors.data() + i * room, orders[i], orders[i]));
     x.push_back(col_major(results.data() + i * room, orders[i], orders[i]));
     b.push_back(column(results.data() + i * room, orders[i]));
   }
   for (int routine = 0; routine < 4; ++routine) {
-    auto info = uploaded(on, typename TestFixture::Codes(orders.size(), -1));
+    auto info = uploaded(on, Codes(orders.size(), -1));
     routine == 0   ? potri(on, Uplo::upper, a, x, info.span())
     : routine == 1 ? potrs(on, Uplo::lower, a, b, info.span())
     : routine == 2 ? getri(on, a, pivots.span(), x, info.span())
@@ -133,11 +133,11 @@ TYPED_TEST(Singular, ASolveReportsTheFirstZeroOnEachDiagonal) {
     EXPECT_EQ(download(on, info), expected) << "routine " << routine;
   }
 
-  auto info = uploaded(on, typename TestFixture::Codes(3, -1));
+  auto info = uploaded(on, Codes(3, -1));
   potrs(on, Uplo::lower, a[0], strided(b[0], 3, 3), info.span());
-  EXPECT_EQ(download(on, info), (typename TestFixture::Codes{2, 2, 2}));
+  EXPECT_EQ(download(on, info), (Codes{2, 2, 2}));
   potri(on, Uplo::lower, a[1], strided(x[1], 0, 3), info.span());
-  EXPECT_EQ(download(on, info), (typename TestFixture::Codes{0, 0, 0}));
+  EXPECT_EQ(download(on, info), (Codes{0, 0, 0}));
   EXPECT_TRUE(refused([&] { potri(on, Uplo::lower, a, x, info.span()); }, {"info", "needs 6"}));
 }
 

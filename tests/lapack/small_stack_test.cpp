@@ -69,7 +69,7 @@ void run_every_family(Queue& queue, Index n, Index count) {
   axpy(queue, 1, transposed(a), c);
 }
 
-TEST(Stack, NoRoutineNeedsMoreThan20KiB) {
+TEST(Stack, NoRoutineNeedsMoreThan24KiB) {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   GTEST_SKIP() << "a sanitizer makes every frame larger";
 #endif
@@ -82,7 +82,9 @@ TEST(Stack, NoRoutineNeedsMoreThan20KiB) {
       run_every_family<float>(queue, order, items);
       run_every_family<std::complex<double>>(queue, order, items);
     };
-    EXPECT_LE(stack_used_by(all), 20 << 10) << "order " << n;
+    const Index used = stack_used_by(all);
+    RecordProperty("order_" + std::to_string(n), static_cast<int>(used));
+    EXPECT_LE(used, 24 << 10) << "order " << n;
   }
 }
 

@@ -234,7 +234,7 @@ class LaneLu {
   // Reports the first pivot that is not clear of the bound in `backend::is_lost_pivot` by a factor
   // of two. An overflow or a NaN in the sum counts as not clear.
   static HWY_NOINLINE void screen_pivots(const Grid<T> grid, Bundle<T>& bundle) {
-    const V gain = Vec::splat(1 / (2 * backend::lost_pivot_ratio<Real>));
+    const V gain = Vec::splat(1 / (2 * backend::lost_pivot_ratio<Real>(grid.rows)));
     Verdicts<T> verdicts;
     for (Index k = 0; k < std::min(grid.rows, grid.cols); ++k) {
       V sum = Vec::zero();

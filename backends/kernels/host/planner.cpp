@@ -16,9 +16,12 @@ Index power_of_two_above(Index value, Index most) {
 }
 
 // The smallest tile that covers the longer side, unless most of it would be empty.
-Kernel multiply_kernel(const Shape& shape) {
+Kernel multiply_kernel(const Shape& shape, bool long_sums) {
   const Index side =
       std::min(std::max(shape.m, shape.n), 2 * std::max<Index>(std::min(shape.m, shape.n), 8));
+  if (long_sums) {
+    return side <= 32 ? Kernel::multiply_long_16 : Kernel::multiply_long_64;
+  }
   return side <= 4    ? Kernel::multiply_4
          : side <= 8  ? Kernel::multiply_8
          : side <= 16 ? Kernel::multiply_16
@@ -85,7 +88,7 @@ void Planner::add_column(Bin bin, Index count) {
   add(Kernel::multiply_column, team, bin, count);
 }
 
-void Planner::add_level3(Bin bin, Index count) {
+void Planner::add_level3(Bin bin, Index count, bool long_sums) {
   if (backend::is_triangular(bin.shape.a_structure)) {
     const Kernel kernel = triangle_kernel(bin.shape);
     bin.parts = ceil_div(bin.shape.n, geometry_of(kernel).tile);
@@ -93,7 +96,7 @@ void Planner::add_level3(Bin bin, Index count) {
   } else if (bin.shape.n == 1) {
     add_column(bin, count);
   } else {
-    add_tiled(multiply_kernel(bin.shape), bin, count);
+    add_tiled(multiply_kernel(bin.shape, long_sums), bin, count);
   }
 }
 

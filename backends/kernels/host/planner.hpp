@@ -24,8 +24,9 @@ class Planner {
   /// Launches that combine come after all others of their stage.
   void add(Kernel kernel, Index team, Bin bin, Index count, bool combines = false);
   void add_tiled(Kernel kernel, Bin bin, Index count);
-  /// Chooses the kernel for a multiply or a triangle.
-  void add_level3(Bin bin, Index count);
+  /// Chooses the kernel for a multiply or a triangle. `long_sums` says whether a multiply has an
+  /// output of more than `short_sum` terms.
+  void add_level3(Bin bin, Index count, bool long_sums = false);
 
   /// What is added from now on runs after all that was added so far.
   void end_stage(const Arguments& common);

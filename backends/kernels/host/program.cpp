@@ -2,6 +2,7 @@
 
 #include "kernels/host/program.hpp"
 
+#include "backend/long_sum.hpp"
 #include "kernels/host/planner.hpp"
 
 #include <algorithm>
@@ -13,6 +14,23 @@ namespace shoal::gpu {
 
 using backend::ElementType;
 using backend::Shape;
+
+namespace {
+
+bool has_long_sum(const backend::Level3& op, const backend::Bin& bin) {
+  const Index outputs = op.starts.empty() ? 1 : bin.count;
+  for (Index output = bin.first; output < bin.first + outputs; ++output) {
+    Index room = backend::short_sum;
+    for (Index i = op.first_product(output); i < op.first_product(output + 1); ++i) {
+      if (room -= op.factors(bin.shape, i).k; room < 0) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+}  // namespace
 
 Program plan(const backend::Level3& op) {
   Planner planner(op.c_type);
@@ -28,7 +46,7 @@ Program plan(const backend::Level3& op) {
   common.solves = op.action == backend::Level3::Action::solve;
   common.mirrored = op.mirrored;
   for (const backend::Bin& bin : op.bins()) {
-    planner.add_level3({bin.shape, bin.first}, bin.count);
+    planner.add_level3({bin.shape, bin.first}, bin.count, has_long_sum(op, bin));
   }
   return std::move(planner).finish(common);
 }
@@ -110,14 +128,32 @@ Program plan(const backend::Fill& fill) {
 }
 
 std::string describe(const Program& program) {
-  constexpr std::array names{"multiply 4x4",   "multiply 8x8",   "multiply 16x16",
-                             "multiply 32x32", "multiply 64x64", "multiply column",
-                             "triangle 4",     "triangle 8",     "triangle 16",
-                             "triangle wide",  "triangle long",  "factor 8",
-                             "factor 16",      "factor 32",      "factor tall",
-                             "swap rows",      "find pivot",     "mirror",
-                             "update",         "reduce",         "copy",
-                             "copy",           "transpose",      "fill"};
+  constexpr std::array names{"multiply 4x4",
+                             "multiply 8x8",
+                             "multiply 16x16",
+                             "multiply 32x32",
+                             "multiply 64x64",
+                             "multiply long 16x16",
+                             "multiply long 64x64",
+                             "multiply column",
+                             "triangle 4",
+                             "triangle 8",
+                             "triangle 16",
+                             "triangle wide",
+                             "triangle long",
+                             "factor 8",
+                             "factor 16",
+                             "factor 32",
+                             "factor tall",
+                             "swap rows",
+                             "find pivot",
+                             "mirror",
+                             "update",
+                             "reduce",
+                             "copy",
+                             "copy",
+                             "transpose",
+                             "fill"};
   std::string text;
   std::array<bool, kernel_count> named{};
   for (const Launch& launch : program.launches) {

@@ -84,7 +84,7 @@ TYPED_TEST(LongSums, KeepSmallSlabs) {
 }
 
 TYPED_TEST(LongSums, KeepTheSmallTermsBesideASquareMatrix) {
-  const Index m = this->length;
+  const Index m = 2101;
   this->make_terms(m, 1);
   const auto a = this->all_ones(m, m, false).block(0, 0, m, m);
   const auto y = column(this->results.data(), m);

@@ -255,7 +255,7 @@ class LapackWalk : BatchWalk {
     const bool factorises = op_.factorises();
     const Structure stored = op_.is_cholesky() ? Structure::triangular : Structure::general;
     for (const auto& [system, first, count] : op_.bins()) {
-      if (op_.solves()) {
+      if (op_.solves() && system.m > 0) {
         const Pattern factors(system.m, system.m, system.factors, size, stored);
         visit_items({.role = "A", .pattern = factors, .reads = true}, op_.factors, first, count);
       }
@@ -276,7 +276,7 @@ class LapackWalk : BatchWalk {
             {.role = "pivots", .pattern = pivots, .reads = !factorises, .writes = factorises},
             op_.pivots, first, count);
       }
-      if (factorises) {
+      if (op_.writes_info()) {
         const Pattern info(word);
         visit_items({.role = "info", .pattern = info, .writes = true}, op_.info, first, count);
       }

@@ -58,11 +58,6 @@ const char* complaint_of(Defect defect) {
 
 }  // namespace
 
-bool is_hollow(const Stack& a) {
-  return std::ranges::all_of(a.items,
-                             [](const Item& item) { return item.rows == 0 || item.cols == 0; });
-}
-
 std::span<std::int32_t> take_info(Call& call, nb::handle info, const Shape& batch,
                                   std::initializer_list<Stack> inputs) {
   const Subject subject = call.subject("info");
@@ -92,7 +87,7 @@ std::span<std::int32_t> checked_codes(Call& call, const Stack& a, Defect defect)
 
 Stack checked_diagonals(Call& call, const Stack& a) {
   Stack packed = call.scratch(a.diagonals().layout(), MemoryKind::pinned);
-  if (is_hollow(a)) {
+  if (a.is_empty()) {
     return packed;
   }
   const Report report(call, a, complaint_of(Defect::zero_on_diagonal));

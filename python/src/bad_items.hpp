@@ -10,9 +10,6 @@ namespace shoal::python {
 
 enum class Defect { singular, indefinite, zero_on_diagonal };
 
-/// Whether its matrices have no elements, so that none is bad, however many there are.
-bool is_hollow(const Stack& a);
-
 /// The user's `info`, for a batch of this shape. It must lie apart from `out` and the `inputs`.
 std::span<std::int32_t> take_info(Call& call, nb::handle info, const Shape& batch,
                                   std::initializer_list<Stack> inputs);

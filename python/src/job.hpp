@@ -46,8 +46,14 @@ class Job {
   void copy(const Tensor& from, const Tensor& to);
   /// Clears what is outside one triangle.
   void zero_beyond(const Stack& squares, Uplo kept);
-  /// It is called once the steps have run, and throws if they have found bad input.
-  void check_afterwards(std::function<void()> check) { check_ = std::move(check); }
+  /// It is called once the steps have run, after the checks that were added before it, and throws
+  /// if they have found bad input.
+  void check_afterwards(std::function<void()> check) {
+    check_ = !check_ ? std::move(check) : [earlier = std::move(check_), later = std::move(check)] {
+      earlier();
+      later();
+    };
+  }
 
   /// Queues the steps so far, and without a `queue=` waits for them and makes the check.
   void run();

@@ -19,7 +19,7 @@ using Factor = std::function<void(const Stack& piece, Index first, std::span<std
 // array gets them only once they have passed the check.
 void factor_into(Call& call, const Stack& a, const Stack& result, nb::handle info, Defect defect,
                  const Factor& factor) {
-  if (info.is_none() && is_hollow(a)) {
+  if (info.is_none() && a.is_empty()) {
     return;
   }
   const std::span<std::int32_t> codes =
@@ -41,13 +41,13 @@ void factor_lu(Call& call, const Stack& a, const Stack& result, const Tensor& pi
   const auto factor = [&](const Stack& piece, Index first, std::span<std::int32_t> codes) {
     const auto rows =
         span_of(pivots).subspan(first * pivots.shape.back(), count_of(pivots_shape(piece)));
-    call.job().add([=](Queue& queue) {
+    call.job().add([=, where = call.where()](Queue& queue) {
       const DeviceSpan<std::int32_t> all_rows{rows};
       const DeviceSpan<std::int32_t> all_codes{codes};
       with_output(piece, [&](auto, const auto& output) {
         detail::submit(queue,
                        {.routine = detail::LapackRoutine::getrf,
-                        .where = SourceLocation::current(),
+                        .where = where,
                         .pivots = detail::erased(all_rows),
                         .info = detail::erased(all_codes),
                         .finds_lost_pivots = finds_lost_pivots},
@@ -62,10 +62,10 @@ void factor_lu(Call& call, const Stack& a, const Stack& result, const Tensor& pi
 // itself, and is then to write its codes to the span that this returns, unless the error must come
 // before `out` is written, or would name an item of another batch.
 std::span<std::int32_t> check_factors(Call& call, const Stack& factors, const Stack& x) {
-  if (is_hollow(factors)) {
+  if (factors.is_empty()) {
     return {};
   }
-  if (factors.batch == x.batch && !call.guards_out()) {
+  if (factors.batch == x.batch && !x.is_empty() && !call.guards_out()) {
     return checked_codes(call, factors, Defect::zero_on_diagonal);
   }
   call.job().copy(factors.diagonals(), checked_diagonals(call, factors));
@@ -82,8 +82,9 @@ nb::object factor_cholesky(std::string_view routine, nb::handle a_in, nb::handle
   call.require_square(a);
   const Stack result = call.result(out, a.layout());
   const auto factor = [&](const Stack& piece, Index /*first*/, std::span<std::int32_t> codes) {
-    call.job().add([=](Queue& queue) {
-      with_output(piece, [&](auto, const auto& output) { potrf(queue, uplo, output, codes); });
+    call.job().add([=, where = call.where()](Queue& queue) {
+      with_output(piece,
+                  [&](auto, const auto& output) { potrf(queue, uplo, output, codes, where); });
     });
     if (routine == "cholesky") {
       call.job().zero_beyond(piece, uplo);
@@ -104,16 +105,19 @@ nb::object use_cholesky(std::string_view routine, nb::handle factor_in, nb::hand
   const Stack x = call.result(out, beside_square(call, given, b));
   const std::span<std::int32_t> codes =
       info.is_none() ? check_factors(call, given, x) : take_info(call, info, x.batch, {given, b});
+  if (x.is_empty() && info.is_none()) {
+    return call.finish();
+  }
   const Stack factor = call.apart(given).broadcast(x.batch);
   if (!inverts) {
     call.assign(b, x);
   }
-  call.job().add([=](Queue& queue) {
+  call.job().add([=, where = call.where()](Queue& queue) {
     with_output(x, [&]<class T>(T, const auto& output) {
       const Typed<T> a{factor};
       const auto solve = [&](auto... report) {
-        inverts ? potri(queue, uplo, a.input(), output, report...)
-                : potrs(queue, uplo, a.input(), output, report...);
+        inverts ? potri(queue, uplo, a.input(), output, report..., where)
+                : potrs(queue, uplo, a.input(), output, report..., where);
       };
       codes.empty() ? solve() : solve(codes);
     });
@@ -155,17 +159,20 @@ nb::object use_lu(std::string_view routine, nb::handle a_in, nb::handle pivots_i
   if (!factored) {
     factor_lu(call, a, factors, pivots, nb::none(), true);
   }
+  if (x.is_empty() && info.is_none()) {
+    return call.finish();
+  }
   const Stack lu = factors.broadcast(x.batch);
   const std::span<const std::int32_t> rows = pivots_for(call, lu, pivots);
   if (!inverts) {
     call.assign(b, x);
   }
-  call.job().add([=](Queue& queue) {
+  call.job().add([=, where = call.where()](Queue& queue) {
     with_output(x, [&]<class T>(T, const auto& output) {
       const Typed<T> matrix{lu};
       const auto solve = [&](auto... report) {
-        inverts ? getri(queue, matrix.input(), rows, output, report...)
-                : getrs(queue, op, matrix.input(), rows, output, report...);
+        inverts ? getri(queue, matrix.input(), rows, output, report..., where)
+                : getrs(queue, op, matrix.input(), rows, output, report..., where);
       };
       codes.empty() ? solve() : solve(codes);
     });

@@ -1,5 +1,11 @@
 #include "blas/lists.hpp"
 
+#include "backend/monitor.hpp"
+#include "support/format.hpp"
+
+#include <shoal/device.hpp>
+#include <shoal/error.hpp>
+
 #include <numeric>
 #include <optional>
 
@@ -47,6 +53,22 @@ Grouping group_by(std::span<const Index> keys, std::size_t groups) {
   return grouping;
 }
 
+void refuse_absurd_count(const Operand& operand, Index count) {
+  constexpr Index cheap_to_list = Index{1} << 16;
+  if (count <= cheap_to_list || operand.form != Form::strided || operand.first.rows <= 0 ||
+      operand.first.cols <= 0 || backend::Monitor::installed() == nullptr) {
+    return;
+  }
+  const auto owner = owner_of(operand.first.data);
+  if (owner && owner->device.id().type == DeviceType::sim &&
+      !owner_of(item_address(operand, count - 1))) {
+    throw Hazard(formatted(
+        "sim: out of bounds: a nested batch runs past its buffer, and the last of its {} items is "
+        "in none\n  fix     check the strides and counts against the buffer's size",
+        count));
+  }
+}
+
 bool lower_addresses(const Operand& operand, Index count, Index offset,
                      backend::Addresses& addresses) {
   if (const auto stride = even_stride(operand)) {
@@ -54,6 +76,7 @@ bool lower_addresses(const Operand& operand, Index count, Index offset,
     addresses.stride = detail::wrapping_product(*stride, backend::size_of(operand.type));
     return operand.first.data == nullptr;
   }
+  refuse_absurd_count(operand, count);
   bool any_null = false;
   addresses.list = list_of<void*>(count);
   const Index bytes = offset * backend::size_of(operand.type);

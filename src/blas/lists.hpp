@@ -57,6 +57,10 @@ std::vector<Index> make_bins(const std::vector<Shape>& shapes, std::span<const I
   return std::move(order);
 }
 
+/// Throws `Hazard` if a long strided batch starts in a buffer of sim's and ends in none. sim itself
+/// would see that only after all the items had been listed.
+void refuse_absurd_count(const Operand& operand, Index count);
+
 inline void* moved(const Operand& operand, const void* address, Index elements) {
   return displaced(address, elements * backend::size_of(operand.type));
 }

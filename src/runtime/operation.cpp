@@ -1,6 +1,7 @@
 // Custom operations, and the contexts that their bodies get.
 
 #include "backend/backend.hpp"
+#include "blas/lists.hpp"
 #include "blas/operand.hpp"
 #include "blas/reach.hpp"
 #include "runtime/device_state.hpp"
@@ -69,6 +70,9 @@ void detail::add_extents(const Operand& operand, bool written, std::vector<Exten
       throw InvalidArgument(formatted("{}: a strided count of {} is negative or overflows",
                                       written ? "writes" : "reads", level.count));
     }
+  }
+  if (levels.size() > 1) {
+    blas::refuse_absurd_count(operand, items);
   }
   for (Index i = 0; i < items; i += levels[0].count) {
     extents.push_back(

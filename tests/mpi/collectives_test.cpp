@@ -104,9 +104,11 @@ TEST_F(Collectives, GatherAndScatterInPlace) {
     double* const own = whole + Index{5} * rank;
     mpi::allgather(world, queue, own, whole, 5);
     EXPECT_EQ(download(queue, whole + Index{5} * last, 5), Doubles(5, last));
-    queue.fill(own, 5, -rank);
+    const Doubles negated(5, -rank);
+    const Doubles stale(5, 99);
+    queue.copy(negated.data(), own, 5);
     mpi::gather(world, queue, own, whole, 5, 0);
-    queue.fill(own, rank == 0 ? 0 : 5, 99);
+    queue.copy(stale.data(), own, rank == 0 ? 0 : 5);
     mpi::scatter(world, queue, whole, own, 5, 0);
     EXPECT_EQ(download(queue, own, 5), Doubles(5, -rank));
   }

@@ -56,6 +56,7 @@ TEST_F(AbsurdSizes, AreOutOfBoundsInConstantMemory) {
   const auto wide = at(500, 10, huge, 20);
   const auto large = at(500, order, order, order + 1);
   const auto many = strided(at(500, 2, 2, 4), 8, Index{1} << 40);
+  const auto nested = strided(strided(at(500, 2, 2), 4, 2), 100, huge);
   const auto same = [](const double* value, Index rows, Index cols) {
     return Matrix<const double>{value, rows, cols, 0, 0};
   };
@@ -69,6 +70,8 @@ TEST_F(AbsurdSizes, AreOutOfBoundsInConstantMemory) {
       [&] { scal(first, 2, column(low, huge, 2)); },
       [&] { scal(first, 2, column(low, huge, -2)); },
       [&] { scal(first, 2, many); },
+      [&] { scal(first, 2, nested); },
+      [&] { first.run("op", nothing, reads(nested)); },
       [&] { scal(first, indirect(low), many); },
       [&] { nrm2(first, wide, x.span().first(1)); },
       [&] { gemm(first, 1, wide, same(low, huge, 1), 0, at(10, 10, 1)); },

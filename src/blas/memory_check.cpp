@@ -2,6 +2,8 @@
 
 #include "runtime/plan_memory.hpp"
 
+#include <shoal/device.hpp>
+
 namespace shoal::blas {
 
 void use_in_plan(const Accesses& call, runtime::PlanMemory& plan) {
@@ -25,6 +27,21 @@ void use_in_plan(const Accesses& call, runtime::PlanMemory& plan) {
       plan.use(access.name, all);
     }
   }
+}
+
+void blame_overrun_or_rethrow(const Accesses& call) {
+  try {
+    runtime::PlanMemory buffers;
+    buffers.begin_call(call.checker().routine(), {});
+    use_in_plan(call, buffers);
+  } catch (const InvalidArgument&) {
+    const auto owner = owner_of(call.all().front().start(0));
+    if (owner && owner->device.id().type == DeviceType::sim) {
+      return;
+    }
+    throw;
+  }
+  throw;
 }
 
 }  // namespace shoal::blas

@@ -35,6 +35,8 @@ class OperandChecker {
 
   explicit OperandChecker(const char* routine) : routine_(routine) {}
 
+  [[nodiscard]] const char* routine() const { return routine_; }
+
   /// The length of the batch, once all arguments have agreed on it.
   [[nodiscard]] Index items() const { return items_; }
   [[nodiscard]] Index length(const char* name, const Operand& operand) const;

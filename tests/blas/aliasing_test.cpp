@@ -102,6 +102,17 @@ TEST_F(Aliasing, OneOutputTwiceIsRefusedWithBothItems) {
   expect_untouched();
 }
 
+TEST_F(Aliasing, AViewThatIsTooLongIsBlamedForItsSizeAndNotForWhatItRunsInto) {
+  const Index huge = 0x7fffffff;
+  const Action call = [&] {
+    gemm(queue, 1, col_major(p, 4, huge), Matrix<double>{p, huge, 4, 0, 0}, 0, square(100, 4));
+  };
+  EXPECT_TRUE(queue.device().id().type == DeviceType::sim
+                  ? throws<Hazard>(call, {"out of bounds", "reads A"})
+                  : refused(call, {"gemm: A runs past its buffer"}));
+  expect_untouched();
+}
+
 TEST_F(Aliasing, WhatACallDoesNotTouchMayOverlap) {
   const auto a = square(0, 8);
   gemm(queue, 0, a, a, 2, a);

@@ -28,7 +28,9 @@ TEST_F(Sim, Level1OperandsMustBeOnTheDeviceWrittenAndApart) {
   Buffer<float> narrow{first, 4};
   EXPECT_TRUE(
       caught([&] { nrm2(first, at(0, 4, 1), std::span{host}.first(1)); }, {"results", "pageable"}));
-  EXPECT_TRUE(caught([&] { axpy(first, 1, at(0, 4, 1), at(2, 4, 1)); }, {"axpy", "X", "Y"}));
+  const std::vector xs{at(0, 4, 1), at(10, 4, 1)};
+  const std::vector ys{at(12, 4, 1), at(20, 4, 1)};
+  EXPECT_TRUE(caught([&] { axpy(first, 1, xs, ys); }, {"axpy", "X", "Y"}));
   EXPECT_TRUE(caught([&] { scal(first, 0, column(fresh.data(), 4)); }, {"scal"}));
   EXPECT_TRUE(caught([&] { scal(first, 2, strided(at(1016, 4, 1), 5, 2)); }, {"scal"}));
   EXPECT_TRUE(caught([&] { convert(first, column(fresh.data(), 4), column(narrow.data(), 4)); },

@@ -185,7 +185,7 @@ TEST_F(Overlaps, BetweenOutputsAreCaughtInEveryForm) {
   const auto into = [&](const auto& c) { return [=, this] { gemm(first, 1, a, a, 0, c); }; };
   EXPECT_TRUE(caught(into(gathered(a, {x.data() + 100, x.data() + 200, x.data() + 115})),
                      {"two items", "C of item 0", "C of item 2", "[920, 928)"}));
-  EXPECT_TRUE(caught(into(std::vector{at(100, 4, 4), at(100, 4, 4)}), {"two items"}));
+  EXPECT_TRUE(caught(into(std::vector{at(100, 4, 4), at(101, 4, 4)}), {"two items"}));
   EXPECT_TRUE(caught(
       [&] {
         gemm(first, 1, strided(a, 0, 2), a, 0,
@@ -198,17 +198,16 @@ TEST_F(Overlaps, BetweenOutputsAreCaughtInEveryForm) {
       passes([&] { gemm(first, 1, strided(a, 0, 2), a, 0, summed(at(100, 4, 4), {0, 0})); }));
 }
 
-TEST_F(Overlaps, OfAnOutputAndAnInputAreCaught) {
+// The call itself refuses the other overlaps.
+TEST_F(Overlaps, OfAListedOutputAndTheInputOfAnotherItemAreCaught) {
   const auto a = at(0, 4, 4);
-  EXPECT_TRUE(caught([&] { gemm(first, 1, a, at(100, 4, 4), 0, at(115, 4, 4)); },
-                     {"output overlaps an input", "first   C", "second  B", "[920, 928)"}));
+  const auto outputs = gathered(a, {x.data() + 115, x.data() + 300});
+  const auto inputs = gathered(a, {x.data() + 200, x.data() + 100});
   EXPECT_TRUE(caught(
-      [&] { gemm(first, 1, strided(at(100, 4, 4), 16, 3), a, 0, strided(at(116, 4, 4), 16, 3)); },
-      {"C of item 0", "A of item 1"}));
-  EXPECT_TRUE(
-      caught([&] { trsm(first, left, lower, Diag::unit, 1, a, a); }, {"first   B", "second  A"}));
-  EXPECT_TRUE(
-      caught([&] { gemm(first, indirect(x.data() + 101), a, a, 0, at(100, 4, 4)); }, {"alpha"}));
+      [&] { gemm(first, 1, a, inputs, 0, outputs); },
+      {"output overlaps an input", "first   C of item 0", "second  B of item 1", "[920, 928)"}));
+  EXPECT_TRUE(caught([&] { trsm(first, left, lower, Diag::non_unit, 1, inputs, outputs); },
+                     {"first   B", "second  A"}));
   EXPECT_TRUE(passes([&] { gemm(first, 1, a, a, 0, strided(at(16, 4, 4), 16, 9)); }));
 }
 

@@ -202,7 +202,7 @@ TEST_F(Lifetimes, APlanKeepsOnlyWhatWasAllocatedInIt) {
   });
   EXPECT_TRUE(passes([&] { first.run(plan); }));
   older = {};
-  EXPECT_TRUE(caught([&] { first.run(plan); }, {"use after release", "writes the destination"}));
+  EXPECT_TRUE(refused([&] { first.run(plan); }, {"released", "the destination"}));
 }
 
 TEST_F(Lifetimes, AWorkspaceThatHasGrownIsReleased) {

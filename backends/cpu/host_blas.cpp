@@ -4,6 +4,7 @@
 #include "support/platform.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <optional>
 
@@ -177,6 +178,25 @@ void run_item(const backend::Level3& op, const backend::Shape& shape, const Call
   }
 }
 
+// A BLAS may multiply by the reciprocals of the diagonal, and form those from its squares.
+template <class T>
+bool has_extreme_diagonal(const backend::Level3& op, const backend::Shape& shape, Index item) {
+  if (op.action != backend::Level3::Action::solve ||
+      shape.a_structure == backend::Structure::unit_triangular) {
+    return false;
+  }
+  using Limits = std::numeric_limits<detail::Real<T>>;
+  const auto least = std::sqrt(Limits::min());
+  const Index stride = shape.factors.a.row_stride + shape.factors.a.col_stride;
+  for (Index i = 0; i < shape.m; ++i) {
+    const auto size = std::abs(static_cast<const T*>(op.a[item])[i * stride]);
+    if (!(size > least && size < 1 / least)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 bool suits_host_blas(const backend::Operation& operation) {
@@ -195,7 +215,7 @@ bool run_in_host_blas(const backend::Operation& operation) {
   return backend::visit_element(op.c_type, [&]<class T>(T) {
     for (const backend::Bin& bin : op.bins()) {
       for (Index item = bin.first; item < bin.first + bin.count; ++item) {
-        if (op.alpha.as<T>(item, false) == T{0}) {
+        if (op.alpha.as<T>(item, false) == T{0} || has_extreme_diagonal<T>(op, bin.shape, item)) {
           return false;
         }
       }

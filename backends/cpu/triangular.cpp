@@ -69,8 +69,9 @@ void run_by_columns(Driver<T> driver, const Triangular<T>& op, const T* reciproc
   const auto& panels = *kernels.triangular_by_side[side];
   const int shift = std::countr_zero(static_cast<std::uint64_t>(side));
   Scratch::Frame frame(driver.scratch);
+  const Index stored = std::max<Index>(side, 16 / sizeof(T));  // no vector is shorter in memory
   T* const room =
-      frame.take<T>(op.m * side * std::min<Index>(panels.max_squares, ((op.n - 1) >> shift) + 1));
+      frame.take<T>(op.m * stored * std::min<Index>(panels.max_squares, ((op.n - 1) >> shift) + 1));
   for_each_panel(op.n, side, panels.max_squares, [&](Index col, Index cols) {
     (op.solve ? panels.solve : panels.multiply)[(cols - 1) >> shift](op, col, cols, reciprocals,
                                                                      room);

@@ -26,6 +26,17 @@ Extent Accesses::item(const Access& access, Index i) const {
   return extent;
 }
 
+Extent Accesses::whole(const Access& access) const {
+  Extent all = item(access, 0);
+  if (!access.is_lone()) {
+    all.levels = repeats(*access.operand);
+    for (Index i = parts_vary() ? access.count - 1 : 0; i > 0 && all.part != Part::all; --i) {
+      all.part = part(access, i) == all.part ? all.part : Part::all;
+    }
+  }
+  return all;
+}
+
 void Accesses::survey(Access& list) {
   const void* const entries = list.operand->entries;
   const Index count = list.count;

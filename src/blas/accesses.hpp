@@ -50,6 +50,9 @@ class Accesses {
 
   /// What is used of item i of an argument. For a lone one, that is by the first item that uses it.
   [[nodiscard]] Extent item(const Access& access, Index i) const;
+  /// All items of a lone or strided view. Unless the call uses the same part of each, that is all
+  /// their elements.
+  [[nodiscard]] Extent whole(const Access& access) const;
 
  protected:
   explicit Accesses(const OperandChecker& checker) : checker_(checker) {}

@@ -3,6 +3,7 @@
 #include "blas/intersection.hpp"
 
 #include <bit>
+#include <numeric>
 #include <optional>
 #include <tuple>
 #include <utility>
@@ -56,44 +57,24 @@ void check_items(const Accesses& call, const Access& output, Index i, const Exte
   }
 }
 
-// All items as one extent, if they are evenly spaced and the call uses the same part of each.
-std::optional<Extent> as_one_extent(const Accesses& call, const Access& access) {
-  if (access.is_list()) {
-    return std::nullopt;
-  }
-  Extent all = call.item(access, 0);
-  if (!access.is_lone()) {
-    all.levels = repeats(*access.operand);
-    for (Index i = call.parts_vary() ? access.count - 1 : 0; i > 0; --i) {
-      if (call.part(access, i) != all.part) {
-        return std::nullopt;
-      }
-    }
-  }
-  return all;
-}
-
 // Returns false if it cannot tell, and the items have to be looked at one by one.
 bool check_as_wholes(const Accesses& call, const Access& output, const Access& other) {
-  const auto x = as_one_extent(call, output);
-  const auto y = as_one_extent(call, other);
-  if ((x && x->part == Part::none) || (y && y->part == Part::none)) {
-    return true;
-  }
-  if (!x || !y) {
+  if (output.is_list() || other.is_list()) {
     return false;
   }
+  const Extent x = call.whole(output);
+  const Extent y = call.whole(other);
   const auto same_level = [](Repeat a, Repeat b) {
     return a.stride == b.stride && a.count == b.count;
   };
-  if (works_in_place(call, output, 0, other, 0) &&
-      std::ranges::equal(x->levels, y->levels, same_level)) {
+  if (x.part == Part::none || y.part == Part::none ||
+      (works_in_place(call, output, 0, other, 0) &&
+       std::ranges::equal(x.levels, y.levels, same_level))) {
     return true;
   }
-  const auto [verdict, items] = intersect(*x, *y);
-  if (verdict == Intersection::Verdict::shared &&
-      !works_in_place(call, output, items[0], other, items[1])) {
-    refuse_overlap(call, output, items[0], other, items[1]);
+  const auto [verdict, items] = intersect(x, y);
+  if (const auto [i, j] = items; verdict == Intersection::Verdict::shared) {
+    check_items(call, output, i, call.item(output, i), other, j, call.item(other, j));
   }
   return verdict == Intersection::Verdict::apart;
 }
@@ -229,8 +210,54 @@ void sort_by_address(std::vector<Placed>& all) {
   std::ranges::sort(all, {}, [](const Placed& placed) { return placed.bytes.begin; });
 }
 
-// Items whose hulls form one chain, as the tiles in one column of a matrix do.
-void check_cluster(const Accesses& call, std::span<const Placed> items) {
+// Visits each set of items whose bytes meet one after another, if there may be a conflict in it.
+template <class Visit>
+void for_each_chain(std::vector<Placed>& items, const Visit& visit) {
+  sort_by_address(items);
+  for (auto first = items.begin(), last = first; first != items.end(); first = last) {
+    bool any_written = false;
+    for (Bytes chain = first->bytes; last != items.end() && chain.meets(last->bytes); ++last) {
+      chain.include(last->bytes);
+      any_written |= last->access->written;
+    }
+    last = std::max(last, first + 1);  // a hull that wraps round meets nothing
+    if (any_written && last - first > 1) {
+      visit(std::span<const Placed>(first, last));
+    }
+  }
+}
+
+// Tiles, rows and interleaved items repeat with the period of their common stride. Where each lies
+// within one period tells most of them apart, at no cost for their size.
+std::vector<Placed> within_period(std::span<const Placed> items) {
+  const auto for_each_axis = [](const Placed& placed, const auto& visit) {
+    const View view = placed.access->view(placed.item);
+    visit(view.rows > 1 ? detail::magnitude(view.row_stride) : 0, view.rows);
+    visit(view.cols > 1 ? detail::magnitude(view.col_stride) : 0, view.cols);
+  };
+  std::uint64_t period = 0;
+  for (const Placed& placed : items) {
+    for_each_axis(placed, [&](std::uint64_t stride, Index) {
+      period = stride > 1 ? std::gcd(period, stride * placed.access->size) : period;
+    });
+  }
+  std::vector<Placed> folded(items.begin(), items.end());
+  for (Placed& placed : folded) {
+    std::uint64_t width = placed.access->size;
+    for_each_axis(placed, [&](std::uint64_t stride, Index count) {
+      width += stride == 1 ? (count - 1) * placed.access->size : 0;
+    });
+    const std::uint64_t begin =
+        (placed.bytes.begin - items[0].bytes.begin) % std::max<std::uint64_t>(period, 1);
+    if (begin + width > period) {
+      return {items.begin(), items.end()};
+    }
+    placed.bytes = {begin, begin + width};
+  }
+  return folded;
+}
+
+void check_pieces(const Accesses& call, std::span<const Placed> items) {
   std::vector<Placed> pieces;
   for (const Placed& placed : items) {
     append_pieces(placed, call.item(*placed.access, placed.item), pieces);
@@ -262,8 +289,8 @@ void check_output_fully(const Accesses& call, const Access& output) {
     }
   };
   for (const Access& other : call.all()) {
-    if (&other != &output && !other.is_lone() && (output.is_list() || other.is_list()) &&
-        other.hull.meets(output.hull)) {
+    if (&other != &output && !other.is_lone() && other.hull.meets(output.hull) &&
+        !check_as_wholes(call, output, other)) {
       add(other);
     }
   }
@@ -271,18 +298,10 @@ void check_output_fully(const Accesses& call, const Access& output) {
     return;
   }
   add(output);
-  sort_by_address(items);
-  for (auto first = items.begin(), last = first; first != items.end(); first = last) {
-    bool any_written = false;
-    for (Bytes chain = first->bytes; last != items.end() && chain.meets(last->bytes); ++last) {
-      chain.include(last->bytes);
-      any_written |= last->access->written;
-    }
-    last = std::max(last, first + 1);  // a hull that wraps round meets nothing
-    if (any_written && last - first > 1) {
-      check_cluster(call, {first, last});
-    }
-  }
+  for_each_chain(items, [&](std::span<const Placed> chain) {
+    std::vector<Placed> folded = within_period(chain);
+    for_each_chain(folded, [&](std::span<const Placed> close) { check_pieces(call, close); });
+  });
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ inline void check_aliasing(const Accesses& call) {
   }
 }
 
-/// Finds the rest: any overlap that involves an item of a list. It sorts, so it is for plans.
+/// Finds the rest: any overlap between two items of batches. It sorts, so it is for plans.
 void check_lists_fully(const Accesses& call);
 
 }  // namespace shoal::blas

@@ -14,16 +14,7 @@ void use_in_plan(const Accesses& call, runtime::PlanMemory& plan) {
           plan.use(access.name, item, i);
         }
       }
-      continue;
-    }
-    Extent all = call.item(access, 0);
-    if (!access.is_lone()) {
-      all.levels = repeats(*access.operand);
-      for (Index i = 1; all.part == Part::none && call.parts_vary() && i < access.count; ++i) {
-        all.part = call.part(access, i);
-      }
-    }
-    if (all.part != Part::none) {
+    } else if (const Extent all = call.whole(access); all.part != Part::none) {
       plan.use(access.name, all);
     }
   }

@@ -30,7 +30,7 @@ constexpr Index pile = 1024;
 // The user's code may be waiting for the very thread that allocates, so no wait behind it is
 // endless. An allocation that would otherwise fail takes a body for slow rather than blocked.
 constexpr Patience for_bytes{std::chrono::seconds(2), true};
-constexpr Patience for_pile{std::chrono::milliseconds(1), false};
+constexpr Patience for_pile{std::chrono::milliseconds(1), true};
 constexpr Patience before_refusing{std::chrono::seconds(2), false};
 
 std::optional<Fence::Point> obstacle_of(const Block& block) {

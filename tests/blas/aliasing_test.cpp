@@ -79,6 +79,12 @@ TEST_F(Aliasing, AnOutputThatIsTheInputOfAnotherItemIsRefused) {
   EXPECT_TRUE(refused([&] { gemm(queue, 1, gathered(b, inputs), b, 0, gathered(b, outputs)); },
                       {"item 0", "the A of item 2"}));
   EXPECT_TRUE(refused([&] { axpy(queue, 1, square(12, 2), gathered(b, outputs)); }, {"item 1"}));
+  const auto add = [&](const Doubles& alphas) {
+    axpy(queue, alphas, strided(column(p, 4), 8, 3), strided(column(p + 9, 4), 8, 3));
+  };
+  EXPECT_TRUE(refused([&] { add({1, 1, 0}); }, {"item 0", "the X of item 1"}));
+  EXPECT_TRUE(refused([&] { static_cast<void>(queue.plan([&] { add({0, 1, 1}); })); },
+                      {"item 1", "the X of item 2"}));
   expect_untouched();
 }
 
@@ -154,6 +160,20 @@ TEST_F(Aliasing, TilesOfOneMatrixAreLegalInEveryForm) {
   EXPECT_EQ(result[8], 4);
   EXPECT_EQ(result[4 * 64 + 8], 16);
   EXPECT_EQ(result[63 * 64 + 63], 4);
+}
+
+// The plan never runs, so the memory need not exist, and its elements are too many to list.
+TEST_F(Aliasing, APlanTellsRowsApartWithoutVisitingTheirElements) {
+  constexpr Index ld = 1000;
+  Queue host{Device::host()};
+  Doubles first_column(ld);
+  std::vector<double*> rows(ld);
+  std::iota(rows.begin(), rows.end(), first_column.data());
+  const auto plan_them = [&] {
+    const auto batch = gathered(column(rows[0], Index{1} << 30, ld), rows);
+    static_cast<void>(host.plan([&] { scal(host, 2, batch); }));
+  };
+  EXPECT_NO_THROW(plan_them());
 }
 
 template <class T>

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <memory>
+#include <vector>
 
 namespace shoal::validation {
 namespace {
@@ -46,6 +47,20 @@ TEST_P(EveryRoutine, IsRightWithAHostBlasWhateverItsOperands) {
     recipe.alpha.draw = Draw::any;
     ASSERT_TRUE(agrees(recipe));
   }
+}
+
+TEST(HostBlas, IsNotGivenASolveWhoseReciprocalsOverflow) {
+  constexpr Index n = 100;
+  constexpr double tiny = 1e-310;
+  std::vector<double> a(n * n);
+  std::vector<double> b(n * n, tiny);
+  for (Index i = 0; i < n; ++i) {
+    a[i * (n + 1)] = tiny;
+  }
+  Queue queue{Device::host(), Mode::immediate};
+  trsm(queue, Side::left, Uplo::lower, Diag::non_unit, 1, col_major(a.data(), n, n),
+       col_major(b.data(), n, n));
+  EXPECT_EQ(b, std::vector<double>(n * n, 1));
 }
 
 }  // namespace

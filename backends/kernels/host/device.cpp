@@ -111,7 +111,7 @@ void KernelDevice::transfer(const backend::Copy& copy) {
 void KernelDevice::transfer(const backend::Level1& copy, std::span<std::byte> staging) {
   // A piece of device memory stands in for the staging, which is pageable.
   const Index bytes = std::ssize(staging);
-  void* const twin = allocate(bytes, MemoryKind::device);
+  void* const twin = allocate_own(bytes, MemoryKind::device);
   if (twin == nullptr) {
     throw OutOfMemory("copy: " + to_string(id()) + " has no memory to pack " +
                       std::to_string(bytes) + " bytes in");

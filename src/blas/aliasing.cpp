@@ -314,8 +314,13 @@ void check_output_is_apart(const Accesses& call, const Access& output) {
       continue;
     }
     check_item_by_item(call, output, other);
-    if (!output.is_lone() && !other.is_lone()) {
-      batches.push_back(&other);
+    if (output.is_lone() || other.is_lone()) {
+      continue;
+    }
+    batches.push_back(&other);
+    // Two strided batches meet, though not where the items first tried use them. That is rare.
+    if (!output.is_list() && !other.is_list() && call.parts_vary()) {
+      check_output_fully(call, output);
     }
   }
   if (output.may_repeat || !batches.empty()) {

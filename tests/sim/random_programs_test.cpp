@@ -124,6 +124,10 @@ class Program {
     const Model::Mistakes mistakes = model_.mistakes_of(call, actor.lanes[actor.lane]);
     try {
       action();
+    } catch (const InvalidArgument& refusal) {  // most overlaps do not get as far as sim
+      ASSERT_TRUE(mistakes.contains("overlap")) << "a false refusal: " << refusal.what();
+      ++tally_["overlap"];
+      return;
     } catch (const Hazard& hazard) {
       const std::string title =
           std::string{hazard.what()}.substr(0, std::string{hazard.what()}.find('\n'));

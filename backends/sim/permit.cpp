@@ -29,7 +29,8 @@ class Permit final : public backend::Permit {
       holds_.keep_all(is_kernel() && !admitted_.declares ? &board() : nullptr);
     }
     for (Exposed& exposed : std::exchange(admitted_.exposed, {})) {
-      prepare_seal(uses[exposed.use], std::move(exposed));
+      Use& use = uses[exposed.use];
+      prepare_seal(use, std::move(exposed));
     }
     if (!admitted_.follows_host) {
       put_seals_on();

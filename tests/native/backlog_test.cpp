@@ -14,8 +14,7 @@ TEST(NativeBacklog, WaitsForTheUsersLaunchesOnALaneThatIsNotCurrent) {
   Buffer<char> buffer{queue, 1};
   queue.fork(2);
   queue.revolve();
-  auto& stream =
-      *static_cast<FakeStream*>(static_cast<void*>(queue.native<CudaContext>().stream()));
+  auto& stream = *reinterpret_cast<FakeStream*>(queue.native<CudaContext>().stream());
   queue.revolve();
   queue.sync();
   stream.enqueue([] {});

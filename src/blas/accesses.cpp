@@ -1,7 +1,5 @@
 #include "blas/accesses.hpp"
 
-#include <utility>
-
 namespace shoal::blas {
 
 View Access::view(Index i) const {
@@ -37,33 +35,24 @@ Extent Accesses::whole(const Access& access) const {
   return all;
 }
 
-void Accesses::survey(Access& list) {
+Survey Accesses::survey(const Access& list) {
   const void* const entries = list.operand->entries;
   const Index count = list.count;
-  Bytes hull;
-  std::uintptr_t previous = 0;
-  bool ascends = true;
-  if (list.operand->form == Form::gathered) {
+  Survey found;
+  if (list.operand->form == Form::listed) {
     for (Index i = 0; i < count; ++i) {
-      const std::uintptr_t start = address_of(read_entry<const void*>(entries, i));
-      ascends &= std::exchange(previous, start) < start;
-      hull.include({start, start});
+      found.add(read_entry<View>(entries, i), list.size);
     }
-    View shape = list.operand->first;
-    shape.data = nullptr;
-    const Bytes around = hull_of(shape, list.size);
-    hull = {hull.begin + around.begin, hull.end + around.end};
-  } else {
-    for (Index i = 0; i < count; ++i) {
-      if (const auto view = read_entry<View>(entries, i); !is_empty(view)) {
-        ascends &= std::exchange(previous, address_of(view.data)) < address_of(view.data);
-        hull.include(hull_of(view, list.size));
-      }
-    }
+    return found;
   }
-  // An item that is not used may be null, and with a negative stride its hull then wraps round.
-  list.hull = hull.begin > hull.end && hull.end > 0 ? Bytes{0, hull.end} : hull;
-  list.may_repeat = !ascends;
+  for (Index i = 0; i < count; ++i) {
+    found.add({read_entry<const void*>(entries, i), 1, 1, 0, 0}, 0);
+  }
+  View shape = list.operand->first;
+  shape.data = nullptr;
+  const Bytes around = hull_of(shape, list.size);
+  found.hull = {found.hull.begin + around.begin, found.hull.end + around.end};
+  return found;
 }
 
 }  // namespace shoal::blas

@@ -8,6 +8,21 @@
 
 namespace shoal::blas {
 
+/// What one pass over a list of views finds out.
+struct Survey {
+  Bytes hull;
+  std::uintptr_t last_start = 0;
+  bool ascends = true;
+
+  void add(const View& view, Index size) {
+    if (!is_empty(view)) {
+      ascends &= last_start < address_of(view.data);
+      last_start = address_of(view.data);
+      hull.include(hull_of(view, size));
+    }
+  }
+};
+
 /// One argument of a call that the device reads or writes, as the caller gave it.
 struct Access {
   const char* name;
@@ -58,7 +73,9 @@ class Accesses {
   explicit Accesses(const OperandChecker& checker) : checker_(checker) {}
   ~Accesses() = default;
 
-  void add(const char* name, const Operand* operand, Index count, bool written) {
+  /// A caller that has just read all items of a list can spare it a second pass.
+  void add(const char* name, const Operand* operand, Index count, bool written,
+           const Survey* known = nullptr) {
     if (operand == nullptr || count == 0 ||
         (operand->form != Form::listed && is_empty(operand->first))) {
       return;
@@ -67,7 +84,11 @@ class Accesses {
     Access& access = list_[size_++];
     access = {name, operand, operand->form == Form::lone ? 1 : count, size, {}, written, false};
     if (access.is_list()) {
-      survey(access);
+      const Survey found = known != nullptr ? *known : survey(access);
+      // An item that is not used may be null, and with a negative stride its hull wraps round.
+      const bool wraps = found.hull.begin > found.hull.end && found.hull.end > 0;
+      access.hull = {wraps ? 0 : found.hull.begin, found.hull.end};
+      access.may_repeat = !found.ascends;
     } else {
       access.hull = hull_of(operand->first, size);
       for (const Repeat& level : repeats(*operand)) {
@@ -92,7 +113,7 @@ class Accesses {
   }
 
  private:
-  static void survey(Access& list);
+  static Survey survey(const Access& list);
 
   const OperandChecker& checker_;
   std::size_t size_ = 0;

@@ -8,13 +8,21 @@
 
 namespace shoal::blas {
 
+struct Level3Surveys {
+  Survey a;
+  Survey b;
+  Survey c;
+};
+
 class Level3Accesses final : public Accesses {
  public:
-  Level3Accesses(const detail::Level3Call& call, const Operand& output, const Checker& checker)
+  Level3Accesses(const detail::Level3Call& call, const Operand& output, const Checker& checker,
+                 const Level3Surveys* known)
       : Accesses(checker), call_(call), output_(output), routine_(traits(call.routine)) {
-    add(routine_.output_name(), &output, checker.outputs(), true);
-    add("A", call.a, checker.items(), false);
-    add(routine_.b_name(), call.b, checker.items(), false);
+    add(routine_.output_name(), &output, checker.outputs(), true,
+        known != nullptr ? &known->c : nullptr);
+    add("A", call.a, checker.items(), false, known != nullptr ? &known->a : nullptr);
+    add(routine_.b_name(), call.b, checker.items(), false, known != nullptr ? &known->b : nullptr);
     add_scalars("alpha", call.alpha);
     add_scalars("beta", call.beta);
   }

@@ -27,17 +27,21 @@ inline bool is_plain(const detail::LoneProduct& product) {
           (c.col_stride == 1 && c.row_stride >= c.cols));
 }
 
+[[gnu::noinline]] inline bool interleave(const View& x, const View& y, Index size) {
+  return intersect({x, size}, {y, size}).verdict == Intersection::Verdict::apart;
+}
+
 /// Whether C is known to share no element with A or B, in a product that `is_plain`.
 inline bool is_apart(const detail::LoneProduct& product) {
   const Index size = backend::size_of(product.type);
-  const auto hull = [&](const View& view) {
-    const Index last = (view.rows - 1) * view.row_stride + (view.cols - 1) * view.col_stride;
-    return Bytes{address_of(view.data), address_of(view.data) + (last + 1) * size};
-  };
-  const Bytes written = hull(product.c);
+  // No stride is negative, so only the view that starts first can run into the other.
   const auto is_clear = [&](const View& input) {
-    return !written.meets(hull(input)) ||
-           intersect({product.c, size}, {input, size}).verdict == Intersection::Verdict::apart;
+    const bool input_first = address_of(input.data) < address_of(product.c.data);
+    const View& first = input_first ? input : product.c;
+    const View& second = input_first ? product.c : input;
+    const Index last = (first.rows - 1) * first.row_stride + (first.cols - 1) * first.col_stride;
+    return address_of(first.data) + (last + 1) * size <= address_of(second.data) ||
+           interleave(product.c, input, size);
   };
   return is_clear(product.a) && is_clear(product.b);
 }

@@ -6,6 +6,7 @@
 #include "blas/level3_accesses.hpp"
 #include "blas/lists.hpp"
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -37,15 +38,16 @@ class Lowering {
     if (checker_.outputs() == 0 && checker_.items() == 0) {
       return;
     }
+    std::optional<Level3Surveys> surveys;
     if (call_.targets != nullptr) {
       lower_summed();
     } else if (is_uniform()) {
       lower_uniform();
     } else {
-      lower_mixed();
+      surveys = lower_mixed();
     }
     if (!lowered_.bins().empty()) {
-      check_memory(Level3Accesses(call_, c_, checker_), plan);
+      check_memory(Level3Accesses(call_, c_, checker_, surveys ? &*surveys : nullptr), plan);
     }
   }
 
@@ -98,8 +100,10 @@ class Lowering {
     lower_scalars(call_.beta, count, {}, lowered_.beta);
   }
 
-  void lower_mixed() {
+  Level3Surveys lower_mixed() {
     const Index count = checker_.items();
+    const Index size = backend::size_of(c_.type);
+    Level3Surveys surveys;
     Interner<Shape> shapes;
     auto shape_ids = list_of<Index>(count, dropped);
     auto a = list_of<void*>(count);
@@ -116,6 +120,9 @@ class Lowering {
       if (item.shape.factors.k > 0) {
         checker_.check_input_addresses(given.a.data, given.b.data, i);
       }
+      surveys.a.add(given.a, size);
+      surveys.b.add(given.b, size);
+      surveys.c.add(given.c, size);
       shape_ids[i] = shapes.intern(item.shape);
       a[i] = moved(a_, given.a.data, item.a_offset);
       b[i] = moved(b_, given.b.data, item.c_offset);
@@ -123,6 +130,7 @@ class Lowering {
     }
     const std::vector<Index> order = bin_outputs(std::move(shapes).take(), shape_ids, c);
     lower_products(a, b, order);
+    return surveys;
   }
 
   void lower_summed() {

@@ -10,7 +10,7 @@ add_compile_options(-O2 -fno-strict-aliasing)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # With generic tuning g++ parks addresses in vector and mask registers, which is slow on AMD too.
   add_compile_options(-mtune=icelake-server)
-  if(NOT SHOAL_SANITIZE)
+  if(NOT (SHOAL_SANITIZE AND SHOAL_SANITIZE_KERNELS))
     # A kernel may run on a caller's thread with a small stack, so its arrays belong in the scratch.
     add_compile_options(-Wframe-larger-than=6144)
   endif()

@@ -44,13 +44,17 @@ class Deadlines : public testing::EmptyTestEventListener {
   std::exit(result.Failed() ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
+// Queues that share a failure share its exception, and whichever thread is last frees it. The count
+// that orders this read before that is inside libstdc++, where ThreadSanitizer cannot see it.
+[[gnu::no_sanitize_thread]] int code_of(const Planted& planted) { return planted.code; }
+
 }  // namespace
 
 int planted_in(const Action& action) {
   try {
     action();
   } catch (const Planted& planted) {
-    return planted.code;
+    return code_of(planted);
   }
   return 0;
 }

@@ -6,7 +6,6 @@
 #include "blas/level3_accesses.hpp"
 #include "blas/lists.hpp"
 
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -38,20 +37,25 @@ class Lowering {
     if (checker_.outputs() == 0 && checker_.items() == 0) {
       return;
     }
-    std::optional<Level3Surveys> surveys;
     if (call_.targets != nullptr) {
       lower_summed();
+      check_accesses(nullptr, plan);
     } else if (is_uniform()) {
       lower_uniform();
+      check_accesses(nullptr, plan);
     } else {
-      surveys = lower_mixed();
-    }
-    if (!lowered_.bins().empty()) {
-      check_memory(Level3Accesses(call_, c_, checker_, surveys ? &*surveys : nullptr), plan);
+      const Level3Surveys surveys = lower_mixed();
+      check_accesses(&surveys, plan);
     }
   }
 
  private:
+  void check_accesses(const Level3Surveys* known, runtime::PlanMemory* plan) const {
+    if (!lowered_.bins().empty()) {
+      check_memory(Level3Accesses(call_, c_, checker_, known), plan);
+    }
+  }
+
   [[nodiscard]] bool is_uniform() const {
     const auto varies = [](const Values* option) { return option != nullptr && option->per_item; };
     return a_.form != Form::listed && b_.form != Form::listed && c_.form != Form::listed &&

@@ -61,7 +61,8 @@ void Lane::prefetch_spent() const {
     platform::prefetch_to_write(&incoming_.entries[soon + 2]);
     const auto* spent = std::get_if<Launch>(&incoming_.entries[soon].command);
     if (spent != nullptr && spent->work) {
-      platform::prefetch_to_write(spent->work.get());
+      constexpr std::size_t counts = 16;  // make_shared keeps them just before the work
+      platform::prefetch_to_write(spent->work.get(), counts);
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <shoal/device_info.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -74,11 +75,15 @@ inline void pause() noexcept {
 #endif
 }
 
-/// Asks for the cache lines of an object that this thread will soon write.
+/// Asks for the cache lines of an object that this thread will soon write, and of the `header`
+/// bytes before it.
 template <class T>
-void prefetch_to_write(const T* object) noexcept {
-  for (std::size_t offset = 0; offset < sizeof(T); offset += 64) {
-    const char* line = reinterpret_cast<const char*>(object) + offset;
+void prefetch_to_write(const T* object, std::size_t header = 0) noexcept {
+  const char* const first = reinterpret_cast<const char*>(object) - header;
+  const std::size_t last = header + sizeof(T) - 1;
+  // The last byte is asked for too, since the first need not start a line.
+  for (std::size_t offset = 0; offset < last + 64; offset += 64) {
+    const char* line = first + std::min(offset, last);
 #if defined(__x86_64__)
     asm volatile("prefetchw %0" : : "m"(*line));  // the builtin needs a -march that has it
 #else

@@ -10,17 +10,22 @@
 namespace shoal::detail {
 namespace {
 
-void lower_and_submit(runtime::QueueState& state, const Level3Call& call, const Operand& output) {
+void lower_and_submit(runtime::QueueState& state, const Level3Call& call, const Operand& output,
+                      bool apart = false) {
   blas::submit_lowered(state, blas::traits(call.routine).name, call.where,
                        [&](backend::Operation& operation, runtime::PlanMemory* plan) {
                          auto& lowered = std::get<backend::Level3>(operation.what);
-                         blas::lower(call, output, lowered, plan);
+                         if (apart && plan == nullptr) {
+                           blas::lower_apart(call, output, lowered);
+                         } else {
+                           blas::lower(call, output, lowered, plan);
+                         }
                          return !lowered.bins().empty();
                        });
 }
 
 [[gnu::noinline]] void lower_and_submit(runtime::QueueState& state, const LoneProduct& product,
-                                        SourceLocation where) {
+                                        SourceLocation where, bool apart) {
   const auto operand = [&](const View& view) {
     return Operand{view, nullptr, 0, Form::lone, product.type};
   };
@@ -34,7 +39,7 @@ void lower_and_submit(runtime::QueueState& state, const Level3Call& call, const 
   lower_and_submit(
       state,
       {.routine = Routine::gemm, .where = where, .alpha = &alpha, .a = &a, .b = &b, .beta = &beta},
-      operand(product.c));
+      operand(product.c), apart);
 }
 
 }  // namespace
@@ -47,9 +52,9 @@ void submit(Queue& queue, const Level3Call& call, const Operand& output) {
 void submit(Queue& queue, const LoneProduct& product, SourceLocation where) {
   runtime::QueueState& state = runtime::QueueState::enter(queue, "gemm");
   const backend::HostDevice* device = state.computes_in_place();
-  if (device == nullptr || !blas::is_plain(product) || !blas::is_apart(product) ||
-      !device->multiply_at_once(product)) {
-    lower_and_submit(state, product, where);
+  const bool apart = blas::is_plain(product) && blas::is_apart(product);
+  if (device == nullptr || !apart || !device->multiply_at_once(product)) {
+    lower_and_submit(state, product, where, apart);
   }
 }
 

@@ -26,14 +26,15 @@ class Lowering {
            : routine_.family == Family::triangular ? output
                                                    : *call.a),
         c_(output),
-        lowered_(lowered) {}
-
-  void run(runtime::PlanMemory* plan) {
+        lowered_(lowered) {
     lowered_.action = routine_.action;
     lowered_.mirrored = routine_.mirrored;
     lowered_.a_type = a_.type;
     lowered_.b_type = b_.type;
     lowered_.c_type = c_.type;
+  }
+
+  void run(runtime::PlanMemory* plan) {
     if (checker_.outputs() == 0 && checker_.items() == 0) {
       return;
     }
@@ -48,6 +49,8 @@ class Lowering {
       check_accesses(&surveys, plan);
     }
   }
+
+  void run_apart() { lower_uniform(); }
 
  private:
   void check_accesses(const Level3Surveys* known, runtime::PlanMemory* plan) const {
@@ -228,6 +231,10 @@ class Lowering {
 void lower(const detail::Level3Call& call, const Operand& output, backend::Level3& lowered,
            runtime::PlanMemory* plan) {
   Lowering(call, output, lowered).run(plan);
+}
+
+void lower_apart(const detail::Level3Call& call, const Operand& output, backend::Level3& lowered) {
+  Lowering(call, output, lowered).run_apart();
 }
 
 }  // namespace shoal::blas

@@ -15,7 +15,12 @@ namespace shoal::blas {
 void lower(const detail::Level3Call& call, const detail::Operand& output, backend::Level3& lowered,
            runtime::PlanMemory* plan);
 
-/// The same for level 1.
+/// The same outside a plan, for a product of lone views that `is_plain` and `is_apart`. Those two
+/// stand for the checks of its memory.
+void lower_apart(const detail::Level3Call& call, const detail::Operand& output,
+                 backend::Level3& lowered);
+
+/// Like `lower`, for level 1.
 void lower(const detail::Level1Call& call, backend::Level1& lowered, runtime::PlanMemory* plan);
 
 const char* name_of(detail::Level1Routine routine);

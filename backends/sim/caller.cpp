@@ -1,7 +1,7 @@
 #include "sim/caller.hpp"
 
-#include <algorithm>
-#include <array>
+#include <dlfcn.h>
+
 #include <string_view>
 
 namespace shoal::sim {
@@ -15,17 +15,15 @@ bool is_in_python(SourceLocation where) {
                            name.substr(dot).starts_with(".py") || name.ends_with(".ipynb"));
 }
 
-// The compiler spells the paths of all the library's sources as it does this one's.
+// The name of one of the library's sources is a string in its own image. Its spelling tells
+// nothing: a compiler's cache shortens paths, and hands out objects that another checkout made.
 bool is_in_shoal(SourceLocation where) {
-  const std::string_view own = SourceLocation::current().file_name();
-  const std::string_view root = own.substr(0, own.rfind("backends/sim/"));
-  const std::string_view path = where.file_name();
-  constexpr std::array<std::string_view, 4> layers{"src/blaspp/", "src/mpi/", "src/runtime/",
-                                                   "python/src/"};
-  return path.find("include/shoal/") != std::string_view::npos ||
-         (path.starts_with(root) && std::ranges::any_of(layers, [&](std::string_view layer) {
-            return path.substr(root.size()).starts_with(layer);
-          }));
+  Dl_info own{};
+  Dl_info holder{};
+  return std::string_view(where.file_name()).find("include/shoal/") != std::string_view::npos ||
+         (where.line() != 0 && dladdr(where.file_name(), &holder) != 0 &&
+          dladdr(reinterpret_cast<void*>(&is_in_shoal), &own) != 0 &&
+          holder.dli_fbase == own.dli_fbase);
 }
 
 }  // namespace shoal::sim

@@ -1,6 +1,7 @@
 #include "bindings.hpp"
 #include "errors.hpp"
 #include "gil.hpp"
+#include "location.hpp"
 #include "shared_queue.hpp"
 
 #include <nanobind/stl/optional.h>
@@ -46,8 +47,9 @@ Mark record_event(const std::shared_ptr<SharedQueue>& queue) {
   const auto held = queue->lock();
   log.note_event();
   Mark mark{{}, queue, log.count(), log.latest()};
+  const SourceLocation where = calling_line();
   const Unlocked unlocked;
-  mark.event = queue->queue().record();
+  mark.event = queue->queue().record(where);
   return mark;
 }
 

@@ -171,7 +171,7 @@ TEST_F(Failures, OneHalfwayThroughLeavesNobodyWaiting) {
   const Setting chunk{"SHOAL_MPI_CHUNK", "64"};
   double* const short_on_last = pending(MemoryKind::device, Doubles(rank == last ? 20 : 32));
   EXPECT_TRUE(blames_last<Hazard>(
-      [&] { mpi::allreduce(world, queue, short_on_last, y.data(), 32); }, "sim: "));
+      [&] { mpi::allreduce(world, queue, short_on_last, y.data(), 32); }, "copy inside Shoal, on"));
   const auto ring = [&] {
     mpi::send_receive(world, queue, short_on_last, 32, (rank + 1) % size, y.data(), 32,
                       (rank + last) % size);

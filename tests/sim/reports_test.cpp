@@ -24,14 +24,13 @@ TEST_F(Reports, AdviseInPythonOnACallFromPython) {
   EXPECT_TRUE(caught([&] { scal(first, 2, column(fresh.data(), 1), in_cpp); }, {"fill()"}));
 }
 
-TEST_F(Reports, CiteNoFileOfShoalsOwn) {
-  const std::string here = SourceLocation::current().file_name();
-  const std::string root = here.substr(0, here.rfind("tests/sim/"));
-  for (const std::string& file :
-       {root + "src/mpi/staging.cpp", std::string("/usr/include/shoal/mpi.hpp")}) {
-    const SourceLocation where = SourceLocation::current(file.c_str(), 3);
-    EXPECT_TRUE(caught([&] { first.fill(x.data(), 2000, 1.0, where); }, {"fill inside Shoal, on"}));
-  }
+// The tests of MPI have a call that the library itself makes.
+TEST_F(Reports, CiteNoHeaderOfShoalsButAnyFileOfTheUsers) {
+  const auto overrun_at = [&](const char* file) {
+    return [&, file] { first.fill(x.data(), 2000, 1.0, SourceLocation::current(file, 3)); };
+  };
+  EXPECT_TRUE(caught(overrun_at("/usr/include/shoal/mpi.hpp"), {"fill inside Shoal, on"}));
+  EXPECT_TRUE(caught(overrun_at("src/mpi/staging.cpp"), {"fill at src/mpi/staging.cpp:3, on"}));
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ class Device final : public backend::HostDevice {
   }
 
   [[nodiscard]] bool multiply_at_once(const detail::LoneProduct& product) const override {
-    return backend::visit_element(product.type, [&]<class T>(T) {
+    return math::visit_element(product.type, [&]<class T>(T) {
       return cpu::multiply_at_once(product, *std::get<const KernelSet<T>*>(kernels_));
     });
   }

@@ -15,7 +15,7 @@ namespace shoal::cpu {
 /// gathers small items into runs, and hands large ones over singly.
 template <class T>
 class BinRunner {
-  using Structure = backend::Structure;
+  using Structure = math::Structure;
 
  public:
   // NOLINTNEXTLINE(*-member-init): the run's arrays are filled as it grows
@@ -110,13 +110,13 @@ class BinRunner {
       return false;
     }
     if (op_.factor_ids.empty()) {
-      return std::min(shape_.factors.k, backend::short_sum) * (end - first) > backend::short_sum;
+      return std::min(shape_.factors.k, math::short_sum) * (end - first) > math::short_sum;
     }
     Index terms = 0;
-    for (Index product = first; product < end && terms <= backend::short_sum; ++product) {
-      terms += std::min(op_.factors(shape_, product).k, backend::short_sum);
+    for (Index product = first; product < end && terms <= math::short_sum; ++product) {
+      terms += std::min(op_.factors(shape_, product).k, math::short_sum);
     }
-    return terms > backend::short_sum;
+    return terms > math::short_sum;
   }
 
   [[gnu::noinline]] void run_long(Index output, Part part) {
@@ -154,7 +154,7 @@ class BinRunner {
       if (factors.k > 0 && alpha != T{0}) {
         if (part.count == 1 && is_small(shape_, factors)) {
           // Each call of a kernel must have enough to do, so tiny products make longer blocks.
-          const Index room = (factors.k <= 8 ? backend::short_sum : backend::sum_block) / factors.k;
+          const Index room = (factors.k <= 8 ? math::short_sum : math::sum_block) / factors.k;
           next = end_of_like_products(product, std::min(end, product + room));
           const std::array starts{product, next};
           in_place ? multiply_listed(block, 1, starts.data(), alpha, T{1})
@@ -176,7 +176,7 @@ class BinRunner {
         }
         terms += (next - product) * factors.k;
       }
-      if (terms >= backend::sum_block || (next == end && terms > 0)) {
+      if (terms >= math::sum_block || (next == end && terms > 0)) {
         flush();
         sum.settle();
         terms = 0;
@@ -206,7 +206,7 @@ class BinRunner {
         const auto list_all = [&](Index start, Index count, Index step, Index at) {
           Run<T>::list(op_.a, start, count, &run_.a[at], step);
           Run<T>::list(op_.c, start, count, &run_.c[at], step);
-          if (!backend::is_triangular(shape_.a_structure)) {
+          if (!math::is_triangular(shape_.a_structure)) {
             Run<T>::list(op_.b, start, count, &run_.b[at], step);
           }
         };

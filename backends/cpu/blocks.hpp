@@ -47,9 +47,9 @@ class Blocks {
     if (count_ > 1) {
       const Index row = index % down_ * rows_;
       const Index col = index / down_ * cols_;
-      const auto moved = [&](void* data, const backend::Layout& layout, backend::ElementType type) {
-        return displaced(
-            data, (row * layout.row_stride + col * layout.col_stride) * backend::size_of(type));
+      const auto moved = [&](void* data, const math::Layout& layout, math::ElementType type) {
+        return displaced(data,
+                         (row * layout.row_stride + col * layout.col_stride) * math::size_of(type));
       };
       block.shape.m = std::min(rows_, shape_.m - row);
       block.shape.n = std::min(cols_, shape_.n - col);
@@ -125,7 +125,7 @@ class Lines {
   static constexpr Index tile_elements = 8192 / sizeof(T);
 
   struct Tile {
-    Tile(T* data, const backend::Layout& strides, Index row, Index col, Index row_count,
+    Tile(T* data, const math::Layout& strides, Index row, Index col, Index row_count,
          Index col_count, T* room)
         : corner(data + row * strides.row_stride + col * strides.col_stride),
           packed(strides.row_stride == 1 && (col_count == 1 || strides.col_stride == row_count)
@@ -151,7 +151,7 @@ class Lines {
 
     T* corner;
     T* packed;
-    const backend::Layout& layout;
+    const math::Layout& layout;
     Index rows;
     Index cols;
   };

@@ -10,8 +10,8 @@ namespace shoal::cpu {
 /// Writes zeros to the outputs [begin, end) of one bin: to all of each, or to its lower triangle.
 template <class T>
 void clear(const backend::Addresses& outputs, const backend::Shape& shape, Index begin, Index end) {
-  const bool whole = shape.c_structure == backend::Structure::general;
-  const backend::Layout& c = shape.c;
+  const bool whole = shape.c_structure == math::Structure::general;
+  const math::Layout& c = shape.c;
 
   // Short lines cost more to start than to write, so a small item goes by a list of its elements.
   constexpr Index most_listed = 144;

@@ -108,15 +108,14 @@ std::string route(const backend::Operation& operation, Isa isa) {
   const auto bins = op->bins();
   const bool blocked = std::ranges::any_of(
       bins, [](const backend::Bin& bin) { return !is_small(bin.shape, bin.shape.factors); });
-  return formatted(
-      "{} {} tiles{}", name_of(isa),
-      backend::is_triangular(bins.front().shape.a_structure) ? "triangular" : "multiply",
-      blocked ? ", cache-blocked" : "");
+  return formatted("{} {} tiles{}", name_of(isa),
+                   math::is_triangular(bins.front().shape.a_structure) ? "triangular" : "multiply",
+                   blocked ? ", cache-blocked" : "");
 }
 
 void compute(const backend::Operation& operation, Isa isa, backend::Workers& workers) {
   std::visit(backend::Overloaded{[&](const backend::Level3& op) {
-                                   backend::visit_element(op.c_type, [&]<class T>(T) {
+                                   math::visit_element(op.c_type, [&]<class T>(T) {
                                      run(op, *kernel_set<T>(isa), workers);
                                    });
                                  },

@@ -17,6 +17,12 @@ inline bool is_small(const backend::Shape& shape, const backend::Factors& factor
   return std::max(shape.m, shape.n) <= small_size && factors.k <= small_depth;
 }
 
+template <class T>
+ItemCursor<T> cursor_at(const backend::Addresses& addresses, Index first) {
+  return addresses.list.empty() ? ItemCursor<T>(addresses[first], addresses.stride)
+                                : ItemCursor<T>(&addresses.list[first]);
+}
+
 /// Part `index` of an item that `count` threads share.
 struct Part {
   Index index = 0;
@@ -50,7 +56,7 @@ struct Driver {
 /// A run of small items, with any strides. A symmetric or Hermitian A is given by its lower
 /// triangle, and needs one product for each output.
 template <class T>
-void multiply_small(Driver<T> driver, const Multiply<T>& op, backend::Structure a_structure = {});
+void multiply_small(Driver<T> driver, const Multiply<T>& op, math::Structure a_structure = {});
 
 /// Covers all of C with register tiles. A and C have a row stride of 1.
 template <class T>
@@ -58,13 +64,13 @@ void multiply_tiles(const KernelSet<T>& kernels, const Multiply<T>& op);
 
 /// One part of one item of any size.
 template <class T>
-void multiply_large(Driver<T> driver, Multiply<T> op, backend::Structure a_structure = {},
+void multiply_large(Driver<T> driver, Multiply<T> op, math::Structure a_structure = {},
                     Part part = {});
 
 /// One window of such an item, whose C is general. Nothing of C outside the window is touched.
 template <class T>
 void multiply_window(Driver<T> driver, Multiply<T> op, Window window,
-                     backend::Structure a_structure = {});
+                     math::Structure a_structure = {});
 
 /// The outputs [begin, end) of a uniform bin of small general items. Returns false, having done
 /// nothing, unless one kernel covers a whole item as it lies.

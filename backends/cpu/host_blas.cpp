@@ -35,8 +35,8 @@ InPlace strmm_, dtrmm_, ctrmm_, ztrmm_, strsm_, dtrsm_, ctrsm_, ztrsm_;
 
 namespace {
 
-using backend::Layout;
-using backend::Structure;
+using math::Layout;
+using math::Structure;
 
 template <class T, class Function>
 Function* of_type(Function* s, Function* d, Function* c, Function* z) {
@@ -84,7 +84,7 @@ std::optional<Call> call_for(backend::Shape shape) {
       std::max({shape.m, shape.n, k}) > std::numeric_limits<int>::max()) {
     return std::nullopt;
   }
-  const bool backwards = backend::is_triangular(shape.a_structure) && shape.c.row_stride < 0;
+  const bool backwards = math::is_triangular(shape.a_structure) && shape.c.row_stride < 0;
   if (backwards) {
     a = {-a.row_stride, -a.col_stride, a.conjugate};
     b.row_stride = shape.c.row_stride = -shape.c.row_stride;
@@ -108,8 +108,7 @@ std::optional<Call> call_for(backend::Shape shape) {
         std::pair(in_a->trans, in_b->trans) != std::pair(mirror, 'N')) {
       return std::nullopt;
     }
-  } else if (shape.a_structure != Structure::general &&
-             !backend::is_triangular(shape.a_structure) &&
+  } else if (shape.a_structure != Structure::general && !math::is_triangular(shape.a_structure) &&
              (in_b->trans != 'N' || (in_a->trans != 'N' && in_a->trans != mirror))) {
     return std::nullopt;
   }
@@ -135,7 +134,7 @@ void run_item(const backend::Level3& op, const backend::Shape& shape, const Call
   const Flag side = turned ? "R" : "L";
   const Flag a_uplo = (turned != backwards) != (in_a.trans != 'N') ? "U" : "L";
 
-  if (backend::is_triangular(shape.a_structure)) {
+  if (math::is_triangular(shape.a_structure)) {
     if (backwards) {
       a += (shape.m - 1) * (shape.factors.a.row_stride + shape.factors.a.col_stride);
       c += (shape.m - 1) * shape.c.row_stride;
@@ -182,7 +181,7 @@ void run_item(const backend::Level3& op, const backend::Shape& shape, const Call
 template <class T>
 bool has_extreme_diagonal(const backend::Level3& op, const backend::Shape& shape, Index item) {
   if (op.action != backend::Level3::Action::solve ||
-      shape.a_structure == backend::Structure::unit_triangular) {
+      shape.a_structure == math::Structure::unit_triangular) {
     return false;
   }
   using Limits = std::numeric_limits<detail::Real<T>>;
@@ -212,7 +211,7 @@ bool run_in_host_blas(const backend::Operation& operation) {
   }
   const auto& op = std::get<backend::Level3>(operation.what);
   const platform::StandardFloatMode float_mode;
-  return backend::visit_element(op.c_type, [&]<class T>(T) {
+  return math::visit_element(op.c_type, [&]<class T>(T) {
     for (const backend::Bin& bin : op.bins()) {
       for (Index item = bin.first; item < bin.first + bin.count; ++item) {
         if (op.alpha.as<T>(item, false) == T{0} || has_extreme_diagonal<T>(op, bin.shape, item)) {

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "backend/level1.hpp"
-#include "backend/numerics.hpp"
 #include "cpu/views.hpp"
 #include "support/arithmetic.hpp"
+#include "support/math/element.hpp"
+#include "support/math/layout.hpp"
+#include "support/math/numerics.hpp"
 
 #include <shoal/detail/operand.hpp>
 
@@ -83,11 +84,10 @@ struct Merge {
 template <class T>
 class ItemCursor {
  public:
-  ItemCursor(const backend::Addresses& addresses, Index first)
-      : listed_(!addresses.list.empty()),
-        at_(listed_ ? static_cast<const void*>(&addresses.list[first]) : addresses[first]),
-        step_(listed_ ? Index{sizeof(void*)} : addresses.stride) {}
-
+  /// The items of a list of addresses.
+  explicit ItemCursor(void* const* list) : listed_(true), at_(list), step_(sizeof(void*)) {}
+  /// Items that are `stride` bytes apart.
+  ItemCursor(const void* first, Index stride) : listed_(false), at_(first), step_(stride) {}
   explicit ItemCursor(const Views<T>& views)
       : listed_(true), at_(views.items), step_(sizeof(T*)), offset_(views.offset) {}
 
@@ -114,7 +114,7 @@ struct TileBatch {
   ItemCursor<T> b;
   ItemCursor<T> c;
   Index a_step;  ///< The stride of A that is not 1.
-  backend::Layout b_layout;
+  math::Layout b_layout;
   Index c_step;
   bool conjugate_a;
   T alpha;
@@ -146,7 +146,7 @@ struct LineKernels {
   void (*add_several)(Line<T>, Index step, std::array<T, added_lines<T>> alphas);
   /// Y += X, which leaves in X what rounding has kept out of Y.
   void (*settle)(Line<T>);
-  void (*rotate)(Line<T>, backend::Rotation<T>);
+  void (*rotate)(Line<T>, math::Rotation<T>);
   Dot dot;
   Dot dots;       ///< Of `dot_rows` lines of X, `step` apart.
   Dot last_dots;  ///< Of one line, with the bits of `dots`.
@@ -259,7 +259,8 @@ template <>
 const KernelSet<std::complex<double>>* kernel_set<std::complex<double>>(Isa isa);
 
 /// Y = X, rounded to its type.
-using ConvertKernel = void (*)(const backend::PairShape&, const void* x, void* y);
-ConvertKernel convert_kernel(Isa isa, backend::ElementType from, backend::ElementType to);
+using ConvertKernel = void (*)(Index m, Index n, const void* x, math::Layout from, void* y,
+                               math::Layout to);
+ConvertKernel convert_kernel(Isa isa, math::ElementType from, math::ElementType to);
 
 }  // namespace shoal::cpu

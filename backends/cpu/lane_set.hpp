@@ -30,7 +30,7 @@ struct LaneMatrices {
   Index most_length;
 
   /// Lane 0 comes first.
-  void describe(int lane, Index rows, Index cols, const backend::Layout& layout) {
+  void describe(int lane, Index rows, Index cols, const math::Layout& layout) {
     if (lane == 0) {
       by_rows = layout.row_stride != 1 && (layout.col_stride == 1 || rows == 1);
     }

@@ -25,7 +25,7 @@ bool fits_lanes(const Lapack& op, const System& system) {
   }
   return op.solves() && system.m > 0 && system.m <= small_size &&
          (op.items() > 2 ? system.n <= 3 || std::max(system.m, system.n) <= 7
-                         : system.n == 1 && !backend::is_complex(op.type));
+                         : system.n == 1 && !math::is_complex(op.type));
 }
 
 /// Groups that start in one bin. In lanes, the last may go on into the bins that follow. They
@@ -157,7 +157,7 @@ class LapackRunner {
       }
       const auto list = [&]<class U>(const backend::Addresses& addresses,
                                      std::array<U*, max_lanes>& pointers) {
-        ItemCursor<U> cursor(addresses, first);
+        auto cursor = cursor_at<U>(addresses, first);
         for (int lane = 0; lane < lanes; ++lane) {
           pointers[lane] = lane < count ? cursor.next() : pointers[count - 1];
         }
@@ -189,7 +189,7 @@ class LapackRunner {
       }
       return bin->shape;
     };
-    ItemCursor<std::int32_t> info(op_.info, first);
+    auto info = cursor_at<std::int32_t>(op_.info, first);
     for (int lane = 0; lane < bundle.count; ++lane) {
       *info.next() = op_.finds_zeros
                          ? backend::first_zero_pivot<T>(bundle.factors.data[lane], system(lane))
@@ -223,7 +223,7 @@ class LapackRunner {
 
 void compute(const Lapack& op, Isa isa, backend::Workers& workers) {
   const platform::StandardFloatMode float_mode;
-  backend::visit_element(op.type, [&]<class T>(T) { LapackRunner<T>(op, isa).run(workers); });
+  math::visit_element(op.type, [&]<class T>(T) { LapackRunner<T>(op, isa).run(workers); });
 }
 
 std::string route(const Lapack& op, Isa isa) {

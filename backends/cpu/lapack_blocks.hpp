@@ -1,12 +1,12 @@
 #pragma once
 
-#include "backend/complex_range.hpp"
 #include "backend/lapack_checks.hpp"
 #include "backend/workers.hpp"
 #include "cpu/driver.hpp"
 #include "cpu/lane_set.hpp"
 #include "cpu/run.hpp"
 #include "cpu/thread_scratch.hpp"
+#include "support/math/complex_range.hpp"
 
 #include <array>
 #include <cmath>
@@ -165,7 +165,7 @@ class LapackBlocks {
     for (Index col = 0; col < system_.n; col += strip) {
       for (Index i = col; i < system_.m; ++i) {
         for (Index j = col, end = std::min(i, col + strip); j < end; ++j) {
-          at(j, i) = backend::conjugate_if(true, at(i, j));
+          at(j, i) = math::conjugate_if(true, at(i, j));
         }
       }
     }
@@ -185,7 +185,7 @@ class LapackBlocks {
       l.offset = step.factors_offset;
       l.conjugate = l.conjugate != conjugate;
       substitute(rows, cols, l.from(skipped, skipped), ordered,
-                 step.shape.a_structure == backend::Structure::unit_triangular);
+                 step.shape.a_structure == math::Structure::unit_triangular);
     };
     run(op_.forward(system_), first, y);
     run(op_.backward(system_), 0, y.rows_reversed(rows));
@@ -354,9 +354,9 @@ class LapackBlocks {
     T* const column = x(0, k).item(r);
     const Index down = system_.x.row_stride;
     Index best = k;
-    auto largest = backend::magnitude_of(column[k * down]);
+    auto largest = math::magnitude_of(column[k * down]);
     for (Index i = k + 1; i < system_.m; ++i) {
-      if (const auto size = backend::magnitude_of(column[i * down]); size > largest) {
+      if (const auto size = math::magnitude_of(column[i * down]); size > largest) {
         largest = size;
         best = i;
       }
@@ -369,7 +369,7 @@ class LapackBlocks {
       return;
     }
     for (Index i = k + 1; i < system_.m; ++i) {
-      column[i * down] = backend::divided(column[i * down], pivot);
+      column[i * down] = math::divided(column[i * down], pivot);
     }
   }
 

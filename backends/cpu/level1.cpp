@@ -1,7 +1,7 @@
 #include "cpu/level1.hpp"
 
-#include "backend/complex_range.hpp"
 #include "cpu/blocks.hpp"
+#include "support/math/complex_range.hpp"
 #include "support/platform.hpp"
 
 #include <algorithm>
@@ -106,21 +106,20 @@ void update(const Level1& op, const KernelSet<T>& kernels, const BlockRange& ran
       case Action::add: return alpha != T{0} ? each_line(kernels.lines.add, alpha) : void();
       case Action::rotate: {
         const T beta = op.beta.as<T>(item, block.shape.conjugate_scalars);
-        return each_line(
-            kernels.lines.rotate,
-            backend::Rotation<T>{alpha, beta, -backend::conjugate_if(true, beta), alpha});
+        return each_line(kernels.lines.rotate,
+                         math::Rotation<T>{alpha, beta, -math::conjugate_if(true, beta), alpha});
       }
       case Action::rotate_modified:
-        if (alpha != T{backend::no_rotation}) {
+        if (alpha != T{math::no_rotation}) {
           const auto real =
-              backend::modified_rotation(static_cast<detail::Real<T>*>(op.alpha.indirect[item]));
-          each_line(kernels.lines.rotate, backend::Rotation<T>{real.xx, real.xy, real.yx, real.yy});
+              math::modified_rotation(static_cast<detail::Real<T>*>(op.alpha.indirect[item]));
+          each_line(kernels.lines.rotate, math::Rotation<T>{real.xx, real.xy, real.yx, real.yy});
         }
         return;
       default:
         for (Index i = 0; i < block.shape.m; ++i) {
           static_cast<T*>(op.results[item])[block.position + i] =
-              backend::quotient(static_cast<T*>(block.x)[i], static_cast<T*>(block.y)[i]);
+              math::quotient(static_cast<T*>(block.x)[i], static_cast<T*>(block.y)[i]);
         }
     }
   });
@@ -154,7 +153,7 @@ struct SizeSum {
 
 template <class T>
 struct Norm {
-  using Squares = backend::Squares<detail::Real<T>>;
+  using Squares = math::Squares<detail::Real<T>>;
   Squares squares;
 
   // A line whose plain sum is out of range is read again, from the cache, and scaled.
@@ -179,7 +178,7 @@ struct Norm {
 
 template <class T>
 struct Largest {
-  backend::Magnitude<detail::Real<T>> size{-1, 0};
+  math::Magnitude<detail::Real<T>> size{-1, 0};
   Index position = -1;
 
   // The kernel finds the piece that holds it, and only that is searched. It cannot rank the sizes
@@ -187,7 +186,7 @@ struct Largest {
   void take(const KernelSet<T>& kernels, const Block& /*block*/, Line<T> line, Index start) {
     constexpr Index piece = 256;
     if (start == 0) {
-      *this = {backend::magnitude_of(line.x[0]), 0};  // no later size compares above a NaN
+      *this = {math::magnitude_of(line.x[0]), 0};  // no later size compares above a NaN
     }
     Index found = -1;
     for (Index i = 0; i < line.count; i += piece) {
@@ -195,7 +194,7 @@ struct Largest {
       const auto most = kernels.lines.largest_size(line.x + i, count);
       if (std::isinf(most)) {
         for (Index j = i; j < i + count; ++j) {
-          take({backend::magnitude_of(line.x[j]), start + j});
+          take({math::magnitude_of(line.x[j]), start + j});
         }
         found = -1;
       } else if (most > size.sum) {
@@ -204,7 +203,7 @@ struct Largest {
       }
     }
     if (found >= 0) {
-      const auto is_it = [&](T value) { return backend::magnitude_of(value).sum == size.sum; };
+      const auto is_it = [&](T value) { return math::magnitude_of(value).sum == size.sum; };
       position = start + (std::find_if(line.x + found, line.x + line.count, is_it) - line.x);
     }
   }
@@ -262,15 +261,16 @@ void run_level1(const Level1& op, const KernelSet<T>& kernels, backend::Workers&
 
 void compute(const Level1& op, Isa isa, backend::Workers& workers) {
   const platform::StandardFloatMode float_mode;
-  if (op.x_type == op.y_type && !backend::is_16_bit(op.x_type)) {
-    backend::visit_element(op.x_type,
-                           [&]<class T>(T) { run_level1(op, *kernel_set<T>(isa), workers); });
+  if (op.x_type == op.y_type && !math::is_16_bit(op.x_type)) {
+    math::visit_element(op.x_type,
+                        [&]<class T>(T) { run_level1(op, *kernel_set<T>(isa), workers); });
     return;
   }
   const ConvertKernel convert = convert_kernel(isa, op.x_type, op.y_type);
   BlockSchedule(op).run(workers, [&](const BlockRange& range) {
-    range.for_each(
-        [&](Index, const Block& block, Index) { convert(block.shape, block.x, block.y); });
+    range.for_each([&](Index, const Block& block, Index) {
+      convert(block.shape.m, block.shape.n, block.x, block.shape.x, block.y, block.shape.y);
+    });
   });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/long_sum.hpp"
 #include "cpu/driver.hpp"
+#include "support/math/long_sum.hpp"
 
 #include <algorithm>
 

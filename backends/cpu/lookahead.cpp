@@ -13,8 +13,8 @@ constexpr Index piece_bytes = 2048;
 
 Lookahead::Lookahead(const backend::Level3& op, const backend::Shape& shape, Index begin, Index end)
     : op_(op), end_(op.first_product(end)), product_(op.first_product(begin)), output_(begin) {
-  const Index size = backend::size_of(op.c_type);
-  const auto operand = [&](const backend::Addresses& addresses, const backend::Layout& layout,
+  const Index size = math::size_of(op.c_type);
+  const auto operand = [&](const backend::Addresses& addresses, const math::Layout& layout,
                            Index rows, Index cols) {
     const Index down = (rows - 1) * layout.row_stride;
     const Index across = (cols - 1) * layout.col_stride;
@@ -42,7 +42,7 @@ Lookahead::Lookahead(const backend::Level3& op, const backend::Shape& shape, Ind
   }
   const Index per_product =
       operands_[0].bytes + operands_[1].bytes + (op.starts.empty() ? operands_[2].bytes : 0);
-  const Index elements = shape.c_structure == backend::Structure::general
+  const Index elements = shape.c_structure == math::Structure::general
                              ? shape.m * shape.n
                              : shape.m * (shape.n + 1) / (op.mirrored ? 1 : 2);
   bytes_per_element_ = ceil_div(per_product, elements) + 1;
@@ -56,6 +56,8 @@ void Lookahead::reach(Index end, Index count) {
   }
   limit_ = std::min(end_, end + 2 * count);
 }
+
+void fetch_ahead(Lookahead& ahead, Index elements) { ahead.advance(elements); }
 
 void Lookahead::advance(Index elements) {
   for (Index bytes = elements * bytes_per_element_; bytes > 0 && (left_ > 0 || next_operand());) {

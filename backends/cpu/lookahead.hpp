@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backend/level3.hpp"
+#include "cpu/views.hpp"
 
 #include <array>
 

@@ -8,7 +8,7 @@
 namespace shoal::cpu {
 namespace {
 
-using backend::Structure;
+using math::Structure;
 
 // A block of A stays in L2 while slivers of B pass through L1, and a block of B stays in L3.
 constexpr Index a_block_bytes = Index{192} << 10;
@@ -16,7 +16,7 @@ constexpr Index b_block_bytes = Index{2} << 20;
 // With fewer rows or columns than this, an operand is used too few times to repay its packing.
 constexpr Index thin = 24;
 // A tile sums a slab in registers and adds that to C, so up to this depth both chains are short.
-constexpr Index deepest_in_slabs = small_depth * backend::sum_block;
+constexpr Index deepest_in_slabs = small_depth * math::sum_block;
 
 // C += A B for one block of A and one of B, which is packed already.
 template <class T>
@@ -266,12 +266,12 @@ void multiply_window(Driver<T> driver, Multiply<T> op, Window window, Structure 
   // Columns of A that stream past a column of C are added to it one by one, and not in slabs.
   const bool one_by_one =
       op.n == 1 && (a_structure != Structure::general || std::abs(op.a.row_stride) == 1);
-  if (op.k <= (one_by_one ? backend::short_sum : deepest_in_slabs)) {
+  if (op.k <= (one_by_one ? math::short_sum : deepest_in_slabs)) {
     multiply_terms(driver, op, a_structure, window, 0, op.k);
     return;
   }
   LongSum<T>::for_each_window(window, [&](const Window& piece) {
-    multiply_in_blocks(driver, op, piece, one_by_one ? backend::sum_block : deepest_in_slabs,
+    multiply_in_blocks(driver, op, piece, one_by_one ? math::sum_block : deepest_in_slabs,
                        [&](const Multiply<T>& into, Index first, Index count) {
                          multiply_terms(driver, into, a_structure, piece, first, count);
                        });

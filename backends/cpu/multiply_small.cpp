@@ -91,13 +91,12 @@ template <class T>
 bool multiply_batch(const KernelSet<T>& kernels, const backend::Level3& op,
                     const backend::Shape& shape, Index begin, Index end, T alpha, T beta) {
   const bool turned = shape.c.row_stride != 1 && shape.n > 1;
-  const auto oriented = [turned](backend::Layout layout) {
-    return turned ? backend::Layout{layout.col_stride, layout.row_stride, layout.conjugate}
-                  : layout;
+  const auto oriented = [turned](math::Layout layout) {
+    return turned ? math::Layout{layout.col_stride, layout.row_stride, layout.conjugate} : layout;
   };
-  const backend::Layout a = oriented(turned ? shape.factors.b : shape.factors.a);
-  const backend::Layout b = oriented(turned ? shape.factors.a : shape.factors.b);
-  const backend::Layout c = oriented(shape.c);
+  const math::Layout a = oriented(turned ? shape.factors.b : shape.factors.a);
+  const math::Layout b = oriented(turned ? shape.factors.a : shape.factors.b);
+  const math::Layout c = oriented(shape.c);
   const auto [m, n] = turned ? std::pair(shape.n, shape.m) : std::pair(shape.m, shape.n);
   const Index k = shape.factors.k;
   if (c.row_stride != 1) {
@@ -105,9 +104,9 @@ bool multiply_batch(const KernelSet<T>& kernels, const backend::Level3& op,
   }
   TileBatch<T> batch{m,
                      k,
-                     {turned ? op.b : op.a, begin},
-                     {turned ? op.a : op.b, begin},
-                     {op.c, begin},
+                     cursor_at<T>(turned ? op.b : op.a, begin),
+                     cursor_at<T>(turned ? op.a : op.b, begin),
+                     cursor_at<T>(op.c, begin),
                      a.row_stride == 1 ? a.col_stride : a.row_stride,
                      b,
                      c.col_stride,
@@ -137,16 +136,16 @@ void multiply_tiles(const KernelSet<T>& kernels, const Multiply<T>& op) {
 
 // Only what needs staging copies the description, which would show on a run of a microsecond.
 template <class T>
-void multiply_small(Driver<T> driver, const Multiply<T>& op, backend::Structure a_structure) {
+void multiply_small(Driver<T> driver, const Multiply<T>& op, math::Structure a_structure) {
   const KernelSet<T>& kernels = driver.kernels;
   Scratch::Frame frame(driver.scratch);
   const auto take_matrices = [&](Index count, Index rows, Index cols) {
     return frame.take_matrices<T>(count, kernels.padded(rows), cols);
   };
 
-  if (a_structure != backend::Structure::general) {
+  if (a_structure != math::Structure::general) {
     Multiply<T> general = op;
-    general.a = kernels.expand(op.count, op.m, a_structure == backend::Structure::hermitian, op.a,
+    general.a = kernels.expand(op.count, op.m, a_structure == math::Structure::hermitian, op.a,
                                take_matrices(op.count, op.m, op.m));
     multiply_small(driver, general);
   } else if (op.c.col_stride == 1 && op.c.row_stride != 1) {
@@ -173,16 +172,16 @@ void multiply_small(Driver<T> driver, const Multiply<T>& op, backend::Structure 
   }
 }
 
-template void multiply_small(Driver<float>, const Multiply<float>&, backend::Structure);
+template void multiply_small(Driver<float>, const Multiply<float>&, math::Structure);
 template bool multiply_batch(const KernelSet<float>&, const backend::Level3&, const backend::Shape&,
                              Index, Index, float, float);
-template void multiply_small(Driver<double>, const Multiply<double>&, backend::Structure);
+template void multiply_small(Driver<double>, const Multiply<double>&, math::Structure);
 template bool multiply_batch(const KernelSet<double>&, const backend::Level3&,
                              const backend::Shape&, Index, Index, double, double);
-template void multiply_small(Driver<Complex32>, const Multiply<Complex32>&, backend::Structure);
+template void multiply_small(Driver<Complex32>, const Multiply<Complex32>&, math::Structure);
 template bool multiply_batch(const KernelSet<Complex32>&, const backend::Level3&,
                              const backend::Shape&, Index, Index, Complex32, Complex32);
-template void multiply_small(Driver<Complex64>, const Multiply<Complex64>&, backend::Structure);
+template void multiply_small(Driver<Complex64>, const Multiply<Complex64>&, math::Structure);
 template bool multiply_batch(const KernelSet<Complex64>&, const backend::Level3&,
                              const backend::Shape&, Index, Index, Complex64, Complex64);
 template void multiply_tiles(const KernelSet<float>&, const Multiply<float>&);

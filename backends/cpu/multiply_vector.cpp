@@ -1,8 +1,8 @@
 // A matrix times a column. Each element of A is used once, so nothing is packed, and A is
 // read in the direction in which it lies.
 
-#include "backend/long_sum.hpp"
 #include "cpu/driver.hpp"
+#include "support/math/long_sum.hpp"
 
 #include <cstdlib>
 
@@ -34,8 +34,7 @@ void stream_columns(Driver<T> driver, const Multiply<T>& op) {
   const bool in_place = op.c.row_stride == 1;
   const Views<T> packed = frame.take_matrices<T>(1, in_place ? 0 : std::min(op.m, most_rows), 1);
   const auto factor = [&](Index j) {
-    return backend::scaled(op.alpha[0],
-                           backend::conjugate_if(op.b.conjugate, *op.b.from(j, 0).item(0)));
+    return math::scaled(op.alpha[0], math::conjugate_if(op.b.conjugate, *op.b.from(j, 0).item(0)));
   };
 
   for (Index row = 0; row < op.m; row += most_rows) {
@@ -75,7 +74,7 @@ template <class T>
 void stream_rows(Driver<T> driver, const Multiply<T>& op) {
   const KernelSet<T>& kernels = driver.kernels;
   // Each lane's chain of additions stays short, and that much of x stays in L2.
-  const Index most_depth = backend::short_sum * kernels.lanes;
+  const Index most_depth = math::short_sum * kernels.lanes;
   Scratch::Frame frame(driver.scratch);
   const Views<T> packed =
       frame.take_matrices<T>(1, op.b.row_stride == 1 ? 0 : std::min(op.k, most_depth), 1);
@@ -95,8 +94,8 @@ void stream_rows(Driver<T> driver, const Multiply<T>& op) {
           op.b.conjugate, sums.data());
       for (Index i = 0; i < rows; ++i) {
         T& y = *op.c.from(row + i, 0).item(0);
-        const T term = backend::scaled(op.alpha[0], sums[i]);
-        y = beta == T{0} ? term : term + backend::scaled(beta, y);
+        const T term = math::scaled(op.alpha[0], sums[i]);
+        y = beta == T{0} ? term : term + math::scaled(beta, y);
       }
     }
   }

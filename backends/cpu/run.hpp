@@ -14,7 +14,7 @@ namespace shoal::cpu {
 /// their routine.
 template <class T>
 class Run {
-  using Structure = backend::Structure;
+  using Structure = math::Structure;
 
  public:
   // Not initialised, unlike an array of std::complex.
@@ -30,7 +30,7 @@ class Run {
   std::array<T*, max_run> a;  ///< By product.
   std::array<T*, max_run> b;
   std::array<T*, max_run> c;  ///< By output.
-  backend::Layout c_layout;   ///< The shape's, unless `c` points into scratch.
+  math::Layout c_layout;      ///< The shape's, unless `c` points into scratch.
   std::optional<Lookahead> ahead;
 
   static void list(const backend::Addresses& addresses, Index first, Index count, T** out,
@@ -48,14 +48,14 @@ class Run {
     }
   }
 
-  static Views<T> views(T* const* items, const backend::Layout& layout) {
+  static Views<T> views(T* const* items, const math::Layout& layout) {
     return {items, 0, layout.row_stride, layout.col_stride, layout.conjugate};
   }
 
   /// How many products it may hold, so that what the kernels come back to stays in the L1 cache.
   [[nodiscard]] Index length(const backend::Factors& factors) const {
     constexpr Index reused_bytes = Index{24} << 10;  // three quarters of the smallest L1 in use
-    const bool in_place = backend::is_triangular(shape_.a_structure);
+    const bool in_place = math::is_triangular(shape_.a_structure);
     const bool full = shape_.c_structure == Structure::general;
     const Index in_a = shape_.m * factors.k;
     const Index in_b = in_place || (!full && !op_.mirrored) ? 0 : factors.k * shape_.n;
@@ -76,7 +76,7 @@ class Run {
   void describe(const backend::Factors& factors, const Index* starts, RunScalars<T> alpha,
                 RunScalars<T> beta, const Use& use) {
     Lookahead* const fetcher = ahead ? &*ahead : nullptr;
-    if (backend::is_triangular(shape_.a_structure)) {
+    if (math::is_triangular(shape_.a_structure)) {
       Triangular<T> op{shape_.m,
                        shape_.n,
                        views(a.data(), factors.a),
@@ -129,7 +129,7 @@ class Run {
     multiply(op);
     ScalarArray alphas;
     for (Index r = 0; r <= (op.count - 1) * op.alpha.step; ++r) {
-      alphas.values[r] = backend::conjugate_if(hermitian, op.alpha[r]);
+      alphas.values[r] = math::conjugate_if(hermitian, op.alpha[r]);
     }
     multiply({op.m,
               op.n,

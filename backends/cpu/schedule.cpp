@@ -21,9 +21,9 @@ double bytes_of(const backend::Level3& op, const backend::Bin& bin) {
   const auto m = static_cast<double>(shape.m);
   const auto n = static_cast<double>(shape.n);
   const Index products = op.first_product(bin.first + bin.count) - op.first_product(bin.first);
-  const bool has_b = !backend::is_triangular(shape.a_structure) &&
-                     (shape.c_structure == backend::Structure::general || op.mirrored);
-  return static_cast<double>(backend::size_of(op.c_type)) *
+  const bool has_b = !math::is_triangular(shape.a_structure) &&
+                     (shape.c_structure == math::Structure::general || op.mirrored);
+  return static_cast<double>(math::size_of(op.c_type)) *
          (static_cast<double>(bin.count) * m * n + static_cast<double>(products) *
                                                        static_cast<double>(shape.factors.k) *
                                                        (has_b ? m + n : m));
@@ -65,11 +65,10 @@ double Schedule::cost(const backend::Bin& bin) const {
   const auto n = static_cast<double>(shape.n);
   // Products of mixed shapes are judged by their first.
   const auto k = static_cast<double>(products > 0 ? op_.factors(shape, first).k : 0);
-  const bool halved = backend::is_triangular(shape.a_structure) ||
-                      (shape.c_structure != backend::Structure::general && !op_.mirrored);
-  const double arithmetic =
-      m * n * k * (halved ? 0.5 : 1) * (backend::is_complex(op_.c_type) ? 2 : 1);
-  const double width = static_cast<double>(backend::size_of(op_.c_type)) / sizeof(double);
+  const bool halved = math::is_triangular(shape.a_structure) ||
+                      (shape.c_structure != math::Structure::general && !op_.mirrored);
+  const double arithmetic = m * n * k * (halved ? 0.5 : 1) * (math::is_complex(op_.c_type) ? 2 : 1);
+  const double width = static_cast<double>(math::size_of(op_.c_type)) / sizeof(double);
   return static_cast<double>(products) *
              (width * (arithmetic + cost_per_element * (m + n) * k) + cost_per_product) +
          static_cast<double>(bin.count) * width * cost_per_element * m * n;

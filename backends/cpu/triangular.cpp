@@ -1,7 +1,7 @@
 // trsm and trmm: small items in register tiles, and large ones by halving.
 
-#include "backend/complex_range.hpp"
 #include "cpu/driver.hpp"
+#include "support/math/complex_range.hpp"
 
 #include <bit>
 #include <cmath>
@@ -14,7 +14,7 @@ namespace {
 template <class T>
 void solve_by_division(const Triangular<T>& op, Index r) {
   const auto l = [&](Index i, Index j) {
-    return backend::conjugate_if(op.l.conjugate, *op.l.from(i, j).item(r));
+    return math::conjugate_if(op.l.conjugate, *op.l.from(i, j).item(r));
   };
   const auto x = [&](Index i, Index j) -> T& { return *op.x.from(i, j).item(r); };
   for (Index j = 0; j < op.n; ++j) {
@@ -23,7 +23,7 @@ void solve_by_division(const Triangular<T>& op, Index r) {
       for (Index p = 0; p < i; ++p) {
         rest -= l(i, p) * x(p, j);
       }
-      x(i, j) = backend::divided(rest, l(i, i));
+      x(i, j) = math::divided(rest, l(i, i));
     }
   }
 }

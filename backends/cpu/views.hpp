@@ -11,6 +11,9 @@ namespace shoal::cpu {
 
 class Lookahead;
 
+/// Has the coming items fetched, in proportion to a tile that computes so many elements.
+void fetch_ahead(Lookahead& ahead, Index elements);
+
 /// Every step of the CPU backend works on a *run*: up to this many items of one shape, few enough
 /// to stay in the L1 cache together. Choosing kernels and setting them up is paid once per run.
 inline constexpr Index max_run = 64;

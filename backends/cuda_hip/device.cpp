@@ -108,8 +108,8 @@ void Device::start_up() const {
   std::call_once(started_, [&] {
     cudaError_t status = cudaSetDevice(index_);
     const RelaxedCapture relaxed;
-    for (const auto type : {backend::ElementType::f32, backend::ElementType::f64,
-                            backend::ElementType::c32, backend::ElementType::c64}) {
+    for (const auto type : {math::ElementType::f32, math::ElementType::f64, math::ElementType::c32,
+                            math::ElementType::c64}) {
       for (int kernel = 0; kernel < gpu::kernel_count && status == cudaSuccess; ++kernel) {
         cudaFuncAttributes unused{};
         status = cudaFuncGetAttributes(

@@ -27,7 +27,7 @@ __global__ void __launch_bounds__(K::threads, 1)
   gpu::run_blocks<K>(ThreadBlock{}, shared, in_place(arguments), blockIdx.x, gridDim.x);
 }
 
-KernelEntry kernel_entry(gpu::Kernel kernel, backend::ElementType type) {
+KernelEntry kernel_entry(gpu::Kernel kernel, math::ElementType type) {
   KernelEntry found{};
   gpu::visit_kernel(kernel, type, [&]<class K>(gpu::KernelTag<K>) {
     found = {reinterpret_cast<const void*>(&entry<K>), K::threads};
@@ -40,8 +40,7 @@ KernelEntry kernel_entry(gpu::Kernel kernel, backend::ElementType type) {
 #ifdef __HIP__
 // See hip/kernel_library.cpp.
 extern "C" __attribute__((visibility("default"))) void shoal_plugin_kernel(
-    shoal::gpu::Kernel kernel, shoal::backend::ElementType type,
-    shoal::cuda_hip::KernelEntry* entry) {
+    shoal::gpu::Kernel kernel, shoal::math::ElementType type, shoal::cuda_hip::KernelEntry* entry) {
   *entry = shoal::cuda_hip::kernel_entry(kernel, type);
 }
 #endif

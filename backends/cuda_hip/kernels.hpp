@@ -10,6 +10,6 @@ struct KernelEntry {
 };
 
 /// The one function that needs the vendor's compiler.
-KernelEntry kernel_entry(gpu::Kernel kernel, backend::ElementType type);
+KernelEntry kernel_entry(gpu::Kernel kernel, math::ElementType type);
 
 }  // namespace shoal::cuda_hip

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/element.hpp"
+#include "support/math/element.hpp"
 
 #include <algorithm>
 #include <array>
@@ -16,7 +16,7 @@ inline constexpr Index never = std::numeric_limits<Index>::max();
 
 /// The least size from which the library is used.
 struct Thresholds {
-  backend::ElementType type;
+  math::ElementType type;
   Index gemm, gemm_batch, gemm_grouped, trsm, trsm_batch;
 };
 
@@ -38,12 +38,11 @@ struct Items {
 class HostScalars {
  public:
   HostScalars() = default;
-  HostScalars(backend::Number value, bool conjugate, backend::ElementType type,
-              std::size_t count = 1)
+  HostScalars(math::Number value, bool conjugate, math::ElementType type, std::size_t count = 1)
       : room_(count) {
-    backend::visit_element(type, [&]<class T>(T) {
+    math::visit_element(type, [&]<class T>(T) {
       std::fill_n(reinterpret_cast<T*>(room_.data()), count,
-                  backend::number_as<T>(backend::conjugate_if(conjugate, value)));
+                  math::number_as<T>(math::conjugate_if(conjugate, value)));
     });
   }
   [[nodiscard]] const void* get() const { return room_.data(); }
@@ -57,7 +56,7 @@ class HostScalars {
 
 /// C = alpha op(A) op(B) + beta C. The vectors have an entry for each group of one shape.
 struct Products {
-  backend::ElementType type{};
+  math::ElementType type{};
   Batching batching{};
   std::vector<Turn> op_a, op_b;
   std::vector<int> m, n, k, lda, ldb, ldc, counts;
@@ -67,7 +66,7 @@ struct Products {
 
 /// B = alpha op(A)^-1 B, or alpha B op(A)^-1, for one item or through pointers.
 struct Solves {
-  backend::ElementType type{};
+  math::ElementType type{};
   Batching batching{};
   bool right = false, upper = false, unit = false;
   Turn op{};

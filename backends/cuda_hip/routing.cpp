@@ -11,13 +11,13 @@
 namespace shoal::SHOAL_VENDOR {
 namespace {
 
-using backend::ElementType;
-using backend::Layout;
 using backend::Level3;
 using cuda_hip::Batching;
 using cuda_hip::HostScalars;
 using cuda_hip::Thresholds;
 using cuda_hip::Turn;
+using math::ElementType;
+using math::Layout;
 
 // Both libraries have failed where a grid's second or third dimension went past 65,535. A batch
 // takes one of those for each item, so a longer one is split. A size takes one for each tile, and
@@ -80,7 +80,7 @@ std::optional<Stored> stored(Layout layout, Index rows, Index cols) {
 // The vendor's complex types are aligned to their whole size.
 bool is_aligned(const backend::Addresses& addresses, ElementType type) {
   const auto aligned = [&](const void* address) {
-    return address_of(address) % backend::size_of(type) == 0;
+    return address_of(address) % math::size_of(type) == 0;
   };
   return addresses.list.empty() ? aligned(addresses.base)
                                 : std::ranges::all_of(addresses.list, aligned);
@@ -89,7 +89,7 @@ bool is_aligned(const backend::Addresses& addresses, ElementType type) {
 cuda_hip::Items place(gpu::Program& program, const backend::Addresses& addresses, Batching batching,
                       ElementType type, Index first, Index count, Index offset = 0) {
   if (batching == Batching::one || batching == Batching::strided) {
-    return {displaced(addresses[first], offset), addresses.stride / backend::size_of(type)};
+    return {displaced(addresses[first], offset), addresses.stride / math::size_of(type)};
   }
   std::vector<void*> pointers(count);
   for (Index i = 0; i < count; ++i) {
@@ -235,7 +235,7 @@ void route_trsm(const Level3& op, gpu::Prepared& prepared) {
   Layout triangle = shape.factors.a;
   Layout x = shape.c;
   const bool reversed = x.row_stride < 0;
-  const Index far = reversed ? (shape.m - 1) * backend::size_of(type) : 0;
+  const Index far = reversed ? (shape.m - 1) * math::size_of(type) : 0;
   const Index a_offset = far * (triangle.row_stride + triangle.col_stride);
   const Index x_offset = far * x.row_stride;
   if (reversed) {
@@ -257,7 +257,7 @@ void route_trsm(const Level3& op, gpu::Prepared& prepared) {
         .batching = batching,
         .right = right,
         .upper = (reversed != right) != (a->op != Turn::none),
-        .unit = shape.a_structure == backend::Structure::unit_triangular,
+        .unit = shape.a_structure == math::Structure::unit_triangular,
         .op = a->op,
         .m = static_cast<int>(rows),
         .n = static_cast<int>(cols),
@@ -281,8 +281,8 @@ void route_to_library(const Level3& op, gpu::Prepared& prepared) {
   }
   if (op.action == Level3::Action::solve) {
     route_trsm(op, prepared);
-  } else if (shape.a_structure == backend::Structure::general &&
-             shape.c_structure == backend::Structure::general) {
+  } else if (shape.a_structure == math::Structure::general &&
+             shape.c_structure == math::Structure::general) {
     route_gemm(op, prepared);
   }
 }

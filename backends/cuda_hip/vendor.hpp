@@ -86,7 +86,7 @@ void set_stream(Library library, void* handle, cudaStream_t stream);
 void reset_modes(Library library, void* handle);
 
 /// The choice of routes, for a type.
-cuda_hip::Thresholds thresholds_for(backend::ElementType type);
+cuda_hip::Thresholds thresholds_for(math::ElementType type);
 /// Empty if the library is missing, or must not do this.
 cuda_hip::LibraryCall library_call(const cuda_hip::Products& products);
 cuda_hip::LibraryCall library_call(const cuda_hip::Solves& solves);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/level1.hpp"
-#include "backend/level3.hpp"
+#include "support/math/element.hpp"
+#include "support/math/layout.hpp"
 
 #include <cstdint>
 
@@ -53,7 +53,9 @@ struct Items {
 
 /// A scalar for each of a sequence of items.
 struct Factor {
-  backend::Scalars::Source source = backend::Scalars::Source::constant;
+  enum class Source : std::uint8_t { constant, listed, indirect };
+
+  Source source = Source::constant;
   bool is_real = false;  ///< Of one that is indirect.
   Index list = no_table;
   Items indirect;
@@ -61,10 +63,42 @@ struct Factor {
   std::uint64_t bits[2] = {};  // NOLINT(*-c-arrays): std::array is not for device code
 };
 
+/// One product: A is m x k, and B is k x n.
+struct Factors {
+  Index k = 0;
+  math::Layout a;
+  math::Layout b;
+};
+
+/// One output, which is m x n, and the products that go into it.
+struct Shape {
+  Index m = 0;
+  Index n = 0;
+  math::Layout c;
+  Factors factors;
+  math::Structure a_structure = math::Structure::general;
+  math::Structure c_structure = math::Structure::general;
+  bool conjugate_scalars = false;
+};
+
+/// What `update` does to each element, and then what `reduce` finds.
+enum class Action : std::uint8_t {
+  swap,
+  scale,
+  add,
+  rotate,
+  rotate_modified,
+  divide,
+  dot,
+  norm,
+  sum,
+  largest
+};
+
 /// Items of one shape. A *team* of threads does one *unit* of work: one part of one item.
 struct Bin {
-  backend::Shape shape;  ///< Level 1 has X's layout in A's place, and Y's in B's.
-  Index first = 0;       ///< Its first item.
+  Shape shape;      ///< Level 1 has X's layout in A's place, and Y's in B's.
+  Index first = 0;  ///< Its first item.
   Index first_unit = 0;
   Index parts = 1;  ///< Of each item.
   /// A tiled kernel: the parts in a column of tiles. `multiply_column`: the rows of a part.
@@ -95,8 +129,8 @@ struct Arguments {
   Factor alpha;  ///< Or the pattern of a fill.
   Factor beta;
 
-  Index starts = no_table;  ///< These three are as in `backend::Level3`.
-  Index factor_ids = no_table;
+  Index starts = no_table;      ///< Output i sums the products [starts[i], starts[i + 1]).
+  Index factor_ids = no_table;  ///< Each product's entry in the next table, if they differ.
   Index factor_table = no_table;
   bool solves = false;
   bool mirrored = false;
@@ -108,12 +142,18 @@ struct Arguments {
   bool finds_lost_pivots = false;  ///< Whether `find_pivot` looks for those too.
   bool backwards = false;          ///< Whether `swap_rows` takes the last step first.
 
-  backend::Level1::Action action = backend::Level1::Action::copy;
-  backend::ElementType x_type = backend::ElementType::f32;
-  backend::ElementType y_type = backend::ElementType::f32;
+  Action action = Action::swap;
+  math::ElementType x_type = math::ElementType::f32;
+  math::ElementType y_type = math::ElementType::f32;
   Index scratch = no_table;  ///< Room behind the tables, for the states of a reduction's parts.
   bool combines = false;     ///< Whether this launch adds up those states.
   int word = 1;              ///< `transpose` and `fill`: the bytes that are moved at once.
+};
+
+struct Launch {
+  Kernel kernel;
+  math::ElementType type;
+  Arguments arguments;  ///< All but the address of the tables.
 };
 
 /// How a kernel's block is made up. The kernels and the planner both read it here.

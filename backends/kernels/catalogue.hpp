@@ -14,7 +14,7 @@ struct KernelTag {};
 
 /// Calls `visit(KernelTag<K>)` with the class of a kernel.
 template <class Visit>
-void visit_kernel(Kernel kernel, backend::ElementType type, const Visit& visit) {
+void visit_kernel(Kernel kernel, math::ElementType type, const Visit& visit) {
   const auto typed = [&]<class T>(T) {
     switch (kernel) {
       case Kernel::multiply_4: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_4>>{});
@@ -50,9 +50,9 @@ void visit_kernel(Kernel kernel, backend::ElementType type, const Visit& visit) 
     }
   };
   switch (type) {
-    case backend::ElementType::f64: return typed(double{});
-    case backend::ElementType::c32: return typed(Complex<float>{});
-    case backend::ElementType::c64: return typed(Complex<double>{});
+    case math::ElementType::f64: return typed(double{});
+    case math::ElementType::c32: return typed(Complex<float>{});
+    case math::ElementType::c64: return typed(Complex<double>{});
     default: return typed(float{});
   }
 }

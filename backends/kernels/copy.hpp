@@ -32,7 +32,7 @@ SHOAL_DEVICE void store_word(char* to, int bytes, std::uint64_t word) {
 /// them.
 template <class Wide>
 struct CopyViews {
-  using Type = backend::ElementType;
+  using Type = math::ElementType;
   static constexpr int threads = geometry_of(Kernel::copy).threads;
   struct Shared {};
 
@@ -40,7 +40,7 @@ struct CopyViews {
   static SHOAL_DEVICE void run(const Block& block, Shared& /*shared*/, const Arguments& args,
                                Index index) {
     const Unit unit(args, index, block.thread(), threads, args.team);
-    const backend::Shape& shape = unit.bin.shape;
+    const Shape& shape = unit.bin.shape;
     const int parts = args.x_type == Type::c32 || args.x_type == Type::c64 ? 2 : 1;
     const int from = part_bytes(args.x_type);
     const int to = part_bytes(args.y_type);
@@ -114,7 +114,7 @@ struct Transpose {
   static SHOAL_DEVICE void run(const Block& block, Shared& shared, const Arguments& args,
                                Index index) {
     const Unit unit(args, index, block.thread(), threads, threads);
-    const backend::Shape& shape = unit.bin.shape;
+    const Shape& shape = unit.bin.shape;
     const Division place = divide(unit.part, unit.bin.span);
     const Index row = place.remainder * tile;
     const Index col = place.quotient * tile;

@@ -11,7 +11,7 @@ namespace shoal::gpu {
 template <class T, Kernel Which>
 struct FactorPanel {
   using R = RealOf<T>;
-  using Size = backend::Magnitude<R>;
+  using Size = math::Magnitude<R>;
   static constexpr int threads = geometry_of(Which).threads;
   static constexpr int team = geometry_of(Which).team;
   static constexpr bool staged = Which != Kernel::factor_tall;
@@ -28,7 +28,7 @@ struct FactorPanel {
 
   struct Work {
     T* data;
-    backend::Layout layout;
+    math::Layout layout;
     int m;
     int n;
     int lane;
@@ -52,7 +52,7 @@ struct FactorPanel {
   static SHOAL_DEVICE void run(const Block& block, Shared& shared, const Arguments& args,
                                Index index) {
     const Unit unit(args, index, block.thread(), threads, team);
-    const backend::Shape& shape = unit.bin.shape;
+    const Shape& shape = unit.bin.shape;
     Room& room = shared.teams[unit.team];
     T* const x = address<T>(args, args.c, unit.item) + unit.bin.c_offset;
     const Work work{staged ? room.panel : x, shape.c, unit.exists ? static_cast<int>(shape.m) : 0,
@@ -192,7 +192,7 @@ struct SwapRows {
   static SHOAL_DEVICE void run(const Block& block, Shared& /*shared*/, const Arguments& args,
                                Index index) {
     const Unit unit(args, index, block.thread(), threads, args.team);
-    const backend::Shape& shape = unit.bin.shape;
+    const Shape& shape = unit.bin.shape;
     const Index col = unit.part * args.team + unit.lane;
     if (!unit.exists || col >= shape.n) {
       return;

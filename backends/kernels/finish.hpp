@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/pivots.hpp"
 #include "kernels/items.hpp"
+#include "support/math/pivots.hpp"
 
 // What may follow a factorisation or a solve: a look at the pivots, and the mirror of an inverse.
 // NOLINTBEGIN(*-c-arrays)
@@ -22,12 +22,12 @@ struct FindPivot {
   static SHOAL_DEVICE void run(const Block& block, Shared& shared, const Arguments& args,
                                Index index) {
     const Unit unit(args, index, block.thread(), threads, args.team);
-    const backend::FactorSizes<R, is_complex<T> ? 2 : 1> factors{
-        address<R>(args, args.a, unit.item), unit.bin.shape.factors.a};
+    const math::FactorSizes<R, is_complex<T> ? 2 : 1> factors{address<R>(args, args.a, unit.item),
+                                                              unit.bin.shape.factors.a};
     const Index pivots = unit.exists ? unit.bin.shape.factors.k : 0;
     int first = 0;
     for (Index k = unit.lane; first == 0 && k < pivots; k += args.team) {
-      if (args.finds_lost_pivots ? backend::is_lost_pivot(factors, k) : factors.at(k, k) == 0) {
+      if (args.finds_lost_pivots ? math::is_lost_pivot(factors, k) : factors.at(k, k) == 0) {
         first = static_cast<int>(k + 1);
       }
     }
@@ -54,7 +54,7 @@ struct Mirror {
   static SHOAL_DEVICE void run(const Block& block, Shared& /*shared*/, const Arguments& args,
                                Index index) {
     const Unit unit(args, index, block.thread(), threads, args.team);
-    const backend::Shape& shape = unit.bin.shape;
+    const Shape& shape = unit.bin.shape;
     const Division at = divide(unit.part * args.team + unit.lane, shape.m);
     const Index i = at.remainder;
     const Index j = at.quotient;

@@ -18,7 +18,7 @@ SHOAL_DEVICE T* address(const Arguments& args, const Items& items, Index i) {
 
 template <class T>
 SHOAL_DEVICE T scalar(const Arguments& args, const Factor& factor, Index i, bool conjugate) {
-  using Source = backend::Scalars::Source;
+  using Source = Factor::Source;
   using R = RealOf<T>;
   const auto part = [](std::uint64_t bits) {
     return __builtin_bit_cast(
@@ -81,13 +81,13 @@ struct Unit {
 SHOAL_DEVICE Index size_of_stride(Index stride) { return stride < 0 ? -stride : stride; }
 
 /// Whether neighbouring threads should take neighbouring columns, to touch neighbouring addresses.
-SHOAL_DEVICE bool lies_in_rows(const backend::Layout& layout) {
+SHOAL_DEVICE bool lies_in_rows(const math::Layout& layout) {
   return layout.col_stride != 0 &&
          (layout.row_stride == 0 ||
           size_of_stride(layout.col_stride) < size_of_stride(layout.row_stride));
 }
 
-SHOAL_DEVICE Index offset_of(const backend::Layout& layout, Index i, Index j) {
+SHOAL_DEVICE Index offset_of(const math::Layout& layout, Index i, Index j) {
   return i * layout.row_stride + j * layout.col_stride;
 }
 
@@ -100,7 +100,7 @@ struct Share {
 
   int i, j, down, across;
 
-  SHOAL_DEVICE Share(int lane, const backend::Layout& layout) {
+  SHOAL_DEVICE Share(int lane, const math::Layout& layout) {
     const bool by_rows = lies_in_rows(layout);
     i = by_rows ? lane / Cols : lane % Rows;
     j = by_rows ? lane % Cols : lane / Rows;
@@ -118,7 +118,7 @@ struct Share {
 
   /// Calls `visit(step, i, j, address)`, for the tile at `corner`.
   template <class T, class Visit>
-  SHOAL_DEVICE void each(T* corner, const backend::Layout& layout, const Visit& visit) const {
+  SHOAL_DEVICE void each(T* corner, const math::Layout& layout, const Visit& visit) const {
     T* element = corner + offset_of(layout, i, j);
     const Index stride = offset_of(layout, down, across);
     each([&](int step, int row, int col) {

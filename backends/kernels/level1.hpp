@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/numerics.hpp"
 #include "kernels/items.hpp"
+#include "support/math/numerics.hpp"
 
 // The level-1 routines that compute.
 // NOLINTBEGIN(*-c-arrays)
@@ -13,7 +13,7 @@ struct Offsets {
 };
 
 /// Of the element at i + j m.
-SHOAL_DEVICE Offsets offsets_at(const backend::Shape& shape, Index position) {
+SHOAL_DEVICE Offsets offsets_at(const Shape& shape, Index position) {
   const Division at = shape.n == 1 ? Division{0, position} : divide(position, shape.m);
   return {offset_of(shape.factors.a, at.remainder, at.quotient),
           offset_of(shape.factors.b, at.remainder, at.quotient)};
@@ -22,7 +22,6 @@ SHOAL_DEVICE Offsets offsets_at(const backend::Shape& shape, Index position) {
 /// Element by element.
 template <class T>
 struct Update {
-  using Action = backend::Level1::Action;
   static constexpr int threads = geometry_of(Kernel::update).threads;
   struct Shared {};
 
@@ -30,18 +29,18 @@ struct Update {
   static SHOAL_DEVICE void run(const Block& block, Shared& /*shared*/, const Arguments& args,
                                Index index) {
     const Unit unit(args, index, block.thread(), threads, args.team);
-    const backend::Shape& shape = unit.bin.shape;
+    const Shape& shape = unit.bin.shape;
     const Action action = args.action;
     const T alpha = scalar<T>(args, args.alpha, unit.item, shape.conjugate_scalars);
     if (!unit.exists || (action == Action::add && equals(alpha, 0)) ||
-        (action == Action::rotate_modified && equals(alpha, backend::no_rotation))) {
+        (action == Action::rotate_modified && equals(alpha, math::no_rotation))) {
       return;
     }
     const T beta = scalar<T>(args, args.beta, unit.item, shape.conjugate_scalars);
-    backend::Rotation<T> turn{alpha, beta, negated(conjugate_if(true, beta)), alpha};
+    math::Rotation<T> turn{alpha, beta, negated(conjugate_if(true, beta)), alpha};
     if constexpr (!is_complex<T>) {
       if (action == Action::rotate_modified) {
-        turn = backend::modified_rotation(address<T>(args, args.alpha.indirect, unit.item));
+        turn = math::modified_rotation(address<T>(args, args.alpha.indirect, unit.item));
       }
     }
 
@@ -84,7 +83,6 @@ struct Update {
 /// the item has several parts, their states go to the scratch, and a second launch combines them.
 template <class T>
 struct Reduce {
-  using Action = backend::Level1::Action;
   using R = RealOf<T>;
   static constexpr int threads = geometry_of(Kernel::reduce).threads;
 
@@ -126,7 +124,7 @@ struct Reduce {
         const T right =
             args.action == Action::dot ? conjugate_if(bin.shape.factors.b.conjugate, y[at.y]) : T{};
         state = merged(args.action, state, state_of(args.action, left, right, position));
-        if (++terms == backend::sum_block && args.action != Action::largest) {
+        if (++terms == math::sum_block && args.action != Action::largest) {
           SHOAL_DEVICE_UNROLL for (int i = 0; i < 3; ++i) { settle(totals[i], state.values[i]); }
           terms = 0;
         }
@@ -155,12 +153,12 @@ struct Reduce {
       return {{real_of(product), imag_of(product), 0}, position};
     }
     if (action == Action::norm) {
-      backend::Squares<R> squares;
+      math::Squares<R> squares;
       squares.add(real_of(x));
       squares.add(imag_of(x));
       return {{squares.small, squares.medium, squares.large}, position};
     }
-    const backend::Magnitude<R> size = magnitude_of(x);
+    const math::Magnitude<R> size = magnitude_of(x);
     if (action == Action::sum) {
       return {{size.sum, 0, 0}, position};
     }
@@ -175,8 +173,8 @@ struct Reduce {
     if (action != Action::largest) {
       return {{a.values[0] + b.values[0], a.values[1] + b.values[1], a.values[2] + b.values[2]}, 0};
     }
-    const backend::Magnitude<R> of_a{a.values[0], a.values[1]};
-    const backend::Magnitude<R> of_b{b.values[0], b.values[1]};
+    const math::Magnitude<R> of_a{a.values[0], a.values[1]};
+    const math::Magnitude<R> of_b{b.values[0], b.values[1]};
     const bool wins = of_b > of_a || (of_b == of_a && b.position < a.position);
     return a.position < 0 || (b.position >= 0 && wins) ? b : a;
   }
@@ -187,7 +185,7 @@ struct Reduce {
     } else if (action == Action::largest) {
       *static_cast<Index*>(result) = state.position;
     } else {
-      const backend::Squares<R> squares{state.values[0], state.values[1], state.values[2]};
+      const math::Squares<R> squares{state.values[0], state.values[1], state.values[2]};
       *static_cast<R*>(result) = action == Action::norm ? squares.root() : state.values[0];
     }
   }

@@ -36,12 +36,12 @@ struct MultiplyTiles {
   static SHOAL_DEVICE void run(const Block& block, Shared& shared, const Arguments& args,
                                Index index) {
     const Unit unit(args, index, block.thread(), threads, team);
-    const backend::Shape& shape = unit.bin.shape;
+    const Shape& shape = unit.bin.shape;
     const Division place = divide(unit.part, unit.bin.span);
     const Index row = place.remainder * tile;
     const Index col = place.quotient * tile;
     const bool wanted =
-        unit.exists && (row >= col || shape.c_structure == backend::Structure::general);
+        unit.exists && (row >= col || shape.c_structure == math::Structure::general);
     const int i = lies_in_rows(shape.c) ? unit.lane / side : unit.lane % side;
     const int j = lies_in_rows(shape.c) ? unit.lane % side : unit.lane / side;
     auto& slabs = shared.slabs[unit.team];
@@ -58,7 +58,7 @@ struct MultiplyTiles {
       T b[Slab::steps];
       fetch(of_a, terms.left, row, at_most(shape.m - row, tile), done, left, shape.a_structure, a);
       fetch(of_b, terms.right, col, at_most(shape.n - col, tile), done, left,
-            backend::Structure::general, b);
+            math::Structure::general, b);
       of_a.each([&](int step, int r, int p) { slabs[0][p][r] = a[step]; });
       of_b.each([&](int step, int r, int p) { slabs[1][p][r] = scaled(terms.alpha, b[step]); });
       block.barrier();
@@ -79,7 +79,7 @@ struct MultiplyTiles {
 
       // The total of a long sum is kept in C, since a second tile would not fit the registers.
       chain += in_blocks ? left : 0;
-      if (in_blocks && chain >= backend::short_sum && terms.k > 0) {
+      if (in_blocks && chain >= math::short_sum && terms.k > 0) {
         const Output<T> output(args, unit, true, begun);
         SHOAL_DEVICE_UNROLL for (int c = 0; c < each; ++c) {
           SHOAL_DEVICE_UNROLL for (int r = 0; r < each; ++r) {
@@ -109,8 +109,8 @@ struct MultiplyTiles {
   // Into registers first: the compiler cannot tell that a store to shared memory changes no
   // operand.
   static SHOAL_DEVICE void fetch(const Slab& slab, const Panel<T>& panel, Index first, int rows,
-                                 Index done, int left, backend::Structure structure, T* values) {
-    if (structure != backend::Structure::general) {
+                                 Index done, int left, math::Structure structure, T* values) {
+    if (structure != math::Structure::general) {
       slab.each([&](int step, int r, int p) {
         values[step] = r < rows && p < left ? panel.at(first + r, done + p, structure) : T{};
       });
@@ -138,7 +138,7 @@ struct MultiplyColumn {
   static SHOAL_DEVICE void run(const Block& block, Shared& shared, const Arguments& args,
                                Index index) {
     const Unit unit(args, index, block.thread(), threads, args.team);
-    const backend::Shape& shape = unit.bin.shape;
+    const Shape& shape = unit.bin.shape;
     const int rows = static_cast<int>(unit.bin.span);
     const int ways = args.team / rows;
     const bool by_rows = lies_in_rows(shape.factors.a);
@@ -152,12 +152,12 @@ struct MultiplyColumn {
     Terms<T> terms(args, unit, wanted);
     for (; terms.k > 0; terms.advance(args, shape)) {
       for (Index p = way; p < terms.k; ++blocks) {
-        const Index most = backend::sum_block * ways;
+        const Index most = math::sum_block * ways;
         const Index end = terms.k - p < most ? terms.k : p + most;
         T sum{};
         for (; p < end; p += ways) {
           sum = multiply_add(terms.left.at(row, p, shape.a_structure),
-                             terms.right.at(0, p, backend::Structure::general), sum);
+                             terms.right.at(0, p, math::Structure::general), sum);
         }
         rest = plus(rest, scaled(terms.alpha, sum));
         settle(total, rest);

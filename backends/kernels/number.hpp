@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backend/complex_range.hpp"
-#include "backend/long_sum.hpp"
 #include "kernels/dialect.hpp"
+#include "support/math/complex_range.hpp"
+#include "support/math/long_sum.hpp"
 
 #include <cmath>
 
@@ -99,7 +99,7 @@ SHOAL_DEVICE T scaled(T scalar, T value) {
 template <class T>
 SHOAL_DEVICE T divided(T a, T b) {
   if constexpr (is_complex<T>) {
-    const auto parts = backend::divided_parts<RealOf<T>>({a.re, a.im}, {b.re, b.im});
+    const auto parts = math::divided_parts<RealOf<T>>({a.re, a.im}, {b.re, b.im});
     return {parts.re, parts.im};
   } else {
     return a / b;
@@ -107,18 +107,18 @@ SHOAL_DEVICE T divided(T a, T b) {
 }
 
 template <class T>
-SHOAL_DEVICE backend::Magnitude<RealOf<T>> magnitude_of(T value) {
-  return backend::Magnitude<RealOf<T>>::of(real_of(value), imag_of(value));
+SHOAL_DEVICE math::Magnitude<RealOf<T>> magnitude_of(T value) {
+  return math::Magnitude<RealOf<T>>::of(real_of(value), imag_of(value));
 }
 
-/// `backend::settle` for each part.
+/// `math::settle` for each part.
 template <class T>
 SHOAL_DEVICE void settle(T& total, T& block) {
   if constexpr (is_complex<T>) {
-    backend::settle(total.re, block.re);
-    backend::settle(total.im, block.im);
+    math::settle(total.re, block.re);
+    math::settle(total.im, block.im);
   } else {
-    backend::settle(total, block);
+    math::settle(total, block);
   }
 }
 

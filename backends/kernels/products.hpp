@@ -9,12 +9,12 @@ namespace shoal::gpu {
 template <class T>
 struct Panel {
   const T* data = nullptr;
-  backend::Layout layout;
+  math::Layout layout;
 
   /// If it is symmetric or Hermitian, its upper triangle is read from the lower.
-  [[nodiscard]] SHOAL_DEVICE T at(Index i, Index p, backend::Structure structure) const {
-    const bool hermitian = structure == backend::Structure::hermitian;
-    const bool mirrored = structure != backend::Structure::general && i < p;
+  [[nodiscard]] SHOAL_DEVICE T at(Index i, Index p, math::Structure structure) const {
+    const bool hermitian = structure == math::Structure::hermitian;
+    const bool mirrored = structure != math::Structure::general && i < p;
     const T value = data[offset_of(layout, mirrored ? p : i, mirrored ? i : p)];
     return hermitian && i == p ? number<T>(real_of(value))
                                : conjugate_if(layout.conjugate != (mirrored && hermitian), value);
@@ -38,10 +38,10 @@ class Terms {
     any = k > 0;
   }
 
-  SHOAL_DEVICE void advance(const Arguments& args, const backend::Shape& shape) {
+  SHOAL_DEVICE void advance(const Arguments& args, const Shape& shape) {
     if (args.mirrored && k > 0 &&
         next_ == end_) {  // a rank-2k update has one product, and its mirror
-      const bool hermitian = shape.c_structure == backend::Structure::hermitian;
+      const bool hermitian = shape.c_structure == math::Structure::hermitian;
       const Panel<T> first = left;
       left = right;
       right = first;
@@ -52,10 +52,10 @@ class Terms {
       return;
     }
     for (k = 0; k == 0 && next_ < end_; ++next_) {
-      backend::Factors factors = shape.factors;
+      Factors factors = shape.factors;
       if (args.factor_ids != no_table) {
-        factors = table<backend::Factors>(
-            args, args.factor_table)[table<Index>(args, args.factor_ids)[next_]];
+        factors =
+            table<Factors>(args, args.factor_table)[table<Index>(args, args.factor_ids)[next_]];
       }
       alpha = scalar<T>(args, args.alpha, next_, shape.conjugate_scalars);
       k = equals(alpha, 0) ? 0 : factors.k;
@@ -98,7 +98,7 @@ class Output {
 
   SHOAL_DEVICE void store(Index i, Index j, T value) const {
     if (holds(i, j)) {
-      const bool real = i == j && shape_.c_structure == backend::Structure::hermitian;
+      const bool real = i == j && shape_.c_structure == math::Structure::hermitian;
       data_[offset_of(shape_.c, i, j)] = real ? number<T>(real_of(value)) : value;
     }
   }
@@ -113,10 +113,10 @@ class Output {
  private:
   [[nodiscard]] SHOAL_DEVICE bool holds(Index i, Index j) const {
     return touched_ && i < shape_.m && j < shape_.n &&
-           (i >= j || shape_.c_structure == backend::Structure::general);
+           (i >= j || shape_.c_structure == math::Structure::general);
   }
 
-  const backend::Shape& shape_;
+  const Shape& shape_;
   T* data_;
   T beta_;
   bool touched_;

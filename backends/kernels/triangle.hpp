@@ -32,10 +32,10 @@ struct TriangleColumns {
   static SHOAL_DEVICE void run(const Block& block, Shared& shared, const Arguments& args,
                                Index index) {
     const Unit unit(args, index, block.thread(), threads, team);
-    const backend::Shape& shape = unit.bin.shape;
+    const Shape& shape = unit.bin.shape;
     const T alpha = scalar<T>(args, args.alpha, unit.item, shape.conjugate_scalars);
     const bool reads = !equals(alpha, 0) && shape.factors.k > 0;
-    const bool unit_diagonal = shape.a_structure == backend::Structure::unit_triangular;
+    const bool unit_diagonal = shape.a_structure == math::Structure::unit_triangular;
     const T* const l = address<T>(args, args.a, unit.item) + unit.bin.a_offset;
     T* const x = address<T>(args, args.c, unit.item) + unit.bin.c_offset +
                  unit.part * team * shape.c.col_stride;
@@ -59,7 +59,7 @@ struct TriangleColumns {
       block.barrier();
 
       if constexpr (in_blocks) {
-        if (on_diagonal || done % backend::sum_block == 0) {
+        if (on_diagonal || done % math::sum_block == 0) {
           end_block(on_diagonal, totals, sums);
         }
       }
@@ -98,8 +98,8 @@ struct TriangleColumns {
   }
 
   // Of L it reads the elements with i - j >= skipped.
-  static SHOAL_DEVICE void load(int lane, const T* l, const backend::Layout& l_layout, int height,
-                                int skipped, const T* x, const backend::Layout& x_layout, int depth,
+  static SHOAL_DEVICE void load(int lane, const T* l, const math::Layout& l_layout, int height,
+                                int skipped, const T* x, const math::Layout& x_layout, int depth,
                                 int cols, Blocks& blocks) {
     const Share<rows, rows, team> of_l(lane, l_layout);
     const Share<rows, team, team> of_x(lane, x_layout);

@@ -1,8 +1,8 @@
 #include "reference/lapack.hpp"
 
-#include "backend/complex_range.hpp"
 #include "backend/lapack_checks.hpp"
 #include "reference/sum.hpp"
+#include "support/math/complex_range.hpp"
 
 #include <cmath>
 #include <utility>
@@ -50,7 +50,7 @@ class LapackItem {
   }
 
  private:
-  static T& at(void* data, const backend::Layout& layout, Index i, Index j, Index offset = 0) {
+  static T& at(void* data, const math::Layout& layout, Index i, Index j, Index offset = 0) {
     return static_cast<T*>(data)[offset + i * layout.row_stride + j * layout.col_stride];
   }
   [[nodiscard]] T& x(Index i, Index j) const { return at(op_.x[item_], system_.x, i, j); }
@@ -63,7 +63,7 @@ class LapackItem {
     for (Index j = 0; j < system_.n; ++j) {
       x(j, j) = std::real(x(j, j));
       for (Index i = j + 1; i < system_.m; ++i) {
-        x(j, i) = backend::conjugate_if(true, x(i, j));
+        x(j, i) = math::conjugate_if(true, x(i, j));
       }
     }
   }
@@ -78,7 +78,7 @@ class LapackItem {
     for (Index j = 0; j < system_.n; ++j) {
       for (Index k = 0; k < j; ++k) {
         for (Index i = j; i < system_.m; ++i) {
-          x(i, j) -= x(i, k) * backend::conjugate_if(true, x(j, k));
+          x(i, j) -= x(i, k) * math::conjugate_if(true, x(j, k));
         }
       }
       if (!(std::real(x(j, j)) > 0)) {
@@ -98,7 +98,7 @@ class LapackItem {
     for (Index k = 0; k < system_.steps; ++k) {
       Index best = k;
       for (Index i = k + 1; i < system_.m; ++i) {
-        best = backend::magnitude_of(x(i, k)) > backend::magnitude_of(x(best, k)) ? i : best;
+        best = math::magnitude_of(x(i, k)) > math::magnitude_of(x(best, k)) ? i : best;
       }
       pivot(k) = static_cast<std::int32_t>(best);
       swap_rows(k);
@@ -107,7 +107,7 @@ class LapackItem {
         continue;
       }
       for (Index i = k + 1; i < system_.m; ++i) {
-        x(i, k) = backend::divided(x(i, k), x(k, k));
+        x(i, k) = math::divided(x(i, k), x(k, k));
       }
       for (Index j = k + 1; j < system_.n; ++j) {
         for (Index i = k + 1; i < system_.m; ++i) {
@@ -121,9 +121,8 @@ class LapackItem {
   void substitute(const backend::Substitution& step) const {
     const backend::Shape& shape = step.shape;
     const auto l = [&](Index i, Index j) {
-      return backend::conjugate_if(
-          shape.factors.a.conjugate,
-          at(op_.factors[item_], shape.factors.a, i, j, step.factors_offset));
+      return math::conjugate_if(shape.factors.a.conjugate,
+                                at(op_.factors[item_], shape.factors.a, i, j, step.factors_offset));
     };
     const auto y = [&](Index i, Index j) -> T& {
       return at(op_.x[item_], shape.c, i, j, step.x_offset);
@@ -131,8 +130,8 @@ class LapackItem {
     for (Index j = 0; j < shape.n; ++j) {
       for (Index i = 0; i < shape.m; ++i) {
         y(i, j) -= sum_of<T>(i, [&](Index k) { return l(i, k) * y(k, j); });
-        if (shape.a_structure == backend::Structure::triangular) {
-          y(i, j) = backend::divided(y(i, j), l(i, i));
+        if (shape.a_structure == math::Structure::triangular) {
+          y(i, j) = math::divided(y(i, j), l(i, i));
         }
       }
     }
@@ -146,7 +145,7 @@ class LapackItem {
 }  // namespace
 
 void run(const Lapack& op) {
-  backend::visit_element(op.type, [&]<class T>(T) {
+  math::visit_element(op.type, [&]<class T>(T) {
     for (const auto& [system, first, count] : op.bins()) {
       for (Index item = first; item < first + count; ++item) {
         LapackItem<T>(op, system, item).run();

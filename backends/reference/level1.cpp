@@ -1,8 +1,8 @@
 #include "reference/level1.hpp"
 
-#include "backend/complex_range.hpp"
-#include "backend/numerics.hpp"
 #include "reference/sum.hpp"
+#include "support/math/complex_range.hpp"
+#include "support/math/numerics.hpp"
 
 #include <complex>
 
@@ -18,35 +18,35 @@ template <class T>
 struct Elements {
   void* data;
   Index m;
-  backend::Layout layout;
+  math::Layout layout;
 
   [[nodiscard]] T& stored(Index position) const {
     return static_cast<T*>(
         data)[position % m * layout.row_stride + position / m * layout.col_stride];
   }
   T operator[](Index position) const {
-    return backend::conjugate_if(layout.conjugate, stored(position));
+    return math::conjugate_if(layout.conjugate, stored(position));
   }
   void set(Index position, T value) const {
-    stored(position) = backend::conjugate_if(layout.conjugate, value);
+    stored(position) = math::conjugate_if(layout.conjugate, value);
   }
 };
 
 template <class T>
 void update(const Level1& op, const PairShape& shape, Index item) {
-  using backend::scaled;
+  using math::scaled;
   const Elements<T> x{op.x[item], shape.m, shape.x};
   const Elements<T> y{op.y[item], shape.m, shape.y};
   const T alpha = op.alpha.as<T>(item, shape.conjugate_scalars);
   const T beta = op.beta.as<T>(item, shape.conjugate_scalars);
-  backend::Rotation<T> turn{alpha, beta, -backend::conjugate_if(true, beta), alpha};
+  math::Rotation<T> turn{alpha, beta, -math::conjugate_if(true, beta), alpha};
   if ((op.action == Action::add && alpha == T{0}) ||
-      (op.action == Action::rotate_modified && alpha == T{backend::no_rotation})) {
+      (op.action == Action::rotate_modified && alpha == T{math::no_rotation})) {
     return;
   }
   if (op.action == Action::rotate_modified) {
     const auto real =
-        backend::modified_rotation(static_cast<detail::Real<T>*>(op.alpha.indirect[item]));
+        math::modified_rotation(static_cast<detail::Real<T>*>(op.alpha.indirect[item]));
     turn = {real.xx, real.xy, real.yx, real.yy};
   }
   for (Index i = 0; i < shape.m * shape.n; ++i) {
@@ -58,9 +58,7 @@ void update(const Level1& op, const PairShape& shape, Index item) {
         break;
       case Action::scale: y.set(i, scaled(alpha, old)); break;
       case Action::add: y.set(i, scaled(alpha, x[i]) + old); break;
-      case Action::divide:
-        static_cast<T*>(op.results[item])[i] = backend::quotient(x[i], old);
-        break;
+      case Action::divide: static_cast<T*>(op.results[item])[i] = math::quotient(x[i], old); break;
       default: {
         const T old_x = x[i];  // X may be Y, which is stored last on every device
         x.set(i, scaled(turn.xx, old_x) + scaled(turn.xy, old));
@@ -77,21 +75,21 @@ detail::Real<T> norm(const Elements<T>& x, Index count) {
   Sum<Real> medium;
   Sum<Real> large;
   for (Index i = 0; i < count; ++i) {
-    backend::Squares<Real> squares;
+    math::Squares<Real> squares;
     squares.add(std::real(x[i]));
     squares.add(std::imag(x[i]));
     small.add(squares.small);
     medium.add(squares.medium);
     large.add(squares.large);
   }
-  return backend::Squares<Real>{small.total(), medium.total(), large.total()}.root();
+  return math::Squares<Real>{small.total(), medium.total(), large.total()}.root();
 }
 
 template <class T>
 Index position_of_largest(const Elements<T>& x, Index count) {
   Index largest = count > 0 ? 0 : -1;
   for (Index i = 1; i < count; ++i) {
-    largest = backend::magnitude_of(x[i]) > backend::magnitude_of(x[largest]) ? i : largest;
+    largest = math::magnitude_of(x[i]) > math::magnitude_of(x[largest]) ? i : largest;
   }
   return largest;
 }
@@ -117,9 +115,9 @@ void reduce(const Level1& op, const PairShape& shape, Index item) {
 }
 
 void copy(const Level1& op, const PairShape& shape, Index item) {
-  backend::visit_stored(op.x_type, [&]<class From>(From) {
-    backend::visit_stored(op.y_type, [&]<class To>(To) {
-      if constexpr (backend::converts<From, To>) {
+  math::visit_stored(op.x_type, [&]<class From>(From) {
+    math::visit_stored(op.y_type, [&]<class To>(To) {
+      if constexpr (math::converts<From, To>) {
         const Elements<From> x{op.x[item], shape.m, shape.x};
         const Elements<To> y{op.y[item], shape.m, shape.y};
         for (Index i = 0; i < shape.m * shape.n; ++i) {
@@ -138,7 +136,7 @@ void run(const Level1& op) {
       if (op.action == Action::copy) {
         copy(op, bin.shape, item);
       } else {
-        backend::visit_element(op.x_type, [&]<class T>(T) {
+        math::visit_element(op.x_type, [&]<class T>(T) {
           op.reduces() ? reduce<T>(op, bin.shape, item) : update<T>(op, bin.shape, item);
         });
       }

@@ -1,26 +1,26 @@
 #include "reference/level3.hpp"
 
-#include "backend/complex_range.hpp"
 #include "reference/sum.hpp"
+#include "support/math/complex_range.hpp"
 
 #include <complex>
 
 namespace shoal::reference {
 namespace {
 
-using backend::conjugate_if;
 using backend::Level3;
-using backend::scaled;
 using backend::Shape;
-using backend::Structure;
+using math::conjugate_if;
+using math::scaled;
+using math::Structure;
 
 template <class T>
 struct View {
   T* data;
-  backend::Layout layout;
+  math::Layout layout;
   Structure structure = Structure::general;
 
-  View(void* address, const backend::Layout& strides, Structure stored = Structure::general)
+  View(void* address, const math::Layout& strides, Structure stored = Structure::general)
       : data(static_cast<T*>(address)), layout(strides), structure(stored) {}
 
   [[nodiscard]] T& stored(Index i, Index j) const {
@@ -114,7 +114,7 @@ void triangular(const Level3& op, const Shape& shape, Index item) {
     if (op.action == Level3::Action::solve) {
       for (Index i = 0; i < shape.m; ++i) {
         const T rest = scaled(alpha, x(i, j)) - above(i, j);
-        x.stored(i, j) = unit ? rest : backend::divided(rest, l(i, i));
+        x.stored(i, j) = unit ? rest : math::divided(rest, l(i, i));
       }
     } else {
       for (Index i = shape.m - 1; i >= 0; --i) {
@@ -127,10 +127,10 @@ void triangular(const Level3& op, const Shape& shape, Index item) {
 }  // namespace
 
 void run(const Level3& op) {
-  backend::visit_element(op.c_type, [&]<class T>(T) {
+  math::visit_element(op.c_type, [&]<class T>(T) {
     for (const backend::Bin& bin : op.bins()) {
       for (Index output = bin.first; output < bin.first + bin.count; ++output) {
-        if (backend::is_triangular(bin.shape.a_structure)) {
+        if (math::is_triangular(bin.shape.a_structure)) {
           triangular<T>(op, bin.shape, output);
         } else {
           multiply<T>(op, bin.shape, output);

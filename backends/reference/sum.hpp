@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/long_sum.hpp"
+#include "support/math/long_sum.hpp"
 
 #include <shoal/detail/element.hpp>
 
@@ -15,7 +15,7 @@ class Sum {
   void add(T term) {
     rest_ += term;
     for (int part = 0; part < (detail::is_complex<T> ? 2 : 1); ++part) {
-      backend::settle(parts(total_)[part], parts(rest_)[part]);
+      math::settle(parts(total_)[part], parts(rest_)[part]);
     }
   }
 

@@ -86,7 +86,7 @@ class Device final : public backend::DiscreteDevice {
     const backend::Operation& operation = work.operation;
     if (const auto type = operation.needs_fp64(); type && !settings_.fp64) {
       throw Unsupported(formatted("{}: {} has no fp64 for {}, since SHOAL_SIM has fp64=off",
-                                  operation.name, to_string(id_), backend::name_of(*type)));
+                                  operation.name, to_string(id_), math::name_of(*type)));
     }
   }
 

@@ -8,7 +8,7 @@ namespace {
 
 using backend::Addresses;
 using backend::Scalars;
-using backend::Structure;
+using math::Structure;
 using Visit = detail::FunctionRef<const Touch&>;
 
 // Whether a scalar is the given number, as far as the host knows.
@@ -30,7 +30,7 @@ class BatchWalk {
 
   void visit_scalar(const char* role, const Scalars& scalars, Index i) const {
     if (scalars.source == Scalars::Source::indirect) {
-      const Pattern scalar(backend::size_of(scalars.indirect_type));
+      const Pattern scalar(math::size_of(scalars.indirect_type));
       visit_({.role = role,
               .pattern = scalar,
               .first = to_address(scalars.indirect[i]),
@@ -64,7 +64,7 @@ class Level3Walk : BatchWalk {
     const bool alike = op_.starts.empty() && op_.alpha.same_for_all() && op_.beta.same_for_all();
     for (const backend::Bin& bin : op_.bins()) {
       const backend::Shape& shape = bin.shape;
-      const Pattern c(shape.m, shape.n, shape.c, backend::size_of(op_.c_type), shape.c_structure);
+      const Pattern c(shape.m, shape.n, shape.c, math::size_of(op_.c_type), shape.c_structure);
       inputs_.clear();
       const Index step = alike ? bin.count : 1;
       for (Index output = bin.first; output < bin.first + bin.count; output += step) {
@@ -92,7 +92,7 @@ class Level3Walk : BatchWalk {
       }
     }
     visit_scalar("beta", op_.beta, output);
-    if (backend::is_triangular(shape.a_structure)) {
+    if (math::is_triangular(shape.a_structure)) {
       visit_items({.role = "B",
                    .pattern = c,
                    .reads = takes_product,
@@ -115,11 +115,11 @@ class Level3Walk : BatchWalk {
     Inputs& inputs = entry->second;
     if (is_new) {
       inputs.a =
-          Pattern(shape.m, factors.k, factors.a, backend::size_of(op_.a_type), shape.a_structure);
+          Pattern(shape.m, factors.k, factors.a, math::size_of(op_.a_type), shape.a_structure);
       // Otherwise B is the output, or A again.
-      if (!backend::is_triangular(shape.a_structure) &&
+      if (!math::is_triangular(shape.a_structure) &&
           (shape.c_structure == Structure::general || op_.mirrored)) {
-        inputs.b = Pattern(factors.k, shape.n, factors.b, backend::size_of(op_.b_type));
+        inputs.b = Pattern(factors.k, shape.n, factors.b, math::size_of(op_.b_type));
       }
     }
     const IndirectScalar alpha = indirect_of(op_.alpha, product);
@@ -143,8 +143,8 @@ class Level1Walk : BatchWalk {
     const bool alike = op_.alpha.same_for_all() && op_.beta.same_for_all();
     const Pattern result(op_.result_size());
     for (const auto& [shape, first, count] : op_.bins()) {
-      const Pattern x(shape.m, shape.n, shape.x, backend::size_of(op_.x_type));
-      const Pattern y(shape.m, shape.n, shape.y, backend::size_of(op_.y_type));
+      const Pattern x(shape.m, shape.n, shape.x, math::size_of(op_.x_type));
+      const Pattern y(shape.m, shape.n, shape.y, math::size_of(op_.y_type));
       if (op_.action == Action::divide) {
         visit_division(x);
         continue;
@@ -167,7 +167,7 @@ class Level1Walk : BatchWalk {
     if (op_.action == Action::rotate_modified) {
       // The flag says which of the four values behind it are read, so only the flag must be
       // written.
-      const Pattern five(5 * backend::size_of(op_.x_type));
+      const Pattern five(5 * math::size_of(op_.x_type));
       visit_items({.role = "param", .pattern = five}, op_.alpha.indirect, item, 1);
     }
     visit_scalar(op_.action == Action::rotate            ? "c"
@@ -182,7 +182,7 @@ class Level1Walk : BatchWalk {
                       Index first, Index count) const {
     const bool alike = op_.has_x() && op_.writes_y() && shape.x.row_stride == shape.y.row_stride &&
                        shape.x.col_stride == shape.y.col_stride &&
-                       backend::size_of(op_.x_type) == backend::size_of(op_.y_type);
+                       math::size_of(op_.x_type) == math::size_of(op_.y_type);
     const auto coincide = [&](Index item) { return alike && op_.x[item] == op_.y[item]; };
     if (op_.x.list.empty() && op_.y.list.empty()) {
       visit_pairs(x, y, first, count, coincide(first) && coincide(first + count - 1));
@@ -251,7 +251,7 @@ class LapackWalk : BatchWalk {
 
   void run() const {
     constexpr Index word = sizeof(std::int32_t);
-    const Index size = backend::size_of(op_.type);
+    const Index size = math::size_of(op_.type);
     const bool factorises = op_.factorises();
     const Structure stored = op_.is_cholesky() ? Structure::triangular : Structure::general;
     for (const auto& [system, first, count] : op_.bins()) {

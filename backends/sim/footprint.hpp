@@ -12,7 +12,7 @@ namespace shoal::sim {
 /// A scalar that the device reads when the work runs.
 struct IndirectScalar {
   const void* address = nullptr;
-  backend::ElementType type = backend::ElementType::f32;
+  math::ElementType type = math::ElementType::f32;
 };
 
 /// Evenly spaced items of one operand.

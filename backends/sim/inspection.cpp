@@ -107,8 +107,7 @@ class Inspection {
     auto dismissed = [=, &writes = ledger_.writes_by_functions,
                       before = ledger_.writes_by_functions] {
       return (behind_function && writes != before) ||
-             (scalar.address != nullptr &&
-              backend::load_number(scalar.address, scalar.type) == 0.0);
+             (scalar.address != nullptr && math::load_number(scalar.address, scalar.type) == 0.0);
     };
     verdict_.doubts.push_back({std::move(report), std::move(dismissed)});
   }

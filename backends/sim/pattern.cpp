@@ -4,8 +4,8 @@
 
 namespace shoal::sim {
 
-Pattern::Pattern(Index rows, Index cols, const backend::Layout& layout, Index size,
-                 backend::Structure structure)
+Pattern::Pattern(Index rows, Index cols, const math::Layout& layout, Index size,
+                 math::Structure structure)
     : by_rows_(detail::magnitude(layout.col_stride) == 1 &&
                detail::magnitude(layout.row_stride) != 1),
       lines_(by_rows_ ? rows : cols),
@@ -13,8 +13,8 @@ Pattern::Pattern(Index rows, Index cols, const backend::Layout& layout, Index si
       along_((by_rows_ ? layout.col_stride : layout.row_stride) * size),
       across_((by_rows_ ? layout.row_stride : layout.col_stride) * size),
       size_(size),
-      full_(structure == backend::Structure::general),
-      below_(structure == backend::Structure::unit_triangular ? 1 : 0) {
+      full_(structure == math::Structure::general),
+      below_(structure == math::Structure::unit_triangular ? 1 : 0) {
   if (rows <= below_ || cols <= below_) {
     lines_ = 0;
     return;

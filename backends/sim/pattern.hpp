@@ -15,8 +15,8 @@ class Pattern {
   /// So many bytes in a row.
   explicit Pattern(Index bytes) : Pattern(1, 1, {}, bytes) {}
   /// A matrix with elements of `size` bytes. Of all but a general one, the lower triangle.
-  Pattern(Index rows, Index cols, const backend::Layout& layout, Index size,
-          backend::Structure structure = backend::Structure::general);
+  Pattern(Index rows, Index cols, const math::Layout& layout, Index size,
+          math::Structure structure = math::Structure::general);
 
   [[nodiscard]] bool empty() const { return hull_.empty(); }
   [[nodiscard]] Range hull() const { return hull_; }

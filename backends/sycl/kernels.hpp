@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/host/program.hpp"
+#include "kernels/arguments.hpp"
 
 #include <sycl/sycl.hpp>
 

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "backend/element.hpp"
 #include "support/arithmetic.hpp"
+#include "support/math/element.hpp"
+#include "support/math/layout.hpp"
 
 #include <shoal/index.hpp>
 
@@ -12,14 +13,10 @@
 // What every lowered BLAS operation describes its items with.
 namespace shoal::backend {
 
-/// How a matrix lies in memory. The stride of a dimension of size 1 is 0.
-struct Layout {
-  Index row_stride = 0;
-  Index col_stride = 0;
-  bool conjugate = false;  ///< Never set for a real type.
-
-  friend bool operator==(const Layout&, const Layout&) = default;
-};
+using math::ElementType;
+using math::Layout;
+using math::Number;
+using math::Structure;
 
 /// The address of element (0, 0) of each of a sequence of matrices: listed, or evenly spaced.
 struct Addresses {
@@ -51,13 +48,13 @@ struct Scalars {
   Number operator[](Index i) const {
     return source == Source::constant ? constant
            : source == Source::listed ? list[i]
-                                      : load_number(indirect[i], indirect_type);
+                                      : math::load_number(indirect[i], indirect_type);
   }
 
   /// The same, in the type that it computes in.
   template <class T>
   [[nodiscard]] T as(Index i, bool conjugate) const {
-    return conjugate_if(conjugate, number_as<T>((*this)[i]));
+    return math::conjugate_if(conjugate, math::number_as<T>((*this)[i]));
   }
 };
 

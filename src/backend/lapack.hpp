@@ -79,7 +79,7 @@ struct Lapack : Binned<System> {
     const Layout& lower = system.factors;
     const Layout upper = !is_cholesky() ? lower
                                         : Layout{lower.col_stride, lower.row_stride,
-                                                 lower.conjugate != is_complex(type)};
+                                                 lower.conjugate != math::is_complex(type)};
     return {triangular(system, {-system.x.row_stride, system.x.col_stride},
                        {-upper.row_stride, -upper.col_stride, upper.conjugate}, system.transposed),
             (system.m - 1) * (upper.row_stride + upper.col_stride),

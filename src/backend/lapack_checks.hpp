@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/lapack.hpp"
-#include "backend/pivots.hpp"
+#include "support/math/pivots.hpp"
 
 #include <cstdint>
 #include <limits>
@@ -16,11 +16,12 @@ std::int32_t first_lost_pivot(
     const void* factors, const System& system,
     detail::Real<T> bound = std::numeric_limits<detail::Real<T>>::infinity()) {
   using R = detail::Real<T>;
-  const FactorSizes<R, detail::is_complex<T> ? 2 : 1> sizes{static_cast<const R*>(factors),
-                                                            system.x};
+  const math::FactorSizes<R, detail::is_complex<T> ? 2 : 1> sizes{static_cast<const R*>(factors),
+                                                                  system.x};
   for (Index k = 0; k < system.steps; ++k) {
-    const bool clear = sizes.at(k, k) / lost_pivot_ratio<R>(k) > 4 * static_cast<R>(k) * bound;
-    if (!clear && is_lost_pivot(sizes, k)) {
+    const bool clear =
+        sizes.at(k, k) / math::lost_pivot_ratio<R>(k) > 4 * static_cast<R>(k) * bound;
+    if (!clear && math::is_lost_pivot(sizes, k)) {
       return static_cast<std::int32_t>(k + 1);
     }
   }

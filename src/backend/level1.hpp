@@ -62,8 +62,9 @@ struct Level1 : Binned<PairShape> {
   /// The bytes of one result.
   [[nodiscard]] Index result_size() const {
     const bool real = action == Action::norm || action == Action::sum;
-    return action == Action::largest ? Index{sizeof(Index)}
-                                     : size_of(x_type) / (real && is_complex(x_type) ? 2 : 1);
+    return action == Action::largest
+               ? Index{sizeof(Index)}
+               : math::size_of(x_type) / (real && math::is_complex(x_type) ? 2 : 1);
   }
 
   [[nodiscard]] bool has_lists() const {

@@ -11,13 +11,6 @@
 // triangles, transposes, conjugated outputs and empty items, so a backend meets none of them.
 namespace shoal::backend {
 
-/// Of all but `general`, only the lower triangle is in memory.
-enum class Structure : std::uint8_t { general, symmetric, hermitian, triangular, unit_triangular };
-
-constexpr bool is_triangular(Structure structure) {
-  return structure == Structure::triangular || structure == Structure::unit_triangular;
-}
-
 /// The shape of one product: A is m x k, and B is k x n. With k == 0 neither may be read.
 struct Factors {
   Index k = 0;

@@ -62,14 +62,15 @@ struct Operation {
 
   /// The type for which it needs arithmetic in double precision, if there is one.
   [[nodiscard]] std::optional<ElementType> needs_fp64() const noexcept {
-    if (const auto* op = std::get_if<Level3>(&what); op != nullptr && is_double(op->c_type)) {
+    if (const auto* op = std::get_if<Level3>(&what); op != nullptr && math::is_double(op->c_type)) {
       return op->c_type;
     }
     if (const auto* op = std::get_if<Level1>(&what);
-        op != nullptr && !op->moves_bits() && (is_double(op->x_type) || is_double(op->y_type))) {
-      return is_double(op->x_type) ? op->x_type : op->y_type;
+        op != nullptr && !op->moves_bits() &&
+        (math::is_double(op->x_type) || math::is_double(op->y_type))) {
+      return math::is_double(op->x_type) ? op->x_type : op->y_type;
     }
-    if (const auto* op = std::get_if<Lapack>(&what); op != nullptr && is_double(op->type)) {
+    if (const auto* op = std::get_if<Lapack>(&what); op != nullptr && math::is_double(op->type)) {
       return op->type;
     }
     return std::nullopt;

@@ -80,7 +80,7 @@ class Accesses {
         (operand->form != Form::listed && is_empty(operand->first))) {
       return;
     }
-    const Index size = backend::size_of(operand->type);
+    const Index size = math::size_of(operand->type);
     Access& access = list_[size_++];
     access = {name, operand, operand->form == Form::lone ? 1 : count, size, {}, written, false};
     if (access.is_list()) {
@@ -108,7 +108,7 @@ class Accesses {
 
   void add_scalars(const char* name, const Values* scalars) {
     if (scalars != nullptr && scalars->indirect) {
-      add(name, scalars, backend::size_of(scalars->type), false);
+      add(name, scalars, math::size_of(scalars->type), false);
     }
   }
 

@@ -23,7 +23,7 @@ inline View transpose(const View& view, bool conjugate = false) {
   return detail::flipped(view, true, conjugate);
 }
 
-inline backend::Layout layout_of(const View& view, bool conjugate) {
+inline math::Layout layout_of(const View& view, bool conjugate) {
   return {view.rows > 1 ? view.row_stride : 0, view.cols > 1 ? view.col_stride : 0, conjugate};
 }
 
@@ -33,7 +33,7 @@ inline Index reverse(Index& stride, Index size) {
 }
 
 inline Canonical canonical(const RoutineTraits& routine, Item item, bool complex) {
-  using backend::Structure;
+  using math::Structure;
   auto& [a, b, c, side, uplo, diag] = item;
   const bool hermitian = complex && routine.hermitian;
   const Structure symmetry = hermitian ? Structure::hermitian : Structure::symmetric;
@@ -74,7 +74,7 @@ inline Canonical canonical(const RoutineTraits& routine, Item item, bool complex
   if (routine.family == Family::triangular) {
     shape.a_structure = diag == Diag::unit ? Structure::unit_triangular : Structure::triangular;
     if (upper) {  // read from its last row and column, an upper triangle is a lower one
-      backend::Layout& triangle = shape.factors.a;
+      math::Layout& triangle = shape.factors.a;
       result.a_offset =
           reverse(triangle.row_stride, shape.m) + reverse(triangle.col_stride, shape.m);
       result.c_offset = reverse(shape.c.row_stride, shape.m);

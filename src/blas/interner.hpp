@@ -15,7 +15,7 @@ inline std::uint64_t mix(std::uint64_t hash, Index value) {
   return hash ^ (hash >> 32U);
 }
 
-inline std::uint64_t hash_of(const backend::Layout& layout) {
+inline std::uint64_t hash_of(const math::Layout& layout) {
   return (static_cast<std::uint64_t>(layout.row_stride) * 0x10001U) +
          (static_cast<std::uint64_t>(layout.col_stride) * 0x200000003U) +
          (layout.conjugate ? 1U : 0U);

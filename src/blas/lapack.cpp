@@ -219,11 +219,11 @@ class LapackLowering {
     } else if (uplo == Uplo::upper || op != Op::none) {
       a = transpose(a, op != Op::transpose);
     }
-    const bool conjugate = backend::is_complex(x_.type) && a.conjugate != x.conjugate;
+    const bool conjugate = math::is_complex(x_.type) && a.conjugate != x.conjugate;
     return {x.rows,
             x.cols,
             layout_of(x, false),
-            lowered_.solves() ? layout_of(a, conjugate) : backend::Layout{},
+            lowered_.solves() ? layout_of(a, conjugate) : math::Layout{},
             steps,
             op != Op::none};
   }

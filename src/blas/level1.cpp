@@ -17,7 +17,7 @@ Index contiguous_bytes(const Level1& copy) {
   const bool plain = count == 1 && shape.n == 1 && copy.x_type == copy.y_type &&
                      !shape.x.conjugate &&
                      (shape.m == 1 || (shape.x.row_stride == 1 && shape.y.row_stride == 1));
-  return plain ? shape.m * backend::size_of(copy.x_type) : 0;
+  return plain ? shape.m * math::size_of(copy.x_type) : 0;
 }
 
 bool copies_onto_itself(const Level1& op) {

@@ -73,13 +73,13 @@ bool lower_addresses(const Operand& operand, Index count, Index offset,
                      backend::Addresses& addresses) {
   if (const auto stride = even_stride(operand)) {
     addresses.base = moved(operand, operand.first.data, offset);
-    addresses.stride = detail::wrapping_product(*stride, backend::size_of(operand.type));
+    addresses.stride = detail::wrapping_product(*stride, math::size_of(operand.type));
     return operand.first.data == nullptr;
   }
   refuse_absurd_count(operand, count);
   bool any_null = false;
   addresses.list = list_of<void*>(count);
-  const Index bytes = offset * backend::size_of(operand.type);
+  const Index bytes = offset * math::size_of(operand.type);
   const auto fill = [&, list = addresses.list.data()](const auto& address_of_item) {
     for (Index i = 0; i < count; ++i) {
       const void* address = address_of_item(i);
@@ -105,7 +105,7 @@ void lower_scalars(const Values* values, Index count, std::span<const Index> ord
     scalars.indirect_type = values->type;
     scalars.indirect.base = displaced(values->data, 0);
     if (values->per_item) {
-      scalars.indirect.stride = backend::size_of(values->type);
+      scalars.indirect.stride = math::size_of(values->type);
       scalars.indirect.list.reserve(order.size());
       for (const Index item : order) {
         scalars.indirect.list.push_back(displaced(scalar_address(*values, item), 0));
@@ -113,7 +113,7 @@ void lower_scalars(const Values* values, Index count, std::span<const Index> ord
     }
   } else if (values->per_item) {
     scalars.source = Scalars::Source::listed;
-    scalars.list = list_of<backend::Number>(count);
+    scalars.list = list_of<math::Number>(count);
     for (Index i = 0; i < count; ++i) {
       scalars.list[i] = scalar(*values, order.empty() ? i : order[i]);
     }

@@ -62,7 +62,7 @@ std::vector<Index> make_bins(const std::vector<Shape>& shapes, std::span<const I
 void refuse_absurd_count(const Operand& operand, Index count);
 
 inline void* moved(const Operand& operand, const void* address, Index elements) {
-  return displaced(address, elements * backend::size_of(operand.type));
+  return displaced(address, elements * math::size_of(operand.type));
 }
 
 /// The addresses of `count` items, each moved by `offset` elements. Returns whether any is null.

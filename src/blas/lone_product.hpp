@@ -33,7 +33,7 @@ inline bool is_plain(const detail::LoneProduct& product) {
 
 /// Whether C is known to share no element with A or B, in a product that `is_plain`.
 inline bool is_apart(const detail::LoneProduct& product) {
-  const Index size = backend::size_of(product.type);
+  const Index size = math::size_of(product.type);
   // No stride is negative, so only the view that starts first can run into the other.
   const auto is_clear = [&](const View& input) {
     const bool input_first = address_of(input.data) < address_of(product.c.data);

@@ -76,7 +76,7 @@ class Lowering {
 
   [[nodiscard]] Canonical lower_item(const Item& item, Index i) const {
     checker_.check_item(item, i);
-    return canonical(routine_, item, backend::is_complex(c_.type));
+    return canonical(routine_, item, math::is_complex(c_.type));
   }
 
   void lower_uniform() {
@@ -109,7 +109,7 @@ class Lowering {
 
   Level3Surveys lower_mixed() {
     const Index count = checker_.items();
-    const Index size = backend::size_of(c_.type);
+    const Index size = math::size_of(c_.type);
     Level3Surveys surveys;
     Interner<Shape> shapes;
     auto shape_ids = list_of<Index>(count, dropped);
@@ -147,7 +147,7 @@ class Lowering {
     for (Index i = 0; i < checker_.outputs(); ++i) {
       const View given = item_view(c_, i);
       checker_.check_output(given, i);
-      const Canonical alone = canonical(routine_, {{}, {}, given}, backend::is_complex(c_.type));
+      const Canonical alone = canonical(routine_, {{}, {}, given}, math::is_complex(c_.type));
       if (!alone.empty()) {
         checker_.check_output_address(given.data, i);
         shape_ids[i] = shapes.intern(alone.shape);

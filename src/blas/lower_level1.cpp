@@ -50,7 +50,7 @@ class Level1Accesses final : public Accesses {
     add(routine.x, call.x, checker.items(), lowered.writes_x());
     add("results", call.results, lowered.result_size(), true);
     if (lowered.action == Level1::Action::rotate_modified) {
-      add(routine.alpha, call.alpha, 5 * backend::size_of(lowered.x_type), false);
+      add(routine.alpha, call.alpha, 5 * math::size_of(lowered.x_type), false);
     } else {
       add_scalars(routine.alpha, call.alpha);
       add_scalars("s", call.beta);
@@ -186,10 +186,10 @@ class Level1Lowering {
     if (is_empty(x)) {
       return pair;
     }
-    if (backend::is_complex(x_.type) && lowered_.action == Level1::Action::dot) {
+    if (math::is_complex(x_.type) && lowered_.action == Level1::Action::dot) {
       pair.shape.x.conjugate = x.conjugate != (call_.routine == Level1Routine::dot);
       pair.shape.y.conjugate = y.conjugate;
-    } else if (backend::is_complex(x_.type) && lowered_.writes_y()) {
+    } else if (math::is_complex(x_.type) && lowered_.writes_y()) {
       // Storing conjugates is the same as conjugating all that goes in.
       pair.shape.x.conjugate = x.conjugate != y.conjugate;
       pair.shape.conjugate_scalars = y.conjugate;
@@ -231,8 +231,8 @@ class Level1Lowering {
     Walk walk;
     walk.add(shape.m, shape.x.row_stride, shape.y.row_stride);
     walk.add(shape.n, shape.x.col_stride, shape.y.col_stride);
-    walk.add(count, lowered_.x.stride / backend::size_of(x_.type),
-             lowered_.y.stride / backend::size_of(y_.type));
+    walk.add(count, lowered_.x.stride / math::size_of(x_.type),
+             lowered_.y.stride / math::size_of(y_.type));
     walk.reorder();
     walk.join();
     if (walk.is_matrix()) {

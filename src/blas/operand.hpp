@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backend/element.hpp"
 #include "backend/level3.hpp"
 #include "support/arithmetic.hpp"
+#include "support/math/element.hpp"
 
 #include <shoal/detail/operand.hpp>
 
@@ -13,12 +13,12 @@
 // arrays hold other types than the erased ones.
 namespace shoal::blas {
 
-using backend::ElementType;
 using detail::Form;
 using detail::Operand;
 using detail::Repeat;
 using detail::Values;
 using detail::View;
+using math::ElementType;
 
 template <class T>
 T read_entry(const void* entries, Index i) {
@@ -35,7 +35,7 @@ inline std::span<const Repeat> repeats(const Operand& strided) {
 /// The address of item i of a strided operand.
 inline const void* strided_address(const Operand& strided, Index i) {
   const auto levels = repeats(strided);
-  const Index size = backend::size_of(strided.type);
+  const Index size = math::size_of(strided.type);
   const void* address = strided.first.data;
   const auto step = [&](Index steps, Index stride) {
     address =
@@ -81,12 +81,12 @@ Enum option(const Values* values, Index i) {
 }
 
 inline const void* scalar_address(const Values& values, Index i) {
-  return displaced(values.data, values.per_item ? i * backend::size_of(values.type) : 0);
+  return displaced(values.data, values.per_item ? i * math::size_of(values.type) : 0);
 }
 
 /// Item i's scalar, which must not be indirect.
-inline backend::Number scalar(const Values& values, Index i) {
-  return backend::load_number(scalar_address(values, i), values.type);
+inline math::Number scalar(const Values& values, Index i) {
+  return math::load_number(scalar_address(values, i), values.type);
 }
 
 inline bool known_zero(const Values& values, Index i) {

@@ -65,7 +65,7 @@ void OperandChecker::check_view(const char* name, const View& view, ElementType 
   if (view.short_ld) {
     refuse(i, "the leading dimension of {} is too small: it is {}", name, SizeAndStrides{view});
   }
-  if (!Reach(view).fits(backend::size_of(type))) {
+  if (!Reach(view).fits(math::size_of(type))) {
     refuse(i, "the extent of {} overflows: it is {}", name, SizeAndStrides{view});
   }
 }
@@ -89,7 +89,7 @@ void OperandChecker::check_strided(const char* name, const Operand* operand) con
   Reach extent(operand->first);
   for (const Repeat& level : repeats(*operand)) {
     extent.add(level.stride, level.count);
-    if (!extent.fits(backend::size_of(operand->type))) {
+    if (!extent.fits(math::size_of(operand->type))) {
       refuse(whole_batch, "the extent of {} overflows: it has {} items of {} at a stride of {}",
              name, level.count, Size{operand->first}, level.stride);
     }
@@ -111,7 +111,7 @@ void OperandChecker::check_strided_output(const char* name, const Operand& outpu
            name, pair->first, SizeAndStrides{output.first},
            static_cast<Index>(address_of(strided_address(output, pair->second)) -
                               address_of(strided_address(output, pair->first))) /
-               backend::size_of(output.type));
+               math::size_of(output.type));
   }
 }
 

@@ -1,8 +1,8 @@
 #include "blaspp/arguments.hpp"
 
-#include "backend/element.hpp"
 #include "support/arithmetic.hpp"
 #include "support/format.hpp"
+#include "support/math/element.hpp"
 
 namespace shoal::blaspp {
 
@@ -75,7 +75,7 @@ View column_of(detail::Strip strip, std::int64_t n, detail::ElementType type) {
   using shoal::detail::wrapping_product;
   const bool backwards = strip.inc < 0 && n > 0 && strip.data != nullptr;
   const Index bytes =
-      backwards ? wrapping_product(wrapping_product(1 - n, strip.inc), backend::size_of(type)) : 0;
+      backwards ? wrapping_product(wrapping_product(1 - n, strip.inc), math::size_of(type)) : 0;
   return {displaced(strip.data, bytes), n, 1, strip.inc, 0};
 }
 

@@ -1,6 +1,6 @@
-#include "backend/element.hpp"
 #include "blas/lower.hpp"
 #include "blaspp/arguments.hpp"
+#include "support/math/element.hpp"
 
 #include <shoal/buffer.hpp>
 
@@ -16,9 +16,9 @@ bool writes_both(Which routine) {
 bool takes_y(Which routine) { return routine != Which::scal && routine <= Which::dotu; }
 
 Index result_bytes(const VectorCall& call) {
-  const bool halved = !takes_y(call.routine) && backend::is_complex(call.type);
+  const bool halved = !takes_y(call.routine) && math::is_complex(call.type);
   return call.routine == Which::iamax ? Index{sizeof(Index)}
-                                      : backend::size_of(call.type) / (halved ? 2 : 1);
+                                      : math::size_of(call.type) / (halved ? 2 : 1);
 }
 
 void check_vectors(const VectorCall& call) {
@@ -63,8 +63,7 @@ void run(const VectorCall& call, Queue& queue) {
     relay = Buffer<std::byte>{base, result_bytes(call), MemoryKind::device, call.where};
     results.data = relay.data();
   } else if (routine == Which::rotm && n > 0 && !stays_reachable(queue, alpha.data)) {
-    relay =
-        Buffer<std::byte>{base, 5 * backend::size_of(call.type), MemoryKind::pinned, call.where};
+    relay = Buffer<std::byte>{base, 5 * math::size_of(call.type), MemoryKind::pinned, call.where};
     base.copy(static_cast<const std::byte*>(alpha.data), relay.data(), relay.size(), call.where);
     base.record().sync();
     alpha.data = relay.data();

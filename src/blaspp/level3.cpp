@@ -81,9 +81,8 @@ class Translation {
     return each.empty() ? Values{&one} : Values{each.data(), count_, true};
   }
 
-  Values scalars(const List<void>& given, bool real, std::vector<backend::Number>& by_item) const {
-    const ElementType real_part =
-        backend::is_double(call_.type) ? ElementType::f64 : ElementType::f32;
+  Values scalars(const List<void>& given, bool real, std::vector<math::Number>& by_item) const {
+    const ElementType real_part = math::is_double(call_.type) ? ElementType::f64 : ElementType::f32;
     const Values values{given.data, given.size, given.size > 1, false,
                         real ? real_part : call_.type};
     if (shape_of_.empty() || !values.per_item) {
@@ -115,8 +114,8 @@ class Translation {
   std::vector<shoal::Side> sides_;
   std::vector<shoal::Uplo> uplos_;
   std::vector<shoal::Diag> diags_;
-  std::vector<backend::Number> alphas_;
-  std::vector<backend::Number> betas_;
+  std::vector<math::Number> alphas_;
+  std::vector<math::Number> betas_;
 };
 
 }  // namespace

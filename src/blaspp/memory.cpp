@@ -1,9 +1,9 @@
 #include <shoal/blaspp/memory.hpp>
 
-#include "backend/element.hpp"
 #include "blaspp/arguments.hpp"
 #include "support/arithmetic.hpp"
 #include "support/format.hpp"
+#include "support/math/element.hpp"
 
 namespace shoal::blaspp {
 namespace {
@@ -92,7 +92,7 @@ void detail::copy_runs(Queue& queue, const Runs& runs, const void* from, void* t
   const ElementType type = all % 8 == 0   ? ElementType::c32
                            : all % 4 == 0 ? ElementType::f32
                                           : ElementType::f16;
-  const Index word = backend::size_of(type);
+  const Index word = math::size_of(type);
   const Operand x = lone({from, bytes / word, height, 1, from_step / word}, type);
   const Operand y = lone({to, bytes / word, height, 1, to_step / word}, type);
   shoal::detail::submit(queue.base(), {Level1Routine::copy, where, &x, &y});

@@ -1,9 +1,9 @@
 // rotg and rotmg. They are a few scalar operations, so a host function does them for every backend,
 // on a copy of their operands in pinned memory.
 
-#include "backend/element.hpp"
-#include "backend/numerics.hpp"
 #include "blaspp/arguments.hpp"
+#include "support/math/element.hpp"
+#include "support/math/numerics.hpp"
 #include "support/platform.hpp"
 
 #include <shoal/buffer.hpp>
@@ -69,12 +69,12 @@ struct ModifiedGivens {
     const R p1 = d1 * x1;
     const R p2 = d2 * y1;
     if (d1 >= 0 && p2 == 0) {
-      param[0] = backend::no_rotation;
+      param[0] = math::no_rotation;
       return;
     }
     const bool x_leads = std::abs(p1 * x1) > std::abs(p2 * y1);
-    backend::Rotation<R> h = x_leads ? backend::Rotation<R>{1, p2 / p1, -y1 / x1, 1}
-                                     : backend::Rotation<R>{p1 / p2, 1, -1, x1 / y1};
+    math::Rotation<R> h = x_leads ? math::Rotation<R>{1, p2 / p1, -y1 / x1, 1}
+                                  : math::Rotation<R>{p1 / p2, 1, -1, x1 / y1};
     const R growth = h.xx * h.yy - h.xy * h.yx;
     if (d1 < 0 || (x_leads ? growth <= 0 : p2 * y1 < 0)) {  // there is no such rotation
       *this = {0, 0, 0, y1, {-1, 0, 0, 0, 0}};
@@ -169,11 +169,11 @@ void compute_in_order(const char* routine, std::initializer_list<Field> fields, 
 
 void rotg(ElementType type, void* a, void* b, void* c, void* s, Queue& queue,
           SourceLocation where) {
-  backend::visit_element(type, [&]<class T>(T) {
+  math::visit_element(type, [&]<class T>(T) {
     using State = Givens<T>;
     compute_in_order<State>(
         "rotg",
-        {SHOAL_FIELD(a, true, true), SHOAL_FIELD(b, true, !backend::is_complex(type)),
+        {SHOAL_FIELD(a, true, true), SHOAL_FIELD(b, true, !math::is_complex(type)),
          SHOAL_FIELD(c, false, true), SHOAL_FIELD(s, false, true)},
         queue, where);
   });
@@ -181,7 +181,7 @@ void rotg(ElementType type, void* a, void* b, void* c, void* s, Queue& queue,
 
 void rotmg(ElementType type, void* d1, void* d2, void* x1, const void* y1, void* param,
            Queue& queue, SourceLocation where) {
-  backend::visit_element(type, [&]<class T>(T) {
+  math::visit_element(type, [&]<class T>(T) {
     using State = ModifiedGivens<real_type<T>>;
     compute_in_order<State>(
         "rotmg",

@@ -81,7 +81,7 @@ ArgumentCheck check_item(const MatrixCall& call, Index i) {
     check.uplo(item.uplo, code);
   }
   if (takes(call.trans)) {
-    const bool picky = routine.family == Family::rank_update && backend::is_complex(call.type);
+    const bool picky = routine.family == Family::rank_update && math::is_complex(call.type);
     check.op(gemm ? "transA" : "trans", item.a.op, code,
              picky ? std::optional(routine.hermitian ? Op::Trans : Op::ConjTrans) : std::nullopt);
   }

@@ -11,7 +11,7 @@
 namespace shoal::runtime {
 namespace {
 
-using backend::Structure;
+using math::Structure;
 
 // The values that one size takes in a batch.
 class Spread {
@@ -33,7 +33,7 @@ class Spread {
 double multiply_adds(const backend::Shape& shape, Index k) {
   const auto m = static_cast<double>(shape.m);
   const auto n = static_cast<double>(shape.n);
-  const double elements = backend::is_triangular(shape.a_structure) ? m * n / 2
+  const double elements = math::is_triangular(shape.a_structure)    ? m * n / 2
                           : shape.c_structure != Structure::general ? m * (m + 1) / 2
                                                                     : m * n;
   return elements * static_cast<double>(k);
@@ -56,9 +56,9 @@ void describe_blas(const backend::Level3& op, OperationRecord& record) {
       record.flops += static_cast<double>(alike) * multiply_adds(shape, depth);
     }
   }
-  record.flops *= (backend::is_complex(op.c_type) ? 8 : 2) * (op.mirrored ? 2 : 1);
+  record.flops *= (math::is_complex(op.c_type) ? 8 : 2) * (op.mirrored ? 2 : 1);
   record.shapes =
-      formatted("{} m={} n={} k={}", backend::name_of(op.c_type), m.text(), n.text(), k.text());
+      formatted("{} m={} n={} k={}", math::name_of(op.c_type), m.text(), n.text(), k.text());
 }
 
 void describe_blas(const backend::Lapack& op, OperationRecord& record) {
@@ -70,8 +70,8 @@ void describe_blas(const backend::Lapack& op, OperationRecord& record) {
     record.flops += static_cast<double>(count) * op.arithmetic(system);
   }
   record.items = op.items();
-  record.flops *= backend::is_complex(op.type) ? 8 : 2;
-  record.shapes = formatted("{} m={} n={}", backend::name_of(op.type), m.text(), n.text());
+  record.flops *= math::is_complex(op.type) ? 8 : 2;
+  record.shapes = formatted("{} m={} n={}", math::name_of(op.type), m.text(), n.text());
 }
 
 std::optional<DeviceId> owner_id(const void* address) {
@@ -89,11 +89,11 @@ void describe_blas(const backend::Level1& op, OperationRecord& record) {
   }
   record.items = op.items;
   record.shapes =
-      formatted("{}{}{} n={}", backend::name_of(op.x_type), op.x_type != op.y_type ? " to " : "",
-                op.x_type != op.y_type ? backend::name_of(op.y_type) : "", length.text());
+      formatted("{}{}{} n={}", math::name_of(op.x_type), op.x_type != op.y_type ? " to " : "",
+                op.x_type != op.y_type ? math::name_of(op.y_type) : "", length.text());
   if (op.action == Action::copy) {
     record.kind = OperationKind::copy;
-    record.bytes = static_cast<Index>(elements) * backend::size_of(op.y_type);
+    record.bytes = static_cast<Index>(elements) * math::size_of(op.y_type);
     record.from = owner_id(op.x[0]);
     record.to = owner_id(op.y[0]);
   } else if (op.action != Action::swap && op.action != Action::largest) {
@@ -102,7 +102,7 @@ void describe_blas(const backend::Level1& op, OperationRecord& record) {
         : op.action == Action::add || op.action == Action::dot || op.action == Action::norm ? 2
                                                                                             : 1;
     const bool by_parts = op.action == Action::norm || op.action == Action::sum;
-    record.flops = elements * each * (!backend::is_complex(op.x_type) ? 1 : by_parts ? 2 : 4);
+    record.flops = elements * each * (!math::is_complex(op.x_type) ? 1 : by_parts ? 2 : 4);
   }
 }
 

@@ -106,11 +106,10 @@ void stage(const Level1& copy) {
   Level1 unpack = copy;
   pack.route = {copy.route.source};
   unpack.route = {nullptr, copy.route.destination};
-  pack.y_type = unpack.x_type = std::min(copy.x_type, copy.y_type, [](auto a, auto b) {
-    return backend::size_of(a) < backend::size_of(b);
-  });
+  pack.y_type = unpack.x_type = std::min(
+      copy.x_type, copy.y_type, [](auto a, auto b) { return math::size_of(a) < math::size_of(b); });
 
-  const Index size = backend::size_of(pack.y_type);
+  const Index size = math::size_of(pack.y_type);
   Index bytes = 0;
   for (const Level1::Bin& bin : copy.bins()) {
     bytes += bin.count * bin.shape.m * bin.shape.n * size;

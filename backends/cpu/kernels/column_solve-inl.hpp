@@ -2,6 +2,19 @@
 // used once, so a copy into lanes pays only while it stays in the nearest cache, and the lanes are
 // full.
 
+#if defined(SHOAL_CPU_COLUMN_SOLVE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_COLUMN_SOLVE_INL
+#undef SHOAL_CPU_COLUMN_SOLVE_INL
+#else
+#define SHOAL_CPU_COLUMN_SOLVE_INL
+#endif
+
+#include "cpu/kernels/transpose-inl.hpp"
+#include "cpu/lane_set.hpp"
+
+#include <algorithm>
+#include <utility>
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -150,3 +163,5 @@ class ColumnSolve {
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

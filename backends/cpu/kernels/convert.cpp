@@ -15,8 +15,7 @@ HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
 template <class From, class To>
-void convert(const backend::PairShape& given, const void* x, void* y) {
-  const auto [m, n, from, to, conjugate_scalars] = given;
+void convert(Index m, Index n, const void* x, math::Layout from, void* y, math::Layout to) {
   for (Index j = 0; j < n; ++j) {
     const From* HWY_RESTRICT source = static_cast<const From*>(x) + j * from.col_stride;
     To* HWY_RESTRICT target = static_cast<To*>(y) + j * to.col_stride;
@@ -27,7 +26,7 @@ void convert(const backend::PairShape& given, const void* x, void* y) {
     } else {
       for (Index i = m - 1; i >= 0; --i) {
         target[i * to.row_stride] =
-            static_cast<To>(backend::conjugate_if(from.conjugate, source[i * from.row_stride]));
+            static_cast<To>(math::conjugate_if(from.conjugate, source[i * from.row_stride]));
       }
     }
   }
@@ -39,10 +38,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace shoal::cpu {
 
-ConvertKernel convert_kernel(Isa isa, backend::ElementType from, backend::ElementType to) {
-  return backend::visit_stored(from, [&]<class From>(From) {
-    return backend::visit_stored(to, [&]<class To>(To) -> ConvertKernel {
-      if constexpr (backend::converts<From, To>) {
+ConvertKernel convert_kernel(Isa isa, math::ElementType from, math::ElementType to) {
+  return math::visit_stored(from, [&]<class From>(From) {
+    return math::visit_stored(to, [&]<class To>(To) -> ConvertKernel {
+      if constexpr (math::converts<From, To>) {
         SHOAL_RETURN_FOR_ISA(isa, convert<From, To>)
       }
       return nullptr;

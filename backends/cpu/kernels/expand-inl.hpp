@@ -1,5 +1,16 @@
 // Writes out symmetric and Hermitian matrices in full.
 
+#if defined(SHOAL_CPU_EXPAND_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_EXPAND_INL
+#undef SHOAL_CPU_EXPAND_INL
+#else
+#define SHOAL_CPU_EXPAND_INL
+#endif
+
+#include "cpu/kernels/transpose-inl.hpp"
+
+#include <algorithm>
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -96,3 +107,5 @@ Views<T> expand(Index count, Index size, bool hermitian, Views<T> from, Views<T>
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

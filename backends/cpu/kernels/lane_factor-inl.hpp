@@ -1,6 +1,19 @@
 // Cholesky and LU with one item in each lane. Both go by panels of `lane_block` columns, and bring
 // a panel up to date only when its turn comes, so that most of the arithmetic is in register tiles.
 
+#if defined(SHOAL_CPU_LANE_FACTOR_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_LANE_FACTOR_INL
+#undef SHOAL_CPU_LANE_FACTOR_INL
+#else
+#define SHOAL_CPU_LANE_FACTOR_INL
+#endif
+
+#include "cpu/kernels/lane_grid-inl.hpp"
+#include "support/math/pivots.hpp"
+
+#include <algorithm>
+#include <limits>
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -212,7 +225,7 @@ class LaneLu {
   };
 
   // The search of step k once more, for complex numbers whose sizes have overflowed. It orders them
-  // as `backend::Magnitude` does.
+  // as `math::Magnitude` does.
   static HWY_NOINLINE void search_among_huge(const Grid<T> grid, Index k) {
     auto* const chosen = reinterpret_cast<Real*>(grid.spare(k));
     V best = Vec::load(chosen);
@@ -231,10 +244,10 @@ class LaneLu {
     return hn::Gt(size, Vec::splat(std::numeric_limits<Real>::max()));
   }
 
-  // Reports the first pivot that is not clear of the bound in `backend::is_lost_pivot` by a factor
+  // Reports the first pivot that is not clear of the bound in `math::is_lost_pivot` by a factor
   // of two. An overflow or a NaN in the sum counts as not clear.
   static HWY_NOINLINE void screen_pivots(const Grid<T> grid, Bundle<T>& bundle) {
-    const V gain = Vec::splat(1 / (2 * backend::lost_pivot_ratio<Real>(grid.rows)));
+    const V gain = Vec::splat(1 / (2 * math::lost_pivot_ratio<Real>(grid.rows)));
     Verdicts<T> verdicts;
     for (Index k = 0; k < std::min(grid.rows, grid.cols); ++k) {
       V sum = Vec::zero();
@@ -332,3 +345,5 @@ class LaneLu {
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

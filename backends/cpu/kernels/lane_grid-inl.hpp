@@ -1,5 +1,18 @@
 // A copy of several matrices, interleaved element by element, and the way there and back.
 
+#if defined(SHOAL_CPU_LANE_GRID_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_LANE_GRID_INL
+#undef SHOAL_CPU_LANE_GRID_INL
+#else
+#define SHOAL_CPU_LANE_GRID_INL
+#endif
+
+#include "cpu/kernels/lane_number-inl.hpp"
+#include "cpu/kernels/transpose-inl.hpp"
+
+#include <algorithm>
+#include <utility>
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -267,3 +280,5 @@ class Grid {
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

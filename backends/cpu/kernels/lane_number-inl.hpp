@@ -1,5 +1,17 @@
 // One number of each of several items. The parts of a complex one are a vector each.
 
+#if defined(SHOAL_CPU_LANE_NUMBER_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_LANE_NUMBER_INL
+#undef SHOAL_CPU_LANE_NUMBER_INL
+#else
+#define SHOAL_CPU_LANE_NUMBER_INL
+#endif
+
+#include "cpu/kernels/vector-inl.hpp"
+#include "cpu/lane_set.hpp"
+
+#include <limits>
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -101,3 +113,5 @@ struct Numbers {
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,5 +1,17 @@
 // The solves with one item in each lane, for too few right-hand sides to fill a vector.
 
+#if defined(SHOAL_CPU_LANE_SOLVE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_LANE_SOLVE_INL
+#undef SHOAL_CPU_LANE_SOLVE_INL
+#else
+#define SHOAL_CPU_LANE_SOLVE_INL
+#endif
+
+#include "cpu/kernels/column_solve-inl.hpp"
+#include "cpu/kernels/lane_grid-inl.hpp"
+
+#include <utility>
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -159,3 +171,5 @@ void swap_padded_rows(T* x, Index rows, Index pitch, const std::int32_t* pivots,
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,27 +1,14 @@
 // The kernels that give each item a lane, for every type and target.
 
-#include "backend/pivots.hpp"
+// clang-format off: the targets are chosen before Highway is read
 #include "cpu/kernels/targets.hpp"
-#include "cpu/lane_set.hpp"
-
-#include <algorithm>
-#include <complex>
-#include <limits>
-
-// clang-format off: the order matters
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/kernels/lanes.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-
-#include "cpu/kernels/vector-inl.hpp"
-#include "cpu/kernels/transpose-inl.hpp"
-#include "cpu/kernels/lane_number-inl.hpp"
-#include "cpu/kernels/lane_grid-inl.hpp"
-#include "cpu/kernels/lane_factor-inl.hpp"
-#include "cpu/kernels/column_solve-inl.hpp"
-#include "cpu/kernels/lane_solve-inl.hpp"
 // clang-format on
+
+#include "cpu/kernels/lane_factor-inl.hpp"
+#include "cpu/kernels/lane_solve-inl.hpp"
 
 namespace shoal::cpu::HWY_NAMESPACE {
 

@@ -1,5 +1,16 @@
 // Level 1 on contiguous elements, element by element.
 
+#if defined(SHOAL_CPU_LINES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_LINES_INL
+#undef SHOAL_CPU_LINES_INL
+#else
+#define SHOAL_CPU_LINES_INL
+#endif
+
+#include "cpu/kernels/vector-inl.hpp"
+
+#include <limits>
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -78,7 +89,7 @@ void add_lines(Line<T> line, Index step, std::array<T, added_lines<T>> alphas) {
   });
 }
 
-/// `backend::settle` for each part of each element.
+/// `math::settle` for each part of each element.
 template <class T>
 void settle_line(Line<T> line) {
   step_through<T>(line.count, [line]<class Vec>(Vec, Index i) HWY_ATTR {
@@ -93,7 +104,7 @@ void settle_line(Line<T> line) {
 }
 
 template <class T>
-void rotate_line(Line<T> line, backend::Rotation<T> turn) {
+void rotate_line(Line<T> line, math::Rotation<T> turn) {
   step_through<T>(line.count, [line, turn]<class Vec>(Vec, Index i) HWY_ATTR {
     const auto x = conjugated<Vec>(Vec::load(line.x + i), line.conjugate);
     const auto y = Vec::load(line.y + i);
@@ -106,3 +117,5 @@ void rotate_line(Line<T> line, backend::Rotation<T> turn) {
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

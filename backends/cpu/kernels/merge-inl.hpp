@@ -1,6 +1,15 @@
 // Adds results into the parts of C that a register tile cannot store to: the triangle of a block
 // on the diagonal, and a matrix with no unit stride.
 
+#if defined(SHOAL_CPU_MERGE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_MERGE_INL
+#undef SHOAL_CPU_MERGE_INL
+#else
+#define SHOAL_CPU_MERGE_INL
+#endif
+
+#include "cpu/kernels/vector-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -67,3 +76,5 @@ void merge(const Merge<T>& given) {
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,5 +1,14 @@
 // The register tile behind gemm, symm, hemm and the rank updates.
 
+#if defined(SHOAL_CPU_MULTIPLY_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_MULTIPLY_INL
+#undef SHOAL_CPU_MULTIPLY_INL
+#else
+#define SHOAL_CPU_MULTIPLY_INL
+#endif
+
+#include "cpu/kernels/vector-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -227,3 +236,5 @@ class MultiplyTile {
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

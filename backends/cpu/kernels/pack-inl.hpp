@@ -1,5 +1,18 @@
 // Brings operands into the layout that the register tiles need.
 
+#if defined(SHOAL_CPU_PACK_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_PACK_INL
+#undef SHOAL_CPU_PACK_INL
+#else
+#define SHOAL_CPU_PACK_INL
+#endif
+
+#include "cpu/kernels/transpose-inl.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -99,3 +112,5 @@ void copy(Index count, Index rows, Index cols, Views<T> from, Views<T> to) {
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,5 +1,14 @@
 // Sums and maxima of contiguous elements.
 
+#if defined(SHOAL_CPU_REDUCE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_REDUCE_INL
+#undef SHOAL_CPU_REDUCE_INL
+#else
+#define SHOAL_CPU_REDUCE_INL
+#endif
+
+#include "cpu/kernels/vector-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -136,3 +145,5 @@ detail::Real<T> largest_size(const T* x, Index count) {
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

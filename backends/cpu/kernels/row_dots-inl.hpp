@@ -1,5 +1,16 @@
 // Small real matrices that lie in rows, each times a column.
 
+#if defined(SHOAL_CPU_ROW_DOTS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_ROW_DOTS_INL
+#undef SHOAL_CPU_ROW_DOTS_INL
+#else
+#define SHOAL_CPU_ROW_DOTS_INL
+#endif
+
+#include "cpu/kernels/vector-inl.hpp"
+
+#include <algorithm>
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -67,3 +78,5 @@ class RowDots {
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,5 +1,26 @@
 // Chooses the tile shapes that fit this target's registers, and lists their kernels.
 
+#if defined(SHOAL_CPU_TABLE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_TABLE_INL
+#undef SHOAL_CPU_TABLE_INL
+#else
+#define SHOAL_CPU_TABLE_INL
+#endif
+
+#include "cpu/kernels/expand-inl.hpp"
+#include "cpu/kernels/lines-inl.hpp"
+#include "cpu/kernels/merge-inl.hpp"
+#include "cpu/kernels/multiply-inl.hpp"
+#include "cpu/kernels/pack-inl.hpp"
+#include "cpu/kernels/reduce-inl.hpp"
+#include "cpu/kernels/row_dots-inl.hpp"
+#include "cpu/kernels/triangular-inl.hpp"
+#include "cpu/kernels/triangular_columns-inl.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
 // Outside HWY_BEFORE_NAMESPACE: nothing here may need the target's instructions.
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -147,3 +168,5 @@ template <class T>
 inline constexpr KernelSet<T> kernels = Table<T>::make();
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
+
+#endif

@@ -1,5 +1,14 @@
 // Transposes a square of vectors in registers.
 
+#if defined(SHOAL_CPU_TRANSPOSE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_TRANSPOSE_INL
+#undef SHOAL_CPU_TRANSPOSE_INL
+#else
+#define SHOAL_CPU_TRANSPOSE_INL
+#endif
+
+#include "cpu/kernels/vector-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -59,3 +68,5 @@ class Square {
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,6 +1,17 @@
 // The register tile behind trsm and trmm for an X that lies in rows, and the reciprocals that trsm
 // multiplies by.
 
+#if defined(SHOAL_CPU_TRIANGULAR_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_TRIANGULAR_INL
+#undef SHOAL_CPU_TRIANGULAR_INL
+#else
+#define SHOAL_CPU_TRIANGULAR_INL
+#endif
+
+#include "cpu/kernels/vector-inl.hpp"
+
+#include <limits>
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -123,7 +134,7 @@ class TriangularTile {
     SHOAL_UNROLL for (int i = 0; i < Rows; ++i, step(l, item.l_cols), step(x, item.x_rows)) {
       Row row;
       load(item, x, row);
-      const T diagonal = unit ? T{1} : backend::conjugate_if(item.conjugate, l[i * item.l_rows]);
+      const T diagonal = unit ? T{1} : math::conjugate_if(item.conjugate, l[i * item.l_rows]);
       SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
         tile[i][v] = Vec::add_scaled(tile[i][v], row[v], diagonal);
       }
@@ -180,3 +191,5 @@ bool invert_diagonals(const Triangular<T>& op, T* values) {
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,5 +1,16 @@
 // The kernel behind trsm and trmm for an X that lies in columns.
 
+#if defined(SHOAL_CPU_TRIANGULAR_COLUMNS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_TRIANGULAR_COLUMNS_INL
+#undef SHOAL_CPU_TRIANGULAR_COLUMNS_INL
+#else
+#define SHOAL_CPU_TRIANGULAR_COLUMNS_INL
+#endif
+
+#include "cpu/kernels/transpose-inl.hpp"
+
+#include <algorithm>
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -39,7 +50,7 @@ class TriangularColumns {
           }
         } else {
           if (op.ahead != nullptr) [[unlikely]] {
-            op.ahead->advance(rows * cols);
+            fetch_ahead(*op.ahead, rows * cols);
           }
           const Step at{l + top * self.l_rows_, top, rows, top + rows < op.m || defers, alpha};
           self.load(x + top * self.down_, tile);
@@ -203,7 +214,7 @@ class TriangularColumns {
         continue;
       }
       if (!unit) {
-        scale_row(backend::conjugate_if(conjugate_, *diagonal), i, tile);
+        scale_row(math::conjugate_if(conjugate_, *diagonal), i, tile);
       }
       const T* group = diagonal;
       SHOAL_UNROLL for (int back = 1; back <= i; ++back) {
@@ -232,3 +243,5 @@ class TriangularColumns {
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,6 +1,18 @@
 // Vectors of real or complex elements: the kernels' one point of contact with Highway.
 //
-// Like every -inl file here it has no include guard, and is included once per target.
+// Like every -inl header it is included once for each target, so its guard toggles with the target.
+
+#if defined(SHOAL_CPU_VECTOR_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_VECTOR_INL
+#undef SHOAL_CPU_VECTOR_INL
+#else
+#define SHOAL_CPU_VECTOR_INL
+#endif
+
+#include "cpu/kernel_set.hpp"
+#include "cpu/kernels/targets.hpp"
+
+#include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
@@ -162,3 +174,5 @@ HWY_INLINE void scale_tile(typename Vec::V (&tile)[Outer][Inner], T alpha) {
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

@@ -10,9 +10,9 @@
 namespace shoal::cuda {
 namespace {
 
-using backend::ElementType;
 using cuda_hip::Batching;
 using cuda_hip::never;
+using math::ElementType;
 
 // C++ overloads these names, so their types are written out.
 using Gemm = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
@@ -108,7 +108,7 @@ cuda_hip::LibraryCall library_call(const cuda_hip::Products& p) {
   constexpr std::array names{"cublasGemmEx", "cublasGemmStridedBatchedEx", "cublasGemmBatchedEx",
                              "cublasGemmGroupedBatchedEx"};
   auto* const gemm =
-      p.batching == Batching::grouped && backend::is_complex(p.type)
+      p.batching == Batching::grouped && math::is_complex(p.type)
           ? nullptr
           : try_function<void()>(Library::blas, names.at(static_cast<std::size_t>(p.batching)));
   if (gemm == nullptr) {
@@ -121,7 +121,7 @@ cuda_hip::LibraryCall library_call(const cuda_hip::Products& p) {
         const cudaDataType data = data_type(p.type);
         // For float, only the pedantic mode is safe from a variable that turns TF32 on.
         const cublasComputeType_t compute =
-            backend::is_double(p.type) ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F_PEDANTIC;
+            math::is_double(p.type) ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F_PEDANTIC;
         const auto list = [&](const cuda_hip::Items& items) {
           return static_cast<void* const*>(items.address(p.batching, tables));
         };
@@ -153,11 +153,11 @@ cuda_hip::LibraryCall library_call(const cuda_hip::Products& p) {
 // Its complex trsm multiplies by the reciprocals of the diagonal, which gives NaN where that is
 // subnormal or huge.
 cuda_hip::LibraryCall library_call(const cuda_hip::Solves& s) {
-  if (backend::is_complex(s.type)) {
+  if (math::is_complex(s.type)) {
     return {};
   }
   auto* const trsm = try_function<void()>(
-      Library::blas, std::string("cublas") + (backend::is_double(s.type) ? "D" : "S") +
+      Library::blas, std::string("cublas") + (math::is_double(s.type) ? "D" : "S") +
                          (s.batching == Batching::pointer ? "trsmBatched" : "trsm_v2"));
   if (trsm == nullptr) {
     return {};

@@ -12,7 +12,7 @@
 
 namespace shoal::cuda_hip {
 
-KernelEntry kernel_entry(gpu::Kernel kernel, backend::ElementType type) {
+KernelEntry kernel_entry(gpu::Kernel kernel, math::ElementType type) {
   static auto* const find = [] {
     Dl_info plugin{};
     dladdr(reinterpret_cast<void*>(&kernel_entry), &plugin);
@@ -23,7 +23,7 @@ KernelEntry kernel_entry(gpu::Kernel kernel, backend::ElementType type) {
     if (symbol == nullptr) {
       throw Unavailable(std::string("HIP's kernels do not load: ") + dlerror());
     }
-    return reinterpret_cast<void (*)(gpu::Kernel, backend::ElementType, KernelEntry*)>(symbol);
+    return reinterpret_cast<void (*)(gpu::Kernel, math::ElementType, KernelEntry*)>(symbol);
   }();
   KernelEntry entry{};
   find(kernel, type, &entry);

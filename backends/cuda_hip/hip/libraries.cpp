@@ -129,7 +129,7 @@ void reset_modes(Library library, void* handle) {
 
 // These are not measured: they hand over only sizes at which a tuned library is all but sure to
 // win.
-cuda_hip::Thresholds thresholds_for(backend::ElementType type) {
+cuda_hip::Thresholds thresholds_for(math::ElementType type) {
   return {type, 128, 96, cuda_hip::never, cuda_hip::never, cuda_hip::never};
 }
 

@@ -30,7 +30,7 @@ void KernelDevice::prepare(backend::Work& work) {
   const backend::Operation& operation = work.operation;
   if (const auto type = operation.needs_fp64(); type && support(Precision::fp64) == Support::none) {
     throw Unsupported(std::string(operation.name) + ": " + to_string(id()) + " (" + info().name +
-                      ") has no fp64 for " + backend::name_of(*type));
+                      ") has no fp64 for " + math::name_of(*type));
   }
   if (std::holds_alternative<backend::Copy>(operation.what)) {
     return;

@@ -8,9 +8,9 @@ namespace shoal::gpu {
 namespace {
 
 using backend::Lapack;
-using backend::Layout;
-using backend::Structure;
 using backend::System;
+using math::Layout;
+using math::Structure;
 
 constexpr Index panel_width = geometry_of(Kernel::factor_32).team;
 
@@ -62,7 +62,7 @@ class LapackPlanner {
   }
 
   void add_substitution(const Lapack::Bin& bin, const backend::Substitution& step) {
-    Bin made{step.shape, bin.first};
+    Bin made{for_kernels(step.shape), bin.first};
     made.a_offset = step.factors_offset;
     made.c_offset = step.x_offset;
     planner_.add_level3(made, bin.count);
@@ -74,9 +74,9 @@ class LapackPlanner {
       return work <= 16 ? 4 : work <= 256 ? 32 : 256;
     };
     if (op_.finds_zeros || op_.finds_lost_pivots) {
-      const backend::Factors pivots{op_.finds_zeros ? system.m : system.steps,
-                                    op_.finds_zeros ? system.factors : system.x,
-                                    {}};
+      const Factors pivots{op_.finds_zeros ? system.m : system.steps,
+                           op_.finds_zeros ? system.factors : system.x,
+                           {}};
       planner_.add(Kernel::find_pivot, team_for(pivots.k),
                    {{system.m, system.n, {}, pivots}, bin.first}, bin.count);
     }
@@ -182,7 +182,7 @@ class LapackPlanner {
     const bool cholesky = op_.is_cholesky();
     const Layout x = cholesky ? turned(rest.layout()) : rest.layout();
     Layout l = rest.layout();
-    l.conjugate = cholesky && backend::is_complex(op_.type);
+    l.conjugate = cholesky && math::is_complex(op_.type);
     add_substitution(*rest.bin, {{rest.steps(),
                                   rest.cols - width,
                                   x,
@@ -202,7 +202,7 @@ class LapackPlanner {
     Bin made{{rest.rows - width,
               rest.cols - width,
               x,
-              {width, x, cholesky ? turned(x, backend::is_complex(op_.type)) : x},
+              {width, x, cholesky ? turned(x, math::is_complex(op_.type)) : x},
               Structure::general,
               cholesky ? Structure::symmetric : Structure::general},
              rest.bin->first};

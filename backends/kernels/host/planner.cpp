@@ -1,6 +1,6 @@
 #include "kernels/host/planner.hpp"
 
-#include "backend/long_sum.hpp"
+#include "support/math/long_sum.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -8,7 +8,14 @@
 namespace shoal::gpu {
 namespace {
 
-using backend::Shape;
+Factor::Source source_of(const backend::Scalars& scalars) {
+  switch (scalars.source) {
+    case backend::Scalars::Source::constant: break;
+    case backend::Scalars::Source::listed: return Factor::Source::listed;
+    case backend::Scalars::Source::indirect: return Factor::Source::indirect;
+  }
+  return Factor::Source::constant;
+}
 
 Index power_of_two_above(Index value, Index most) {
   return static_cast<Index>(
@@ -33,7 +40,7 @@ Kernel triangle_kernel(const Shape& shape) {
   return shape.m <= 4                      ? Kernel::triangle_4
          : shape.m <= 8                    ? Kernel::triangle_8
          : shape.n <= 32 && shape.m <= 128 ? Kernel::triangle_16
-         : shape.m <= backend::short_sum   ? Kernel::triangle_wide
+         : shape.m <= math::short_sum      ? Kernel::triangle_wide
                                            : Kernel::triangle_long;
 }
 
@@ -44,16 +51,16 @@ Items Planner::items(const backend::Addresses& addresses) {
 }
 
 Factor Planner::factor(const backend::Scalars& scalars) {
-  Factor made{scalars.source, false, no_table, items(scalars.indirect)};
+  Factor made{source_of(scalars), false, no_table, items(scalars.indirect)};
   made.is_real = scalars.source == backend::Scalars::Source::indirect &&
-                 !backend::is_complex(scalars.indirect_type);
-  backend::visit_element(type_, [&]<class T>(T) {
+                 !math::is_complex(scalars.indirect_type);
+  math::visit_element(type_, [&]<class T>(T) {
     using Bits = std::conditional_t<sizeof(detail::Real<T>) == 4, std::uint32_t, std::uint64_t>;
-    const T constant = backend::number_as<T>(scalars.constant);
+    const T constant = math::number_as<T>(scalars.constant);
     made.bits[0] = std::bit_cast<Bits>(std::real(constant));
     made.bits[1] = std::bit_cast<Bits>(std::imag(constant));
     std::vector<T> values(scalars.list.size());
-    std::ranges::transform(scalars.list, values.begin(), backend::number_as<T>);
+    std::ranges::transform(scalars.list, values.begin(), math::number_as<T>);
     made.list = program_.add_table(values);
   });
   return made;
@@ -89,7 +96,7 @@ void Planner::add_column(Bin bin, Index count) {
 }
 
 void Planner::add_level3(Bin bin, Index count, bool long_sums) {
-  if (backend::is_triangular(bin.shape.a_structure)) {
+  if (math::is_triangular(bin.shape.a_structure)) {
     const Kernel kernel = triangle_kernel(bin.shape);
     bin.parts = ceil_div(bin.shape.n, geometry_of(kernel).tile);
     add(kernel, 0, bin, count);

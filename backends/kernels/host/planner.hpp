@@ -8,10 +8,24 @@
 
 namespace shoal::gpu {
 
+inline Factors for_kernels(const backend::Factors& factors) {
+  return {factors.k, factors.a, factors.b};
+}
+
+inline Shape for_kernels(const backend::Shape& shape) {
+  return {shape.m,
+          shape.n,
+          shape.c,
+          for_kernels(shape.factors),
+          shape.a_structure,
+          shape.c_structure,
+          shape.conjugate_scalars};
+}
+
 /// Gathers bins by the kernel that they need, and makes a launch of each kernel.
 class Planner {
  public:
-  explicit Planner(backend::ElementType type) : type_(type) {}
+  explicit Planner(math::ElementType type) : type_(type) {}
 
   Items items(const backend::Addresses& addresses);
   Factor factor(const backend::Scalars& scalars);
@@ -40,7 +54,7 @@ class Planner {
 
   void add_column(Bin bin, Index count);
 
-  backend::ElementType type_;
+  math::ElementType type_;
   Program program_;
   std::map<std::tuple<bool, Kernel, int>, Class> classes_;
 };

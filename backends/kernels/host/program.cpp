@@ -2,8 +2,8 @@
 
 #include "kernels/host/program.hpp"
 
-#include "backend/long_sum.hpp"
 #include "kernels/host/planner.hpp"
+#include "support/math/long_sum.hpp"
 
 #include <algorithm>
 #include <array>
@@ -12,15 +12,32 @@
 
 namespace shoal::gpu {
 
-using backend::ElementType;
-using backend::Shape;
+using math::ElementType;
 
 namespace {
+
+Action action_of(backend::Level1::Action action) {
+  using From = backend::Level1::Action;
+  switch (action) {
+    case From::copy: break;  // it has kernels of its own
+    case From::swap: return Action::swap;
+    case From::scale: return Action::scale;
+    case From::add: return Action::add;
+    case From::rotate: return Action::rotate;
+    case From::rotate_modified: return Action::rotate_modified;
+    case From::divide: return Action::divide;
+    case From::dot: return Action::dot;
+    case From::norm: return Action::norm;
+    case From::sum: return Action::sum;
+    case From::largest: return Action::largest;
+  }
+  return {};
+}
 
 bool has_long_sum(const backend::Level3& op, const backend::Bin& bin) {
   const Index outputs = op.starts.empty() ? 1 : bin.count;
   for (Index output = bin.first; output < bin.first + outputs; ++output) {
-    Index room = backend::short_sum;
+    Index room = math::short_sum;
     for (Index i = op.first_product(output); i < op.first_product(output + 1); ++i) {
       if (room -= op.factors(bin.shape, i).k; room < 0) {
         return true;
@@ -42,11 +59,15 @@ Program plan(const backend::Level3& op) {
   common.beta = planner.factor(op.beta);
   common.starts = planner.table(op.starts);
   common.factor_ids = planner.table(op.factor_ids);
-  common.factor_table = planner.table(op.factor_table);
+  std::vector<Factors> table;
+  for (const backend::Factors& factors : op.factor_table) {
+    table.push_back(for_kernels(factors));
+  }
+  common.factor_table = planner.table(table);
   common.solves = op.action == backend::Level3::Action::solve;
   common.mirrored = op.mirrored;
   for (const backend::Bin& bin : op.bins()) {
-    planner.add_level3({bin.shape, bin.first}, bin.count, has_long_sum(op, bin));
+    planner.add_level3({for_kernels(bin.shape), bin.first}, bin.count, has_long_sum(op, bin));
   }
   return std::move(planner).finish(common);
 }
@@ -63,13 +84,12 @@ Program plan(const backend::Level1& op) {
   common.c = planner.items(op.results);
   common.alpha = planner.factor(op.alpha);
   common.beta = planner.factor(op.beta);
-  common.action = op.action;
+  common.action = action_of(op.action);
   common.x_type = op.x_type;
   common.y_type = op.y_type;
-  common.word = static_cast<int>(backend::size_of(op.x_type));
+  common.word = static_cast<int>(math::size_of(op.x_type));
 
-  const bool wide =
-      !op.moves_bits() && (backend::is_double(op.x_type) || backend::is_double(op.y_type));
+  const bool wide = !op.moves_bits() && (math::is_double(op.x_type) || math::is_double(op.y_type));
   const auto is_long = [](const auto& bin) { return bin.shape.m * bin.shape.n > least_part; };
   Index long_items = 0;
   for (const auto& bin : op.bins()) {
@@ -89,7 +109,7 @@ Program plan(const backend::Level1& op) {
         planner.add(Kernel::reduce, team, {shape, first, 0, 1, parts, partials}, count, true);
         partials += count * parts;
       }
-    } else if (op.moves_bits() && !backend::is_complex(op.x_type) &&
+    } else if (op.moves_bits() && !math::is_complex(op.x_type) &&
                std::abs(pair.x.col_stride) == 1 && std::min(pair.m, pair.n) >= 16) {
       planner.add_tiled(Kernel::transpose, {shape, first}, count);
     } else {

@@ -10,12 +10,6 @@
 
 namespace shoal::gpu {
 
-struct Launch {
-  Kernel kernel;
-  backend::ElementType type;
-  Arguments arguments;  ///< All but the address of the tables.
-};
-
 /// An operation as a handful of launches: one for each size class that its bins fall in, in each
 /// stage.
 struct Program {

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "backend/element.hpp"
 #include "double.hpp"
+#include "support/math/element.hpp"
 
 #include <array>
 
 // What the doubles of cuBLAS and rocBLAS share.
 namespace shoal::SHOAL_VENDOR {
 
-using backend::ElementType;
-using backend::Number;
 using cuda_hip::Turn;
 using gpu_double::broken;
+using math::ElementType;
+using math::Number;
 
 struct Handle {
   cudaStream_t stream = nullptr;
@@ -27,20 +27,20 @@ struct Argument {
   void check(int rows, int cols) const {
     gpu_double::require_on_device(data);
     if (rows <= 0 || cols <= 0 || ld < (op == Turn::none ? rows : cols) ||
-        reinterpret_cast<std::uintptr_t>(data) % backend::size_of(type) != 0) {
+        reinterpret_cast<std::uintptr_t>(data) % math::size_of(type) != 0) {
       broken("BLAS was given an empty matrix, a short leading dimension or an unaligned one");
     }
   }
   [[nodiscard]] char* at(Index i, Index j) const {
     return static_cast<char*>(const_cast<void*>(data)) +
-           (op == Turn::none ? i + j * ld : j + i * ld) * backend::size_of(type);
+           (op == Turn::none ? i + j * ld : j + i * ld) * math::size_of(type);
   }
   Number operator()(int i, int j) const {
-    return backend::conjugate_if(op == Turn::adjoint, backend::load_number(at(i, j), type));
+    return math::conjugate_if(op == Turn::adjoint, math::load_number(at(i, j), type));
   }
   void set(int i, int j, Number value) const {
-    backend::visit_element(
-        type, [&]<class T>(T) { *reinterpret_cast<T*>(at(i, j)) = backend::number_as<T>(value); });
+    math::visit_element(
+        type, [&]<class T>(T) { *reinterpret_cast<T*>(at(i, j)) = math::number_as<T>(value); });
   }
 };
 
@@ -58,8 +58,8 @@ template <class Place>
 void enqueue_products(Handle* handle, Turn op_a, Turn op_b, int m, int n, int k, const void* alpha,
                       int lda, int ldb, const void* beta, int ldc, ElementType type, int count,
                       Place place) {
-  gpu_double::enqueue(handle->stream, [=, scale = backend::load_number(alpha, type),
-                                       keep = backend::load_number(beta, type)] {
+  gpu_double::enqueue(handle->stream, [=, scale = math::load_number(alpha, type),
+                                       keep = math::load_number(beta, type)] {
     for (int item = 0; item < count; ++item) {
       const std::array<const void*, 3> data = place(item);
       const Argument a{data[0], lda, type, op_a}, b{data[1], ldb, type, op_b},

@@ -36,7 +36,7 @@ int gemm_strided(Handle* handle, cublasOperation_t op_a, cublasOperation_t op_b,
                  cublasComputeType_t compute) {
   const ElementType type = element_of(data, compute);
   return multiply(handle, turn_of(op_a), turn_of(op_b), m, n, k, alpha, lda, ldb, beta, ldc, type,
-                  count, [=, size = backend::size_of(type)](int i) {
+                  count, [=, size = math::size_of(type)](int i) {
                     return std::array<const void*, 3>{a + i * a_step * size, b + i * b_step * size,
                                                       c + i * c_step * size};
                   });
@@ -64,12 +64,12 @@ int gemm_grouped(Handle* handle, const cublasOperation_t* op_a, const cublasOper
                  const char* beta, List c, cudaDataType, const int* ldc, int groups,
                  const int* counts, cublasComputeType_t compute) {
   const ElementType type = element_of(data, compute);
-  const int status = backend::is_complex(type) ? int{CUBLAS_STATUS_NOT_SUPPORTED}
-                                               : admit(std::accumulate(counts, counts + groups, 0));
+  const int status = math::is_complex(type) ? int{CUBLAS_STATUS_NOT_SUPPORTED}
+                                            : admit(std::accumulate(counts, counts + groups, 0));
   for (int g = 0, first = 0; g < groups && status == 0; first += counts[g++]) {
     enqueue_products(handle, turn_of(op_a[g]), turn_of(op_b[g]), m[g], n[g], k[g],
-                     alpha + g * backend::size_of(type), lda[g], ldb[g],
-                     beta + g * backend::size_of(type), ldc[g], type, counts[g],
+                     alpha + g * math::size_of(type), lda[g], ldb[g],
+                     beta + g * math::size_of(type), ldc[g], type, counts[g],
                      from_lists(a + first, b + first, c + first));
   }
   return status;
@@ -77,7 +77,7 @@ int gemm_grouped(Handle* handle, const cublasOperation_t* op_a, const cublasOper
 
 // For complex numbers cuBLAS multiplies by a reciprocal, which it holds in the element type.
 Number divided(Number x, Number diagonal, ElementType type) {
-  if (!backend::is_complex(type)) {
+  if (!math::is_complex(type)) {
     return x.real() / diagonal.real();
   }
   const auto in = [&]<class R>(R) {
@@ -86,7 +86,7 @@ Number divided(Number x, Number diagonal, ElementType type) {
     const R square = re * re + im * im;
     return x * Number{re / square, -im / square};
   };
-  return backend::is_double(type) ? in(double{}) : in(float{});
+  return math::is_double(type) ? in(double{}) : in(float{});
 }
 
 void solve(bool left, bool lower, bool unit, int m, int n, Number alpha, const Argument& a,
@@ -117,7 +117,7 @@ int trsm(Handle* handle, cublasSideMode_t side, cublasFillMode_t fill, cublasOpe
     return status;
   }
   gpu_double::enqueue(
-      handle->stream, [=, scale = backend::load_number(alpha, Type), items = Batched ? count : 1] {
+      handle->stream, [=, scale = math::load_number(alpha, Type), items = Batched ? count : 1] {
         for (int i = 0; i < items; ++i) {
           solve(side == CUBLAS_SIDE_LEFT, fill == CUBLAS_FILL_MODE_LOWER, diag == CUBLAS_DIAG_UNIT,
                 m, n, scale, {Batched ? static_cast<List>(a)[i] : a, lda, Type, turn_of(op)},

@@ -34,7 +34,7 @@ int gemm_strided(Handle* handle, int op_a, int op_b, int m, int n, int k, const 
                  int count) {
   require_kernel_files();
   return multiply(handle, turn_of(op_a), turn_of(op_b), m, n, k, alpha, lda, ldb, beta, ldc, Type,
-                  count, [=, size = backend::size_of(Type)](int i) {
+                  count, [=, size = math::size_of(Type)](int i) {
                     return std::array<const void*, 3>{a + i * a_step * size, b + i * b_step * size,
                                                       c + i * c_step * size};
                   });

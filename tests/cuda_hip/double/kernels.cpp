@@ -147,7 +147,7 @@ std::function<void()> launch_of(const void* parameter, unsigned grid, void (*che
 
 }  // namespace
 
-KernelEntry kernel_entry(gpu::Kernel kernel, backend::ElementType type) {
+KernelEntry kernel_entry(gpu::Kernel kernel, math::ElementType type) {
   KernelEntry found{};
   gpu::visit_kernel(kernel, type, [&]<class K>(gpu::KernelTag<K>) {
     found = {reinterpret_cast<const void*>(&launch_of<K>), K::threads};

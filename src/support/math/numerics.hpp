@@ -5,7 +5,7 @@
 #include <cmath>
 
 // Scalar arithmetic that has to be the same on every backend. GPU kernels call it too.
-namespace shoal::backend {
+namespace shoal::math {
 
 /// A sum of squares that neither overflows nor underflows, kept in three ranges as in Blue's
 /// algorithm. The outer two hold squares of scaled numbers. There is room for 2^40 terms in each.
@@ -70,4 +70,4 @@ SHOAL_HOST_DEVICE Rotation<R> modified_rotation(const R* parameters) {
                    : Rotation<R>{parameters[1], 1, -1, parameters[4]};
 }
 
-}  // namespace shoal::backend
+}  // namespace shoal::math

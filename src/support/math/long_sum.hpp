@@ -8,7 +8,7 @@
 // One chain of additions loses more with each term, and in the end stops growing: 2^24 + 1 is 2^24
 // in float. So every backend adds a long sum in blocks, and joins those without loss. GPU kernels
 // call this too.
-namespace shoal::backend {
+namespace shoal::math {
 
 /// A sum of no more terms than this may be one chain.
 inline constexpr Index short_sum = 1024;
@@ -25,4 +25,4 @@ SHOAL_HOST_DEVICE void settle(R& total, R& block) {
   block = std::isfinite(block) ? block : 0;  // an infinite total must not turn into NaN
 }
 
-}  // namespace shoal::backend
+}  // namespace shoal::math

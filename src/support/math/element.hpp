@@ -5,7 +5,7 @@
 
 #include <complex>
 
-namespace shoal::backend {
+namespace shoal::math {
 
 using detail::ElementType;
 
@@ -92,4 +92,4 @@ template <class From, class To>
 inline constexpr bool converts =
     detail::is_complex<From> ? detail::is_complex<To> : !detail::is_complex<To>;
 
-}  // namespace shoal::backend
+}  // namespace shoal::math

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/batch.hpp"
+#include "support/math/layout.hpp"
 
 #include <shoal/detail/narrow.hpp>
 
@@ -8,7 +8,7 @@
 #include <limits>
 
 // When a pivot counts as zero. GPU kernels call this too.
-namespace shoal::backend {
+namespace shoal::math {
 
 /// Pivot k is *lost* if it is smaller than this times the sum of the sizes of the products that
 /// were subtracted from it: then it is no more than their rounding error. That error grows with k,
@@ -63,4 +63,4 @@ SHOAL_HOST_DEVICE bool is_lost_pivot(const FactorSizes<R, Parts>& factors, Index
   return pivot < bound && std::isfinite(bound);
 }
 
-}  // namespace shoal::backend
+}  // namespace shoal::math

@@ -10,7 +10,7 @@
 // Division and comparison of complex numbers, right over the whole range of their parts. The
 // standard library's division overflows on large numerators, in ways that vary with the compiler.
 // GPU kernels call the functions that take parts.
-namespace shoal::backend {
+namespace shoal::math {
 
 template <class R>
 struct ComplexParts {
@@ -107,4 +107,4 @@ Magnitude<detail::Real<T>> magnitude_of(T value) {
   return Magnitude<detail::Real<T>>::of(std::real(value), std::imag(value));
 }
 
-}  // namespace shoal::backend
+}  // namespace shoal::math

@@ -7,32 +7,33 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_dir})
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE
-  src/arrays.cpp
-  src/bad_items.cpp
-  src/blas.cpp
-  src/call.cpp
-  src/call_log.cpp
-  src/collisions.cpp
+  src/arrays/arrays.cpp
+  src/arrays/dropped_memory.cpp
+  src/arrays/export.cpp
+  src/arrays/import.cpp
+  src/arrays/slicing.cpp
+  src/arrays/staging.cpp
+  src/arrays/tensor.cpp
+  src/calls/bad_items.cpp
+  src/calls/blas.cpp
+  src/calls/call.cpp
+  src/calls/collisions.cpp
+  src/calls/job.cpp
+  src/calls/lapack.cpp
+  src/calls/overlap.cpp
+  src/calls/pieces.cpp
+  src/calls/pivots.cpp
+  src/calls/stack.cpp
   src/devices.cpp
-  src/dropped_memory.cpp
   src/errors.cpp
-  src/export.cpp
-  src/findings.cpp
-  src/import.cpp
-  src/job.cpp
-  src/lapack.cpp
   src/location.cpp
   src/module.cpp
-  src/overlap.cpp
-  src/pending.cpp
-  src/pieces.cpp
-  src/pivots.cpp
-  src/queues.cpp
-  src/shared_queue.cpp
-  src/slicing.cpp
-  src/stack.cpp
-  src/staging.cpp
-  src/tensor.cpp)
+  src/queues/call_log.cpp
+  src/queues/findings.cpp
+  src/queues/pending.cpp
+  src/queues/queues.cpp
+  src/queues/shared_queue.cpp)
+target_include_directories(_core PRIVATE src)
 target_compile_options(_core PRIVATE ${SHOAL_WARNINGS})
 target_link_libraries(_core PRIVATE shoal::shoal fmt::fmt-header-only)
 set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13

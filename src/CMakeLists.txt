@@ -28,7 +28,7 @@ endfunction()
 
 # Always shared: a process must have one registry and one compute pool, however many of its
 # libraries use Shoal.
-add_library(shoal SHARED runtime/version.cpp)
+add_library(shoal SHARED api/version.cpp)
 add_library(shoal::shoal ALIAS shoal)
 include(GNUInstallDirs)
 target_include_directories(shoal PUBLIC
@@ -53,104 +53,104 @@ endif()
 
 shoal_add_whole_part(shoal_support
   support/asan.cpp
-  support/cgroup.cpp
   support/convert.cpp
   support/fork.cpp
   support/format.cpp
-  support/host_cache.cpp
-  support/host_memory.cpp
+  support/host/cgroup.cpp
+  support/host/host_cache.cpp
+  support/host/host_memory.cpp
+  support/host/platform.cpp
   support/log.cpp
-  support/platform.cpp
   support/text.cpp)
 
 if(SHOAL_HWLOC)
-  target_sources(shoal_support PRIVATE support/topology_hwloc.cpp)
+  target_sources(shoal_support PRIVATE support/host/topology_hwloc.cpp)
   target_include_directories(shoal_support SYSTEM PRIVATE ${SHOAL_HWLOC_INCLUDE_DIR})
   target_link_libraries(shoal_support PUBLIC ${SHOAL_HWLOC_LIBRARY})
   target_link_libraries(shoal PRIVATE ${SHOAL_HWLOC_LIBRARY})
 else()
-  target_sources(shoal_support PRIVATE support/topology_none.cpp)
+  target_sources(shoal_support PRIVATE support/host/topology_none.cpp)
 endif()
 
 shoal_add_part(shoal_blas
-  blas/check.cpp
-  blas/lapack.cpp
-  blas/level1.cpp
-  blas/level3.cpp
-  blas/lists.cpp
-  blas/lower.cpp
-  blas/lower_level1.cpp
-  blas/operand_check.cpp
-  blas/overlap.cpp
-  blas/views.cpp)
+  api/level1.cpp
+  api/level3.cpp
+  api/views.cpp
+  ops/aliasing/overlap.cpp
+  ops/blas/check.cpp
+  ops/blas/lower.cpp
+  ops/blas/lower_level1.cpp
+  ops/linalg/lower_lapack.cpp
+  ops/lowering/lists.cpp
+  ops/lowering/operand_check.cpp)
 
 shoal_add_whole_part(shoal_aliasing
-  blas/accesses.cpp
-  blas/aliasing.cpp
-  blas/intersection.cpp
-  blas/level3_accesses.cpp
-  blas/memory_check.cpp)
+  api/memory_check.cpp
+  ops/aliasing/accesses.cpp
+  ops/aliasing/aliasing.cpp
+  ops/aliasing/intersection.cpp
+  ops/blas/level3_accesses.cpp)
 
 shoal_add_whole_part(shoal_blaspp
-  blaspp/arguments.cpp
-  blaspp/level1.cpp
-  blaspp/level2.cpp
-  blaspp/level3.cpp
-  blaspp/memory.cpp
-  blaspp/options.cpp
-  blaspp/queue.cpp
-  blaspp/rotations.cpp
-  blaspp/validate.cpp)
+  api/blaspp/arguments.cpp
+  api/blaspp/level1.cpp
+  api/blaspp/level2.cpp
+  api/blaspp/level3.cpp
+  api/blaspp/memory.cpp
+  api/blaspp/options.cpp
+  api/blaspp/queue.cpp
+  api/blaspp/rotations.cpp
+  api/blaspp/validate.cpp)
 
 shoal_add_whole_part(shoal_runtime
-  backend/device.cpp
-  runtime/command.cpp
-  runtime/compute_pool.cpp
-  runtime/describe.cpp
-  runtime/device.cpp
-  runtime/device_id.cpp
-  runtime/device_memory.cpp
-  runtime/device_state.cpp
-  runtime/diagnostics.cpp
-  runtime/event_state.cpp
-  runtime/failure.cpp
-  runtime/fence.cpp
-  runtime/idle_blocks.cpp
-  runtime/lane.cpp
-  runtime/lane_replay.cpp
-  runtime/lane_waiting.cpp
-  runtime/memory.cpp
-  runtime/memory_pool.cpp
-  runtime/memory_pressure.cpp
-  runtime/observers.cpp
-  runtime/operation.cpp
-  runtime/own_queue.cpp
-  runtime/parallel_loop.cpp
-  runtime/plan_memory.cpp
-  runtime/pool_directory.cpp
-  runtime/program.cpp
-  runtime/queue.cpp
-  runtime/queue_memory.cpp
-  runtime/queue_plans.cpp
-  runtime/queue_state.cpp
-  runtime/registry.cpp
-  runtime/self_test.cpp
-  runtime/trace_writer.cpp
-  runtime/transfer.cpp
-  runtime/witness.cpp)
+  api/device.cpp
+  api/self_test.cpp
+  device/device.cpp
+  runtime/devices/device_id.cpp
+  runtime/devices/device_memory.cpp
+  runtime/devices/device_state.cpp
+  runtime/devices/registry.cpp
+  runtime/memory/fence.cpp
+  runtime/memory/idle_blocks.cpp
+  runtime/memory/memory.cpp
+  runtime/memory/memory_pool.cpp
+  runtime/memory/memory_pressure.cpp
+  runtime/memory/pool_directory.cpp
+  runtime/plans/plan_memory.cpp
+  runtime/plans/program.cpp
+  runtime/queue/command.cpp
+  runtime/queue/custom_operation.cpp
+  runtime/queue/event_state.cpp
+  runtime/queue/failure.cpp
+  runtime/queue/lane.cpp
+  runtime/queue/lane_replay.cpp
+  runtime/queue/lane_waiting.cpp
+  runtime/queue/own_queue.cpp
+  runtime/queue/queue.cpp
+  runtime/queue/queue_memory.cpp
+  runtime/queue/queue_plans.cpp
+  runtime/queue/queue_state.cpp
+  runtime/queue/transfer.cpp
+  runtime/threads/compute_pool.cpp
+  runtime/threads/parallel_loop.cpp
+  runtime/trace/describe.cpp
+  runtime/trace/diagnostics.cpp
+  runtime/trace/observers.cpp
+  runtime/trace/trace_writer.cpp
+  runtime/trace/witness.cpp)
 target_link_libraries(shoal_runtime PRIVATE nlohmann_json::nlohmann_json)
 
 # The logic of <shoal/mpi.hpp>. The calls of MPI are in that header, so this needs none.
 shoal_add_whole_part(shoal_ranks
-  mpi/agreement.cpp
-  mpi/collectives.cpp
-  mpi/combine.cpp
-  mpi/exchange.cpp
-  mpi/failure.cpp
-  mpi/partition.cpp
-  mpi/place.cpp
-  mpi/sharing.cpp
-  mpi/staging.cpp)
+  api/mpi/agreement.cpp
+  api/mpi/collectives.cpp
+  api/mpi/combine.cpp
+  api/mpi/exchange.cpp
+  api/mpi/failure.cpp
+  api/mpi/partition.cpp
+  api/mpi/place.cpp
+  api/mpi/sharing.cpp
+  api/mpi/staging.cpp)
 
 # A part of its own, so that a test can put a double in its place.
-shoal_add_part(shoal_plugins runtime/plugins.cpp)
+shoal_add_part(shoal_plugins runtime/devices/plugins.cpp)

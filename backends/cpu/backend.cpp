@@ -1,10 +1,10 @@
-#include "backend/backend.hpp"
+#include "device/backend.hpp"
 
 #include "cpu/compute.hpp"
-#include "cpu/host_blas.hpp"
 #include "cpu/isa.hpp"
-#include "cpu/lone_product.hpp"
-#include "support/platform.hpp"
+#include "cpu/multiply/host_blas.hpp"
+#include "cpu/multiply/lone_product.hpp"
+#include "support/host/platform.hpp"
 
 #include <tuple>
 

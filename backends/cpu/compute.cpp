@@ -1,13 +1,13 @@
 #include "cpu/compute.hpp"
 
-#include "cpu/bin_runner.hpp"
 #include "cpu/isa.hpp"
-#include "cpu/lapack.hpp"
-#include "cpu/level1.hpp"
+#include "cpu/linalg/lapack.hpp"
+#include "cpu/multiply/bin_runner.hpp"
 #include "cpu/schedule.hpp"
 #include "cpu/thread_scratch.hpp"
+#include "cpu/vector/level1.hpp"
 #include "support/format.hpp"
-#include "support/platform.hpp"
+#include "support/host/platform.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backend/operation.hpp"
-#include "backend/workers.hpp"
-#include "cpu/kernel_set.hpp"
+#include "cpu/simd/kernel_set.hpp"
+#include "device/workers.hpp"
+#include "ops/operation.hpp"
 
 namespace shoal::cpu {
 

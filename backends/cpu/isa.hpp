@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/kernel_set.hpp"
+#include "cpu/simd/kernel_set.hpp"
 
 namespace shoal::cpu {
 

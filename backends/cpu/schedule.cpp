@@ -1,6 +1,6 @@
 #include "cpu/schedule.hpp"
 
-#include "cpu/driver.hpp"
+#include "cpu/multiply/driver.hpp"
 
 #include <algorithm>
 #include <cmath>

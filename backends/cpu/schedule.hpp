@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/level3.hpp"
-#include "backend/workers.hpp"
+#include "device/workers.hpp"
+#include "ops/blas/level3.hpp"
 
 #include <shoal/detail/function.hpp>
 

@@ -1,8 +1,8 @@
 #include "cpu/scratch.hpp"
 
 #include "support/fork.hpp"
-#include "support/host_cache.hpp"
-#include "support/platform.hpp"
+#include "support/host/host_cache.hpp"
+#include "support/host/platform.hpp"
 
 #include <shoal/error.hpp>
 

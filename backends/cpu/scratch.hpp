@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/views.hpp"
+#include "cpu/simd/views.hpp"
 #include "support/arithmetic.hpp"
 
 #include <array>

@@ -1,6 +1,6 @@
 #include "metal/device.hpp"
 
-#include "backend/plugin.hpp"
+#include "device/plugin.hpp"
 #include "metal/stream.hpp"
 
 #include <algorithm>

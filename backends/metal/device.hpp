@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/backend.hpp"
-#include "backend/process_bound.hpp"
+#include "device/backend.hpp"
+#include "device/process_bound.hpp"
 #include "metal/buffer_map.hpp"
 #include "metal/driver.hpp"
 

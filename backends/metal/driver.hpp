@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/interface.hpp"
+#include "device/interface.hpp"
 
 #include <shoal/context.hpp>
 #include <shoal/index.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/backend.hpp"
+#include "device/backend.hpp"
 
 #include <condition_variable>
 #include <cstdint>

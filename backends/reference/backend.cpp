@@ -1,12 +1,12 @@
 // The smallest whole backend: sequential, plain loops, to compare the others with.
 
-#include "backend/backend.hpp"
+#include "device/backend.hpp"
 
 #include "reference/lapack.hpp"
 #include "reference/level1.hpp"
 #include "reference/level3.hpp"
 #include "support/arithmetic.hpp"
-#include "support/platform.hpp"
+#include "support/host/platform.hpp"
 
 #include <cstring>
 

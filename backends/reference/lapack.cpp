@@ -1,6 +1,6 @@
 #include "reference/lapack.hpp"
 
-#include "backend/lapack_checks.hpp"
+#include "ops/linalg/pivot_checks.hpp"
 #include "reference/sum.hpp"
 #include "support/math/complex_range.hpp"
 

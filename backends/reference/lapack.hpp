@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/lapack.hpp"
+#include "ops/linalg/lapack.hpp"
 
 namespace shoal::reference {
 

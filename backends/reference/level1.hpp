@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/level1.hpp"
+#include "ops/blas/level1.hpp"
 
 namespace shoal::reference {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/level3.hpp"
+#include "ops/blas/level3.hpp"
 
 namespace shoal::reference {
 

@@ -1,15 +1,15 @@
 // A simulated discrete GPU, as unforgiving as a real one may be.
 
-#include "backend/backend.hpp"
+#include "device/backend.hpp"
 
 #include "cpu/compute.hpp"
 #include "cpu/isa.hpp"
 #include "sim/machine.hpp"
 #include "sim/monitor.hpp"
+#include "sim/reports/watch.hpp"
 #include "sim/stream.hpp"
-#include "sim/watch.hpp"
 #include "support/format.hpp"
-#include "support/platform.hpp"
+#include "support/host/platform.hpp"
 #include "support/text.hpp"
 
 #include <cstring>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "backend/backend.hpp"
-#include "cpu/kernel_set.hpp"
-#include "sim/arena.hpp"
-#include "sim/ledger.hpp"
-#include "sim/seal.hpp"
+#include "cpu/simd/kernel_set.hpp"
+#include "device/backend.hpp"
+#include "sim/memory/arena.hpp"
+#include "sim/memory/ledger.hpp"
+#include "sim/memory/seal.hpp"
 #include "sim/settings.hpp"
 #include "support/fork.hpp"
 

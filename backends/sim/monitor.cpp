@@ -1,11 +1,11 @@
 #include "sim/monitor.hpp"
 
-#include "sim/entry.hpp"
-#include "sim/finding.hpp"
-#include "sim/inspection.hpp"
-#include "sim/lease.hpp"
+#include "sim/checks/entry.hpp"
+#include "sim/checks/finding.hpp"
+#include "sim/checks/inspection.hpp"
+#include "sim/order/lease.hpp"
 #include "sim/permit.hpp"
-#include "sim/report.hpp"
+#include "sim/reports/report.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 

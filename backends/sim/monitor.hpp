@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/monitor.hpp"
+#include "device/monitor.hpp"
 #include "sim/machine.hpp"
 
 #include <memory>

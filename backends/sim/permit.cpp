@@ -1,8 +1,8 @@
 #include "sim/permit.hpp"
 
-#include "sim/holds.hpp"
-#include "sim/kernel_check.hpp"
-#include "sim/report.hpp"
+#include "sim/checks/kernel_check.hpp"
+#include "sim/memory/holds.hpp"
+#include "sim/reports/report.hpp"
 #include "support/format.hpp"
 #include "support/scope_exit.hpp"
 #include "support/text.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/monitor.hpp"
-#include "sim/inspection.hpp"
+#include "device/monitor.hpp"
+#include "sim/checks/inspection.hpp"
 #include "sim/machine.hpp"
 
 #include <memory>

@@ -1,7 +1,7 @@
 #include "sim/stream.hpp"
 
 #include "cpu/compute.hpp"
-#include "sim/kernel_check.hpp"
+#include "sim/checks/kernel_check.hpp"
 #include "support/scope_exit.hpp"
 
 #include <shoal/error.hpp>

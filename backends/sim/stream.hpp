@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/backend.hpp"
+#include "device/backend.hpp"
 #include "sim/machine.hpp"
 
 #include <memory>

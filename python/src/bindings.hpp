@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dtype.hpp"
+#include "arrays/dtype.hpp"
 
 #include <shoal/detail/convert.hpp>
 #include <shoal/device.hpp>

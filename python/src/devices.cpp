@@ -1,7 +1,7 @@
 #include "bindings.hpp"
 #include "errors.hpp"
 #include "gil.hpp"
-#include "shared_queue.hpp"
+#include "queues/shared_queue.hpp"
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>

@@ -1,6 +1,6 @@
 #include "errors.hpp"
 
-#include "pending.hpp"
+#include "queues/pending.hpp"
 
 #include <fmt/ranges.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tensor.hpp"
+#include "arrays/tensor.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "location.hpp"
 
-#include "dtype.hpp"
+#include "arrays/dtype.hpp"
 
 #include <frameobject.h>
 

@@ -1,4 +1,4 @@
-#include "support/platform.hpp"
+#include "support/host/platform.hpp"
 #include "support/scope_exit.hpp"
 
 #include <shoal/detail/convert.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/platform.hpp"
+#include "support/host/platform.hpp"
 
 #include <chrono>
 #include <mutex>

@@ -2,7 +2,7 @@
 // fails while the pools have host memory to spare. The program's operator new still does the
 // allocating, and the program's own calls are not affected.
 
-#include "support/host_cache.hpp"
+#include "support/host/host_cache.hpp"
 
 #include <cstddef>
 #include <new>

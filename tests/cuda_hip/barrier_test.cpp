@@ -26,7 +26,7 @@ int __syncthreads_or(int mine) { return mine; }
 }  // namespace shoal::cuda_hip
 // NOLINTEND(*-reserved-identifier, readability-identifier-naming)
 
-#include "cuda_hip/thread_block.hpp"
+#include "gpu/cuda_hip/thread_block.hpp"
 
 namespace shoal::test {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda_hip/vendor.hpp"
+#include "gpu/cuda_hip/vendor.hpp"
 
 #include <shoal/shoal.hpp>
 

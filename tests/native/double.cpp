@@ -1,6 +1,6 @@
 #include "native/double.hpp"
 
-#include "backend/backend.hpp"
+#include "device/backend.hpp"
 
 #include <cstdlib>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "backend/plugin.hpp"
+#include "device/plugin.hpp"
 
 #ifndef FAULT_ANONYMOUS
 SHOAL_PLUGIN([]() -> std::unique_ptr<shoal::backend::Backend> {

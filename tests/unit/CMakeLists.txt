@@ -8,8 +8,8 @@ shoal_add_test(unit
     schedule_test.cpp
     sharing_test.cpp
     ${PROJECT_SOURCE_DIR}/backends/cpu/schedule.cpp
-    ${PROJECT_SOURCE_DIR}/src/blas/intersection.cpp
-    ${PROJECT_SOURCE_DIR}/src/blas/overlap.cpp
-    ${PROJECT_SOURCE_DIR}/src/mpi/sharing.cpp
+    ${PROJECT_SOURCE_DIR}/src/ops/aliasing/intersection.cpp
+    ${PROJECT_SOURCE_DIR}/src/ops/aliasing/overlap.cpp
+    ${PROJECT_SOURCE_DIR}/src/api/mpi/sharing.cpp
   LIBRARIES shoal_internal shoal_support
   DEVICES cpu)

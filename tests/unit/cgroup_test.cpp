@@ -1,6 +1,6 @@
-#include "support/cgroup.hpp"
+#include "support/host/cgroup.hpp"
 
-#include "support/host_memory.hpp"
+#include "support/host/host_memory.hpp"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

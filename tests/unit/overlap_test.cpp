@@ -1,6 +1,6 @@
-#include "blas/overlap.hpp"
+#include "ops/aliasing/overlap.hpp"
 
-#include "blas/intersection.hpp"
+#include "ops/aliasing/intersection.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "mpi/sharing.hpp"
+#include "api/mpi/sharing.hpp"
 
 #include <gtest/gtest.h>
 

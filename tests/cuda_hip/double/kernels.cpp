@@ -2,9 +2,9 @@
 // the next without a break. Their order changes at each barrier and with each block, and shared
 // memory starts out as NaN, so a missing barrier gives a wrong result.
 
-#include "cuda_hip/kernels.hpp"
+#include "gpu/cuda_hip/kernels.hpp"
 
-#include "kernels/catalogue.hpp"
+#include "gpu/kernels/catalogue.hpp"
 #include "machine.hpp"
 
 #include <ucontext.h>

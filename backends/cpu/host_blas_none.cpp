@@ -1,8 +1,0 @@
-#include "cpu/host_blas.hpp"
-
-namespace shoal::cpu {
-
-bool suits_host_blas(const backend::Operation& /*operation*/) { return false; }
-bool run_in_host_blas(const backend::Operation& /*operation*/) { return false; }
-
-}  // namespace shoal::cpu

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cpu/simd/kernel_set.hpp"
+#include "device/workers.hpp"
+#include "ops/linalg/lapack.hpp"
+
+#include <string>
+
+namespace shoal::cpu {
+
+void compute(const backend::Lapack& op, Isa isa, backend::Workers& workers);
+
+/// The kernels that it takes, for people to read.
+std::string route(const backend::Lapack& op, Isa isa);
+
+}  // namespace shoal::cpu

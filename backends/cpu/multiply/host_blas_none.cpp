@@ -1,0 +1,8 @@
+#include "cpu/multiply/host_blas.hpp"
+
+namespace shoal::cpu {
+
+bool suits_host_blas(const backend::Operation& /*operation*/) { return false; }
+bool run_in_host_blas(const backend::Operation& /*operation*/) { return false; }
+
+}  // namespace shoal::cpu

@@ -1,0 +1,86 @@
+// Plans as graphs. They are built node by node: while a stream is being captured, another
+// thread's cudaDeviceSynchronize would fail.
+
+#include "gpu/cuda_hip/capture.hpp"
+#include "gpu/cuda_hip/stream.hpp"
+
+#include <deque>
+
+namespace shoal::SHOAL_VENDOR {
+namespace {
+
+/// A chain of nodes, of what it is given.
+class Graph final : public gpu::Sink {
+ public:
+  explicit Graph(Device& device) : device_(device) {
+    device.check(cudaGraphCreate(&graph_, 0), what);
+  }
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+  ~Graph() {
+    const OnCard on_card(device_);
+    if (runnable_ != nullptr) {
+      std::ignore = cudaGraphExecDestroy(runnable_);
+    }
+    std::ignore = cudaGraphDestroy(graph_);
+  }
+
+  void copy(const backend::Copy& copy) override {
+    device_.connect(copy.route);
+    cudaGraphNode_t before = last_;
+    device_.check(cudaGraphAddMemcpyNode1D(&last_, graph_, before != nullptr ? &before : nullptr,
+                                           before != nullptr ? 1 : 0, copy.to, copy.from,
+                                           copy.bytes, cudaMemcpyDefault),
+                  what);
+  }
+
+  void start(const gpu::Launch& launch) override {
+    Parameter& kept = parameters_.emplace_back(Parameter{launch.arguments, nullptr});
+    kept.address = &kept.arguments;
+    const cudaKernelNodeParams call = call_of(launch, &kept.address);
+    cudaGraphNode_t before = last_;
+    device_.check(cudaGraphAddKernelNode(&last_, graph_, before != nullptr ? &before : nullptr,
+                                         before != nullptr ? 1 : 0, &call),
+                  what);
+  }
+
+  void finish() { device_.check(cudaGraphInstantiateWithFlags(&runnable_, graph_, 0), what); }
+
+  void run(cudaStream_t stream) {
+    const RelaxedCapture relaxed;  // the first run allocates
+    device_.check(cudaGraphLaunch(runnable_, stream), "running a plan");
+  }
+
+ private:
+  static constexpr const char* what = "making a graph of a plan";
+
+  struct Parameter {
+    gpu::Arguments arguments;
+    void* address;
+  };
+
+  Device& device_;
+  cudaGraph_t graph_ = nullptr;
+  cudaGraphNode_t last_ = nullptr;
+  cudaGraphExec_t runnable_ = nullptr;
+  std::deque<Parameter> parameters_;  // early ROCm 5 does not copy them, but reads them at each run
+};
+
+}  // namespace
+
+void make_graph(Device& device, backend::Work& whole) {
+  const OnCard on_card(device);
+  const auto graph = std::make_shared<Graph>(device);
+  for (const auto& part : whole.parts) {
+    const auto* prepared = static_cast<const gpu::Prepared*>(part->prepared.get());
+    graph->put(*part,
+               prepared != nullptr && prepared->resident ? prepared->resident->device : nullptr);
+  }
+  graph->finish();
+  auto prepared = std::make_unique<gpu::Prepared>();
+  prepared->instead = [graph](gpu::KernelStream& stream, const backend::Operation& /*operation*/,
+                              char* /*tables*/) { graph->run(static_cast<Stream&>(stream).get()); };
+  whole.prepared = std::move(prepared);
+}
+
+}  // namespace shoal::SHOAL_VENDOR

@@ -1,0 +1,46 @@
+// The kernels' dialect, in CUDA and HIP.
+
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#define __grid_constant__
+#endif
+
+#include "gpu/cuda_hip/kernels.hpp"
+#include "gpu/cuda_hip/thread_block.hpp"
+#include "gpu/kernels/catalogue.hpp"
+
+namespace shoal::cuda_hip {
+
+// HIP has no `__grid_constant__`, and each thread would copy the parameter to its scratch memory.
+SHOAL_DEVICE const gpu::Arguments& in_place([[maybe_unused]] const gpu::Arguments& parameter) {
+#ifdef __HIP_DEVICE_COMPILE__
+  return *(const gpu::Arguments*)__builtin_amdgcn_kernarg_segment_ptr();
+#else
+  return parameter;
+#endif
+}
+
+template <class K>
+__global__ void __launch_bounds__(K::threads, 1)
+    entry(const __grid_constant__ gpu::Arguments arguments) {
+  __shared__ typename K::Shared shared;
+  gpu::run_blocks<K>(ThreadBlock{}, shared, in_place(arguments), blockIdx.x, gridDim.x);
+}
+
+KernelEntry kernel_entry(gpu::Kernel kernel, math::ElementType type) {
+  KernelEntry found{};
+  gpu::visit_kernel(kernel, type, [&]<class K>(gpu::KernelTag<K>) {
+    found = {reinterpret_cast<const void*>(&entry<K>), K::threads};
+  });
+  return found;
+}
+
+}  // namespace shoal::cuda_hip
+
+#ifdef __HIP__
+// See hip/kernel_library.cpp.
+extern "C" __attribute__((visibility("default"))) void shoal_plugin_kernel(
+    shoal::gpu::Kernel kernel, shoal::math::ElementType type, shoal::cuda_hip::KernelEntry* entry) {
+  *entry = shoal::cuda_hip::kernel_entry(kernel, type);
+}
+#endif

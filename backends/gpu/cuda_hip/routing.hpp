@@ -1,0 +1,13 @@
+#pragma once
+
+#include "gpu/cuda_hip/vendor.hpp"
+#include "gpu/planner/device.hpp"
+
+namespace shoal::SHOAL_VENDOR {
+
+/// Gives the operation to the vendor's BLAS, if that is faster and gets nothing that it might
+/// mishandle: no edge case, no scalar on the device, no operand aligned below its types. Otherwise
+/// `instead` stays empty.
+void route_to_library(const backend::Level3& op, gpu::Prepared& prepared);
+
+}  // namespace shoal::SHOAL_VENDOR

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "gpu/kernels/copy.hpp"
+#include "gpu/kernels/factorise.hpp"
+#include "gpu/kernels/finish.hpp"
+#include "gpu/kernels/level1.hpp"
+#include "gpu/kernels/multiply.hpp"
+#include "gpu/kernels/triangle.hpp"
+
+namespace shoal::gpu {
+
+template <class K>
+struct KernelTag {};
+
+/// Calls `visit(KernelTag<K>)` with the class of a kernel.
+template <class Visit>
+void visit_kernel(Kernel kernel, math::ElementType type, const Visit& visit) {
+  const auto typed = [&]<class T>(T) {
+    switch (kernel) {
+      case Kernel::multiply_4: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_4>>{});
+      case Kernel::multiply_8: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_8>>{});
+      case Kernel::multiply_16: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_16>>{});
+      case Kernel::multiply_32: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_32>>{});
+      case Kernel::multiply_64: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_64>>{});
+      case Kernel::multiply_long_16:
+        return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_long_16>>{});
+      case Kernel::multiply_long_64:
+        return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_long_64>>{});
+      case Kernel::multiply_column: return visit(KernelTag<MultiplyColumn<T>>{});
+      case Kernel::triangle_4: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_4>>{});
+      case Kernel::triangle_8: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_8>>{});
+      case Kernel::triangle_16: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_16>>{});
+      case Kernel::triangle_wide:
+        return visit(KernelTag<TriangleColumns<T, Kernel::triangle_wide>>{});
+      case Kernel::triangle_long:
+        return visit(KernelTag<TriangleColumns<T, Kernel::triangle_long>>{});
+      case Kernel::factor_8: return visit(KernelTag<FactorPanel<T, Kernel::factor_8>>{});
+      case Kernel::factor_16: return visit(KernelTag<FactorPanel<T, Kernel::factor_16>>{});
+      case Kernel::factor_32: return visit(KernelTag<FactorPanel<T, Kernel::factor_32>>{});
+      case Kernel::factor_tall: return visit(KernelTag<FactorPanel<T, Kernel::factor_tall>>{});
+      case Kernel::swap_rows: return visit(KernelTag<SwapRows<T>>{});
+      case Kernel::find_pivot: return visit(KernelTag<FindPivot<T>>{});
+      case Kernel::mirror: return visit(KernelTag<Mirror<T>>{});
+      case Kernel::update: return visit(KernelTag<Update<T>>{});
+      case Kernel::reduce: return visit(KernelTag<Reduce<T>>{});
+      case Kernel::copy: return visit(KernelTag<CopyViews<float>>{});
+      case Kernel::copy_fp64: return visit(KernelTag<CopyViews<double>>{});
+      case Kernel::transpose: return visit(KernelTag<Transpose>{});
+      case Kernel::fill: return visit(KernelTag<FillWords>{});
+    }
+  };
+  switch (type) {
+    case math::ElementType::f64: return typed(double{});
+    case math::ElementType::c32: return typed(Complex<float>{});
+    case math::ElementType::c64: return typed(Complex<double>{});
+    default: return typed(float{});
+  }
+}
+
+}  // namespace shoal::gpu

@@ -1,0 +1,134 @@
+#include "gpu/planner/planner.hpp"
+
+#include "support/math/long_sum.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace shoal::gpu {
+namespace {
+
+Factor::Source source_of(const backend::Scalars& scalars) {
+  switch (scalars.source) {
+    case backend::Scalars::Source::constant: break;
+    case backend::Scalars::Source::listed: return Factor::Source::listed;
+    case backend::Scalars::Source::indirect: return Factor::Source::indirect;
+  }
+  return Factor::Source::constant;
+}
+
+Index power_of_two_above(Index value, Index most) {
+  return static_cast<Index>(
+      std::bit_ceil(static_cast<std::uint64_t>(std::clamp<Index>(value, 1, most))));
+}
+
+// The smallest tile that covers the longer side, unless most of it would be empty.
+Kernel multiply_kernel(const Shape& shape, bool long_sums) {
+  const Index side =
+      std::min(std::max(shape.m, shape.n), 2 * std::max<Index>(std::min(shape.m, shape.n), 8));
+  if (long_sums) {
+    return side <= 32 ? Kernel::multiply_long_16 : Kernel::multiply_long_64;
+  }
+  return side <= 4    ? Kernel::multiply_4
+         : side <= 8  ? Kernel::multiply_8
+         : side <= 16 ? Kernel::multiply_16
+         : side <= 32 ? Kernel::multiply_32
+                      : Kernel::multiply_64;
+}
+
+Kernel triangle_kernel(const Shape& shape) {
+  return shape.m <= 4                      ? Kernel::triangle_4
+         : shape.m <= 8                    ? Kernel::triangle_8
+         : shape.n <= 32 && shape.m <= 128 ? Kernel::triangle_16
+         : shape.m <= math::short_sum      ? Kernel::triangle_wide
+                                           : Kernel::triangle_long;
+}
+
+}  // namespace
+
+Items Planner::items(const backend::Addresses& addresses) {
+  return {static_cast<char*>(addresses.base), addresses.stride, program_.add_table(addresses.list)};
+}
+
+Factor Planner::factor(const backend::Scalars& scalars) {
+  Factor made{source_of(scalars), false, no_table, items(scalars.indirect)};
+  made.is_real = scalars.source == backend::Scalars::Source::indirect &&
+                 !math::is_complex(scalars.indirect_type);
+  math::visit_element(type_, [&]<class T>(T) {
+    using Bits = std::conditional_t<sizeof(detail::Real<T>) == 4, std::uint32_t, std::uint64_t>;
+    const T constant = math::number_as<T>(scalars.constant);
+    made.bits[0] = std::bit_cast<Bits>(std::real(constant));
+    made.bits[1] = std::bit_cast<Bits>(std::imag(constant));
+    std::vector<T> values(scalars.list.size());
+    std::ranges::transform(scalars.list, values.begin(), math::number_as<T>);
+    made.list = program_.add_table(values);
+  });
+  return made;
+}
+
+void Planner::add(Kernel kernel, Index team, Bin bin, Index count, bool combines) {
+  const int fixed_team = geometry_of(kernel).team;
+  Class& own = classes_[{combines, kernel, fixed_team > 0 ? fixed_team : static_cast<int>(team)}];
+  bin.first_unit = own.units;
+  own.units += count * bin.parts;
+  own.bins.push_back(bin);
+}
+
+void Planner::add_tiled(Kernel kernel, Bin bin, Index count) {
+  bin.span = ceil_div(bin.shape.m, geometry_of(kernel).tile);
+  bin.parts = bin.span * ceil_div(bin.shape.n, geometry_of(kernel).tile);
+  add(kernel, 0, bin, count);
+}
+
+void Planner::add_column(Bin bin, Index count) {
+  constexpr Index line = 32;  // elements that are read side by side
+  const Shape& shape = bin.shape;
+  const Index work = std::min<Index>(shape.m, 4096) * std::clamp<Index>(shape.factors.k, 1, 4096);
+  const Index team = work <= 64 ? 8 : work <= 1024 ? 32 : 256;
+  const bool by_rows =
+      std::abs(shape.factors.a.col_stride) == 1 && std::abs(shape.factors.a.row_stride) != 1;
+  const Index ways =
+      power_of_two_above(by_rows ? shape.factors.k : shape.factors.k / 16,
+                         by_rows ? std::min(team, line) : std::max<Index>(team / line, 1));
+  bin.span = power_of_two_above(shape.m, team / ways);
+  bin.parts = ceil_div(shape.m, bin.span);
+  add(Kernel::multiply_column, team, bin, count);
+}
+
+void Planner::add_level3(Bin bin, Index count, bool long_sums) {
+  if (math::is_triangular(bin.shape.a_structure)) {
+    const Kernel kernel = triangle_kernel(bin.shape);
+    bin.parts = ceil_div(bin.shape.n, geometry_of(kernel).tile);
+    add(kernel, 0, bin, count);
+  } else if (bin.shape.n == 1) {
+    add_column(bin, count);
+  } else {
+    add_tiled(multiply_kernel(bin.shape, long_sums), bin, count);
+  }
+}
+
+void Planner::end_stage(const Arguments& common) {
+  for (const auto& [key, own] : classes_) {
+    const auto [combines, kernel, team] = key;
+    Arguments& arguments = program_.launches.emplace_back(Launch{kernel, type_, common}).arguments;
+    arguments.combines = combines;
+    arguments.team = team;
+    arguments.units = own.units;
+    arguments.blocks = ceil_div(own.units, geometry_of(kernel).threads / team);
+    arguments.only_bin = own.bins.front();
+    arguments.bin_count = std::ssize(own.bins);
+    arguments.bins = own.bins.size() > 1 ? program_.add_table(own.bins) : no_table;
+  }
+  classes_.clear();
+}
+
+Program Planner::finish(const Arguments& common, Index scratch_bytes) && {
+  end_stage(common);
+  for (Launch& launch : program_.launches) {
+    launch.arguments.scratch = std::ssize(program_.tables);
+  }
+  program_.scratch_bytes = scratch_bytes;
+  return std::move(program_);
+}
+
+}  // namespace shoal::gpu

@@ -1,0 +1,188 @@
+// Chooses the kernels for an operation, and lays out its tables.
+
+#include "gpu/planner/program.hpp"
+
+#include "gpu/planner/planner.hpp"
+#include "support/math/long_sum.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+namespace shoal::gpu {
+
+using math::ElementType;
+
+namespace {
+
+Action action_of(backend::Level1::Action action) {
+  using From = backend::Level1::Action;
+  switch (action) {
+    case From::copy: break;  // it has kernels of its own
+    case From::swap: return Action::swap;
+    case From::scale: return Action::scale;
+    case From::add: return Action::add;
+    case From::rotate: return Action::rotate;
+    case From::rotate_modified: return Action::rotate_modified;
+    case From::divide: return Action::divide;
+    case From::dot: return Action::dot;
+    case From::norm: return Action::norm;
+    case From::sum: return Action::sum;
+    case From::largest: return Action::largest;
+  }
+  return {};
+}
+
+bool has_long_sum(const backend::Level3& op, const backend::Bin& bin) {
+  const Index outputs = op.starts.empty() ? 1 : bin.count;
+  for (Index output = bin.first; output < bin.first + outputs; ++output) {
+    Index room = math::short_sum;
+    for (Index i = op.first_product(output); i < op.first_product(output + 1); ++i) {
+      if (room -= op.factors(bin.shape, i).k; room < 0) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Program plan(const backend::Level3& op) {
+  Planner planner(op.c_type);
+  Arguments common;
+  common.a = planner.items(op.a);
+  common.b = planner.items(op.b);
+  common.c = planner.items(op.c);
+  common.alpha = planner.factor(op.alpha);
+  common.beta = planner.factor(op.beta);
+  common.starts = planner.table(op.starts);
+  common.factor_ids = planner.table(op.factor_ids);
+  std::vector<Factors> table;
+  for (const backend::Factors& factors : op.factor_table) {
+    table.push_back(for_kernels(factors));
+  }
+  common.factor_table = planner.table(table);
+  common.solves = op.action == backend::Level3::Action::solve;
+  common.mirrored = op.mirrored;
+  for (const backend::Bin& bin : op.bins()) {
+    planner.add_level3({for_kernels(bin.shape), bin.first}, bin.count, has_long_sum(op, bin));
+  }
+  return std::move(planner).finish(common);
+}
+
+Program plan(const backend::Level1& op) {
+  // An item is split only as far as it takes to fill a device, which also bounds the scratch.
+  constexpr Index most_partials = 2048;
+  constexpr Index least_part = 4096;
+  const bool copies = op.action == backend::Level1::Action::copy;
+  Planner planner(copies ? ElementType::f32 : op.x_type);
+  Arguments common;
+  common.a = planner.items(op.x);
+  common.b = planner.items(op.y);
+  common.c = planner.items(op.results);
+  common.alpha = planner.factor(op.alpha);
+  common.beta = planner.factor(op.beta);
+  common.action = action_of(op.action);
+  common.x_type = op.x_type;
+  common.y_type = op.y_type;
+  common.word = static_cast<int>(math::size_of(op.x_type));
+
+  const bool wide = !op.moves_bits() && (math::is_double(op.x_type) || math::is_double(op.y_type));
+  const auto is_long = [](const auto& bin) { return bin.shape.m * bin.shape.n > least_part; };
+  Index long_items = 0;
+  for (const auto& bin : op.bins()) {
+    long_items += is_long(bin) ? bin.count : 0;
+  }
+  Index partials = 0;
+  for (const auto& [pair, first, count] : op.bins()) {
+    const Shape shape{pair.m, pair.n, {}, {0, pair.x, pair.y}, {}, {}, pair.conjugate_scalars};
+    const Index elements = pair.m * pair.n;
+    const Index team = elements <= 16 ? 4 : elements <= 512 ? 32 : 256;
+    if (op.reduces()) {
+      const Index most_parts = std::max<Index>(most_partials / std::max<Index>(long_items, 1), 1);
+      const Index span = std::max(least_part, ceil_div(elements, most_parts));
+      const Index parts = std::max<Index>(ceil_div(elements, span), 1);
+      planner.add(Kernel::reduce, team, {shape, first, 0, parts, span, partials}, count);
+      if (parts > 1) {
+        planner.add(Kernel::reduce, team, {shape, first, 0, 1, parts, partials}, count, true);
+        partials += count * parts;
+      }
+    } else if (op.moves_bits() && !math::is_complex(op.x_type) &&
+               std::abs(pair.x.col_stride) == 1 && std::min(pair.m, pair.n) >= 16) {
+      planner.add_tiled(Kernel::transpose, {shape, first}, count);
+    } else {
+      const Index span = team * elements_per_thread;
+      planner.add(!copies ? Kernel::update
+                  : wide  ? Kernel::copy_fp64
+                          : Kernel::copy,
+                  team, {shape, first, 0, ceil_div(elements, span), span}, count);
+    }
+  }
+  return std::move(planner).finish(common, partials * partial_bytes);
+}
+
+Program plan(const backend::Fill& fill) {
+  Program program;
+  Arguments& arguments =
+      program.launches.emplace_back(Launch{Kernel::fill, ElementType::f32, {}}).arguments;
+  std::string pattern = fill.pattern;
+  const Index bytes = fill.count * std::ssize(pattern);
+  arguments.word =
+      1 << std::countr_zero(address_of(fill.to) | static_cast<std::uintptr_t>(bytes) | 8U);
+  while (std::ssize(pattern) % arguments.word != 0) {
+    pattern += fill.pattern;
+  }
+  if (pattern.size() <= sizeof arguments.alpha.bits) {
+    std::memcpy(arguments.alpha.bits, pattern.data(), pattern.size());
+  } else {
+    arguments.alpha.list = program.add_table(pattern);
+  }
+  arguments.c.base = static_cast<char*>(fill.to);
+  arguments.only_bin.span = std::ssize(pattern) / arguments.word;
+  arguments.units = bytes / arguments.word;
+  arguments.blocks =
+      ceil_div(arguments.units, Index{elements_per_thread} * geometry_of(Kernel::fill).threads);
+  return program;
+}
+
+std::string describe(const Program& program) {
+  constexpr std::array names{"multiply 4x4",
+                             "multiply 8x8",
+                             "multiply 16x16",
+                             "multiply 32x32",
+                             "multiply 64x64",
+                             "multiply long 16x16",
+                             "multiply long 64x64",
+                             "multiply column",
+                             "triangle 4",
+                             "triangle 8",
+                             "triangle 16",
+                             "triangle wide",
+                             "triangle long",
+                             "factor 8",
+                             "factor 16",
+                             "factor 32",
+                             "factor tall",
+                             "swap rows",
+                             "find pivot",
+                             "mirror",
+                             "update",
+                             "reduce",
+                             "copy",
+                             "copy",
+                             "transpose",
+                             "fill"};
+  std::string text;
+  std::array<bool, kernel_count> named{};
+  for (const Launch& launch : program.launches) {
+    if (const auto kernel = static_cast<std::size_t>(launch.kernel);
+        !std::exchange(named.at(kernel), true)) {
+      text.append(text.empty() ? "kernels: " : ", ").append(names.at(kernel));
+    }
+  }
+  return text;
+}
+
+}  // namespace shoal::gpu

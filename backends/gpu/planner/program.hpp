@@ -1,0 +1,41 @@
+#pragma once
+
+#include "gpu/kernels/arguments.hpp"
+#include "ops/operation.hpp"
+
+#include <cstring>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace shoal::gpu {
+
+/// An operation as a handful of launches: one for each size class that its bins fall in, in each
+/// stage.
+struct Program {
+  std::vector<Launch> launches;
+  std::vector<std::byte> tables;
+  Index scratch_bytes = 0;  ///< Behind the tables.
+
+  [[nodiscard]] Index bytes() const { return std::ssize(tables) + scratch_bytes; }
+
+  /// Appends a table, and returns its offset; `no_table` if it is empty.
+  template <class Range>
+  Index add_table(const Range& entries) {
+    const auto bytes = std::as_bytes(std::span(entries));
+    const Index offset = std::ssize(tables);
+    tables.insert(tables.end(), bytes.begin(), bytes.end());
+    tables.resize(round_up(std::ssize(tables), 16));
+    return bytes.empty() ? no_table : offset;
+  }
+};
+
+Program plan(const backend::Level3& op);
+Program plan(const backend::Level1& op);
+Program plan(const backend::Lapack& op);
+Program plan(const backend::Fill& fill);
+
+/// The kernels that it launches, for people to read.
+std::string describe(const Program& program);
+
+}  // namespace shoal::gpu

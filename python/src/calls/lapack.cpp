@@ -1,0 +1,192 @@
+// The factorisations. python/shoal/_lapack.py has their signatures and their documentation.
+
+#include "bindings.hpp"
+#include "calls/bad_items.hpp"
+#include "calls/call.hpp"
+#include "calls/overlap.hpp"
+#include "calls/pieces.hpp"
+#include "calls/pivots.hpp"
+
+#include <nanobind/stl/string_view.h>
+
+namespace shoal::python {
+namespace {
+
+// Adds a factorisation's steps for some items, from the one numbered `first`, and their codes.
+using Factor = std::function<void(const Stack& piece, Index first, std::span<std::int32_t> codes)>;
+
+// Has `factor` work in place on the values of `a`, and leaves them in `result`. The user's own
+// array gets them only once they have passed the check.
+void factor_into(Call& call, const Stack& a, const Stack& result, nb::handle info, Defect defect,
+                 const Factor& factor) {
+  if (info.is_none() && a.is_empty()) {
+    return;
+  }
+  const std::span<std::int32_t> codes =
+      info.is_none() ? checked_codes(call, a, defect) : take_info(call, info, a.batch, {a});
+  const bool aside = info.is_none() && call.guards_out() && result.name == "out";
+  const Stack work = aside ? call.scratch(a.layout()) : result;
+  for (const Piece& piece : pieces_of(call.job(), a, !may_overlap(a, work))) {
+    const Stack part = piece.of(work);
+    call.assign(piece.of(a), part);
+    factor(part, piece.first_item, codes.subspan(piece.first_item, part.count()));
+  }
+  call.settle();
+  call.assign(work, result);
+}
+
+// With `finds_lost_pivots`, an item is also singular if a pivot is mere rounding error.
+void factor_lu(Call& call, const Stack& a, const Stack& result, const Tensor& pivots,
+               nb::handle info, bool finds_lost_pivots) {
+  const auto factor = [&](const Stack& piece, Index first, std::span<std::int32_t> codes) {
+    const auto rows =
+        span_of(pivots).subspan(first * pivots.shape.back(), count_of(pivots_shape(piece)));
+    call.job().add([=, where = call.where()](Queue& queue) {
+      const DeviceSpan<std::int32_t> all_rows{rows};
+      const DeviceSpan<std::int32_t> all_codes{codes};
+      with_output(piece, [&](auto, const auto& output) {
+        detail::submit(queue,
+                       {.routine = detail::LapackRoutine::getrf,
+                        .where = where,
+                        .pivots = detail::erased(all_rows),
+                        .info = detail::erased(all_codes),
+                        .finds_lost_pivots = finds_lost_pivots},
+                       detail::describe(output));
+      });
+    });
+  };
+  factor_into(call, a, result, info, Defect::singular, factor);
+}
+
+// Has the job raise an error for a zero on a diagonal of `factors`. The solve can look for those
+// itself, and is then to write its codes to the span that this returns, unless the error must come
+// before `out` is written, or would name an item of another batch.
+std::span<std::int32_t> check_factors(Call& call, const Stack& factors, const Stack& x) {
+  if (factors.is_empty()) {
+    return {};
+  }
+  if (factors.batch == x.batch && !x.is_empty() && !call.guards_out()) {
+    return checked_codes(call, factors, Defect::zero_on_diagonal);
+  }
+  call.job().copy(factors.diagonals(), checked_diagonals(call, factors));
+  call.settle();
+  return {};
+}
+
+// potrf, and cholesky, which also clears the other triangle.
+nb::object factor_cholesky(std::string_view routine, nb::handle a_in, nb::handle uplo_in,
+                           nb::handle out, nb::handle info, nb::handle on) {
+  Call call{routine, on};
+  const Uplo uplo = uplo_of(call, uplo_in);
+  const Stack a = call.input("a", a_in);
+  call.require_square(a);
+  const Stack result = call.result(out, a.layout());
+  const auto factor = [&](const Stack& piece, Index /*first*/, std::span<std::int32_t> codes) {
+    call.job().add([=, where = call.where()](Queue& queue) {
+      with_output(piece,
+                  [&](auto, const auto& output) { potrf(queue, uplo, output, codes, where); });
+    });
+    if (routine == "cholesky") {
+      call.job().zero_beyond(piece, uplo);
+    }
+  };
+  factor_into(call, a, result, info, Defect::indefinite, factor);
+  return call.finish();
+}
+
+// potrs, and potri, which has no `b`.
+nb::object use_cholesky(std::string_view routine, nb::handle factor_in, nb::handle b_in,
+                        nb::handle uplo_in, nb::handle out, nb::handle info, nb::handle on) {
+  Call call{routine, on};
+  const bool inverts = routine == "potri";
+  const Uplo uplo = uplo_of(call, uplo_in);
+  const Stack given = call.input("factor", factor_in);
+  const Stack b = inverts ? given : call.input("b", b_in, Vector::column);
+  const Stack x = call.result(out, beside_square(call, given, b));
+  const std::span<std::int32_t> codes =
+      info.is_none() ? check_factors(call, given, x) : take_info(call, info, x.batch, {given, b});
+  if (x.is_empty() && info.is_none()) {
+    return call.finish();
+  }
+  const Stack factor = call.apart(given).broadcast(x.batch);
+  if (!inverts) {
+    call.assign(b, x);
+  }
+  call.job().add([=, where = call.where()](Queue& queue) {
+    with_output(x, [&]<class T>(T, const auto& output) {
+      const Typed<T> a{factor};
+      const auto solve = [&](auto... report) {
+        inverts ? potri(queue, uplo, a.input(), output, report..., where)
+                : potrs(queue, uplo, a.input(), output, report..., where);
+      };
+      codes.empty() ? solve() : solve(codes);
+    });
+  });
+  return call.finish();
+}
+
+nb::object factor_general(nb::handle a_in, nb::handle out, nb::handle info, nb::handle on) {
+  Call call{"getrf", on};
+  const Stack a = call.input("a", a_in);
+  const Stack result = call.result(out, a.layout());
+  const auto [pivots, pivots_array] = call.another_result(DType::int32, pivots_shape(a));
+  factor_lu(call, a, result, pivots, info, false);
+  return nb::make_tuple(call.finish(), pivots_for_user(a, pivots_array));
+}
+
+// getrs and solve; getri and inv, which have no `b`. solve and inv first factor a copy of `a`.
+nb::object use_lu(std::string_view routine, nb::handle a_in, nb::handle pivots_in, nb::handle b_in,
+                  nb::handle trans, nb::handle out, nb::handle info, nb::handle on) {
+  Call call{routine, on};
+  const bool factored = routine.starts_with("getr");
+  const bool inverts = routine == "getri" || routine == "inv";
+  const Op op = op_of(call, trans);
+  const Stack a = call.input(factored ? "lu" : "a", a_in);
+  const Stack b = inverts ? a : call.input("b", b_in, Vector::column);
+  const Stack x = call.result(out, beside_square(call, a, b));
+
+  const Tensor pivots = factored ? take_pivots(call, a, pivots_in)
+                                 : call.job().allocate(DType::int32, pivots_shape(a));
+  std::span<std::int32_t> codes;
+  if (!info.is_none()) {
+    Stack swaps = Stack::of(pivots);
+    swaps.name = "pivots";
+    codes = take_info(call, info, x.batch, {a, b, swaps});
+  } else if (factored) {
+    codes = check_factors(call, a, x);
+  }
+  const Stack factors = factored ? call.apart(a) : call.scratch(a.layout());
+  if (!factored) {
+    factor_lu(call, a, factors, pivots, nb::none(), true);
+  }
+  if (x.is_empty() && info.is_none()) {
+    return call.finish();
+  }
+  const Stack lu = factors.broadcast(x.batch);
+  const std::span<const std::int32_t> rows = pivots_for(call, lu, pivots);
+  if (!inverts) {
+    call.assign(b, x);
+  }
+  call.job().add([=, where = call.where()](Queue& queue) {
+    with_output(x, [&]<class T>(T, const auto& output) {
+      const Typed<T> matrix{lu};
+      const auto solve = [&](auto... report) {
+        inverts ? getri(queue, matrix.input(), rows, output, report..., where)
+                : getrs(queue, op, matrix.input(), rows, output, report..., where);
+      };
+      codes.empty() ? solve() : solve(codes);
+    });
+  });
+  return call.finish();
+}
+
+}  // namespace
+
+void bind_lapack(nb::module_& module) {
+  bind_function(module, "factor_cholesky", factor_cholesky);
+  bind_function(module, "use_cholesky", use_cholesky);
+  bind_function(module, "factor_general", factor_general);
+  bind_function(module, "use_lu", use_lu);
+}
+
+}  // namespace shoal::python

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "ops/blas/level3.hpp"
+#include "ops/blas/routine.hpp"
+#include "ops/lowering/operand.hpp"
+
+#include <utility>
+
+// Turns one checked item of any routine into a left-side operation on lower triangles, with an
+// output that is not conjugated. It is all done by changing strides.
+namespace shoal::blas {
+
+struct Canonical {
+  backend::Shape shape;
+  /// From the caller's element (0, 0) to the canonical one, in elements. B moves with C.
+  Index a_offset = 0;
+  Index c_offset = 0;
+
+  [[nodiscard]] bool empty() const { return shape.m == 0 || shape.n == 0; }
+};
+
+inline View transpose(const View& view, bool conjugate = false) {
+  return detail::flipped(view, true, conjugate);
+}
+
+inline math::Layout layout_of(const View& view, bool conjugate) {
+  return {view.rows > 1 ? view.row_stride : 0, view.cols > 1 ? view.col_stride : 0, conjugate};
+}
+
+/// Walks a dimension from its far end, and returns the distance to there.
+inline Index reverse(Index& stride, Index size) {
+  return (size - 1) * std::exchange(stride, -stride);
+}
+
+inline Canonical canonical(const RoutineTraits& routine, Item item, bool complex) {
+  using math::Structure;
+  auto& [a, b, c, side, uplo, diag] = item;
+  const bool hermitian = complex && routine.hermitian;
+  const Structure symmetry = hermitian ? Structure::hermitian : Structure::symmetric;
+  bool upper = uplo == Uplo::upper;
+  Canonical result;
+  backend::Shape& shape = result.shape;
+
+  if (side == Side::right) {  // (B A)^T = A^T B^T
+    a = transpose(a);
+    b = transpose(b);
+    c = transpose(c);
+    upper = !upper;
+    shape.right_side = true;
+  }
+  // A symmetric matrix is its own transpose, whose lower triangle is the upper one.
+  if (routine.family == Family::symmetric_input) {
+    shape.a_structure = symmetry;
+    a = upper ? transpose(a, hermitian) : a;
+  } else if (routine.family == Family::rank_update) {
+    shape.c_structure = symmetry;
+    b = transpose(b, hermitian);
+    c = upper ? transpose(c, hermitian) : c;
+  }
+
+  shape.m = c.rows;
+  shape.n = c.cols;
+  if (result.empty()) {
+    return result;
+  }
+  // Storing conjugates is the same as conjugating all that goes in.
+  shape.conjugate_scalars = complex && c.conjugate;
+  shape.c = layout_of(c, false);
+  if (a.cols > 0) {
+    shape.factors = {a.cols, layout_of(a, complex && a.conjugate != c.conjugate),
+                     layout_of(b, complex && b.conjugate != c.conjugate)};
+  }
+
+  if (routine.family == Family::triangular) {
+    shape.a_structure = diag == Diag::unit ? Structure::unit_triangular : Structure::triangular;
+    if (upper) {  // read from its last row and column, an upper triangle is a lower one
+      math::Layout& triangle = shape.factors.a;
+      result.a_offset =
+          reverse(triangle.row_stride, shape.m) + reverse(triangle.col_stride, shape.m);
+      result.c_offset = reverse(shape.c.row_stride, shape.m);
+    }
+    shape.factors.b = shape.c;
+  }
+  return result;
+}
+
+}  // namespace shoal::blas

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "ops/batch.hpp"
+#include "ops/route.hpp"
+
+#include <cstdint>
+
+// What the level-1 routines are lowered to. Where the order of the elements is free, the lowering
+// has put the smallest stride first and joined what is contiguous, across the items too.
+namespace shoal::backend {
+
+/// X and Y are m x n. Only a reduction's are ever empty.
+struct PairShape {
+  Index m = 0;
+  Index n = 0;
+  Layout x;  ///< If it is conjugated and X is written, conjugates are stored.
+  Layout y;  ///< Conjugated only in `dot`.
+  bool conjugate_scalars = false;
+
+  friend bool operator==(const PairShape&, const PairShape&) = default;
+};
+
+/// A batch, sorted by shape.
+struct Level1 : Binned<PairShape> {
+  enum class Action : std::uint8_t {
+    copy,             ///< Y = X, rounded to Y's type
+    swap,             ///< X, Y = Y, X
+    scale,            ///< Y = alpha Y; there is no X
+    add,              ///< Y = alpha X + Y; with alpha == 0 neither is touched, and X may be null
+    rotate,           ///< X, Y = alpha X + beta Y, alpha Y - conj(beta) X
+    rotate_modified,  ///< As `modified_rotation` says; alpha is indirect, and five values long
+    divide,           ///< One item of one column: results = X / Y, with 0 / 0 = 0
+    // The reductions write one result for each item. All but the first have no Y.
+    dot,      ///< The sum of X Y
+    norm,     ///< The root of the sum of |X|^2
+    sum,      ///< The sum of |re| + |im|
+    largest,  ///< The first i + j m with the largest |re| + |im|; 0 if that element is NaN, or -1
+  };
+
+  Level1() {}  // NOLINT(*-use-equals-default): a variant would clear all of it first, and slowly
+
+  Action action = Action::copy;
+  ElementType x_type = ElementType::f32;
+  ElementType y_type = ElementType::f32;  ///< It differs from `x_type` only in a copy.
+  Index items = 0;                        ///< As the caller counts them; only for reports.
+  Addresses x;
+  Addresses y;
+  Addresses results;
+  Scalars alpha;
+  Scalars beta;
+  Route route;  ///< Of a copy.
+
+  [[nodiscard]] bool moves_bits() const { return action == Action::copy && x_type == y_type; }
+  [[nodiscard]] bool reduces() const { return action >= Action::dot; }
+  [[nodiscard]] bool has_x() const { return action != Action::scale; }
+  [[nodiscard]] bool has_y() const { return action <= Action::dot; }
+  [[nodiscard]] bool writes_x() const {
+    return action == Action::swap || action == Action::rotate || action == Action::rotate_modified;
+  }
+  [[nodiscard]] bool writes_y() const { return action < Action::divide; }
+
+  /// The bytes of one result.
+  [[nodiscard]] Index result_size() const {
+    const bool real = action == Action::norm || action == Action::sum;
+    return action == Action::largest
+               ? Index{sizeof(Index)}
+               : math::size_of(x_type) / (real && math::is_complex(x_type) ? 2 : 1);
+  }
+
+  [[nodiscard]] bool has_lists() const {
+    return !(many_bins.empty() && x.list.empty() && y.list.empty() && alpha.list.empty() &&
+             beta.list.empty());
+  }
+};
+
+}  // namespace shoal::backend

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "ops/batch.hpp"
+#include "ops/lowering/operand.hpp"
+#include "support/host/platform.hpp"
+
+#include <span>
+#include <vector>
+
+// The lists of addresses, scalars and bins that a lowering builds.
+namespace shoal::blas {
+
+/// The key of an item that belongs to no group.
+inline constexpr Index dropped = -1;
+
+/// malloc maps a list of this size anew each time, and its page faults would cost as much as
+/// filling it.
+template <class T>
+std::vector<T> list_of(std::size_t count, T value = {}) {
+  std::vector<T> list;
+  list.reserve(count);
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
+  if (const std::size_t bytes = count * sizeof(T); bytes >= std::size_t{32} << 20U) {
+    const std::size_t lead = -address_of(list.data()) % platform::page_size();
+    platform::prefer_huge_pages(displaced(list.data(), static_cast<Index>(lead)), bytes - lead);
+  }
+  list.assign(count, value);
+  return list;
+}
+
+template <class T>
+std::vector<T> permuted(const std::vector<T>& values, std::span<const Index> order) {
+  auto result = list_of<T>(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    result[i] = values[order[i]];
+  }
+  return result;
+}
+
+/// The result of a stable counting sort: group g is order[starts[g]] to order[starts[g + 1] - 1].
+struct Grouping {
+  std::vector<Index> order;
+  std::vector<Index> starts;
+};
+
+Grouping group_by(std::span<const Index> keys, std::size_t groups);
+
+/// Sorts outputs by shape, and returns their new order.
+template <class Shape>
+std::vector<Index> make_bins(const std::vector<Shape>& shapes, std::span<const Index> shape_ids,
+                             backend::Binned<Shape>& binned) {
+  auto [order, starts] = group_by(shape_ids, shapes.size());
+  binned.many_bins.reserve(shapes.size());
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    binned.many_bins.push_back({shapes[i], starts[i], starts[i + 1] - starts[i]});
+  }
+  return std::move(order);
+}
+
+/// Throws `Hazard` if a long strided batch starts in a buffer of sim's and ends in none. sim itself
+/// would see that only after all the items had been listed.
+void refuse_absurd_count(const Operand& operand, Index count);
+
+inline void* moved(const Operand& operand, const void* address, Index elements) {
+  return displaced(address, elements * math::size_of(operand.type));
+}
+
+/// The addresses of `count` items, each moved by `offset` elements. Returns whether any is null.
+bool lower_addresses(const Operand& operand, Index count, Index offset,
+                     backend::Addresses& addresses);
+
+/// The scalars of the items in `order`, or of items 0 to count - 1 if that is empty.
+void lower_scalars(const Values* values, Index count, std::span<const Index> order,
+                   backend::Scalars& scalars);
+
+}  // namespace shoal::blas

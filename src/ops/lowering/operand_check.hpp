@@ -1,0 +1,83 @@
+#pragma once
+
+#include "ops/lowering/operand.hpp"
+#include "support/format.hpp"
+
+#include <shoal/error.hpp>
+
+#include <string>
+
+namespace shoal::blas {
+
+// These two stand for a view in a message, and cost nothing unless one is made.
+struct Size {
+  const View& view;
+};
+struct SizeAndStrides {
+  const View& view;
+};
+
+template <class T>
+T printable(T value) {
+  return value;
+}
+std::string printable(Size size);
+std::string printable(SizeAndStrides shape);
+
+inline bool is_empty(const View& view) { return view.rows == 0 || view.cols == 0; }
+inline bool same_size(const View& x, const View& y) { return x.rows == y.rows && x.cols == y.cols; }
+
+/// The checks that all routines share. Each throws `InvalidArgument`, and takes the name that the
+/// routine's signature gives the argument.
+class OperandChecker {
+ public:
+  static constexpr Index whole_batch = -1;
+
+  explicit OperandChecker(const char* routine) : routine_(routine) {}
+
+  [[nodiscard]] const char* routine() const { return routine_; }
+
+  /// The length of the batch, once all arguments have agreed on it.
+  [[nodiscard]] Index items() const { return items_; }
+  [[nodiscard]] Index length(const char* name, const Operand& operand) const;
+  void agree(const char* name, Index length);
+  void agree(const char* name, const Operand* operand) {
+    if (operand != nullptr && operand->form != Form::lone) {
+      agree(name, length(name, *operand));
+    }
+  }
+  void agree(const char* name, const Values* values) {
+    if (values != nullptr && values->per_item) {
+      agree(name, values->size);
+    }
+  }
+  void check_not_shared(const char* name, const Operand& output, const char* advice = "") const;
+  void check_indirect(const char* name, const Values* scalars, Index count) const;
+
+  /// The sizes and strides of item i.
+  void check_view(const char* name, const View& view, ElementType type, Index i) const;
+  /// The same, and that it does not overlap itself.
+  void check_output_view(const char* name, const View& view, ElementType type, Index i) const;
+  /// The extent of an operand that has items, if it is strided.
+  void check_strided(const char* name, const Operand* operand) const;
+  /// The same, and that its items do not collide.
+  void check_strided_output(const char* name, const Operand& output) const;
+
+  [[noreturn]] void refuse_null(const char* name, const Operand& operand, Index i) const;
+
+  template <class... Args>
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse(Index item, const char* format,
+                                                     const Args&... args) const {
+    const std::string cause = formatted(fmt::runtime(format), printable(args)...);
+    throw InvalidArgument(item == whole_batch
+                              ? formatted("{}: {}", routine_, cause)
+                              : formatted("{}: item {}: {}", routine_, item, cause));
+  }
+
+ private:
+  const char* routine_;
+  const char* leader_ = nullptr;  // the first argument that has a length
+  Index items_ = 1;
+};
+
+}  // namespace shoal::blas

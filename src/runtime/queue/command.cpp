@@ -1,0 +1,50 @@
+#include "runtime/queue/command.hpp"
+
+#include "runtime/devices/registry.hpp"
+#include "runtime/queue/transfer.hpp"
+
+namespace shoal::runtime {
+
+bool Launch::is_host_work() const noexcept {
+  if (work->on_host) {
+    return true;
+  }
+  if (const backend::Route* route = work->operation.route()) {
+    return route->staged;
+  }
+  return custom() != nullptr && custom()->kind == backend::Custom::Kind::host_function;
+}
+
+bool Launch::is_light() const noexcept {
+  if (!work || permit || observed || custom() != nullptr) {
+    return false;
+  }
+  return std::visit(
+      [](const auto& op) {
+        if constexpr (requires { op.has_lists(); }) {
+          return !op.has_lists();
+        } else {
+          return true;
+        }
+      },
+      work->operation.what);
+}
+
+void Launch::run_here(const backend::HostDevice* device, backend::Workers& workers) const {
+  poison_released();
+  const auto run = [&] {
+    if (!is_host_work()) {
+      device->compute(work->operation, workers);
+    } else if (work->on_host) {
+      Registry::instance().cpu().compute(work->operation, workers);
+    } else if (custom() != nullptr) {
+      custom()->run(nullptr, nullptr);
+    } else {
+      copy_through_host(work->operation);
+    }
+  };
+  const auto permitted = [&] { backend::perform(permit.get(), run); };
+  observed ? observed->time(permitted) : permitted();
+}
+
+}  // namespace shoal::runtime

@@ -1,0 +1,154 @@
+// A queue's side of plans: how calls go into one, and how one is run.
+
+#include "runtime/queue/queue_state.hpp"
+#include "support/format.hpp"
+#include "support/host/platform.hpp"
+#include "support/scope_exit.hpp"
+
+#include <shoal/error.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace shoal::runtime {
+
+std::vector<Program>& QueueState::Draft::branches() {
+  return std::get<Program::Fork>(plan.program->steps[fork_step]).branches;
+}
+
+void QueueState::Draft::add(Program::Step step) {
+  (cursor.current == 0 ? *plan.program : branches()[cursor.current - 1])
+      .steps.push_back(std::move(step));
+}
+
+void QueueState::Draft::fork(Index lanes) {
+  fork_step = plan.program->steps.size();
+  add(Program::Fork{});
+  plan.forks = true;
+  cursor = {lanes, 0};
+}
+
+void QueueState::Draft::revolve() {
+  const Index next = (cursor.current + 1) % cursor.lanes;
+  if (next > std::ssize(branches())) {
+    branches().emplace_back();
+    plan.branches = std::max(plan.branches, branches().size());
+  }
+  cursor.current = next;
+}
+
+void QueueState::Draft::join() {
+  plan.program->steps.emplace_back(Program::Join{});
+  cursor = {};
+}
+
+void QueueState::Draft::run(const std::shared_ptr<const PlanState>& inner) {
+  if (inner->depth == most_plan_depth) {
+    throw InvalidArgument(formatted(
+        "run: plans may be nested {0} deep, and this one is {0} deep already; run the parts from "
+        "one plan, one after another",
+        most_plan_depth));
+  }
+  plan.inner.push_back(inner);
+  plan.memory.include(inner->memory);
+  add(inner->program);
+  plan.program->needs_helper |= inner->program->needs_helper;
+  plan.depth = std::max(plan.depth, inner->depth + 1);
+  plan.forks |= inner->forks;
+  plan.branches = std::max(plan.branches, inner->branches);
+}
+
+void QueueState::add_to_plan(Launch launch) {
+  PlanState& plan = draft_->plan;
+  plan.memory.use(launch.work->operation);
+  plan.program->needs_helper |=
+      launch.custom() != nullptr && (device_.host() != nullptr || launch.is_host_work());
+  plan.memory.keep_call();
+  draft_->add(std::move(launch));
+}
+
+std::shared_ptr<const PlanState> QueueState::make_plan(detail::FunctionRef<> calls) {
+  Draft draft;
+  draft.plan.queue = shared_from_this();
+  draft.base_lane = current_lane();
+  {
+    const ScopeExit restore{[&, outer = std::exchange(draft_, &draft)] { draft_ = outer; }};
+    calls();
+  }
+  if (draft.cursor.lanes > 0) {
+    throw InvalidArgument("plan: it forks the queue and does not join it");
+  }
+  const platform::StandardFloatMode float_mode;
+  fuse(*draft.plan.program, device_.backend());
+  return std::make_shared<PlanState>(std::move(draft.plan));
+}
+
+void QueueState::run(const std::shared_ptr<const PlanState>& plan) {
+  if (plan->queue.get() != this) {
+    throw InvalidArgument("run: a plan runs only on the queue that made it");
+  }
+  if (plan->forks && cursor().lanes > 0) {
+    throw InvalidArgument("run: the plan forks the queue, which is forked already; join it first");
+  }
+  plan->memory.check_alive();
+  if (draft_ != nullptr) {
+    draft_->run(plan);
+  } else if (runs_inline() || Witness::needed()) {
+    begin_call("run");
+    try {
+      unroll(*plan->program);
+    } catch (...) {
+      if (plan->forks && cursor_.lanes > 0) {
+        close_plans_fork();
+      }
+      throw;
+    }
+  } else {
+    submit_command(
+        "run", Replay{plan->program, plan->branches > 0 ? branch_lanes(plan->branches) : nullptr,
+                      nullptr});
+  }
+}
+
+// A run that is queued keeps the list as it was, so a longer one takes its place.
+std::shared_ptr<const Lanes> QueueState::branch_lanes(std::size_t count) {
+  branch_lanes_.reserve(count);
+  while (branch_lanes_.size() < count) {
+    branch_lanes_.push_back(device_.open_lane(this));
+  }
+  if (!shared_branch_lanes_ || shared_branch_lanes_->size() < count) {
+    shared_branch_lanes_ = std::make_shared<const Lanes>(branch_lanes_);
+  }
+  return shared_branch_lanes_;
+}
+
+// Makes the calls one by one, as the user would have.
+void QueueState::unroll(const Program& program) {
+  ProgramWalk walk;
+  const Program::Fork* open = nullptr;
+  for (walk.enter(program); const Program::Step* step = walk.current(); walk.advance()) {
+    std::visit(backend::Overloaded{[&](const Launch& launch) { dispatch(launch); },
+                                   [&](const Program::Fork& fork) {
+                                     open_fork(std::ssize(fork.branches) + 1);
+                                     open = &fork;
+                                   },
+                                   [&](Program::Join) {
+                                     for (const Program& branch : open->branches) {
+                                       next_lane();
+                                       unroll(branch);
+                                     }
+                                     close_fork();
+                                   },
+                                   [&](const Program::Fused& fused) {
+                                     if (!Witness::needed()) {
+                                       dispatch(fused.whole);
+                                       walk.advance(fused.steps);
+                                     }
+                                   },
+                                   [](const Program::Nested&) {}},
+               *step);
+    lanes_[cursor_.current]->hold_back_commands();
+  }
+}
+
+}  // namespace shoal::runtime

@@ -36,11 +36,11 @@ class Device final : public backend::HostDevice {
     return Support::none;
   }
 
-  [[nodiscard]] std::string route(const backend::Work& work) const override {
-    return suits_host_blas(work.operation) ? "host BLAS" : cpu::route(work.operation, isa_);
+  [[nodiscard]] std::string kernel_name(const backend::Work& work) const override {
+    return suits_host_blas(work.operation) ? "host BLAS" : cpu::kernel_name(work.operation, isa_);
   }
 
-  void compute(const backend::Operation& operation, backend::Workers& workers) const override {
+  void compute(const ops::Operation& operation, backend::Workers& workers) const override {
     if (!run_in_host_blas(operation)) {
       cpu::compute(operation, isa_, workers);
     }

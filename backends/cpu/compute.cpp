@@ -16,7 +16,7 @@ namespace shoal::cpu {
 namespace {
 
 template <class T>
-void run_share(Driver<T> driver, const backend::Level3& op, const Schedule::Share& share) {
+void run_share(Driver<T> driver, const ops::Level3& op, const Schedule::Share& share) {
   BinRunner<T> runner(driver, op, share.bin.shape);
   if (share.parts == 1) {
     runner.run(share.bin.first + share.begin, share.bin.first + share.end);
@@ -28,14 +28,14 @@ void run_share(Driver<T> driver, const backend::Level3& op, const Schedule::Shar
 }
 
 // One product that is over before its cost could be estimated.
-bool is_tiny(const backend::Level3& op) {
-  const backend::Shape& shape = op.only_bin.shape;
+bool is_tiny(const ops::Level3& op) {
+  const ops::Shape& shape = op.only_bin.shape;
   return op.many_bins.empty() && op.only_bin.count == 1 &&
-         std::max({shape.m, shape.n, shape.factors.k}) <= 16;
+         std::max({shape.m, shape.n, shape.inputs.k}) <= 16;
 }
 
 template <class T>
-void run(const backend::Level3& op, const KernelSet<T>& kernels, backend::Workers& workers) {
+void run(const ops::Level3& op, const KernelSet<T>& kernels, backend::Workers& workers) {
   const platform::StandardFloatMode float_mode;
   const int threads = workers.threads();
   if (is_tiny(op)) {
@@ -62,13 +62,13 @@ void in_pieces(backend::Workers& workers, Index count, Index size, const Piece& 
                    [&](Index i) { piece(i * step, std::min(step, count - i * step)); });
 }
 
-void run(const backend::Copy& copy, backend::Workers& workers) {
+void run(const ops::Copy& copy, backend::Workers& workers) {
   in_pieces(workers, copy.bytes, 1, [&](Index first, Index bytes) {
     std::memcpy(displaced(copy.to, first), displaced(copy.from, first), bytes);
   });
 }
 
-void run(const backend::Fill& fill, backend::Workers& workers) {
+void run(const ops::Fill& fill, backend::Workers& workers) {
   const Index size = std::ssize(fill.pattern);
   in_pieces(workers, fill.count, size, [&](Index first, Index count) {
     auto* const to = static_cast<char*>(displaced(fill.to, first * size));
@@ -87,41 +87,41 @@ void run(const backend::Fill& fill, backend::Workers& workers) {
   });
 }
 
-void run(const backend::Custom& custom, backend::Workers& workers) {
+void run(const ops::Custom& custom, backend::Workers& workers) {
   const platform::StandardFloatMode float_mode;
   custom.run(&workers, nullptr);
 }
 
 }  // namespace
 
-std::string route(const backend::Operation& operation, Isa isa) {
-  if (std::holds_alternative<backend::Level1>(operation.what)) {
+std::string kernel_name(const ops::Operation& operation, Isa isa) {
+  if (std::holds_alternative<ops::Level1>(operation.what)) {
     return formatted("{} lines", name_of(isa));
   }
-  if (const auto* lapack = std::get_if<backend::Lapack>(&operation.what)) {
-    return route(*lapack, isa);
+  if (const auto* lapack = std::get_if<ops::Lapack>(&operation.what)) {
+    return kernel_name(*lapack, isa);
   }
-  const auto* op = std::get_if<backend::Level3>(&operation.what);
+  const auto* op = std::get_if<ops::Level3>(&operation.what);
   if (op == nullptr) {
-    return std::holds_alternative<backend::Copy>(operation.what) ? "memcpy" : "pattern stores";
+    return std::holds_alternative<ops::Copy>(operation.what) ? "memcpy" : "pattern stores";
   }
   const auto bins = op->bins();
   const bool blocked = std::ranges::any_of(
-      bins, [](const backend::Bin& bin) { return !is_small(bin.shape, bin.shape.factors); });
+      bins, [](const ops::Bin& bin) { return !is_small(bin.shape, bin.shape.inputs); });
   return formatted("{} {} tiles{}", name_of(isa),
                    math::is_triangular(bins.front().shape.a_structure) ? "triangular" : "multiply",
                    blocked ? ", cache-blocked" : "");
 }
 
-void compute(const backend::Operation& operation, Isa isa, backend::Workers& workers) {
-  std::visit(backend::Overloaded{[&](const backend::Level3& op) {
-                                   math::visit_element(op.c_type, [&]<class T>(T) {
-                                     run(op, *kernel_set<T>(isa), workers);
-                                   });
-                                 },
-                                 [&](const backend::Level1& op) { compute(op, isa, workers); },
-                                 [&](const backend::Lapack& op) { compute(op, isa, workers); },
-                                 [&](const auto& other) { run(other, workers); }},
+void compute(const ops::Operation& operation, Isa isa, backend::Workers& workers) {
+  std::visit(ops::Overloaded{[&](const ops::Level3& op) {
+                               math::visit_element(op.c_type, [&]<class T>(T) {
+                                 run(op, *kernel_set<T>(isa), workers);
+                               });
+                             },
+                             [&](const ops::Level1& op) { compute(op, isa, workers); },
+                             [&](const ops::Lapack& op) { compute(op, isa, workers); },
+                             [&](const auto& other) { run(other, workers); }},
              operation.what);
 }
 

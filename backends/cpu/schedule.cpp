@@ -16,8 +16,8 @@ constexpr double least_part = 400e3;
 constexpr double longest_brief = 4e6;
 constexpr Index tasks_per_thread = 8;
 
-double bytes_of(const backend::Level3& op, const backend::Bin& bin) {
-  const backend::Shape& shape = bin.shape;
+double bytes_of(const ops::Level3& op, const ops::Bin& bin) {
+  const ops::Shape& shape = bin.shape;
   const auto m = static_cast<double>(shape.m);
   const auto n = static_cast<double>(shape.n);
   const Index products = op.first_product(bin.first + bin.count) - op.first_product(bin.first);
@@ -25,15 +25,15 @@ double bytes_of(const backend::Level3& op, const backend::Bin& bin) {
                      (shape.c_structure == math::Structure::general || op.mirrored);
   return static_cast<double>(math::size_of(op.c_type)) *
          (static_cast<double>(bin.count) * m * n + static_cast<double>(products) *
-                                                       static_cast<double>(shape.factors.k) *
+                                                       static_cast<double>(shape.inputs.k) *
                                                        (has_b ? m + n : m));
 }
 
 }  // namespace
 
-Schedule::Schedule(const backend::Level3& op, int threads) : op_(op), threads_(threads) {
+Schedule::Schedule(const ops::Level3& op, int threads) : op_(op), threads_(threads) {
   const auto bins = op.bins();
-  for (const backend::Bin& bin : bins) {
+  for (const ops::Bin& bin : bins) {
     total_ += cost(bin);
     bytes_ += bytes_of(op, bin);
     if (bins.size() > 1) {
@@ -57,14 +57,14 @@ backend::Duration Schedule::duration() const {
   return total_ < longest_brief * threads_ ? backend::Duration::brief : backend::Duration::unknown;
 }
 
-double Schedule::cost(const backend::Bin& bin) const {
-  const backend::Shape& shape = bin.shape;
+double Schedule::cost(const ops::Bin& bin) const {
+  const ops::Shape& shape = bin.shape;
   const Index first = op_.first_product(bin.first);
   const Index products = op_.first_product(bin.first + bin.count) - first;
   const auto m = static_cast<double>(shape.m);
   const auto n = static_cast<double>(shape.n);
   // Products of mixed shapes are judged by their first.
-  const auto k = static_cast<double>(products > 0 ? op_.factors(shape, first).k : 0);
+  const auto k = static_cast<double>(products > 0 ? op_.inputs(shape, first).k : 0);
   const bool halved = math::is_triangular(shape.a_structure) ||
                       (shape.c_structure != math::Structure::general && !op_.mirrored);
   const double arithmetic = m * n * k * (halved ? 0.5 : 1) * (math::is_complex(op_.c_type) ? 2 : 1);
@@ -75,7 +75,7 @@ double Schedule::cost(const backend::Bin& bin) const {
 }
 
 // Each part packs operands of its own, so an item is cut only as far as the balance needs.
-Index Schedule::parts(const backend::Bin& bin, double bin_cost) const {
+Index Schedule::parts(const ops::Bin& bin, double bin_cost) const {
   const double item = bin_cost / static_cast<double>(bin.count);
   const double threads_worth = item / total_ * threads_;
   // Whole, a small output sums its products in registers; in parts it would get other bits.

@@ -16,13 +16,13 @@ class Schedule {
  public:
   /// Units [begin, end) of a bin. Unit u is part `u % parts` of output `bin.first + u / parts`.
   struct Share {
-    const backend::Bin& bin;
+    const ops::Bin& bin;
     Index parts;
     Index begin;
     Index end;
   };
 
-  Schedule(const backend::Level3& op, int threads);
+  Schedule(const ops::Level3& op, int threads);
 
   [[nodiscard]] Index tasks() const { return tasks_; }
   [[nodiscard]] backend::Duration duration() const;
@@ -31,11 +31,11 @@ class Schedule {
   void for_each_share(Index task, detail::FunctionRef<const Share&> visit) const;
 
  private:
-  [[nodiscard]] double cost(const backend::Bin& bin) const;
-  [[nodiscard]] Index parts(const backend::Bin& bin, double bin_cost) const;
+  [[nodiscard]] double cost(const ops::Bin& bin) const;
+  [[nodiscard]] Index parts(const ops::Bin& bin, double bin_cost) const;
   [[nodiscard]] double boundary(Index task) const;
 
-  const backend::Level3& op_;
+  const ops::Level3& op_;
   const int threads_;
   double total_ = 0;
   double bytes_ = 0;

@@ -51,7 +51,7 @@ void Device::deallocate(void* memory, Index /*bytes*/, MemoryKind /*kind*/) noex
 
 // A buffer that the CPU and the GPU write at once is undefined, even if they write different parts,
 // and another lane may be computing in the rest of it. So the GPU writes only whole ones.
-bool Device::can_blit(const backend::Copy& copy) const {
+bool Device::can_blit(const ops::Copy& copy) const {
   const auto from = buffers_.find(copy.from, copy.bytes);
   const auto to = buffers_.find(copy.to, copy.bytes);
   return copy.whole && from && to && copy.bytes % 4 == 0 && from->binding.offset % 4 == 0 &&
@@ -60,11 +60,11 @@ bool Device::can_blit(const backend::Copy& copy) const {
 
 void Device::prepare(backend::Work& work) {
   refuse_in_forked_child();
-  const auto* copy = std::get_if<backend::Copy>(&work.operation.what);
+  const auto* copy = std::get_if<ops::Copy>(&work.operation.what);
   work.on_host = copy == nullptr || !can_blit(*copy);
 }
 
-std::string Device::route(const backend::Work& work) const {
+std::string Device::kernel_name(const backend::Work& work) const {
   return work.on_host ? "the CPU's kernels, on shared buffers" : "a blit";
 }
 

@@ -22,21 +22,20 @@ class Device final : public backend::DiscreteDevice, public backend::ProcessBoun
   void* allocate(Index bytes, MemoryKind kind) override;
   void deallocate(void* memory, Index bytes, MemoryKind kind) noexcept override;
   void prepare(backend::Work& work) override;
-  [[nodiscard]] std::string route(const backend::Work& work) const override;
+  [[nodiscard]] std::string kernel_name(const backend::Work& work) const override;
   std::unique_ptr<backend::Stream> make_stream() override;
   std::unique_ptr<backend::Stream> adopt_stream(void* native) override;
 
   [[nodiscard]] bool owns(const void* /*address*/) const noexcept override { return false; }
   [[nodiscard]] std::optional<MemoryKind> foreign_kind(const void* address) const override;
-  [[nodiscard]] bool reaches(const DiscreteDevice* peer,
-                             backend::Copying /*copying*/) const override {
+  [[nodiscard]] bool reaches(const DiscreteDevice* peer, ops::Copying /*copying*/) const override {
     return peer == nullptr;
   }
   [[nodiscard]] bool minds_partial_copies() const noexcept override { return true; }
   [[nodiscard]] detail::Place place_of(const void* address) const override;
 
  private:
-  [[nodiscard]] bool can_blit(const backend::Copy& copy) const;
+  [[nodiscard]] bool can_blit(const ops::Copy& copy) const;
 
   Gpu& gpu_;
   const Limits limits_;

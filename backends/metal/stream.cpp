@@ -78,7 +78,7 @@ class Stream final : public backend::Stream {
   // A command buffer keeps the buffers that it uses.
   void launch(std::shared_ptr<const backend::Work> work,
               std::shared_ptr<backend::Permit> permit) override {
-    const auto& copy = std::get<backend::Copy>(work->operation.what);
+    const auto& copy = std::get<ops::Copy>(work->operation.what);
     const auto from = device_.buffers().find(copy.from, copy.bytes);
     const auto to = device_.buffers().find(copy.to, copy.bytes);
     if (!from || !to) {

@@ -27,7 +27,7 @@ class Device final : public backend::HostDevice {
     return precision == Precision::fp8 ? Support::none : Support::runs;
   }
 
-  [[nodiscard]] std::string route(const backend::Work& /*work*/) const override {
+  [[nodiscard]] std::string kernel_name(const backend::Work& /*work*/) const override {
     return "plain loops";
   }
 
@@ -35,17 +35,15 @@ class Device final : public backend::HostDevice {
     return backend::Serial::instance();
   }
 
-  void compute(const backend::Operation& operation, backend::Workers& /*workers*/) const override {
+  void compute(const ops::Operation& operation, backend::Workers& /*workers*/) const override {
     const platform::StandardFloatMode float_mode;
     std::visit(
-        backend::Overloaded{
-            [](const backend::Level3& op) { run(op); }, [](const backend::Level1& op) { run(op); },
-            [](const backend::Lapack& op) { run(op); },
-            [](const backend::Copy& copy) { std::memcpy(copy.to, copy.from, copy.bytes); },
-            [](const backend::Custom& custom) {
-              custom.run(&backend::Serial::instance(), nullptr);
-            },
-            [](const backend::Fill& fill) {
+        ops::Overloaded{
+            [](const ops::Level3& op) { run(op); }, [](const ops::Level1& op) { run(op); },
+            [](const ops::Lapack& op) { run(op); },
+            [](const ops::Copy& copy) { std::memcpy(copy.to, copy.from, copy.bytes); },
+            [](const ops::Custom& custom) { custom.run(&backend::Serial::instance(), nullptr); },
+            [](const ops::Fill& fill) {
               const Index size = std::ssize(fill.pattern);
               for (Index i = 0; i < fill.count; ++i) {
                 std::memcpy(displaced(fill.to, i * size), fill.pattern.data(), size);

@@ -10,24 +10,24 @@
 namespace shoal::reference {
 namespace {
 
-using backend::Lapack;
+using ops::Lapack;
 
 template <class T>
 class LapackItem {
  public:
-  LapackItem(const Lapack& op, const backend::System& system, Index item)
+  LapackItem(const Lapack& op, const ops::System& system, Index item)
       : op_(op), system_(system), item_(item) {}
 
   void run() const {
     if (op_.factorises()) {
       info() = static_cast<std::int32_t>(op_.is_cholesky() ? cholesky() : lu());
       if (op_.finds_lost_pivots) {
-        info() = backend::first_lost_pivot<T>(op_.x[item_], system_);
+        info() = ops::first_lost_pivot<T>(op_.x[item_], system_);
       }
       return;
     }
     if (op_.finds_zeros) {
-      info() = backend::first_zero_pivot<T>(op_.factors[item_], system_);
+      info() = ops::first_zero_pivot<T>(op_.factors[item_], system_);
     }
     for (Index j = 0; op_.inverts && j < system_.n; ++j) {
       for (Index i = 0; i < system_.m; ++i) {
@@ -118,11 +118,11 @@ class LapackItem {
     return first_zero;
   }
 
-  void substitute(const backend::Substitution& step) const {
-    const backend::Shape& shape = step.shape;
+  void substitute(const ops::Substitution& step) const {
+    const ops::Shape& shape = step.shape;
     const auto l = [&](Index i, Index j) {
-      return math::conjugate_if(shape.factors.a.conjugate,
-                                at(op_.factors[item_], shape.factors.a, i, j, step.factors_offset));
+      return math::conjugate_if(shape.inputs.a.conjugate,
+                                at(op_.factors[item_], shape.inputs.a, i, j, step.factors_offset));
     };
     const auto y = [&](Index i, Index j) -> T& {
       return at(op_.x[item_], shape.c, i, j, step.x_offset);
@@ -138,7 +138,7 @@ class LapackItem {
   }
 
   const Lapack& op_;
-  const backend::System& system_;
+  const ops::System& system_;
   Index item_;
 };
 

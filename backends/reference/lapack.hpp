@@ -5,6 +5,6 @@
 namespace shoal::reference {
 
 /// Computes the whole batch on the calling thread.
-void run(const backend::Lapack& op);
+void run(const ops::Lapack& op);
 
 }  // namespace shoal::reference

@@ -9,8 +9,8 @@
 namespace shoal::reference {
 namespace {
 
-using backend::Level1;
-using backend::PairShape;
+using ops::Level1;
+using ops::PairShape;
 using Action = Level1::Action;
 
 /// The elements of one item, by their position i + j m.

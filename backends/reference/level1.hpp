@@ -5,6 +5,6 @@
 namespace shoal::reference {
 
 /// Follows the definition of `Level1`, one element at a time.
-void run(const backend::Level1& op);
+void run(const ops::Level1& op);
 
 }  // namespace shoal::reference

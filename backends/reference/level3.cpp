@@ -8,11 +8,11 @@
 namespace shoal::reference {
 namespace {
 
-using backend::Level3;
-using backend::Shape;
 using math::conjugate_if;
 using math::scaled;
 using math::Structure;
+using ops::Level3;
+using ops::Shape;
 
 template <class T>
 struct View {
@@ -68,11 +68,11 @@ template <class T>
 void multiply(const Level3& op, const Shape& shape, Index output) {
   const auto each_product = [&](const auto& visit) {
     for (Index i = op.first_product(output); i < op.first_product(output + 1); ++i) {
-      const backend::Factors& factors = op.factors(shape, i);
+      const ops::Inputs& inputs = op.inputs(shape, i);
       if (const T alpha = op.alpha.as<T>(i, shape.conjugate_scalars);
-          alpha != T{0} && factors.k > 0) {
+          alpha != T{0} && inputs.k > 0) {
         visit(Product<T>{
-            {op.a[i], factors.a, shape.a_structure}, {op.b[i], factors.b}, factors.k, alpha});
+            {op.a[i], inputs.a, shape.a_structure}, {op.b[i], inputs.b}, inputs.k, alpha});
       }
     }
   };
@@ -101,11 +101,11 @@ template <class T>
 void triangular(const Level3& op, const Shape& shape, Index item) {
   const View<T> x(op.c[item], shape.c);
   const T alpha = op.alpha.as<T>(item, shape.conjugate_scalars);
-  if (alpha == T{0} || shape.factors.k == 0) {
+  if (alpha == T{0} || shape.inputs.k == 0) {
     update_output(shape, x, [](T& element, Index, Index) { element = T{0}; });
     return;
   }
-  const View<T> l(op.a[item], shape.factors.a);
+  const View<T> l(op.a[item], shape.inputs.a);
   const bool unit = shape.a_structure == Structure::unit_triangular;
   const auto above = [&](Index i, Index j) {
     return sum_of<T>(i, [&](Index p) { return l(i, p) * x(p, j); });
@@ -128,7 +128,7 @@ void triangular(const Level3& op, const Shape& shape, Index item) {
 
 void run(const Level3& op) {
   math::visit_element(op.c_type, [&]<class T>(T) {
-    for (const backend::Bin& bin : op.bins()) {
+    for (const ops::Bin& bin : op.bins()) {
       for (Index output = bin.first; output < bin.first + bin.count; ++output) {
         if (math::is_triangular(bin.shape.a_structure)) {
           triangular<T>(op, bin.shape, output);

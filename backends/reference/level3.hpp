@@ -5,6 +5,6 @@
 namespace shoal::reference {
 
 /// Follows the definition of `Level3`, one element at a time.
-void run(const backend::Level3& op);
+void run(const ops::Level3& op);
 
 }  // namespace shoal::reference

@@ -83,15 +83,15 @@ class Device final : public backend::DiscreteDevice {
   }
 
   void prepare(backend::Work& work) override {
-    const backend::Operation& operation = work.operation;
+    const ops::Operation& operation = work.operation;
     if (const auto type = operation.needs_fp64(); type && !settings_.fp64) {
       throw Unsupported(formatted("{}: {} has no fp64 for {}, since SHOAL_SIM has fp64=off",
                                   operation.name, to_string(id_), math::name_of(*type)));
     }
   }
 
-  [[nodiscard]] std::string route(const backend::Work& work) const override {
-    return "simulated, by " + cpu::route(work.operation, machine_.isa);
+  [[nodiscard]] std::string kernel_name(const backend::Work& work) const override {
+    return "simulated, by " + cpu::kernel_name(work.operation, machine_.isa);
   }
 
   std::intptr_t make_current() override { return std::exchange(current_device, id_.index); }
@@ -117,14 +117,13 @@ class Device final : public backend::DiscreteDevice {
                                                                 : std::nullopt;
   }
 
-  [[nodiscard]] bool reaches(const DiscreteDevice* peer,
-                             backend::Copying /*copying*/) const override {
+  [[nodiscard]] bool reaches(const DiscreteDevice* peer, ops::Copying /*copying*/) const override {
     return peer == nullptr || (settings_.peer && dynamic_cast<const Device*>(peer) != nullptr);
   }
 
   // The copy's permit has opened the pages.
-  void transfer(const backend::Copy& copy) override { std::memcpy(copy.to, copy.from, copy.bytes); }
-  void transfer(const backend::Level1& copy, std::span<std::byte> /*staging*/) override {
+  void transfer(const ops::Copy& copy) override { std::memcpy(copy.to, copy.from, copy.bytes); }
+  void transfer(const ops::Level1& copy, std::span<std::byte> /*staging*/) override {
     cpu::compute({"copy", {}, copy}, machine_.isa, backend::Serial::instance());
   }
 

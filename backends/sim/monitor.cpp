@@ -110,7 +110,7 @@ class QueueMonitor final : public backend::QueueMonitor {
     timeline_->queue->name = std::move(name);
   }
 
-  std::shared_ptr<backend::Permit> admit(Index lane, const backend::Operation& operation) override {
+  std::shared_ptr<backend::Permit> admit(Index lane, const ops::Operation& operation) override {
     std::shared_ptr<const Call> entered;
     try {
       return make_permit(machine_, check_in(lane, operation, entered));
@@ -208,12 +208,12 @@ class QueueMonitor final : public backend::QueueMonitor {
 
  private:
   // `entered` is set as soon as the ledger may know of the call.
-  Admitted check_in(Index lane, const backend::Operation& operation,
+  Admitted check_in(Index lane, const ops::Operation& operation,
                     std::shared_ptr<const Call>& entered) {
-    const backend::Route* copy = operation.route();
-    const auto* custom = std::get_if<backend::Custom>(&operation.what);
+    const ops::Ends* copy = operation.ends();
+    const auto* custom = std::get_if<ops::Custom>(&operation.what);
     const bool function =
-        custom != nullptr && (!on_sim_ || custom->kind == backend::Custom::Kind::host_function);
+        custom != nullptr && (!on_sim_ || custom->kind == ops::Custom::Kind::host_function);
     Admitted admitted;
     admitted.streamed = on_sim_ && !function && (copy == nullptr || !copy->staged);
 

@@ -172,9 +172,9 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
     return failure_of<DeviceError>(backend::lost_in_fork);
   }
 
-  void compute(const backend::Operation& operation) const {
+  void compute(const ops::Operation& operation) const {
     KernelWorkers marked(machine_.workers);
-    const bool is_body = std::holds_alternative<backend::Custom>(operation.what);
+    const bool is_body = std::holds_alternative<ops::Custom>(operation.what);
     cpu::compute(operation, machine_.isa, is_body ? marked : machine_.workers);
   }
 
@@ -199,7 +199,7 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
     lock.unlock();
     auto& [work, permit] = std::get<Launch>(step);
     try {
-      if (const backend::Operation& operation = work->operation; !failure) {
+      if (const ops::Operation& operation = work->operation; !failure) {
         permit->perform([&] { compute(operation); });
       }
     } catch (...) {

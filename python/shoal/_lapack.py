@@ -21,7 +21,7 @@ def potrf(
     is not positive definite raises `LinAlgError`, unless `info` is given: an int32 array of the
     batch's shape, which gets 0 or the order of the first leading minor that is not.
     """
-    return _core.factor_cholesky("potrf", a, uplo, out, info, queue)
+    return _core.factorise_cholesky("potrf", a, uplo, out, info, queue)
 
 
 def potrs(
@@ -66,7 +66,7 @@ def getrf(
     `LinAlgError`, unless `info` is given: an int32 array of the batch's shape, which gets 0 or the
     position, from 1, of the first zero on the diagonal of U.
     """
-    return _core.factor_general(a, out, info, queue)
+    return _core.factorise_general(a, out, info, queue)
 
 
 def getrs(

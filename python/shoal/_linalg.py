@@ -39,7 +39,7 @@ def cholesky(a: T, *, upper: bool = False, out: T | None = None, queue: Queue | 
     Only that triangle of `a` is used, and the result's other one is zero. An item that is not
     positive definite raises `LinAlgError`.
     """
-    return _core.factor_cholesky("cholesky", a, "upper" if upper else "lower", out, None, queue)
+    return _core.factorise_cholesky("cholesky", a, "upper" if upper else "lower", out, None, queue)
 
 
 def solve(a: Operand, b: T, *, out: T | None = None, queue: Queue | None = None) -> T:

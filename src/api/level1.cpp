@@ -9,7 +9,7 @@
 namespace shoal::detail {
 namespace {
 
-using backend::Level1;
+using ops::Level1;
 
 // The number of bytes, if a copy of views is one of plain bytes; else 0.
 Index contiguous_bytes(const Level1& copy) {
@@ -24,32 +24,32 @@ bool copies_onto_itself(const Level1& op) {
   return op.action == Level1::Action::copy && contiguous_bytes(op) > 0 && op.x[0] == op.y[0];
 }
 
-void route(const runtime::DeviceState& device, backend::Operation& operation) {
+void find_ends(const runtime::DeviceState& device, ops::Operation& operation) {
   auto& copy = std::get<Level1>(operation.what);
   if (const Index bytes = contiguous_bytes(copy); bytes > 0) {
-    operation.what = runtime::route_copy(device, operation.name, copy.x[0], copy.y[0], bytes);
+    operation.what = runtime::copy_between(device, operation.name, copy.x[0], copy.y[0], bytes);
   } else {
-    copy.route = runtime::route_views(device, operation.name, copy);
+    copy.ends = runtime::ends_of(device, operation.name, copy);
   }
 }
 
 }  // namespace
 
 void submit(Queue& queue, const Level1Call& call) {
-  const char* const name = blas::name_of(call.routine);
+  const char* const name = ops::name_of(call.routine);
   runtime::QueueState& state = runtime::QueueState::enter(queue, name);
-  blas::submit_lowered(state, name, call.where,
-                       [&](backend::Operation& operation, runtime::PlanMemory* plan) {
-                         Level1& lowered = operation.what.emplace<Level1>();
-                         blas::lower(call, lowered, plan);
-                         if (lowered.bins().empty() || copies_onto_itself(lowered)) {
-                           return false;
-                         }
-                         if (lowered.action == Level1::Action::copy) {
-                           route(state.device(), operation);
-                         }
-                         return true;
-                       });
+  ops::submit_lowered(state, name, call.where,
+                      [&](ops::Operation& operation, runtime::PlanMemory* plan) {
+                        Level1& lowered = operation.what.emplace<Level1>();
+                        ops::lower(call, lowered, plan);
+                        if (lowered.bins().empty() || copies_onto_itself(lowered)) {
+                          return false;
+                        }
+                        if (lowered.action == Level1::Action::copy) {
+                          find_ends(state.device(), operation);
+                        }
+                        return true;
+                      });
 }
 
 }  // namespace shoal::detail

@@ -12,16 +12,16 @@ namespace {
 
 void lower_and_submit(runtime::QueueState& state, const Level3Call& call, const Operand& output,
                       bool apart = false) {
-  blas::submit_lowered(state, blas::traits(call.routine).name, call.where,
-                       [&](backend::Operation& operation, runtime::PlanMemory* plan) {
-                         auto& lowered = std::get<backend::Level3>(operation.what);
-                         if (apart && plan == nullptr) {
-                           blas::lower_apart(call, output, lowered);
-                         } else {
-                           blas::lower(call, output, lowered, plan);
-                         }
-                         return !lowered.bins().empty();
-                       });
+  ops::submit_lowered(state, ops::traits(call.routine).name, call.where,
+                      [&](ops::Operation& operation, runtime::PlanMemory* plan) {
+                        auto& lowered = std::get<ops::Level3>(operation.what);
+                        if (apart && plan == nullptr) {
+                          ops::lower_apart(call, output, lowered);
+                        } else {
+                          ops::lower(call, output, lowered, plan);
+                        }
+                        return !lowered.bins().empty();
+                      });
 }
 
 [[gnu::noinline]] void lower_and_submit(runtime::QueueState& state, const LoneProduct& product,
@@ -45,14 +45,13 @@ void lower_and_submit(runtime::QueueState& state, const Level3Call& call, const 
 }  // namespace
 
 void submit(Queue& queue, const Level3Call& call, const Operand& output) {
-  lower_and_submit(runtime::QueueState::enter(queue, blas::traits(call.routine).name), call,
-                   output);
+  lower_and_submit(runtime::QueueState::enter(queue, ops::traits(call.routine).name), call, output);
 }
 
 void submit(Queue& queue, const LoneProduct& product, SourceLocation where) {
   runtime::QueueState& state = runtime::QueueState::enter(queue, "gemm");
   const backend::HostDevice* device = state.computes_in_place();
-  const bool apart = blas::is_plain(product) && blas::is_apart(product);
+  const bool apart = ops::is_plain(product) && ops::is_apart(product);
   if (device == nullptr || !apart || !device->multiply_at_once(product)) {
     lower_and_submit(state, product, where, apart);
   }

@@ -4,7 +4,7 @@
 
 #include <shoal/device.hpp>
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 void use_in_plan(const Accesses& call, runtime::PlanMemory& plan) {
   for (const Access& access : call.all()) {
@@ -35,4 +35,4 @@ void blame_overrun_or_rethrow(const Accesses& call) {
   throw;
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

@@ -6,7 +6,7 @@ namespace shoal::runtime {
 class PlanMemory;
 }
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 /// Has the plan check each argument against its buffer, and note that buffer.
 void use_in_plan(const Accesses& call, runtime::PlanMemory& plan);
@@ -30,4 +30,4 @@ inline void check_memory(const Accesses& call, runtime::PlanMemory* plan) {
   }
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

@@ -9,7 +9,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 /// Has `lower` fill in an operation, and runs or queues it if that returns true.
 template <class Lower>
@@ -20,7 +20,7 @@ void submit_lowered(runtime::QueueState& state, const char* name, SourceLocation
   const auto refuse_size = [name] {
     return OutOfMemory(std::string(name) + ": the host has no memory for this batch's descriptors");
   };
-  const auto lower_into = [&](backend::Operation& operation) {
+  const auto lower_into = [&](ops::Operation& operation) {
     operation.name = name;
     operation.where = where;
     try {
@@ -32,14 +32,14 @@ void submit_lowered(runtime::QueueState& state, const char* name, SourceLocation
     }
   };
   if (const backend::HostDevice* device = state.computes_in_place()) {
-    if (backend::Operation operation; lower_into(operation)) {
-      const backend::Route* route = operation.route();
-      route != nullptr && route->staged ? state.submit(std::move(operation))
-                                        : device->compute(operation, backend::Serial::instance());
+    if (ops::Operation operation; lower_into(operation)) {
+      const ops::Ends* ends = operation.ends();
+      ends != nullptr && ends->staged ? state.submit(std::move(operation))
+                                      : device->compute(operation, backend::Serial::instance());
     }
   } else if (auto work = std::make_shared<backend::Work>(); lower_into(work->operation)) {
     state.submit(std::move(work));
   }
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

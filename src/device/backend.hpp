@@ -29,9 +29,9 @@ namespace shoal::backend {
 /// An operation that is ready to run any number of times.
 struct Work {
   Work() {}  // NOLINT(*-use-equals-default): make_shared would clear all of it first
-  explicit Work(Operation&& lowered) : operation(std::move(lowered)) {}
+  explicit Work(ops::Operation&& lowered) : operation(std::move(lowered)) {}
 
-  Operation operation;
+  ops::Operation operation;
   std::unique_ptr<Interface> prepared;  ///< The backend's, such as uploaded descriptors.
   bool repeats = false;                 ///< Whether it is a plan's.
   /// A discrete device whose memory the host can touch may set it in `prepare`. The runtime then
@@ -122,7 +122,7 @@ class Device : public Interface {
   /// Whether it gains by running this work of a plan as one with its neighbours.
   [[nodiscard]] virtual bool fuses(const Work& /*work*/) const { return false; }
   /// The kernel or library that runs a BLAS call, a copy or a fill, for people to read.
-  [[nodiscard]] virtual std::string route(const Work& work) const = 0;
+  [[nodiscard]] virtual std::string kernel_name(const Work& work) const = 0;
 
   /// Makes it the calling thread's current device, and returns what `restore` needs.
   [[nodiscard]] virtual std::intptr_t make_current() { return 0; }
@@ -176,8 +176,8 @@ class HostDevice : public Device {
   /// The threads that it computes on, out of those on offer.
   [[nodiscard]] virtual Workers& workers(Workers& offered) const { return offered; }
   /// Does the work before it returns.
-  virtual void compute(const Operation& operation, Workers& workers) const = 0;
-  /// Does a product that `blas::is_plain` on this thread, or returns false to get it through
+  virtual void compute(const ops::Operation& operation, Workers& workers) const = 0;
+  /// Does a product that `ops::is_plain` on this thread, or returns false to get it through
   /// `compute`.
   [[nodiscard]] virtual bool multiply_at_once(const detail::LoneProduct& /*product*/) const {
     return false;
@@ -199,16 +199,16 @@ class DiscreteDevice : public Device {
   [[nodiscard]] virtual std::optional<MemoryKind> foreign_kind(const void* address) const = 0;
   /// Whether its streams can do such a copy, without blocking, to and from another device's own
   /// memory, or pageable memory if `peer` is null.
-  [[nodiscard]] virtual bool reaches(const DiscreteDevice* peer, Copying copying) const = 0;
-  /// Whether it needs `Copy::whole`, which costs a search.
+  [[nodiscard]] virtual bool reaches(const DiscreteDevice* peer, ops::Copying copying) const = 0;
+  /// Whether it needs `ops::Copy::whole`, which costs a search.
   [[nodiscard]] virtual bool minds_partial_copies() const noexcept { return false; }
   /// The vendor's buffer that holds an address, and the offset in it, if it has such buffers.
   [[nodiscard]] virtual detail::Place place_of(const void* /*address*/) const { return {}; }
 
   /// Copies between memory that it `owns` and the host at once, outside any stream.
-  virtual void transfer(const Copy& /*copy*/) { throw Unsupported(no_own_memory); }
+  virtual void transfer(const ops::Copy& /*copy*/) { throw Unsupported(no_own_memory); }
   /// The same for views. The end that is on the host is packed, item after item, in `staging`.
-  virtual void transfer(const Level1& /*copy*/, std::span<std::byte> /*staging*/) {
+  virtual void transfer(const ops::Level1& /*copy*/, std::span<std::byte> /*staging*/) {
     throw Unsupported(no_own_memory);
   }
 

@@ -48,7 +48,8 @@ class QueueMonitor : public Interface {
   virtual void rename(std::string name) = 0;
 
   /// Throws `Hazard`, in which case the operation counts as never made.
-  [[nodiscard]] virtual std::shared_ptr<Permit> admit(Index lane, const Operation& operation) = 0;
+  [[nodiscard]] virtual std::shared_ptr<Permit> admit(Index lane,
+                                                      const ops::Operation& operation) = 0;
   [[nodiscard]] virtual std::shared_ptr<const Stamp> record(Index lane) = 0;
   /// The stamp is null for an event from before the monitor.
   virtual void wait(Index lane, const Stamp* stamp) = 0;

@@ -11,7 +11,7 @@
 #include <vector>
 
 // What every lowered BLAS operation describes its items with.
-namespace shoal::backend {
+namespace shoal::ops {
 
 using math::ElementType;
 using math::Layout;
@@ -77,4 +77,4 @@ struct Binned {
   }
 };
 
-}  // namespace shoal::backend
+}  // namespace shoal::ops

@@ -2,8 +2,8 @@
 
 #include "ops/blas/level1.hpp"
 #include "ops/blas/level3.hpp"
+#include "ops/ends.hpp"
 #include "ops/linalg/lapack.hpp"
-#include "ops/route.hpp"
 
 #include <shoal/index.hpp>
 #include <shoal/operation.hpp>
@@ -16,14 +16,14 @@
 #include <string>
 #include <variant>
 
-namespace shoal::backend {
+namespace shoal::ops {
 
 /// Between ranges that do not overlap.
 struct Copy {
   const void* from = nullptr;
   void* to = nullptr;
   Index bytes = 0;
-  Route route = {};
+  Ends ends = {};
   bool whole = false;  ///< Whether it fills one of the user's allocations. Few devices ask.
 };
 
@@ -40,7 +40,7 @@ struct Custom {
 
   Kind kind = Kind::host_function;
   /// A host kernel needs the workers, and a native body the stream. It owns the name and extents.
-  std::function<void(Workers*, Stream*)> run;
+  std::function<void(backend::Workers*, backend::Stream*)> run;
   bool declares = false;
   std::span<const detail::Extent> extents;
 };
@@ -52,12 +52,12 @@ struct Operation {
   std::variant<Level3, Level1, Lapack, Copy, Fill, Custom> what;
 
   /// Null unless it is a copy, of bytes or of views.
-  [[nodiscard]] const Route* route() const noexcept {
+  [[nodiscard]] const Ends* ends() const noexcept {
     if (const auto* views = std::get_if<Level1>(&what)) {
-      return views->action == Level1::Action::copy ? &views->route : nullptr;
+      return views->action == Level1::Action::copy ? &views->ends : nullptr;
     }
     const auto* bytes = std::get_if<Copy>(&what);
-    return bytes != nullptr ? &bytes->route : nullptr;
+    return bytes != nullptr ? &bytes->ends : nullptr;
   }
 
   /// The type for which it needs arithmetic in double precision, if there is one.
@@ -85,4 +85,4 @@ struct Overloaded : Cases... {
 template <class... Cases>
 Overloaded(Cases...) -> Overloaded<Cases...>;
 
-}  // namespace shoal::backend
+}  // namespace shoal::ops

@@ -75,7 +75,7 @@ struct Device final : backend::DiscreteDevice {
   [[nodiscard]] MemoryInfo memory() const override { return {1000, 1000, true}; }
   void* allocate(Index bytes, MemoryKind) override { return std::malloc(bytes); }
   void deallocate(void* memory, Index, MemoryKind) noexcept override { std::free(memory); }
-  [[nodiscard]] std::string route(const backend::Work&) const override { return "nothing"; }
+  [[nodiscard]] std::string kernel_name(const backend::Work&) const override { return "nothing"; }
 
   std::intptr_t make_current() override { return std::exchange(current, index); }
   void restore(std::intptr_t previous) noexcept override { current = static_cast<int>(previous); }
@@ -93,9 +93,9 @@ struct Device final : backend::DiscreteDevice {
   [[nodiscard]] std::optional<MemoryKind> foreign_kind(const void*) const override {
     return std::nullopt;
   }
-  void transfer(const backend::Copy&) override { throw Unsupported("the double owns no memory"); }
-  void transfer(const backend::Level1&, std::span<std::byte>) override { transfer({}); }
-  [[nodiscard]] bool reaches(const DiscreteDevice* peer, backend::Copying) const override {
+  void transfer(const ops::Copy&) override { throw Unsupported("the double owns no memory"); }
+  void transfer(const ops::Level1&, std::span<std::byte>) override { transfer({}); }
+  [[nodiscard]] bool reaches(const DiscreteDevice* peer, ops::Copying) const override {
     return peer == nullptr;
   }
 

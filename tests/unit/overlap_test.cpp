@@ -9,7 +9,7 @@
 #include <set>
 #include <vector>
 
-namespace shoal::blas {
+namespace shoal::ops {
 namespace {
 
 std::multiset<Index> elements(const View& view, Index start) {
@@ -167,4 +167,4 @@ TEST(Overlap, HugeStridesAndCountsNeitherOverflowNorTakeLong) {
 }
 
 }  // namespace
-}  // namespace shoal::blas
+}  // namespace shoal::ops

@@ -10,11 +10,11 @@
 namespace shoal::cpu {
 namespace {
 
-using backend::Level3;
+using ops::Level3;
 
 void add_bin(Level3& op, Index size, Index count) {
-  backend::Bin bin;
-  bin.shape.m = bin.shape.n = bin.shape.factors.k = size;
+  ops::Bin bin;
+  bin.shape.m = bin.shape.n = bin.shape.inputs.k = size;
   bin.first = op.many_bins.empty() ? 0 : op.many_bins.back().first + op.many_bins.back().count;
   bin.count = count;
   op.many_bins.push_back(bin);
@@ -42,7 +42,7 @@ TEST(Schedule, EveryPartOfEveryOutputIsVisitedOnce) {
               static_cast<Index>(1 + random() % (random() % 2 == 0 ? 2 : 50)));
     }
     const Schedule schedule(op, static_cast<int>(2 + random() % 70));
-    std::map<const backend::Bin*, std::vector<int>> visits;
+    std::map<const ops::Bin*, std::vector<int>> visits;
     for (Index task = 0; task < schedule.tasks(); ++task) {
       schedule.for_each_share(task, [&](const Schedule::Share& share) {
         std::vector<int>& units = visits[&share.bin];

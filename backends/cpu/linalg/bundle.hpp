@@ -5,19 +5,19 @@
 #include <array>
 #include <cstdint>
 
-// The kernels that give each item one lane of a vector. A factorisation is a chain of dependent
-// steps, which one small matrix cannot spread over a vector, but as many matrices as lanes can.
+// The kernels that give each item one slot of a vector. A factorisation is a chain of dependent
+// steps, which one small matrix cannot spread over a vector, but as many matrices as slots can.
 namespace shoal::cpu {
 
-/// One matrix in each lane. Their sizes may differ; the largest sets the cost.
+/// One matrix in each slot. Their sizes may differ; the largest sets the cost.
 template <class T>
-struct LaneMatrices {
+struct BundleMatrices {
   template <class Value>
-  using Each = std::array<Value, max_lanes>;
+  using Each = std::array<Value, max_slots>;
 
   /// They are read in *lines*: columns, or rows if `by_rows`.
   bool by_rows;
-  bool contiguous;  ///< Whether `along` is 1 in every lane.
+  bool contiguous;  ///< Whether `along` is 1 in every slot.
   bool packed;      ///< Whether, besides, all are alike and have no gaps.
   Each<T*> data;
   Each<Index> lines;
@@ -29,47 +29,47 @@ struct LaneMatrices {
   Index most_lines;
   Index most_length;
 
-  /// Lane 0 comes first.
-  void describe(int lane, Index rows, Index cols, const math::Layout& layout) {
-    if (lane == 0) {
+  /// Slot 0 comes first.
+  void describe(int slot, Index rows, Index cols, const math::Layout& layout) {
+    if (slot == 0) {
       by_rows = layout.row_stride != 1 && (layout.col_stride == 1 || rows == 1);
     }
-    lines[lane] = by_rows ? rows : cols;
-    length[lane] = by_rows ? cols : rows;
-    along[lane] = by_rows ? layout.col_stride : layout.row_stride;
-    across[lane] = by_rows ? layout.row_stride : layout.col_stride;
-    contiguous = (lane == 0 || contiguous) && (along[lane] == 1 || length[lane] <= 1);
-    packed = (lane == 0 || packed) && contiguous && across[lane] == length[lane] &&
-             lines[lane] == lines[0] && length[lane] == length[0];
-    least_lines = lane == 0 ? lines[0] : std::min(least_lines, lines[lane]);
-    least_length = lane == 0 ? length[0] : std::min(least_length, length[lane]);
-    most_lines = lane == 0 ? lines[0] : std::max(most_lines, lines[lane]);
-    most_length = lane == 0 ? length[0] : std::max(most_length, length[lane]);
+    lines[slot] = by_rows ? rows : cols;
+    length[slot] = by_rows ? cols : rows;
+    along[slot] = by_rows ? layout.col_stride : layout.row_stride;
+    across[slot] = by_rows ? layout.row_stride : layout.col_stride;
+    contiguous = (slot == 0 || contiguous) && (along[slot] == 1 || length[slot] <= 1);
+    packed = (slot == 0 || packed) && contiguous && across[slot] == length[slot] &&
+             lines[slot] == lines[0] && length[slot] == length[0];
+    least_lines = slot == 0 ? lines[0] : std::min(least_lines, lines[slot]);
+    least_length = slot == 0 ? length[0] : std::min(least_length, length[slot]);
+    most_lines = slot == 0 ? lines[0] : std::max(most_lines, lines[slot]);
+    most_length = slot == 0 ? length[0] : std::max(most_length, length[slot]);
   }
 
-  [[nodiscard]] Index rows(int lane) const { return by_rows ? lines[lane] : length[lane]; }
-  [[nodiscard]] Index cols(int lane) const { return by_rows ? length[lane] : lines[lane]; }
+  [[nodiscard]] Index rows(int slot) const { return by_rows ? lines[slot] : length[slot]; }
+  [[nodiscard]] Index cols(int slot) const { return by_rows ? length[slot] : lines[slot]; }
   [[nodiscard]] Index most_rows() const { return by_rows ? most_lines : most_length; }
   [[nodiscard]] Index most_cols() const { return by_rows ? most_length : most_lines; }
 };
 
 /// The side of the blocks that the kernels work in, and pad their copies to.
-inline constexpr Index lane_block = 4;
+inline constexpr Index bundle_block = 4;
 
 /// The stride between the rows of a copy. It is odd, to spread a column over the cache's sets.
-constexpr Index lane_pitch(Index cols) { return round_up(cols, lane_block) + 1; }
-constexpr Index lane_room(Index rows, Index cols) {
-  return round_up(rows, lane_block) * lane_pitch(cols);
+constexpr Index bundle_pitch(Index cols) { return round_up(cols, bundle_block) + 1; }
+constexpr Index bundle_room(Index rows, Index cols) {
+  return round_up(rows, bundle_block) * bundle_pitch(cols);
 }
 
-/// As many items as there are lanes; one that is short of items repeats its last.
+/// As many items as there are slots; one that is short of items repeats its last.
 template <class T>
 struct Bundle {
-  LaneMatrices<T> x;
-  LaneMatrices<T> factors;  ///< Of a solve.
-  std::array<std::int32_t*, max_lanes> pivots;
-  std::array<std::int32_t, max_lanes> info;  ///< What a factorisation found.
-  /// Aligned, with `lanes` elements for each of the `lane_room` of X and of the factors.
+  BundleMatrices<T> x;
+  BundleMatrices<T> factors;  ///< Of a solve.
+  std::array<std::int32_t*, max_slots> pivots;
+  std::array<std::int32_t, max_slots> info;  ///< What a factorisation found.
+  /// Aligned, with `slots` elements for each of the `bundle_room` of X and of the factors.
   T* room;
   int count;  ///< Without those repeats.
   bool transposed;
@@ -92,8 +92,8 @@ template <class Swap>
 }
 
 template <class T>
-struct LaneSet {
-  int lanes;
+struct BundleSet {
+  int slots;
   /// In the order of `Lapack::Action`.
   std::array<void (*)(Bundle<T>&), 4> kernels;
   /// The swaps of one item whose rows are `pitch` elements, a whole number of vectors.
@@ -101,6 +101,6 @@ struct LaneSet {
 };
 
 template <class T>
-const LaneSet<T>* lane_set(Isa isa);
+const BundleSet<T>* bundle_set(Isa isa);
 
 }  // namespace shoal::cpu

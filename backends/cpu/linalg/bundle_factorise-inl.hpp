@@ -1,11 +1,12 @@
-// Cholesky and LU with one item in each lane. Both go by panels of `lane_block` columns, and bring
-// a panel up to date only when its turn comes, so that most of the arithmetic is in register tiles.
+// Cholesky and LU with one item in each slot. Both go by panels of `bundle_block` columns, and
+// bring a panel up to date only when its turn comes, so that most of the arithmetic is in register
+// tiles.
 
-#if defined(SHOAL_CPU_LANE_FACTOR_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef SHOAL_CPU_LANE_FACTOR_INL
-#undef SHOAL_CPU_LANE_FACTOR_INL
+#if defined(SHOAL_CPU_BUNDLE_FACTORISE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_BUNDLE_FACTORISE_INL
+#undef SHOAL_CPU_BUNDLE_FACTORISE_INL
 #else
-#define SHOAL_CPU_LANE_FACTOR_INL
+#define SHOAL_CPU_BUNDLE_FACTORISE_INL
 #endif
 
 #include "cpu/linalg/bundle_grid-inl.hpp"
@@ -22,27 +23,27 @@ namespace shoal::cpu::HWY_NAMESPACE {
 template <bool Cholesky, class T>
 HWY_INLINE void update_block(const Grid<T>& grid, Index row, Index col, Index depth) {
   using N = Numbers<T>;
-  constexpr int lanes = N::lanes;
+  constexpr int slots = N::slots;
   constexpr int sums = vector_registers / (N::complex ? 4 : 2);
   constexpr int height = sums >= 16 ? 4 : 2;
   constexpr int width = sums / height;
   const Index down = grid.down;
-  _Pragma("GCC unroll 1") for (Index i = row; i < row + lane_block; i += height) {
-    _Pragma("GCC unroll 1") for (Index j = col; j < col + lane_block; j += width) {
+  _Pragma("GCC unroll 1") for (Index i = row; i < row + bundle_block; i += height) {
+    _Pragma("GCC unroll 1") for (Index j = col; j < col + bundle_block; j += width) {
       T* const corner = hidden(grid.at(i, j));
       N tile[height][width];
       SHOAL_UNROLL for (int r = 0; r < height; ++r) {
         SHOAL_UNROLL for (int c = 0; c < width; ++c) {
-          tile[r][c] = N::load(corner + r * down + c * lanes);
+          tile[r][c] = N::load(corner + r * down + c * slots);
         }
       }
       const T* left = grid.at(i, 0);
       const T* right = Cholesky ? grid.at(j, 0) : grid.at(0, j);
-      for (Index k = depth; k > 0; --k, step(left, lanes), step(right, Cholesky ? lanes : down)) {
+      for (Index k = depth; k > 0; --k, step(left, slots), step(right, Cholesky ? slots : down)) {
         N a[height];
         SHOAL_UNROLL for (int r = 0; r < height; ++r) { a[r] = N::load(left + r * down); }
         SHOAL_UNROLL for (int c = 0; c < width; ++c) {
-          const N b = N::load(right + c * (Cholesky ? down : lanes));
+          const N b = N::load(right + c * (Cholesky ? down : slots));
           SHOAL_UNROLL for (int r = 0; r < height; ++r) {
             tile[r][c].template subtract<Cholesky>(a[r], b);
           }
@@ -50,13 +51,13 @@ HWY_INLINE void update_block(const Grid<T>& grid, Index row, Index col, Index de
       }
       T* to = hidden(corner);
       SHOAL_UNROLL for (int r = 0; r < height; ++r, step(to, down)) {
-        SHOAL_UNROLL for (int c = 0; c < width; ++c) { tile[r][c].store(to + c * lanes); }
+        SHOAL_UNROLL for (int c = 0; c < width; ++c) { tile[r][c].store(to + c * slots); }
       }
     }
   }
 }
 
-/// Each lane's first bad pivot.
+/// Each slot's first bad pivot.
 template <class T>
 class Verdicts {
   using N = Numbers<T>;
@@ -71,14 +72,14 @@ class Verdicts {
     first_ = hn::Min(first_, hn::IfThenElse(good, first_, position_));
   }
 
-  /// The steps past the end of a lane's own matrix met only padding.
+  /// The steps past the end of a slot's own matrix met only padding.
   HWY_INLINE void report(Bundle<T>& bundle) const {
-    typename N::Real first[N::lanes];
+    typename N::Real first[N::slots];
     Vec::store(first_, first);
-    for (int lane = 0; lane < N::lanes; ++lane) {
-      const auto position = static_cast<std::int32_t>(first[lane]);
-      bundle.info[lane] =
-          position > std::min(bundle.x.lines[lane], bundle.x.length[lane]) ? 0 : position;
+    for (int slot = 0; slot < N::slots; ++slot) {
+      const auto position = static_cast<std::int32_t>(first[slot]);
+      bundle.info[slot] =
+          position > std::min(bundle.x.lines[slot], bundle.x.length[slot]) ? 0 : position;
     }
   }
 
@@ -89,12 +90,12 @@ class Verdicts {
 };
 
 template <class T>
-class LaneCholesky {
+class BundleCholesky {
   using N = Numbers<T>;
   using Vec = typename N::Vec;
   using V = typename N::V;
-  static constexpr int lanes = N::lanes;
-  static constexpr int block = lane_block;
+  static constexpr int slots = N::slots;
+  static constexpr int block = bundle_block;
 
  public:
   static void run(Bundle<T>& bundle) {
@@ -114,7 +115,7 @@ class LaneCholesky {
       for (Index row = col; col > 0 && row < grid.rows; row += block) {
         update_block<true>(grid, row, col, col);
       }
-      factor_panel(grid, col, verdicts);
+      factorise_panel(grid, col, verdicts);
       if (by_panels || end == grid.cols) {
         Grid<T>::template move<false>(grid, bundle.x, true, by_panels ? col : 0, end);
       }
@@ -124,18 +125,18 @@ class LaneCholesky {
 
  private:
   // The reciprocal of a root can neither overflow nor be subnormal.
-  static HWY_INLINE void factor_panel(const Grid<T>& grid, Index col, Verdicts<T>& verdicts) {
+  static HWY_INLINE void factorise_panel(const Grid<T>& grid, Index col, Verdicts<T>& verdicts) {
     N diagonal[block][block];
     V reciprocals[block];
     const auto eliminate = [&](T* row, int count, N(&values)[block]) HWY_ATTR {
       SHOAL_UNROLL for (int c = 0; c < block; ++c) {
         if (c < count) {
-          values[c] = N::load(row + c * lanes);
+          values[c] = N::load(row + c * slots);
           SHOAL_UNROLL for (int k = 0; k < c; ++k) {
             values[c].template subtract<true>(values[k], diagonal[c][k]);
           }
           values[c] = values[c].times(reciprocals[c]);
-          values[c].store(row + c * lanes);
+          values[c].store(row + c * slots);
         }
       }
     };
@@ -145,13 +146,13 @@ class LaneCholesky {
         return;
       }
       eliminate(row, r, diagonal[r]);
-      N rest = N::load(row + r * lanes);
+      N rest = N::load(row + r * slots);
       SHOAL_UNROLL for (int k = 0; k < r; ++k) {
         rest.template subtract<true>(diagonal[r][k], diagonal[r][k]);
       }
       verdicts.note(hn::Gt(rest.re, Vec::zero()));
       const V root = hn::Sqrt(rest.re);
-      N::of(root).store(row + r * lanes);
+      N::of(root).store(row + r * slots);
       reciprocals[r] = hn::Div(Vec::splat(1), root);
     }
     for (Index i = col + block; i < grid.rows; ++i, step(row, grid.down)) {
@@ -163,14 +164,14 @@ class LaneCholesky {
 
 /// The padding stays 0 or becomes NaN, and neither is larger than anything, so it is never a pivot.
 template <class T>
-class LaneLu {
+class BundleLu {
   using N = Numbers<T>;
   using Real = typename N::Real;
   using Vec = typename N::Vec;
   using V = typename N::V;
   using Tag = typename Vec::Tag;
-  static constexpr int lanes = N::lanes;
-  static constexpr int block = lane_block;
+  static constexpr int slots = N::slots;
+  static constexpr int block = bundle_block;
 
  public:
   static void run(Bundle<T>& bundle) {
@@ -197,12 +198,12 @@ class LaneLu {
     }
     grid.store(bundle.x);
     bundle.screens_pivots ? screen_pivots(grid, bundle) : verdicts.report(bundle);
-    for (int lane = 0; lane < lanes; ++lane) {
-      std::int32_t* const pivots = bundle.pivots[lane];
-      const Index own = std::min(bundle.x.lines[lane], bundle.x.length[lane]);
+    for (int slot = 0; slot < slots; ++slot) {
+      std::int32_t* const pivots = bundle.pivots[slot];
+      const Index own = std::min(bundle.x.lines[slot], bundle.x.length[slot]);
       const T* from = grid.spare(0);
       for (Index k = 0; k < own; ++k, from += grid.down) {
-        pivots[k] = static_cast<std::int32_t>(reinterpret_cast<const Real*>(from)[lane]);
+        pivots[k] = static_cast<std::int32_t>(reinterpret_cast<const Real*>(from)[slot]);
       }
     }
   }
@@ -299,21 +300,21 @@ class LaneLu {
       reciprocal = N::choose(is_safe(pivot), reciprocal, one);
     }
     N upper[block];
-    SHOAL_UNROLL for (int c = 1; c <= Rest; ++c) { upper[c] = N::load(row + c * lanes); }
+    SHOAL_UNROLL for (int c = 1; c <= Rest; ++c) { upper[c] = N::load(row + c * slots); }
     const auto next_row = [&]() HWY_ATTR {
       step(row, grid.down);
       const N multiplier = N::load(row).times(reciprocal);
       multiplier.store(row);
       N value = multiplier;
       SHOAL_UNROLL for (int c = Rest; c >= 1; --c) {
-        value = N::load(row + c * lanes);
+        value = N::load(row + c * slots);
         value.subtract(multiplier, upper[c]);
-        value.store(row + c * lanes);
+        value.store(row + c * slots);
       }
       return value;
     };
     next_row();
-    Search next(row + (Rest > 0 ? lanes : 0), k + 1);
+    Search next(row + (Rest > 0 ? slots : 0), k + 1);
     for (Index i = k + 2; i < grid.rows; ++i) {
       next.consider(next_row());
     }
@@ -328,12 +329,12 @@ class LaneLu {
   static HWY_INLINE void finish_upper_block(const Grid<T>& grid, Index row, Index col) {
     const T* const triangle = hidden(grid.at(row, row));
     T* column = grid.at(row, col);
-    for (int c = 0; c < block; ++c, step(column, lanes)) {
+    for (int c = 0; c < block; ++c, step(column, slots)) {
       N values[block];
       SHOAL_UNROLL for (int r = 0; r < block; ++r) {
         values[r] = N::load(column + r * grid.down);
         SHOAL_UNROLL for (int k = 0; k < r; ++k) {
-          values[r].subtract(N::load(triangle + r * grid.down + k * lanes), values[k]);
+          values[r].subtract(N::load(triangle + r * grid.down + k * slots), values[k]);
         }
         if (r > 0) {
           values[r].store(column + r * grid.down);

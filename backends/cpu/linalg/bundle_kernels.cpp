@@ -1,4 +1,4 @@
-// The kernels that give each item a lane, for every type and target.
+// The kernels that give each item a slot, for every type and target.
 
 // clang-format off: the targets are chosen before Highway is read
 #include "cpu/simd/targets.hpp"
@@ -13,9 +13,10 @@
 namespace shoal::cpu::HWY_NAMESPACE {
 
 template <class T>
-inline constexpr LaneSet<T> lane_kernels{
+inline constexpr BundleSet<T> bundle_kernels{
     full_width<detail::Real<T>>,
-    {&LaneCholesky<T>::run, &LaneLu<T>::run, &LaneSolve<T, true>::run, &LaneSolve<T, false>::run},
+    {&BundleCholesky<T>::run, &BundleLu<T>::run, &BundleSolve<T, true>::run,
+     &BundleSolve<T, false>::run},
     &swap_padded_rows<T>};
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
@@ -24,15 +25,15 @@ inline constexpr LaneSet<T> lane_kernels{
 namespace shoal::cpu {
 
 template <class T>
-const LaneSet<T>* lane_set(Isa isa) {
-  SHOAL_RETURN_FOR_ISA(isa, lane_kernels<T>)
+const BundleSet<T>* bundle_set(Isa isa) {
+  SHOAL_RETURN_FOR_ISA(isa, bundle_kernels<T>)
   return nullptr;
 }
 
-template const LaneSet<float>* lane_set(Isa);
-template const LaneSet<double>* lane_set(Isa);
-template const LaneSet<std::complex<float>>* lane_set(Isa);
-template const LaneSet<std::complex<double>>* lane_set(Isa);
+template const BundleSet<float>* bundle_set(Isa);
+template const BundleSet<double>* bundle_set(Isa);
+template const BundleSet<std::complex<float>>* bundle_set(Isa);
+template const BundleSet<std::complex<double>>* bundle_set(Isa);
 
 }  // namespace shoal::cpu
 #endif

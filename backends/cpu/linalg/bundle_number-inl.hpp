@@ -1,10 +1,10 @@
 // One number of each of several items. The parts of a complex one are a vector each.
 
-#if defined(SHOAL_CPU_LANE_NUMBER_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef SHOAL_CPU_LANE_NUMBER_INL
-#undef SHOAL_CPU_LANE_NUMBER_INL
+#if defined(SHOAL_CPU_BUNDLE_NUMBER_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_BUNDLE_NUMBER_INL
+#undef SHOAL_CPU_BUNDLE_NUMBER_INL
 #else
-#define SHOAL_CPU_LANE_NUMBER_INL
+#define SHOAL_CPU_BUNDLE_NUMBER_INL
 #endif
 
 #include "cpu/linalg/bundle.hpp"
@@ -22,7 +22,7 @@ struct Numbers {
   using V = typename Vec::V;
   using Mask = hn::Mask<typename Vec::Tag>;
   static constexpr bool complex = detail::is_complex<T>;
-  static constexpr int lanes = Vec::width;
+  static constexpr int slots = Vec::width;
 
   V re;
   V im;  // the compiler drops it from a real type
@@ -33,17 +33,17 @@ struct Numbers {
 
   static HWY_INLINE Numbers of(V real) { return {real, Vec::zero()}; }
 
-  /// `from` has `lanes` real parts, and then as many imaginary ones.
+  /// `from` has `slots` real parts, and then as many imaginary ones.
   static HWY_INLINE Numbers load(const T* from) {
     const auto* parts = reinterpret_cast<const Real*>(from);
-    return {Vec::load(parts), complex ? Vec::load(parts + lanes) : Vec::zero()};
+    return {Vec::load(parts), complex ? Vec::load(parts + slots) : Vec::zero()};
   }
 
   HWY_INLINE void store(T* to) const {
     auto* parts = reinterpret_cast<Real*>(to);
     Vec::store(re, parts);
     if constexpr (complex) {
-      Vec::store(im, parts + lanes);
+      Vec::store(im, parts + slots);
     }
   }
 

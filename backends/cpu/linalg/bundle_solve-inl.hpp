@@ -1,10 +1,10 @@
-// The solves with one item in each lane, for too few right-hand sides to fill a vector.
+// The solves with one item in each slot, for too few right-hand sides to fill a vector.
 
-#if defined(SHOAL_CPU_LANE_SOLVE_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef SHOAL_CPU_LANE_SOLVE_INL
-#undef SHOAL_CPU_LANE_SOLVE_INL
+#if defined(SHOAL_CPU_BUNDLE_SOLVE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_CPU_BUNDLE_SOLVE_INL
+#undef SHOAL_CPU_BUNDLE_SOLVE_INL
 #else
-#define SHOAL_CPU_LANE_SOLVE_INL
+#define SHOAL_CPU_BUNDLE_SOLVE_INL
 #endif
 
 #include "cpu/linalg/bundle_grid-inl.hpp"
@@ -16,13 +16,13 @@ HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
 template <class T, bool Cholesky>
-class LaneSolve {
+class BundleSolve {
   using N = Numbers<T>;
   using Real = typename N::Real;
   using Vec = typename N::Vec;
   using V = typename N::V;
-  static constexpr int lanes = N::lanes;
-  static constexpr int block = lane_block;
+  static constexpr int slots = N::slots;
+  static constexpr int block = bundle_block;
 
  public:
   static void run(Bundle<T>& bundle) {
@@ -46,9 +46,9 @@ class LaneSolve {
     if (!Cholesky && !bundle.transposed) {
       swap_rows(bundle, x);
     }
-    Real orders[lanes];
-    for (int lane = 0; lane < lanes; ++lane) {
-      orders[lane] = static_cast<Real>(bundle.x.rows(lane));
+    Real orders[slots];
+    for (int slot = 0; slot < slots; ++slot) {
+      orders[slot] = static_cast<Real>(bundle.x.rows(slot));
     }
 
     // conj(A) x = b is A conj(x) = conj(b).
@@ -96,28 +96,28 @@ class LaneSolve {
   }
 
   static HWY_NOINLINE void swap_rows(const Bundle<T>& bundle, const Grid<T> x) {
-    const Index reals = x.cols * (N::complex ? 2 : 1) * lanes;
-    for (int lane = 0; lane < lanes; ++lane) {
-      for_each_swap(bundle.pivots[lane], bundle.x.rows(lane), bundle.transposed,
+    const Index reals = x.cols * (N::complex ? 2 : 1) * slots;
+    for (int slot = 0; slot < slots; ++slot) {
+      for_each_swap(bundle.pivots[slot], bundle.x.rows(slot), bundle.transposed,
                     [&](Index k, Index other) HWY_ATTR {
-                      auto* const a = reinterpret_cast<Real*>(x.at(k, 0)) + lane;
-                      auto* const b = reinterpret_cast<Real*>(x.at(other, 0)) + lane;
+                      auto* const a = reinterpret_cast<Real*>(x.at(k, 0)) + slot;
+                      auto* const b = reinterpret_cast<Real*>(x.at(other, 0)) + slot;
                       std::swap(*a, *b);
-                      for (Index at = lanes; at < reals; at += lanes) {
+                      for (Index at = slots; at < reals; at += slots) {
                         std::swap(a[at], b[at]);
                       }
                     });
     }
   }
 
-  // One block of rows in one column. Past a lane's own order the solution is set to 0, since the
+  // One block of rows in one column. Past a slot's own order the solution is set to 0, since the
   // padding's 0 / 0 would otherwise reach the rows above.
   template <bool Forward>
   static HWY_INLINE void substitute(const Grid<T>& factors, const Grid<T>& x, Index row, Index col,
                                     bool unit, V orders) {
     constexpr bool adjoint = Cholesky && !Forward;
-    const Index down = adjoint ? lanes : factors.down;
-    const Index across = adjoint ? factors.down : lanes;
+    const Index down = adjoint ? slots : factors.down;
+    const Index across = adjoint ? factors.down : slots;
     T* const own = x.at(row, col);
     N sums[block];
     SHOAL_UNROLL for (int r = 0; r < block; ++r) { sums[r] = N::load(own + r * x.down); }

@@ -1,5 +1,5 @@
 // The solves for one real right-hand side, straight from the factors. Each of their elements is
-// used once, so a copy into lanes pays only while it stays in the nearest cache, and the lanes are
+// used once, so a copy into slots pays only while it stays in the nearest cache, and the slots are
 // full.
 
 #if defined(SHOAL_CPU_COLUMN_SOLVE_INL) == defined(HWY_TARGET_TOGGLE)
@@ -29,7 +29,7 @@ class ColumnSolve {
 
  public:
   static HWY_INLINE bool suits(const Bundle<T>& bundle) {
-    const LaneMatrices<T>& a = bundle.factors;
+    const BundleMatrices<T>& a = bundle.factors;
     const Index largest_copied = a.least_lines < a.most_lines ? 32 : Cholesky ? 64 : 40;
     return bundle.x.most_cols() == 1 && !bundle.inverts && a.contiguous &&
            (a.most_lines > largest_copied || 2 * bundle.count <= full_width<T>);

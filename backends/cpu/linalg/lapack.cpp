@@ -15,11 +15,11 @@
 namespace shoal::cpu {
 namespace {
 
-using backend::Lapack;
-using backend::System;
+using ops::Lapack;
+using ops::System;
 
-// Whether each item goes whole into a lane. With more right-hand sides those fill a vector better.
-bool fits_lanes(const Lapack& op, const System& system) {
+// Whether each item goes whole into a slot. With more right-hand sides those fill a vector better.
+bool fits_bundle(const Lapack& op, const System& system) {
   if (op.factorises()) {
     return std::max(system.m, system.n) <= small_size;
   }
@@ -28,14 +28,14 @@ bool fits_lanes(const Lapack& op, const System& system) {
                          : system.n == 1 && !math::is_complex(op.type));
 }
 
-/// Groups that start in one bin. In lanes, the last may go on into the bins that follow. They
+/// Groups that start in one bin. In bundles, the last may go on into the bins that follow. They
 /// depend on the batch alone, so neither do the bits depend on the threads.
 struct Stretch {
   const Lapack::Bin* bin;
   Index first;
   Index end;
   Index width;
-  bool in_lanes;
+  bool bundled;
   double cost_before;
   double cost_each;  ///< Of a group, in multiply-adds of doubles.
 
@@ -46,7 +46,7 @@ template <class T>
 class LapackRunner {
  public:
   LapackRunner(const Lapack& op, Isa isa)
-      : op_(op), kernels_(*kernel_set<T>(isa)), lanes_(*lane_set<T>(isa)) {
+      : op_(op), kernels_(*kernel_set<T>(isa)), bundles_(*bundle_set<T>(isa)) {
     const auto bins = op.bins();
     stretches_.reserve(bins.size());
     Index next = 0;
@@ -63,7 +63,7 @@ class LapackRunner {
     const int threads = workers.threads();
     // A group that is too much for one thread is computed by all.
     const auto is_shared = [&](const Stretch& stretch) {
-      return threads > 1 && !stretch.in_lanes && stretch.cost_each > longest_brief &&
+      return threads > 1 && !stretch.bundled && stretch.cost_each > longest_brief &&
              stretch.cost_each * threads > total_ / 2;
     };
     for (const Stretch& stretch : stretches_) {
@@ -94,12 +94,13 @@ class LapackRunner {
   // Returns the first item that is left.
   Index add_stretch(std::span<const Lapack::Bin> bins, Index first) {
     const System& system = bins.front().shape;
-    const bool in_lanes = fits_lanes(op_, system);
-    const Index width = in_lanes ? lanes_.lanes : LapackBlocks<T>::group_size(op_, system, lanes_);
+    const bool bundled = fits_bundle(op_, system);
+    const Index width =
+        bundled ? bundles_.slots : LapackBlocks<T>::group_size(op_, system, bundles_);
     Index end = bins.front().first + bins.front().count;
     const Index full = first + round_up(end - first, width);
     for (const Lapack::Bin& bin : bins.subspan(1)) {
-      if (!in_lanes || end == full || !fits_lanes(op_, bin.shape) ||
+      if (!bundled || end == full || !fits_bundle(op_, bin.shape) ||
           bin.shape.transposed != system.transposed ||
           bin.shape.factors.conjugate != system.factors.conjugate) {
         break;
@@ -112,8 +113,8 @@ class LapackRunner {
         100 + (op_.arithmetic(system) * (detail::is_complex<T> ? 2 : 1) + 10 * elements) *
                   sizeof(T) / sizeof(double);
     const Stretch& added = stretches_.emplace_back(
-        Stretch{bins.data(), first, end, width, in_lanes, total_,
-                item * static_cast<double>(in_lanes ? width : std::min(width, end - first))});
+        Stretch{bins.data(), first, end, width, bundled, total_,
+                item * static_cast<double>(bundled ? width : std::min(width, end - first))});
     total_ += added.cost_each * static_cast<double>(added.groups());
     return end;
   }
@@ -130,36 +131,36 @@ class LapackRunner {
                   backend::Workers& workers) const {
     const Index first = stretch.first + begin * stretch.width;
     const Index last = std::min(stretch.end, stretch.first + end * stretch.width);
-    if (stretch.in_lanes) {
-      run_in_lanes(stretch.bin, first, last, scratch);
+    if (stretch.bundled) {
+      run_bundles(stretch.bin, first, last, scratch);
       return;
     }
     for (Index item = first; item < last; item += stretch.width) {
-      LapackBlocks<T>({kernels_, scratch}, lanes_, workers, op_, stretch.bin->shape)
+      LapackBlocks<T>({kernels_, scratch}, bundles_, workers, op_, stretch.bin->shape)
           .run(item, std::min(stretch.width, last - item));
     }
   }
 
   // It is not inlined, so that its bundle is not on the stack beneath the blocks' own.
-  [[gnu::noinline]] void run_in_lanes(const Lapack::Bin* bin, Index begin, Index end,
-                                      Scratch& scratch) const {
-    const int lanes = lanes_.lanes;
+  [[gnu::noinline]] void run_bundles(const Lapack::Bin* bin, Index begin, Index end,
+                                     Scratch& scratch) const {
+    const int slots = bundles_.slots;
     Bundle<T> bundle;  // NOLINT(*-member-init): each kernel reads only what is set for it
     bundle.transposed = bin->shape.transposed;
     bundle.conjugate = bin->shape.factors.conjugate;
     bundle.inverts = op_.inverts;
     bundle.screens_pivots = op_.finds_lost_pivots;
     const Lapack::Bin* reported = bin;
-    for (Index first = begin; first < end; first += lanes) {
-      const int count = static_cast<int>(std::min<Index>(lanes, end - first));
+    for (Index first = begin; first < end; first += slots) {
+      const int count = static_cast<int>(std::min<Index>(slots, end - first));
       if (first == begin || first + count > bin->first + bin->count) {
         describe(bin, first, count, bundle);
       }
-      const auto list = [&]<class U>(const backend::Addresses& addresses,
-                                     std::array<U*, max_lanes>& pointers) {
+      const auto list = [&]<class U>(const ops::Addresses& addresses,
+                                     std::array<U*, max_slots>& pointers) {
         auto cursor = cursor_at<U>(addresses, first);
-        for (int lane = 0; lane < lanes; ++lane) {
-          pointers[lane] = lane < count ? cursor.next() : pointers[count - 1];
+        for (int slot = 0; slot < slots; ++slot) {
+          pointers[slot] = slot < count ? cursor.next() : pointers[count - 1];
         }
       };
       bundle.count = count;
@@ -167,14 +168,14 @@ class LapackRunner {
       if (!op_.is_cholesky()) {
         list(op_.pivots, bundle.pivots);
       }
-      Index room = lane_room(bundle.x.most_rows(), bundle.x.most_cols());
+      Index room = bundle_room(bundle.x.most_rows(), bundle.x.most_cols());
       if (op_.solves()) {
         list(op_.factors, bundle.factors.data);
-        room += lane_room(bundle.x.most_rows(), bundle.x.most_rows());
+        room += bundle_room(bundle.x.most_rows(), bundle.x.most_rows());
       }
       Scratch::Frame frame(scratch);
-      bundle.room = frame.take<T>(room * lanes);
-      lanes_.kernels[static_cast<std::size_t>(op_.action)](bundle);
+      bundle.room = frame.take<T>(room * slots);
+      bundles_.kernels[static_cast<std::size_t>(op_.action)](bundle);
       if (op_.writes_info()) {
         report(reported, first, bundle);
       }
@@ -183,38 +184,38 @@ class LapackRunner {
 
   // It moves `bin` on to that of the last item which it has had to look at.
   void report(const Lapack::Bin*& bin, Index first, const Bundle<T>& bundle) const {
-    const auto system = [&](int lane) -> const System& {
-      while (first + lane >= bin->first + bin->count) {
+    const auto system = [&](int slot) -> const System& {
+      while (first + slot >= bin->first + bin->count) {
         ++bin;
       }
       return bin->shape;
     };
     auto info = cursor_at<std::int32_t>(op_.info, first);
-    for (int lane = 0; lane < bundle.count; ++lane) {
+    for (int slot = 0; slot < bundle.count; ++slot) {
       *info.next() = op_.finds_zeros
-                         ? backend::first_zero_pivot<T>(bundle.factors.data[lane], system(lane))
-                     : bundle.info[lane] != 0 && op_.finds_lost_pivots
-                         ? backend::first_lost_pivot<T>(bundle.x.data[lane], system(lane))
-                         : bundle.info[lane];
+                         ? ops::first_zero_pivot<T>(bundle.factors.data[slot], system(slot))
+                     : bundle.info[slot] != 0 && op_.finds_lost_pivots
+                         ? ops::first_lost_pivot<T>(bundle.x.data[slot], system(slot))
+                         : bundle.info[slot];
     }
   }
 
   void describe(const Lapack::Bin* bin, Index first, int count, Bundle<T>& bundle) const {
-    for (int lane = 0; lane < lanes_.lanes; ++lane) {
-      while (first + std::min(lane, count - 1) >= bin->first + bin->count) {
+    for (int slot = 0; slot < bundles_.slots; ++slot) {
+      while (first + std::min(slot, count - 1) >= bin->first + bin->count) {
         ++bin;
       }
       const System& system = bin->shape;
-      bundle.x.describe(lane, system.m, system.n, system.x);
+      bundle.x.describe(slot, system.m, system.n, system.x);
       if (op_.solves()) {
-        bundle.factors.describe(lane, system.m, system.m, system.factors);
+        bundle.factors.describe(slot, system.m, system.m, system.factors);
       }
     }
   }
 
   const Lapack& op_;
   const KernelSet<T>& kernels_;
-  const LaneSet<T>& lanes_;
+  const BundleSet<T>& bundles_;
   std::vector<Stretch> stretches_;
   double total_ = 0;
 };
@@ -226,13 +227,13 @@ void compute(const Lapack& op, Isa isa, backend::Workers& workers) {
   math::visit_element(op.type, [&]<class T>(T) { LapackRunner<T>(op, isa).run(workers); });
 }
 
-std::string route(const Lapack& op, Isa isa) {
-  const auto in_lanes = std::ranges::count_if(
-      op.bins(), [&](const Lapack::Bin& bin) { return fits_lanes(op, bin.shape); });
+std::string kernel_name(const Lapack& op, Isa isa) {
+  const auto bundled = std::ranges::count_if(
+      op.bins(), [&](const Lapack::Bin& bin) { return fits_bundle(op, bin.shape); });
   return formatted("{} {}", name_of(isa),
                    op.action == Lapack::Action::swap_rows ? "row swaps"
-                   : in_lanes == std::ssize(op.bins())    ? "an item in each lane"
-                   : in_lanes == 0                        ? "blocks"
+                   : bundled == std::ssize(op.bins())     ? "an item in each lane"
+                   : bundled == 0                         ? "blocks"
                                                           : "lanes and blocks");
 }
 

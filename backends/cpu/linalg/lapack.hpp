@@ -8,9 +8,9 @@
 
 namespace shoal::cpu {
 
-void compute(const backend::Lapack& op, Isa isa, backend::Workers& workers);
+void compute(const ops::Lapack& op, Isa isa, backend::Workers& workers);
 
 /// The kernels that it takes, for people to read.
-std::string route(const backend::Lapack& op, Isa isa);
+std::string kernel_name(const ops::Lapack& op, Isa isa);
 
 }  // namespace shoal::cpu

@@ -15,26 +15,26 @@
 
 namespace shoal::cpu {
 
-/// Factors or solves a group of items of one shape with the level-3 kernels. A factorisation halves
-/// its columns down to narrow panels, which the whole group does together, in lanes.
+/// Factorises or solves a group of items of one shape with the level-3 kernels. A factorisation
+/// halves its columns down to narrow panels, which the whole group does together, in bundles.
 template <class T>
 class LapackBlocks {
  public:
   // NOLINTNEXTLINE(*-member-init): `run` lists the items
-  LapackBlocks(Driver<T> driver, const LaneSet<T>& lanes, backend::Workers& workers,
-               const backend::Lapack& op, const backend::System& system)
-      : driver_(driver), lanes_(lanes), workers_(workers), op_(op), system_(system) {}
+  LapackBlocks(Driver<T> driver, const BundleSet<T>& bundles, backend::Workers& workers,
+               const ops::Lapack& op, const ops::System& system)
+      : driver_(driver), bundles_(bundles), workers_(workers), op_(op), system_(system) {}
 
   /// As many as stay in the cache together.
-  static Index group_size(const backend::Lapack& op, const backend::System& system,
-                          const LaneSet<T>& lanes) {
+  static Index group_size(const ops::Lapack& op, const ops::System& system,
+                          const BundleSet<T>& bundles) {
     if (system.m == 0) {
       return max_run;
     }
     const Index room = op.factorises() ? Index{1} << 20 : Index{16} << 10;
     const Index row_bytes = (system.n + (op.solves() ? system.m : 0)) * Index{sizeof(T)};
     return std::clamp<Index>(room / row_bytes / system.m, 1,
-                             op.factorises() ? lanes.lanes : max_run);
+                             op.factorises() ? bundles.slots : max_run);
   }
 
   void run(Index first, Index count) {
@@ -46,7 +46,7 @@ class LapackBlocks {
         solve();
       }
       for (Index r = 0; op_.finds_zeros && r < count; ++r) {
-        info(r) = backend::first_zero_pivot<T>(op_.factors[first + r], system_);
+        info(r) = ops::first_zero_pivot<T>(op_.factors[first + r], system_);
       }
       return;
     }
@@ -55,7 +55,7 @@ class LapackBlocks {
     }
     op_.is_cholesky() ? cholesky(0, system_.n) : lu(0, system_.n);
     for (Index r = 0; op_.finds_lost_pivots && r < count; ++r) {
-      info(r) = backend::first_lost_pivot<T>(x_[r], system_, bound_of_upper(r));
+      info(r) = ops::first_lost_pivot<T>(x_[r], system_, bound_of_upper(r));
     }
   }
 
@@ -100,13 +100,13 @@ class LapackBlocks {
       return;
     }
     Scratch::Frame frame(driver_.scratch);
-    const bool staged = op_.action == backend::Lapack::Action::solve_lu && system_.n > 1 &&
+    const bool staged = op_.action == ops::Lapack::Action::solve_lu && system_.n > 1 &&
                         std::max(system_.m, system_.n) <= small_size;
-    const Index pitch = round_up(system_.n, driver_.kernels.lanes);
+    const Index pitch = round_up(system_.n, driver_.kernels.slots);
     const Views<T> y = staged ? frame.take_matrices<T>(count_, pitch, system_.m).transposed() : x();
     const auto swap_all = [&] {
       for (Index r = 0; staged && r < count_; ++r) {
-        lanes_.swap_rows(y.item(r), system_.m, pitch, pivots(r), system_.transposed);
+        bundles_.swap_rows(y.item(r), system_.m, pitch, pivots(r), system_.transposed);
       }
       swap_rows(0, staged ? 0 : system_.steps, 0, system_.n);
     };
@@ -149,7 +149,7 @@ class LapackBlocks {
     }
     Scratch::Frame frame(driver_.scratch);
     const Views<T> y =
-        frame.take_matrices<T>(count_, round_up(n, driver_.kernels.lanes), n).transposed();
+        frame.take_matrices<T>(count_, round_up(n, driver_.kernels.slots), n).transposed();
     set_identity(y, true);
     // `expand` writes those rows as columns, which conjugates a Hermitian matrix.
     substitute_twice(y, 0, n, by_columns && detail::is_complex<T>);
@@ -179,9 +179,8 @@ class LapackBlocks {
     const Index rows = system_.m - first;
     std::array<T*, max_run> factors;  // NOLINT(*-member-init)
     Run<T>::list(op_.factors, first_, count_, factors.data());
-    const auto run = [&](const backend::Substitution& step, Index skipped,
-                         const Views<T>& ordered) {
-      Views<T> l = Run<T>::views(factors.data(), step.shape.factors.a);
+    const auto run = [&](const ops::Substitution& step, Index skipped, const Views<T>& ordered) {
+      Views<T> l = Run<T>::views(factors.data(), step.shape.inputs.a);
       l.offset = step.factors_offset;
       l.conjugate = l.conjugate != conjugate;
       substitute(rows, cols, l.from(skipped, skipped), ordered,
@@ -284,18 +283,18 @@ class LapackBlocks {
 
   // The panel that starts on the diagonal at `start`. Inlined, its bundle would be in every frame
   // of the recursion.
-  [[gnu::noinline]] void factor_in_lanes(Index start, Index rows, Index cols) const {
+  [[gnu::noinline]] void factorise_bundle(Index start, Index rows, Index cols) const {
     Bundle<T> bundle;  // NOLINT(*-member-init): a factorisation reads only what is set here
-    for (int lane = 0; lane < lanes_.lanes; ++lane) {
-      const Index r = std::min<Index>(lane, count_ - 1);
-      bundle.x.describe(lane, rows, cols, system_.x);
-      bundle.x.data[lane] = x(start, start).item(r);
-      bundle.pivots[lane] = op_.is_cholesky() ? nullptr : pivots(r) + start;
+    for (int slot = 0; slot < bundles_.slots; ++slot) {
+      const Index r = std::min<Index>(slot, count_ - 1);
+      bundle.x.describe(slot, rows, cols, system_.x);
+      bundle.x.data[slot] = x(start, start).item(r);
+      bundle.pivots[slot] = op_.is_cholesky() ? nullptr : pivots(r) + start;
     }
     bundle.screens_pivots = false;
     Scratch::Frame frame(driver_.scratch);
-    bundle.room = frame.take<T>(lane_room(rows, cols) * lanes_.lanes);
-    lanes_.kernels[static_cast<std::size_t>(op_.action)](bundle);
+    bundle.room = frame.take<T>(bundle_room(rows, cols) * bundles_.slots);
+    bundles_.kernels[static_cast<std::size_t>(op_.action)](bundle);
     for (Index r = 0; r < count_; ++r) {
       if (bundle.info[r] != 0) {
         note_bad_pivot(r, start + bundle.info[r]);
@@ -309,7 +308,7 @@ class LapackBlocks {
   // The rows and columns [begin, end).
   void cholesky(Index begin, Index end) const {
     if (end - begin <= cholesky_panel) {
-      factor_in_lanes(begin, end - begin, end - begin);
+      factorise_bundle(begin, end - begin, end - begin);
       return;
     }
     const Index middle = begin + part_start(end - begin, 1, 2);
@@ -328,12 +327,12 @@ class LapackBlocks {
     const Index rows = system_.m - begin;
     const Index cols = end - begin;
     if (cols <= lu_panel && rows <= tallest_panel) {
-      factor_in_lanes(begin, rows, cols);
+      factorise_bundle(begin, rows, cols);
       return;
     }
     if (cols == 1) {
       for (Index r = 0; r < count_; ++r) {
-        factor_column(r, begin);
+        factorise_column(r, begin);
       }
       return;
     }
@@ -350,7 +349,7 @@ class LapackBlocks {
     }
   }
 
-  void factor_column(Index r, Index k) const {
+  void factorise_column(Index r, Index k) const {
     T* const column = x(0, k).item(r);
     const Index down = system_.x.row_stride;
     Index best = k;
@@ -374,10 +373,10 @@ class LapackBlocks {
   }
 
   Driver<T> driver_;
-  const LaneSet<T>& lanes_;
+  const BundleSet<T>& bundles_;
   backend::Workers& workers_;
-  const backend::Lapack& op_;
-  const backend::System& system_;
+  const ops::Lapack& op_;
+  const ops::System& system_;
   Index first_ = 0;
   Index count_ = 0;
   std::array<T*, max_run> x_;

@@ -19,22 +19,22 @@ class BinRunner {
 
  public:
   // NOLINTNEXTLINE(*-member-init): the run's arrays are filled as it grows
-  BinRunner(Driver<T> driver, const backend::Level3& op, const backend::Shape& shape)
+  BinRunner(Driver<T> driver, const ops::Level3& op, const ops::Shape& shape)
       : driver_(driver), op_(op), shape_(shape), run_(driver, op, shape) {}
 
   /// The outputs [begin, end), whole.
   void run(Index begin, Index end) {
-    if (op_.factor_ids.empty() && shape_.factors.k == 0 && op_.beta.same_for_all() &&
+    if (op_.input_ids.empty() && shape_.inputs.k == 0 && op_.beta.same_for_all() &&
         scalar(op_.beta, 0) == T{0}) {
       clear<T>(op_.c, shape_, begin, end);
       return;
     }
-    if (driver_.from_memory && is_small(shape_, shape_.factors) && op_.factor_ids.empty() &&
-        shape_.factors.k > 0) {
+    if (driver_.from_memory && is_small(shape_, shape_.inputs) && op_.input_ids.empty() &&
+        shape_.inputs.k > 0) {
       run_.ahead.emplace(op_, shape_, begin, end);
     }
-    if (op_.factor_ids.empty() && op_.alpha.same_for_all() && op_.beta.same_for_all() &&
-        is_small(shape_, shape_.factors) && shape_.factors.k > 0) {
+    if (op_.input_ids.empty() && op_.alpha.same_for_all() && op_.beta.same_for_all() &&
+        is_small(shape_, shape_.inputs) && shape_.inputs.k > 0) {
       const T alpha = scalar(op_.alpha, 0);
       if (alpha != T{0} && op_.starts.empty()) {
         run_uniform(begin, end, alpha, scalar(op_.beta, 0));
@@ -62,18 +62,18 @@ class BinRunner {
     bool touched = false;
     const Index end = op_.first_product(output + 1);
     for (Index product = op_.first_product(output), next = 0; product < end; product = next) {
-      const backend::Factors& factors = op_.factors(shape_, product);
+      const ops::Inputs& inputs = op_.inputs(shape_, product);
       const T alpha = scalar(op_.alpha, product);
-      const bool small = part.count == 1 && is_small(shape_, factors);
+      const bool small = part.count == 1 && is_small(shape_, inputs);
       next = small ? end_of_like_products(product, end) : product + 1;
-      if (factors.k == 0 || alpha == T{0}) {
+      if (inputs.k == 0 || alpha == T{0}) {
         continue;
       }
       if (small) {
-        add(c, factors, product, next, alpha, beta);
+        add(c, inputs, product, next, alpha, beta);
       } else {
         flush();
-        run_large(c, factors, product, alpha, beta, part);
+        run_large(c, inputs, product, alpha, beta, part);
       }
       beta = T{1};
       touched = true;
@@ -84,17 +84,17 @@ class BinRunner {
   }
 
  private:
-  [[nodiscard]] T scalar(const backend::Scalars& scalars, Index i) const {
+  [[nodiscard]] T scalar(const ops::Scalars& scalars, Index i) const {
     return scalars.as<T>(i, shape_.conjugate_scalars);
   }
 
   // Products of one shape and one alpha are summed in registers.
   [[nodiscard]] Index end_of_like_products(Index first, Index end) const {
-    if (op_.factor_ids.empty() && op_.alpha.same_for_all()) {
+    if (op_.input_ids.empty() && op_.alpha.same_for_all()) {
       return end;
     }
     Index next = first + 1;
-    while (next < end && &op_.factors(shape_, next) == &op_.factors(shape_, first) &&
+    while (next < end && &op_.inputs(shape_, next) == &op_.inputs(shape_, first) &&
            op_.alpha[next] == op_.alpha[first]) {
       ++next;
     }
@@ -109,12 +109,12 @@ class BinRunner {
     if (end - first <= few_products) {
       return false;
     }
-    if (op_.factor_ids.empty()) {
-      return std::min(shape_.factors.k, math::short_sum) * (end - first) > math::short_sum;
+    if (op_.input_ids.empty()) {
+      return std::min(shape_.inputs.k, math::short_sum) * (end - first) > math::short_sum;
     }
     Index terms = 0;
     for (Index product = first; product < end && terms <= math::short_sum; ++product) {
-      terms += std::min(op_.factors(shape_, product).k, math::short_sum);
+      terms += std::min(op_.inputs(shape_, product).k, math::short_sum);
     }
     return terms > math::short_sum;
   }
@@ -125,7 +125,7 @@ class BinRunner {
     const T beta = scalar(op_.beta, output);
     const Index end = op_.first_product(output + 1);
     Index first = op_.first_product(output);
-    while (first < end && (op_.factors(shape_, first).k == 0 || scalar(op_.alpha, first) == T{0})) {
+    while (first < end && (op_.inputs(shape_, first).k == 0 || scalar(op_.alpha, first) == T{0})) {
       ++first;
     }
     if (first == end) {
@@ -145,20 +145,20 @@ class BinRunner {
                      Part part) {
     const Views<T> block = sum.block();
     run_.c_layout = {block.row_stride, block.col_stride};
-    const bool in_place = op_.factor_ids.empty() && !run_.ahead && sums_in_place();
+    const bool in_place = op_.input_ids.empty() && !run_.ahead && sums_in_place();
     Index terms = 0;
     for (Index product = begin, next = 0; product < end; product = next) {
-      const backend::Factors& factors = op_.factors(shape_, product);
+      const ops::Inputs& inputs = op_.inputs(shape_, product);
       const T alpha = scalar(op_.alpha, product);
       next = product + 1;
-      if (factors.k > 0 && alpha != T{0}) {
-        if (part.count == 1 && is_small(shape_, factors)) {
+      if (inputs.k > 0 && alpha != T{0}) {
+        if (part.count == 1 && is_small(shape_, inputs)) {
           // Each call of a kernel must have enough to do, so tiny products make longer blocks.
-          const Index room = (factors.k <= 8 ? math::short_sum : math::sum_block) / factors.k;
+          const Index room = (inputs.k <= 8 ? math::short_sum : math::sum_block) / inputs.k;
           next = end_of_like_products(product, std::min(end, product + room));
           const std::array starts{product, next};
           in_place ? multiply_listed(block, 1, starts.data(), alpha, T{1})
-                   : add(block.item(0), factors, product, next, alpha, T{1});
+                   : add(block.item(0), inputs, product, next, alpha, T{1});
         } else {
           flush();
           T* const a = static_cast<T*>(op_.a[product]);
@@ -166,15 +166,15 @@ class BinRunner {
           multiply_window<T>(driver_,
                              {shape_.m,
                               shape_.n,
-                              factors.k,
-                              Run<T>::views(&a, factors.a),
-                              Run<T>::views(&b, factors.b),
+                              inputs.k,
+                              Run<T>::views(&a, inputs.a),
+                              Run<T>::views(&b, inputs.b),
                               block,
                               {&alpha},
                               ones<T>},
                              window);
         }
-        terms += (next - product) * factors.k;
+        terms += (next - product) * inputs.k;
       }
       if (terms >= math::sum_block || (next == end && terms > 0)) {
         flush();
@@ -194,13 +194,13 @@ class BinRunner {
         multiply_batch(driver_.kernels, op_, shape_, begin, end, alpha, beta)) {
       return;
     }
-    const Index length = end - begin == 1 ? 1 : run_.length(shape_.factors);
+    const Index length = end - begin == 1 ? 1 : run_.length(shape_.inputs);
     // A masked vector reaches into the next item, whose loads would wait for its store. So the even
     // items go first.
     const Index contiguous = shape_.c.col_stride == 1 ? shape_.n : shape_.m;
-    const bool alternate = driver_.kernels.masks && contiguous < driver_.kernels.lanes &&
+    const bool alternate = driver_.kernels.masks && contiguous < driver_.kernels.slots &&
                            contiguous != driver_.kernels.padded(contiguous);
-    run_.describe(shape_.factors, products_each<1>.data(), {&alpha}, {&beta}, [&](auto& run) {
+    run_.describe(shape_.inputs, products_each<1>.data(), {&alpha}, {&beta}, [&](auto& run) {
       for (Index first = begin; first < end; first += length) {
         run.count = std::min(length, end - first);
         const auto list_all = [&](Index start, Index count, Index step, Index at) {
@@ -225,13 +225,13 @@ class BinRunner {
   }
 
   [[nodiscard]] bool sums_in_place() const {
-    return (shape_.c.row_stride == 1 && shape_.factors.a.row_stride == 1) ||
-           (shape_.c.col_stride == 1 && shape_.factors.b.col_stride == 1);
+    return (shape_.c.row_stride == 1 && shape_.inputs.a.row_stride == 1) ||
+           (shape_.c.col_stride == 1 && shape_.inputs.b.col_stride == 1);
   }
 
   // Sums that need no staging run straight from the operation's own lists.
   void run_sums(Index begin, Index end, T alpha, T beta) {
-    const Index length = run_.length(shape_.factors);
+    const Index length = run_.length(shape_.inputs);
     for (Index first = begin, last = 0; first < end; first = last) {
       if (last = first + 1; op_.starts[first] == op_.starts[last]) {
         scale(static_cast<T*>(op_.c[first]), beta);
@@ -250,16 +250,16 @@ class BinRunner {
     }
   }
 
-  static T* const* listed(const backend::Addresses& addresses) {
+  static T* const* listed(const ops::Addresses& addresses) {
     return reinterpret_cast<T* const*>(addresses.list.data());
   }
 
   void multiply_listed(const Views<T>& c, Index count, const Index* starts, T alpha, T beta) const {
     multiply_small<T>(driver_, {shape_.m,
                                 shape_.n,
-                                shape_.factors.k,
-                                Run<T>::views(listed(op_.a), shape_.factors.a),
-                                Run<T>::views(listed(op_.b), shape_.factors.b),
+                                shape_.inputs.k,
+                                Run<T>::views(listed(op_.a), shape_.inputs.a),
+                                Run<T>::views(listed(op_.b), shape_.inputs.b),
                                 c,
                                 {&alpha},
                                 {&beta},
@@ -269,11 +269,11 @@ class BinRunner {
 
   // A sum is cut at multiples of the run's length from its own start, wherever in a run it
   // falls, so that its bits do not depend on how threads share the bin.
-  void add(T* c, const backend::Factors& factors, Index begin, Index end, T alpha, T beta) {
-    if (&factors != factors_) {
+  void add(T* c, const ops::Inputs& inputs, Index begin, Index end, T alpha, T beta) {
+    if (&inputs != inputs_) {
       flush();
-      factors_ = &factors;
-      capacity_ = run_.length(factors);
+      inputs_ = &inputs;
+      capacity_ = run_.length(inputs);
     }
     for (Index first = begin; first < end; first += capacity_) {
       const Index count = std::min(capacity_, end - first);
@@ -297,7 +297,7 @@ class BinRunner {
         run_.ahead->reach(last_product_, products_);
       }
       starts_[outputs_] = std::exchange(products_, 0);
-      run_.describe(*factors_, starts_.data(), {alphas_.values, 1}, {betas_.values, 1},
+      run_.describe(*inputs_, starts_.data(), {alphas_.values, 1}, {betas_.values, 1},
                     [&](auto& run) {
                       run.count = std::exchange(outputs_, 0);
                       run_.compute(run);
@@ -305,11 +305,11 @@ class BinRunner {
     }
   }
 
-  void run_large(T* c, const backend::Factors& factors, Index product, T alpha, T beta, Part part) {
+  void run_large(T* c, const ops::Inputs& inputs, Index product, T alpha, T beta, Part part) {
     run_.a[0] = static_cast<T*>(op_.a[product]);
     run_.b[0] = static_cast<T*>(op_.b[product]);
     run_.c[0] = c;
-    run_.describe(factors, products_each<1>.data(), {&alpha}, {&beta},
+    run_.describe(inputs, products_each<1>.data(), {&alpha}, {&beta},
                   [&](const auto& run) { run_.compute(run, &part); });
   }
 
@@ -331,12 +331,12 @@ class BinRunner {
   }
 
   Driver<T> driver_;
-  const backend::Level3& op_;
-  const backend::Shape& shape_;
+  const ops::Level3& op_;
+  const ops::Shape& shape_;
 
   // The run that is being gathered.
   Run<T> run_;
-  const backend::Factors* factors_ = nullptr;
+  const ops::Inputs* inputs_ = nullptr;
   Index capacity_ = 0;
   Index outputs_ = 0;
   Index products_ = 0;

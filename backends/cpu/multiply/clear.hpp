@@ -9,7 +9,7 @@ namespace shoal::cpu {
 
 /// Writes zeros to the outputs [begin, end) of one bin: to all of each, or to its lower triangle.
 template <class T>
-void clear(const backend::Addresses& outputs, const backend::Shape& shape, Index begin, Index end) {
+void clear(const ops::Addresses& outputs, const ops::Shape& shape, Index begin, Index end) {
   const bool whole = shape.c_structure == math::Structure::general;
   const math::Layout& c = shape.c;
 

@@ -33,7 +33,7 @@ void stream_columns(Driver<T> driver, const Multiply<T>& op) {
   Scratch::Frame frame(driver.scratch);
   const bool in_place = op.c.row_stride == 1;
   const Views<T> packed = frame.take_matrices<T>(1, in_place ? 0 : std::min(op.m, most_rows), 1);
-  const auto factor = [&](Index j) {
+  const auto multiplier = [&](Index j) {
     return math::scaled(op.alpha[0], math::conjugate_if(op.b.conjugate, *op.b.from(j, 0).item(0)));
   };
 
@@ -53,15 +53,16 @@ void stream_columns(Driver<T> driver, const Multiply<T>& op) {
       kernels.lines.scale(column(0), op.beta[0]);
     }
     Index j = 0;
-    for (std::array<T, added_lines<T>> factors; j + added_lines<T> <= op.k; j += added_lines<T>) {
+    for (std::array<T, added_lines<T>> multipliers; j + added_lines<T> <= op.k;
+         j += added_lines<T>) {
       for (int i = 0; i < added_lines<T>; ++i) {
-        factors[i] = factor(j + i);
+        multipliers[i] = multiplier(j + i);
       }
       prefetch_short_lines(column(0).x, rows, op.a.col_stride, j, added_lines<T>, op.k);
-      kernels.lines.add_several(column(j), op.a.col_stride, factors);
+      kernels.lines.add_several(column(j), op.a.col_stride, multipliers);
     }
     for (; j < op.k; ++j) {
-      kernels.lines.add(column(j), factor(j));
+      kernels.lines.add(column(j), multiplier(j));
     }
     if (!in_place) {
       kernels.copy(1, rows, 1, packed, piece);
@@ -73,8 +74,8 @@ void stream_columns(Driver<T> driver, const Multiply<T>& op) {
 template <class T>
 void stream_rows(Driver<T> driver, const Multiply<T>& op) {
   const KernelSet<T>& kernels = driver.kernels;
-  // Each lane's chain of additions stays short, and that much of x stays in L2.
-  const Index most_depth = math::short_sum * kernels.lanes;
+  // Each slot's chain of additions stays short, and that much of x stays in L2.
+  const Index most_depth = math::short_sum * kernels.slots;
   Scratch::Frame frame(driver.scratch);
   const Views<T> packed =
       frame.take_matrices<T>(1, op.b.row_stride == 1 ? 0 : std::min(op.k, most_depth), 1);

@@ -13,12 +13,12 @@ namespace shoal::cpu {
 using Complex32 = std::complex<float>;
 using Complex64 = std::complex<double>;
 
-inline bool is_small(const backend::Shape& shape, const backend::Factors& factors) {
-  return std::max(shape.m, shape.n) <= small_size && factors.k <= small_depth;
+inline bool is_small(const ops::Shape& shape, const ops::Inputs& inputs) {
+  return std::max(shape.m, shape.n) <= small_size && inputs.k <= small_depth;
 }
 
 template <class T>
-ItemCursor<T> cursor_at(const backend::Addresses& addresses, Index first) {
+ItemCursor<T> cursor_at(const ops::Addresses& addresses, Index first) {
   return addresses.list.empty() ? ItemCursor<T>(addresses[first], addresses.stride)
                                 : ItemCursor<T>(&addresses.list[first]);
 }
@@ -75,8 +75,8 @@ void multiply_window(Driver<T> driver, Multiply<T> op, Window window,
 /// The outputs [begin, end) of a uniform bin of small general items. Returns false, having done
 /// nothing, unless one kernel covers a whole item as it lies.
 template <class T>
-bool multiply_batch(const KernelSet<T>& kernels, const backend::Level3& op,
-                    const backend::Shape& shape, Index begin, Index end, T alpha, T beta);
+bool multiply_batch(const KernelSet<T>& kernels, const ops::Level3& op, const ops::Shape& shape,
+                    Index begin, Index end, T alpha, T beta);
 
 /// One item whose n is 1, at the speed of memory. Returns false, having done nothing, unless A lies
 /// in contiguous columns or long contiguous rows.
@@ -94,14 +94,14 @@ void triangular_large(Driver<T> driver, Triangular<T> op, Part part);
 /// Calls `panel(start, length)` for panels of at most `vectors` vectors that cover `total`
 /// elements. Only the last is ragged, and it is among the longest.
 template <class Panel>
-void for_each_panel(Index total, Index lanes, Index vectors, const Panel& panel) {
-  if (total <= lanes * vectors) {
+void for_each_panel(Index total, Index slots, Index vectors, const Panel& panel) {
+  if (total <= slots * vectors) {
     panel(Index{0}, total);
     return;
   }
-  const EvenSplit split(ceil_div(total, lanes), vectors);
+  const EvenSplit split(ceil_div(total, slots), vectors);
   for (Index piece = split.pieces - 1, start = 0; piece >= 0; --piece) {
-    const Index length = std::min(split.length(piece) * lanes, total - start);
+    const Index length = std::min(split.length(piece) * slots, total - start);
     panel(start, length);
     start += length;
   }

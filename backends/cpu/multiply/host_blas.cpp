@@ -75,12 +75,12 @@ struct Call {
   Stored c;
 };
 
-std::optional<Call> call_for(backend::Shape shape) {
+std::optional<Call> call_for(ops::Shape shape) {
   constexpr Index least_side = 16;
-  Layout& a = shape.factors.a;
-  Layout& b = shape.factors.b;
-  const Index k = shape.factors.k;
-  if (is_small(shape, shape.factors) || std::min({shape.m, shape.n, k}) < least_side ||
+  Layout& a = shape.inputs.a;
+  Layout& b = shape.inputs.b;
+  const Index k = shape.inputs.k;
+  if (is_small(shape, shape.inputs) || std::min({shape.m, shape.n, k}) < least_side ||
       std::max({shape.m, shape.n, k}) > std::numeric_limits<int>::max()) {
     return std::nullopt;
   }
@@ -123,8 +123,7 @@ std::optional<Call> call_for(backend::Shape shape) {
 }
 
 template <class T>
-void run_item(const backend::Level3& op, const backend::Shape& shape, const Call& call,
-              Index item) {
+void run_item(const ops::Level3& op, const ops::Shape& shape, const Call& call, Index item) {
   const T alpha = op.alpha.as<T>(item, shape.conjugate_scalars);
   const T beta = op.beta.as<T>(item, shape.conjugate_scalars);
   const T* a = static_cast<const T*>(op.a[item]);
@@ -136,10 +135,10 @@ void run_item(const backend::Level3& op, const backend::Shape& shape, const Call
 
   if (math::is_triangular(shape.a_structure)) {
     if (backwards) {
-      a += (shape.m - 1) * (shape.factors.a.row_stride + shape.factors.a.col_stride);
+      a += (shape.m - 1) * (shape.inputs.a.row_stride + shape.inputs.a.col_stride);
       c += (shape.m - 1) * shape.c.row_stride;
     }
-    auto* const routine = op.action == backend::Level3::Action::solve
+    auto* const routine = op.action == ops::Level3::Action::solve
                               ? of_type<T>(strsm_, dtrsm_, ctrsm_, ztrsm_)
                               : of_type<T>(strmm_, dtrmm_, ctrmm_, ztrmm_);
     routine(side, a_uplo, &in_a.trans, shape.a_structure == Structure::unit_triangular ? "U" : "N",
@@ -179,14 +178,14 @@ void run_item(const backend::Level3& op, const backend::Shape& shape, const Call
 
 // A BLAS may multiply by the reciprocals of the diagonal, and form those from its squares.
 template <class T>
-bool has_extreme_diagonal(const backend::Level3& op, const backend::Shape& shape, Index item) {
-  if (op.action != backend::Level3::Action::solve ||
+bool has_extreme_diagonal(const ops::Level3& op, const ops::Shape& shape, Index item) {
+  if (op.action != ops::Level3::Action::solve ||
       shape.a_structure == math::Structure::unit_triangular) {
     return false;
   }
   using Limits = std::numeric_limits<detail::Real<T>>;
   const auto least = std::sqrt(Limits::min());
-  const Index stride = shape.factors.a.row_stride + shape.factors.a.col_stride;
+  const Index stride = shape.inputs.a.row_stride + shape.inputs.a.col_stride;
   for (Index i = 0; i < shape.m; ++i) {
     const auto size = std::abs(static_cast<const T*>(op.a[item])[i * stride]);
     if (!(size > least && size < 1 / least)) {
@@ -198,28 +197,28 @@ bool has_extreme_diagonal(const backend::Level3& op, const backend::Shape& shape
 
 }  // namespace
 
-bool suits_host_blas(const backend::Operation& operation) {
-  const auto* op = std::get_if<backend::Level3>(&operation.what);
+bool suits_host_blas(const ops::Operation& operation) {
+  const auto* op = std::get_if<ops::Level3>(&operation.what);
   return op != nullptr && op->starts.empty() &&
-         std::ranges::all_of(
-             op->bins(), [](const backend::Bin& bin) { return call_for(bin.shape).has_value(); });
+         std::ranges::all_of(op->bins(),
+                             [](const ops::Bin& bin) { return call_for(bin.shape).has_value(); });
 }
 
-bool run_in_host_blas(const backend::Operation& operation) {
+bool run_in_host_blas(const ops::Operation& operation) {
   if (!suits_host_blas(operation)) {
     return false;
   }
-  const auto& op = std::get<backend::Level3>(operation.what);
+  const auto& op = std::get<ops::Level3>(operation.what);
   const platform::StandardFloatMode float_mode;
   return math::visit_element(op.c_type, [&]<class T>(T) {
-    for (const backend::Bin& bin : op.bins()) {
+    for (const ops::Bin& bin : op.bins()) {
       for (Index item = bin.first; item < bin.first + bin.count; ++item) {
         if (op.alpha.as<T>(item, false) == T{0} || has_extreme_diagonal<T>(op, bin.shape, item)) {
           return false;
         }
       }
     }
-    for (const backend::Bin& bin : op.bins()) {
+    for (const ops::Bin& bin : op.bins()) {
       for (Index item = bin.first; item < bin.first + bin.count; ++item) {
         if (const auto call = call_for(bin.shape)) {
           run_item<T>(op, bin.shape, *call, item);

@@ -6,9 +6,9 @@
 namespace shoal::cpu {
 
 /// Whether all items are large, and lie as the Fortran interface can describe them.
-bool suits_host_blas(const backend::Operation& operation);
+bool suits_host_blas(const ops::Operation& operation);
 
 /// Returns false, having done nothing, unless it suits and every alpha is other than 0.
-bool run_in_host_blas(const backend::Operation& operation);
+bool run_in_host_blas(const ops::Operation& operation);
 
 }  // namespace shoal::cpu

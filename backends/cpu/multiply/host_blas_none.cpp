@@ -2,7 +2,7 @@
 
 namespace shoal::cpu {
 
-bool suits_host_blas(const backend::Operation& /*operation*/) { return false; }
-bool run_in_host_blas(const backend::Operation& /*operation*/) { return false; }
+bool suits_host_blas(const ops::Operation& /*operation*/) { return false; }
+bool run_in_host_blas(const ops::Operation& /*operation*/) { return false; }
 
 }  // namespace shoal::cpu

@@ -22,7 +22,7 @@ constexpr Index deepest_in_slabs = small_depth * math::sum_block;
 template <class T>
 void multiply_block(Driver<T> driver, const Multiply<T>& op) {
   const KernelSet<T>& kernels = driver.kernels;
-  const Index height = Index{kernels.lanes} * kernels.multiply_vectors;
+  const Index height = Index{kernels.slots} * kernels.multiply_vectors;
   const Index width = kernels.tiles_by_rows[height]->max_cols;
   const Index whole = op.m / height;
   const Index rest = op.m % height;
@@ -75,7 +75,7 @@ void multiply_rectangle(Driver<T> driver, const Multiply<T>& op) {
   }
 
   constexpr Index size = sizeof(T);
-  const Index height = Index{driver.kernels.lanes} * driver.kernels.multiply_vectors;
+  const Index height = Index{driver.kernels.slots} * driver.kernels.multiply_vectors;
   const Index block_rows =
       height * std::clamp<Index>(a_block_bytes / (op.k * size * height), 1, max_run);
   // An odd number of cache lines keeps the columns of a sliver out of each other's cache sets.

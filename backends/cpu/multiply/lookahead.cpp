@@ -11,11 +11,11 @@ constexpr Index piece_bytes = 2048;
 
 }  // namespace
 
-Lookahead::Lookahead(const backend::Level3& op, const backend::Shape& shape, Index begin, Index end)
+Lookahead::Lookahead(const ops::Level3& op, const ops::Shape& shape, Index begin, Index end)
     : op_(op), end_(op.first_product(end)), product_(op.first_product(begin)), output_(begin) {
   const Index size = math::size_of(op.c_type);
-  const auto operand = [&](const backend::Addresses& addresses, const math::Layout& layout,
-                           Index rows, Index cols) {
+  const auto operand = [&](const ops::Addresses& addresses, const math::Layout& layout, Index rows,
+                           Index cols) {
     const Index down = (rows - 1) * layout.row_stride;
     const Index across = (cols - 1) * layout.col_stride;
     const Index span = std::abs(down) + std::abs(across) + 1;
@@ -23,9 +23,9 @@ Lookahead::Lookahead(const backend::Level3& op, const backend::Shape& shape, Ind
     return Operand{&addresses, (std::min<Index>(down, 0) + std::min<Index>(across, 0)) * size,
                    shared || span > 2 * rows * cols ? 0 : span * size};
   };
-  const backend::Factors& factors = shape.factors;
-  operands_ = {operand(op.a, factors.a, shape.m, factors.k),
-               operand(op.b, factors.b, factors.k, shape.n),
+  const ops::Inputs& inputs = shape.inputs;
+  operands_ = {operand(op.a, inputs.a, shape.m, inputs.k),
+               operand(op.b, inputs.b, inputs.k, shape.n),
                operand(op.c, shape.c, shape.m, shape.n)};
   // Some routines have one matrix in two roles.
   if (product_ < end_ && (op.b[product_] == op.a[product_] || op.b[product_] == op.c[output_])) {
@@ -33,7 +33,7 @@ Lookahead::Lookahead(const backend::Level3& op, const backend::Shape& shape, Ind
   }
   // Tiny items that follow each other are fetched several at a time.
   const auto is_dense = [](const Operand& own) {
-    const backend::Addresses& addresses = *own.addresses;
+    const ops::Addresses& addresses = *own.addresses;
     return own.bytes == 0 ||
            (addresses.list.empty() && addresses.stride > 0 && addresses.stride <= 2 * own.bytes);
   };

@@ -20,7 +20,7 @@ class Lookahead {
   static constexpr Index run_bytes = Index{6} << 10;
 
   /// For the outputs [begin, end) of a bin, and their products.
-  Lookahead(const backend::Level3& op, const backend::Shape& shape, Index begin, Index end);
+  Lookahead(const ops::Level3& op, const ops::Shape& shape, Index begin, Index end);
 
   /// Says that the products before `end` are about to be computed, `count` of them together.
   void reach(Index end, Index count);
@@ -32,12 +32,12 @@ class Lookahead {
   bool next_operand();
 
   struct Operand {
-    const backend::Addresses* addresses = nullptr;
+    const ops::Addresses* addresses = nullptr;
     Index offset = 0;  // to the lowest byte of an item
     Index bytes = 0;   // 0 if it is not worth fetching
   };
 
-  const backend::Level3& op_;
+  const ops::Level3& op_;
   std::array<Operand, 3> operands_;  // A, B and C
   Index bytes_per_element_ = 0;
   Index together_ = 1;  // products

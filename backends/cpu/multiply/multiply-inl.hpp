@@ -152,10 +152,10 @@ class MultiplyTile {
       SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) { column[v] = rows.load(a + rows.start(v)); }
       SHOAL_UNROLL for (int j = 0; j < Cols; ++j) {
         SHOAL_UNROLL for (int part = 0; part < parts; ++part) {
-          const V factor =
+          const V multiplier =
               Vec::splat_part(j < near ? b + j * b_cols : far + (j - near) * b_cols, part);
           SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
-            sums[part][j][v] = hn::MulAdd(column[v], factor, sums[part][j][v]);
+            sums[part][j][v] = hn::MulAdd(column[v], multiplier, sums[part][j][v]);
           }
         }
       }
@@ -197,7 +197,7 @@ class MultiplyTile {
     using Real = typename Vec::Real;
     const typename Vec::Tag tag;
     const Index c_cols = op.c.col_stride;
-    // One bit for each lane of a column that is inside the triangle.
+    // One bit for each slot of a column that is inside the triangle.
     constexpr std::uint64_t ones = ~std::uint64_t{0};
     const bool lower = op.region == Region::lower;
     const std::uint64_t all = ones >> (64 - height * parts);

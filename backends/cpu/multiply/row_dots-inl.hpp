@@ -63,7 +63,7 @@ class RowDots {
   }
 
  private:
-  // Lane i of the result is the sum of the lanes of sums[i].
+  // Slot i of the result is the sum of the slots of sums[i].
   static HWY_INLINE V fold(V (&sums)[Width]) {
     const typename Vec::Tag tag;
     SHOAL_UNROLL for (int left = Width / 2; left > 0; left /= 2) {

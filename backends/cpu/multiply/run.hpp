@@ -24,7 +24,7 @@ class Run {
   };
 
   // NOLINTNEXTLINE(*-member-init): the arrays are filled as it grows
-  Run(Driver<T> driver, const backend::Level3& op, const backend::Shape& shape)
+  Run(Driver<T> driver, const ops::Level3& op, const ops::Shape& shape)
       : c_layout(shape.c), driver_(driver), op_(op), shape_(shape) {}
 
   std::array<T*, max_run> a;  ///< By product.
@@ -33,7 +33,7 @@ class Run {
   math::Layout c_layout;      ///< The shape's, unless `c` points into scratch.
   std::optional<Lookahead> ahead;
 
-  static void list(const backend::Addresses& addresses, Index first, Index count, T** out,
+  static void list(const ops::Addresses& addresses, Index first, Index count, T** out,
                    Index step = 1) {
     if (addresses.list.empty()) {
       const Index stride = detail::wrapping_product(addresses.stride, step);
@@ -53,15 +53,15 @@ class Run {
   }
 
   /// How many products it may hold, so that what the kernels come back to stays in the L1 cache.
-  [[nodiscard]] Index length(const backend::Factors& factors) const {
+  [[nodiscard]] Index length(const ops::Inputs& inputs) const {
     constexpr Index reused_bytes = Index{24} << 10;  // three quarters of the smallest L1 in use
     const bool in_place = math::is_triangular(shape_.a_structure);
     const bool full = shape_.c_structure == Structure::general;
-    const Index in_a = shape_.m * factors.k;
-    const Index in_b = in_place || (!full && !op_.mirrored) ? 0 : factors.k * shape_.n;
+    const Index in_a = shape_.m * inputs.k;
+    const Index in_b = in_place || (!full && !op_.mirrored) ? 0 : inputs.k * shape_.n;
     const Index in_c = shape_.m * shape_.n;
     const bool copies_a = !in_place && (shape_.a_structure != Structure::general ||
-                                        (factors.a.row_stride != 1 && shape_.c.col_stride != 1));
+                                        (inputs.a.row_stride != 1 && shape_.c.col_stride != 1));
     const Index reused = in_a * (copies_a ? 2 : 1) + in_b +
                          (in_place || (!full && !driver_.kernels.masks) ? in_c : 0);
     const Index all = in_a + in_b + in_c;
@@ -73,26 +73,26 @@ class Run {
 
   /// Hands `use` the operation on these arrays, a `Multiply` or a `Triangular` with a count of 1.
   template <class Use>
-  void describe(const backend::Factors& factors, const Index* starts, RunScalars<T> alpha,
+  void describe(const ops::Inputs& inputs, const Index* starts, RunScalars<T> alpha,
                 RunScalars<T> beta, const Use& use) {
     Lookahead* const fetcher = ahead ? &*ahead : nullptr;
     if (math::is_triangular(shape_.a_structure)) {
       Triangular<T> op{shape_.m,
                        shape_.n,
-                       views(a.data(), factors.a),
+                       views(a.data(), inputs.a),
                        views(c.data(), c_layout),
                        alpha,
                        1,
-                       op_.action == backend::Level3::Action::solve,
+                       op_.action == ops::Level3::Action::solve,
                        shape_.a_structure == Structure::unit_triangular,
                        fetcher};
       use(op);
     } else {
       Multiply<T> op{shape_.m,
                      shape_.n,
-                     factors.k,
-                     views(a.data(), factors.a),
-                     views(b.data(), factors.b),
+                     inputs.k,
+                     views(a.data(), inputs.a),
+                     views(b.data(), inputs.b),
                      views(c.data(), c_layout),
                      alpha,
                      beta,
@@ -162,8 +162,8 @@ class Run {
   }
 
   Driver<T> driver_;
-  const backend::Level3& op_;
-  const backend::Shape& shape_;
+  const ops::Level3& op_;
+  const ops::Shape& shape_;
 };
 
 }  // namespace shoal::cpu

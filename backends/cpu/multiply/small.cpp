@@ -52,7 +52,7 @@ void sweep(const KernelSet<T>& kernels, const Multiply<T>& op, Index row, Index 
 template <class T>
 void staircase(const KernelSet<T>& kernels, const Multiply<T>& square, bool lower) {
   for (Index rows = square.m, cols = 0; rows > 0; rows -= cols) {
-    cols = ((rows - 1) & (kernels.lanes - 1)) + 1;
+    cols = ((rows - 1) & (kernels.slots - 1)) + 1;
     const Index skipped = square.m - rows;
     sweep(kernels, square, lower ? skipped : 0, rows, lower ? skipped : rows - cols, cols);
   }
@@ -63,11 +63,11 @@ template <class T>
 void multiply_triangle(Driver<T> driver, const Multiply<T>& op) {
   const KernelSet<T>& kernels = driver.kernels;
   const bool lower = op.region == Region::lower;
-  if (kernels.masks && op.m <= Index{kernels.lanes} * kernels.multiply_vectors) {
+  if (kernels.masks && op.m <= Index{kernels.slots} * kernels.multiply_vectors) {
     staircase(kernels, op, lower);
     return;
   }
-  for_each_panel(op.m, kernels.lanes, kernels.multiply_vectors, [&](Index row, Index rows) {
+  for_each_panel(op.m, kernels.slots, kernels.multiply_vectors, [&](Index row, Index rows) {
     if (const Index cols = lower ? row : op.n - row - rows; cols > 0) {
       sweep(kernels, op.block(row, lower ? 0 : row + rows, rows, cols), 0, rows, 0, cols);
     }
@@ -88,17 +88,17 @@ void multiply_triangle(Driver<T> driver, const Multiply<T>& op) {
 }  // namespace
 
 template <class T>
-bool multiply_batch(const KernelSet<T>& kernels, const backend::Level3& op,
-                    const backend::Shape& shape, Index begin, Index end, T alpha, T beta) {
+bool multiply_batch(const KernelSet<T>& kernels, const ops::Level3& op, const ops::Shape& shape,
+                    Index begin, Index end, T alpha, T beta) {
   const bool turned = shape.c.row_stride != 1 && shape.n > 1;
   const auto oriented = [turned](math::Layout layout) {
     return turned ? math::Layout{layout.col_stride, layout.row_stride, layout.conjugate} : layout;
   };
-  const math::Layout a = oriented(turned ? shape.factors.b : shape.factors.a);
-  const math::Layout b = oriented(turned ? shape.factors.a : shape.factors.b);
+  const math::Layout a = oriented(turned ? shape.inputs.b : shape.inputs.a);
+  const math::Layout b = oriented(turned ? shape.inputs.a : shape.inputs.b);
   const math::Layout c = oriented(shape.c);
   const auto [m, n] = turned ? std::pair(shape.n, shape.m) : std::pair(shape.m, shape.n);
-  const Index k = shape.factors.k;
+  const Index k = shape.inputs.k;
   if (c.row_stride != 1) {
     return false;
   }
@@ -115,7 +115,7 @@ bool multiply_batch(const KernelSet<T>& kernels, const backend::Level3& op,
                      beta,
                      end - begin};
   typename KernelSet<T>::BatchKernel kernel = nullptr;
-  if (a.row_stride == 1 && m <= Index{kernels.lanes} * kernels.multiply_vectors) {
+  if (a.row_stride == 1 && m <= Index{kernels.slots} * kernels.multiply_vectors) {
     const auto& tiles = *kernels.tiles_by_rows[m];
     kernel = tiles.batch_for(EvenSplit(n, tiles.max_cols), batch);
   } else if (n == 1 && a.row_stride != 1 && a.col_stride == 1 && b.row_stride == 1) {
@@ -130,7 +130,7 @@ bool multiply_batch(const KernelSet<T>& kernels, const backend::Level3& op,
 
 template <class T>
 void multiply_tiles(const KernelSet<T>& kernels, const Multiply<T>& op) {
-  for_each_panel(op.m, kernels.lanes, kernels.multiply_vectors,
+  for_each_panel(op.m, kernels.slots, kernels.multiply_vectors,
                  [&](Index row, Index rows) { sweep(kernels, op, row, rows, 0, op.n); });
 }
 
@@ -173,17 +173,17 @@ void multiply_small(Driver<T> driver, const Multiply<T>& op, math::Structure a_s
 }
 
 template void multiply_small(Driver<float>, const Multiply<float>&, math::Structure);
-template bool multiply_batch(const KernelSet<float>&, const backend::Level3&, const backend::Shape&,
-                             Index, Index, float, float);
+template bool multiply_batch(const KernelSet<float>&, const ops::Level3&, const ops::Shape&, Index,
+                             Index, float, float);
 template void multiply_small(Driver<double>, const Multiply<double>&, math::Structure);
-template bool multiply_batch(const KernelSet<double>&, const backend::Level3&,
-                             const backend::Shape&, Index, Index, double, double);
+template bool multiply_batch(const KernelSet<double>&, const ops::Level3&, const ops::Shape&, Index,
+                             Index, double, double);
 template void multiply_small(Driver<Complex32>, const Multiply<Complex32>&, math::Structure);
-template bool multiply_batch(const KernelSet<Complex32>&, const backend::Level3&,
-                             const backend::Shape&, Index, Index, Complex32, Complex32);
+template bool multiply_batch(const KernelSet<Complex32>&, const ops::Level3&, const ops::Shape&,
+                             Index, Index, Complex32, Complex32);
 template void multiply_small(Driver<Complex64>, const Multiply<Complex64>&, math::Structure);
-template bool multiply_batch(const KernelSet<Complex64>&, const backend::Level3&,
-                             const backend::Shape&, Index, Index, Complex64, Complex64);
+template bool multiply_batch(const KernelSet<Complex64>&, const ops::Level3&, const ops::Shape&,
+                             Index, Index, Complex64, Complex64);
 template void multiply_tiles(const KernelSet<float>&, const Multiply<float>&);
 template void multiply_tiles(const KernelSet<double>&, const Multiply<double>&);
 template void multiply_tiles(const KernelSet<Complex32>&, const Multiply<Complex32>&);

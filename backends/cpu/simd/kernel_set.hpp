@@ -18,6 +18,8 @@
 //
 // An element's bits do not depend on where tiles and threads divide its matrix: strides choose a
 // family of kernels, and all of a family do the same arithmetic in the same order.
+//
+// A *slot* is the place of one element in a vector, often called a SIMD lane; a lane is a queue's.
 namespace shoal::cpu {
 
 /// The largest item that runs straight from its operands, without blocking for the caches.
@@ -26,7 +28,7 @@ inline constexpr Index small_depth = 256;
 
 inline constexpr int max_tile_cols = 8;
 inline constexpr int max_tile_vectors = 4;
-inline constexpr int max_lanes = 16;
+inline constexpr int max_slots = 16;
 inline constexpr int lone_tile_size = 4;
 inline constexpr int dot_rows = 4;
 template <class T>
@@ -201,9 +203,9 @@ struct KernelSet {
 
   /// Kernels by their length along their vectors.
   template <class Kernels>
-  using ByLength = std::array<const Kernels*, max_tile_vectors * max_lanes + 1>;
+  using ByLength = std::array<const Kernels*, max_tile_vectors * max_slots + 1>;
 
-  int lanes = 0;  ///< Elements in a vector; a power of two.
+  int slots = 0;  ///< Elements in a vector; a power of two.
   bool masks = false;
 
   int multiply_vectors = 0;  ///< In the height of the tallest tile.
@@ -219,7 +221,7 @@ struct KernelSet {
 
   int triangular_vectors = 0;  ///< In the width of the widest tile.
   ByLength<TriangularTiles> triangular_by_cols{};
-  std::array<const TriangularPanels*, max_lanes + 1> triangular_by_side{};  ///< A power of two.
+  std::array<const TriangularPanels*, max_slots + 1> triangular_by_side{};  ///< A power of two.
 
   /// Lists the reciprocals of each item's diagonal, and needs room for one vector more. Where that
   /// could overflow or lose precision it writes NaN instead, and returns false.
@@ -238,8 +240,8 @@ struct KernelSet {
 
   /// The leading dimension of a copy, which keeps each vector within one cache line.
   [[nodiscard]] Index padded(Index rows) const {
-    return rows < lanes ? static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(rows)))
-                        : (rows + lanes - 1) & -Index{lanes};
+    return rows < slots ? static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(rows)))
+                        : (rows + slots - 1) & -Index{slots};
   }
 };
 

@@ -27,7 +27,7 @@ namespace shoal::cpu::HWY_NAMESPACE {
 template <class T>
 struct Table {
   using Set = KernelSet<T>;
-  static constexpr int lanes = full_width<T>;
+  static constexpr int slots = full_width<T>;
   static constexpr int parts = detail::is_complex<T> ? 2 : 1;
   static constexpr int multiply_vectors = is_baseline ? 2 : vector_registers == 32 ? 4 : 3;
   // A complex row takes two registers for each vector: itself, and itself times i.
@@ -39,7 +39,7 @@ struct Table {
   // the widest vectors that it fills as it takes to cover it.
   static constexpr int width_for(int length) {
     const auto size = static_cast<unsigned>(length);
-    return std::min(lanes,
+    return std::min(slots,
                     static_cast<int>(has_masks ? std::bit_ceil(size) : std::bit_floor(size)));
   }
   static constexpr int vectors_for(int length) {
@@ -57,7 +57,7 @@ struct Table {
   // smallest matrices alone, and more than eight columns would run out of address registers.
   static constexpr int max_cols(int width, int vectors) {
     const int most = is_baseline                                           ? 4
-                     : width < lanes && (width * parts < 4 || vectors > 1) ? 4
+                     : width < slots && (width * parts < 4 || vectors > 1) ? 4
                                                                            : max_tile_cols;
     return std::min(most, vector_registers * 3 / 4 / vectors) / parts;
   }
@@ -67,11 +67,11 @@ struct Table {
     typename Set::Tiles list{max_cols(Width, Vectors)};
     for_each_up_to<max_cols(Width, Vectors)>([&]<int Cols> {
       list.by_cols[Cols - 1] = &MultiplyTile<T, Width, Vectors, Cols>::run;
-      if constexpr (Cols == 1 || (!is_baseline && Width * Vectors * Cols <= 8 * lanes &&
+      if constexpr (Cols == 1 || (!is_baseline && Width * Vectors * Cols <= 8 * slots &&
                                   Vectors <= (has_masks ? 1 : 2))) {
         list.batches[Cols - 1] = &MultiplyTile<T, Width, Vectors, Cols>::template run_batch<false>;
       }
-      if constexpr (!is_baseline && Cols > 1 && (Width == lanes || Vectors == 1) &&
+      if constexpr (!is_baseline && Cols > 1 && (Width == slots || Vectors == 1) &&
                     2 * Cols > max_cols(Width, Vectors)) {
         list.wide_batches[Cols - 1] =
             &MultiplyTile<T, Width, Vectors, Cols>::template run_batch<true>;
@@ -84,7 +84,7 @@ struct Table {
   static constexpr typename Set::TriangularTiles triangular_tiles = [] {
     // Eight sums keep the multipliers busy.
     constexpr int most = is_baseline                                                  ? 2
-                         : Width == lanes && parts * Vectors <= vector_registers / 16 ? 8
+                         : Width == slots && parts * Vectors <= vector_registers / 16 ? 8
                                                                                       : 4;
     typename Set::TriangularTiles list{most};
     for_each_up_to<most>([&]<int Rows> {
@@ -97,7 +97,7 @@ struct Table {
   template <int Size>
   static constexpr typename Set::TriangularPanels triangular_panels = [] {
     constexpr int most =
-        is_baseline ? 1 : std::min(Size < lanes ? 2 : 4, (vector_registers - 1) / (Size + parts));
+        is_baseline ? 1 : std::min(Size < slots ? 2 : 4, (vector_registers - 1) / (Size + parts));
     typename Set::TriangularPanels list{most};
     for_each_up_to<most>([&]<int Squares> {
       list.multiply[Squares - 1] = &TriangularColumns<T, false, Size, Squares>::run;
@@ -107,12 +107,12 @@ struct Table {
   }();
 
   static constexpr void add_tiles(Set& set) {
-    for_each_up_to<multiply_vectors * lanes>(
+    for_each_up_to<multiply_vectors * slots>(
         [&]<int Rows> { set.tiles_by_rows[Rows] = &tiles<width_for(Rows), vectors_for(Rows)>; });
-    for_each_up_to<triangular_vectors * lanes>([&]<int Cols> {
+    for_each_up_to<triangular_vectors * slots>([&]<int Cols> {
       set.triangular_by_cols[Cols] = &triangular_tiles<width_for(Cols), vectors_for(Cols)>;
     });
-    for_each_up_to<lanes>([&]<int Size> {
+    for_each_up_to<slots>([&]<int Size> {
       if constexpr (std::has_single_bit(unsigned{Size})) {
         set.triangular_by_side[Size] = &triangular_panels<Size>;
       }
@@ -134,7 +134,7 @@ struct Table {
   // Folding vectors of over 256 bits costs more than their width gains.
   template <int... Size>
   static constexpr void add_row_dots(Set& set, std::integer_sequence<int, Size...> /*sizes*/) {
-    constexpr int widest = std::min(lanes, 32 / static_cast<int>(sizeof(T)));
+    constexpr int widest = std::min(slots, 32 / static_cast<int>(sizeof(T)));
     ((set.row_dots[Size + 2] =
           &RowDots<T, std::min(widest, static_cast<int>(std::bit_floor(Size + 2U)))>::run),
      ...);
@@ -142,7 +142,7 @@ struct Table {
 
   static constexpr Set make() {
     Set set;
-    set.lanes = lanes;
+    set.slots = slots;
     set.masks = has_masks;
     set.multiply_vectors = multiply_vectors;
     set.triangular_vectors = triangular_vectors;

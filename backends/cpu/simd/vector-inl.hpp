@@ -30,14 +30,14 @@ template <class T>
 inline constexpr int full_width = vector_bytes / static_cast<int>(sizeof(T));
 
 /// 0, 1, 2, ..., each `Repeats` times. Highway's `Iota` would build it on the stack, and stall.
-template <class Lane, int Repeats>
+template <class Slot, int Repeats>
 alignas(64) inline constexpr auto counting = [] {
-  std::array<Lane, max_lanes> lanes{};
-  for (int i = 0; i < max_lanes; ++i) {
+  std::array<Slot, max_slots> slots{};
+  for (int i = 0; i < max_slots; ++i) {
     const int count = i / Repeats;
-    lanes[i] = static_cast<Lane>(count);
+    slots[i] = static_cast<Slot>(count);
   }
-  return lanes;
+  return slots;
 }();
 
 /// `Width` elements of type T. Complex ones are interleaved, as in memory.
@@ -61,7 +61,7 @@ struct Vector {
     return hn::LoadU(Tag(), counting < Real, complex ? 2 : 1 >.data());
   }
 
-  /// The real (0) or imaginary (1) part of one element, in every lane.
+  /// The real (0) or imaginary (1) part of one element, in every slot.
   static HWY_INLINE V splat_part(const T* from, int part) {
     return splat(reinterpret_cast<const Real*>(from)[part]);
   }
@@ -151,11 +151,11 @@ class Strip {
     using Whole = hn::TFromD<decltype(whole)>;
     constexpr Whole parts = Vec::complex ? 2 : 1;
     const auto last = static_cast<Whole>((masked ? length_ : Width) * parts - 1);
-    const auto lanes =
+    const auto slots =
         hn::Xor(hn::Sub(hn::Set(whole, last), hn::LoadU(whole, counting<Whole, 1>.data())),
                 hn::Set(whole, parts - 1));
     return hn::TableLookupLanes(
-        vector, hn::IndicesFromVec(Tag(), hn::And(lanes, hn::Set(whole, Width * parts - 1))));
+        vector, hn::IndicesFromVec(Tag(), hn::And(slots, hn::Set(whole, Width * parts - 1))));
   }
 
  private:

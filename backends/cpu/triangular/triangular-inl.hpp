@@ -15,8 +15,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
-/// `Rows` x `Vectors` of X. Vectors run along the rows of X, so every lane is a right-hand side of
-/// its own and elements of L are broadcast. The triangle is followed exactly: no lane is wasted on
+/// `Rows` x `Vectors` of X. Vectors run along the rows of X, so every slot is a right-hand side of
+/// its own and elements of L are broadcast. The triangle is followed exactly: no slot is wasted on
 /// it, and no padding zero can meet an infinity.
 template <class T, bool Solve, int Width, int Vectors, int Rows>
 class TriangularTile {
@@ -83,11 +83,11 @@ class TriangularTile {
         continue;
       }
       SHOAL_UNROLL for (int part = 0; part < (Vec::complex ? 2 : 1); ++part) {
-        const V factor = Vec::splat_part(l + i * item.l_rows, part);
+        const V multiplier = Vec::splat_part(l + i * item.l_rows, part);
         SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
           const V x = part == 0 ? row[v] : turned[v];
-          tile[i][v] =
-              Solve ? hn::NegMulAdd(x, factor, tile[i][v]) : hn::MulAdd(x, factor, tile[i][v]);
+          tile[i][v] = Solve ? hn::NegMulAdd(x, multiplier, tile[i][v])
+                             : hn::MulAdd(x, multiplier, tile[i][v]);
         }
       }
     }

@@ -30,7 +30,7 @@ void solve_by_division(const Triangular<T>& op, Index r) {
 
 template <class T>
 void run_by_rows(const KernelSet<T>& kernels, const Triangular<T>& op, const T* reciprocals) {
-  for_each_panel(op.n, kernels.lanes, kernels.triangular_vectors, [&](Index col, Index cols) {
+  for_each_panel(op.n, kernels.slots, kernels.triangular_vectors, [&](Index col, Index cols) {
     const auto& tiles = *kernels.triangular_by_cols[cols];
     const auto& by_rows = op.solve ? tiles.solve : tiles.multiply;
     const auto run = [&](Index row, Index rows, Index count) {
@@ -65,7 +65,7 @@ void run_by_columns(Driver<T> driver, const Triangular<T>& op, const T* reciproc
   const Index tallest = kernels.masks
                             ? kernels.padded(op.m)
                             : static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(op.m)));
-  const Index side = std::min({Index{kernels.lanes}, kernels.padded(op.n), tallest});
+  const Index side = std::min({Index{kernels.slots}, kernels.padded(op.n), tallest});
   const auto& panels = *kernels.triangular_by_side[side];
   const int shift = std::countr_zero(static_cast<std::uint64_t>(side));
   Scratch::Frame frame(driver.scratch);
@@ -147,7 +147,7 @@ void triangular_small(Driver<T> driver, const Triangular<T>& op) {
     return;
   }
   Scratch::Frame frame(driver.scratch);
-  T* const reciprocals = frame.take<T>(op.count * op.m + driver.kernels.lanes);
+  T* const reciprocals = frame.take<T>(op.count * op.m + driver.kernels.slots);
   if (driver.kernels.invert_diagonals(op, reciprocals)) {
     run_staged(driver, op, reciprocals);
     return;

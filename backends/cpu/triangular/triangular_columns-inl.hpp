@@ -15,10 +15,10 @@ HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
 /// Goes down a panel of X that is `Vectors` squares wide. Each row of squares is transposed in
-/// registers, so that as in `TriangularTile` every lane is a right-hand side of its own, and then
+/// registers, so that as in `TriangularTile` every slot is a right-hand side of its own, and then
 /// transposed back. The rows above it are kept in `room` in that form.
 ///
-/// Spare lanes repeat the last column. Where the rows are ragged, the top squares leave their last
+/// Spare slots repeat the last column. Where the rows are ragged, the top squares leave their last
 /// rows as they are. Rows may run backwards in memory.
 template <class T, bool Solve, int Size, int Vectors>
 class TriangularColumns {
@@ -123,17 +123,18 @@ class TriangularColumns {
   // Adds l times `row` to row i of the tile, or subtracts it to solve.
   HWY_INLINE void update(const T* l, const Row& row, int i, Tile& tile) const {
     SHOAL_UNROLL for (int part = 0; part < (Vec::complex ? 2 : 1); ++part) {
-      V factor = Vec::splat_part(l, part);
+      V multiplier = Vec::splat_part(l, part);
       if constexpr (Vec::complex) {
-        factor = part == 0 ? factor : hn::Xor(factor, Vec::signs(!conjugate_, conjugate_));
+        multiplier =
+            part == 0 ? multiplier : hn::Xor(multiplier, Vec::signs(!conjugate_, conjugate_));
       }
       SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
         V x = row[v];
         if constexpr (Vec::complex) {
           x = part == 0 ? x : Vec::swap_parts(x);
         }
-        tile[v][i] =
-            Solve ? hn::NegMulAdd(x, factor, tile[v][i]) : hn::MulAdd(x, factor, tile[v][i]);
+        tile[v][i] = Solve ? hn::NegMulAdd(x, multiplier, tile[v][i])
+                           : hn::MulAdd(x, multiplier, tile[v][i]);
       }
     }
   }
@@ -161,8 +162,10 @@ class TriangularColumns {
     update(l, row, i, tile);
   }
 
-  static HWY_INLINE void scale_row(T factor, int i, Tile& tile) {
-    SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) { tile[v][i] = Vec::scaled(tile[v][i], factor); }
+  static HWY_INLINE void scale_row(T multiplier, int i, Tile& tile) {
+    SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
+      tile[v][i] = Vec::scaled(tile[v][i], multiplier);
+    }
   }
 
   static HWY_INLINE void scale(const Step& at, Tile& tile) {

@@ -13,14 +13,14 @@
 namespace shoal::cpu {
 
 /// Whether X lies across Y, so that only a tile of both stays in the cache.
-inline bool is_crossed(const backend::PairShape& shape) {
+inline bool is_crossed(const ops::PairShape& shape) {
   return shape.n > 1 && shape.y.row_stride == 1 && std::abs(shape.x.col_stride) == 1 &&
          std::abs(shape.x.row_stride) > 1;
 }
 
 /// A part of one item.
 struct Block {
-  backend::PairShape shape;
+  ops::PairShape shape;
   void* x = nullptr;
   void* y = nullptr;
   Index position = 0;  ///< The i + j m of its first element.
@@ -29,7 +29,7 @@ struct Block {
 /// The blocks of each item of one shape, column by column. An empty item is one block.
 class Blocks {
  public:
-  Blocks(const backend::Level1& op, const backend::PairShape& shape)
+  Blocks(const ops::Level1& op, const ops::PairShape& shape)
       : op_(op),
         shape_(shape),
         rows_(std::clamp<Index>(shape.m, 1,
@@ -63,8 +63,8 @@ class Blocks {
  private:
   static constexpr Index most = Index{1} << 14;
 
-  const backend::Level1& op_;
-  const backend::PairShape& shape_;
+  const ops::Level1& op_;
+  const ops::PairShape& shape_;
   Index rows_;
   Index cols_;
   Index down_;
@@ -77,11 +77,11 @@ class Blocks {
 template <class T>
 class Lines {
  public:
-  Lines(const backend::Level1& op, const KernelSet<T>& kernels) : op_(op), kernels_(kernels) {}
+  Lines(const ops::Level1& op, const KernelSet<T>& kernels) : op_(op), kernels_(kernels) {}
 
   template <class Visit>
   void for_each(const Block& block, const Visit& visit) {
-    const backend::PairShape& shape = block.shape;
+    const ops::PairShape& shape = block.shape;
     if (shape.m == 0) {
       return;
     }
@@ -112,7 +112,7 @@ class Lines {
         const Tile from{x, shape.x, row, col, rows, cols, x_tile};
         const Tile to{y, shape.y, row, col, rows, cols, y_tile};
         from.load(kernels_, op_.has_x());
-        to.load(kernels_, op_.has_y() && op_.action != backend::Level1::Action::copy);
+        to.load(kernels_, op_.has_y() && op_.action != ops::Level1::Action::copy);
         visit(Line<T>{from.packed, to.packed, rows * cols, shape.x.conjugate},
               block.position + row + col * shape.m);
         from.store(kernels_, op_.writes_x());
@@ -156,7 +156,7 @@ class Lines {
     Index cols;
   };
 
-  const backend::Level1& op_;
+  const ops::Level1& op_;
   const KernelSet<T>& kernels_;
   std::optional<ThreadScratch> scratch_;
 };

@@ -11,7 +11,7 @@
 namespace shoal::cpu {
 namespace {
 
-using backend::Level1;
+using ops::Level1;
 using Action = Level1::Action;
 
 /// Blocks [begin, end) of a bin, counted over all its items.

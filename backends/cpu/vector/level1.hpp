@@ -8,6 +8,6 @@ namespace shoal::cpu {
 
 /// Items are cut into blocks that depend on their shape alone, and a reduction adds up its blocks
 /// in order. So the bits do not depend on the number of workers.
-void compute(const backend::Level1& op, Isa isa, backend::Workers& workers);
+void compute(const ops::Level1& op, Isa isa, backend::Workers& workers);
 
 }  // namespace shoal::cpu

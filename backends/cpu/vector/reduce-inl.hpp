@@ -38,7 +38,7 @@ struct Reduction {
     return finish<Vec>(sums[0], i, count, step, join);
   }
 
-  // Halving the accumulators both adds up their lanes and gives the narrow vectors for the rest.
+  // Halving the accumulators both adds up their slots and gives the narrow vectors for the rest.
   template <class Vec, class Step, class Join>
   static HWY_INLINE std::array<T, Sums> finish(const typename Vec::V (&sums)[Sums], Index i,
                                                Index count, const Step& step, const Join& join) {

@@ -221,13 +221,13 @@ std::optional<MemoryKind> Device::foreign_kind(const void* address) const {
 }
 
 // A copy with pageable memory may block, so it is for the queue's helper thread.
-bool Device::reaches(const DiscreteDevice* peer, backend::Copying copying) const {
-  return copying == backend::Copying::bytes && dynamic_cast<const Device*>(peer) != nullptr;
+bool Device::reaches(const DiscreteDevice* peer, ops::Copying copying) const {
+  return copying == ops::Copying::bytes && dynamic_cast<const Device*>(peer) != nullptr;
 }
 
-void Device::connect(const backend::Route& route) {
+void Device::connect(const ops::Ends& ends) {
   const auto* other =
-      dynamic_cast<const Device*>(route.source != this ? route.source : route.destination);
+      dynamic_cast<const Device*>(ends.source != this ? ends.source : ends.destination);
   if (other == nullptr || other == this) {
     return;
   }
@@ -306,7 +306,7 @@ bool Device::fuses(const backend::Work& work) const {
   return prepared == nullptr || !prepared->instead;
 }
 
-void Device::offer_to_library(const backend::Level3& op, gpu::Prepared& prepared) {
+void Device::offer_to_library(const ops::Level3& op, gpu::Prepared& prepared) {
   route_to_library(op, prepared);
 }
 

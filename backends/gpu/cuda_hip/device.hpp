@@ -28,7 +28,7 @@ class Device final : public gpu::KernelDevice {
   /// When a timed event that is over was reached, on the host's clock.
   backend::Clock::time_point time_of(cudaEvent_t event);
   /// Lets copies with another card go directly, if the two are wired for it.
-  void connect(const backend::Route& route);
+  void connect(const ops::Ends& ends);
 
   [[nodiscard]] DeviceInfo info() const override { return info_; }
   [[nodiscard]] Support support(Precision precision) const override;
@@ -41,12 +41,12 @@ class Device final : public gpu::KernelDevice {
   std::unique_ptr<backend::Stream> make_stream() override;
   std::unique_ptr<backend::Stream> adopt_stream(void* native) override;
   [[nodiscard]] std::optional<MemoryKind> foreign_kind(const void* address) const override;
-  [[nodiscard]] bool reaches(const DiscreteDevice* peer, backend::Copying copying) const override;
+  [[nodiscard]] bool reaches(const DiscreteDevice* peer, ops::Copying copying) const override;
 
  private:
   void* obtain(Index bytes, MemoryKind kind) override;
   void release(void* memory, Index bytes, MemoryKind kind) noexcept override;
-  void offer_to_library(const backend::Level3& op, gpu::Prepared& prepared) override;
+  void offer_to_library(const ops::Level3& op, gpu::Prepared& prepared) override;
   /// Builds the context and loads the kernels, once. Throws `Unavailable`, as for a card that is
   /// busy.
   void start_up() const;

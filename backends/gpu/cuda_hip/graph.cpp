@@ -25,8 +25,8 @@ class Graph final : public gpu::Sink {
     std::ignore = cudaGraphDestroy(graph_);
   }
 
-  void copy(const backend::Copy& copy) override {
-    device_.connect(copy.route);
+  void copy(const ops::Copy& copy) override {
+    device_.connect(copy.ends);
     cudaGraphNode_t before = last_;
     device_.check(cudaGraphAddMemcpyNode1D(&last_, graph_, before != nullptr ? &before : nullptr,
                                            before != nullptr ? 1 : 0, copy.to, copy.from,
@@ -78,7 +78,7 @@ void make_graph(Device& device, backend::Work& whole) {
   }
   graph->finish();
   auto prepared = std::make_unique<gpu::Prepared>();
-  prepared->instead = [graph](gpu::KernelStream& stream, const backend::Operation& /*operation*/,
+  prepared->instead = [graph](gpu::KernelStream& stream, const ops::Operation& /*operation*/,
                               char* /*tables*/) { graph->run(static_cast<Stream&>(stream).get()); };
   whole.prepared = std::move(prepared);
 }

@@ -11,13 +11,13 @@
 namespace shoal::SHOAL_VENDOR {
 namespace {
 
-using backend::Level3;
 using cuda_hip::Batching;
 using cuda_hip::HostScalars;
 using cuda_hip::Thresholds;
 using cuda_hip::Turn;
 using math::ElementType;
 using math::Layout;
+using ops::Level3;
 
 // Both libraries have failed where a grid's second or third dimension went past 65,535. A batch
 // takes one of those for each item, so a longer one is split. A size takes one for each tile, and
@@ -25,12 +25,12 @@ using math::Layout;
 constexpr Index most_items = 65535;
 constexpr Index most_size = 8 * most_items;
 
-using Bins = std::vector<backend::Bin>;
+using Bins = std::vector<ops::Bin>;
 
 /// The items [first, end) of an operation.
 Bins bins_between(const Level3& op, Index first, Index end) {
   Bins bins;
-  for (const backend::Bin& bin : op.bins()) {
+  for (const ops::Bin& bin : op.bins()) {
     const Index from = std::max(first, bin.first);
     if (const Index to = std::min(end, bin.first + bin.count); from < to) {
       bins.push_back({bin.shape, from, to - from});
@@ -78,7 +78,7 @@ std::optional<Stored> stored(Layout layout, Index rows, Index cols) {
 }
 
 // The vendor's complex types are aligned to their whole size.
-bool is_aligned(const backend::Addresses& addresses, ElementType type) {
+bool is_aligned(const ops::Addresses& addresses, ElementType type) {
   const auto aligned = [&](const void* address) {
     return address_of(address) % math::size_of(type) == 0;
   };
@@ -86,7 +86,7 @@ bool is_aligned(const backend::Addresses& addresses, ElementType type) {
                                 : std::ranges::all_of(addresses.list, aligned);
 }
 
-cuda_hip::Items place(gpu::Program& program, const backend::Addresses& addresses, Batching batching,
+cuda_hip::Items place(gpu::Program& program, const ops::Addresses& addresses, Batching batching,
                       ElementType type, Index first, Index count, Index offset = 0) {
   if (batching == Batching::one || batching == Batching::strided) {
     return {displaced(addresses[first], offset), addresses.stride / math::size_of(type)};
@@ -99,12 +99,12 @@ cuda_hip::Items place(gpu::Program& program, const backend::Addresses& addresses
 }
 
 /// `turns` makes it C^T = B^T A^T, for a C in rows.
-bool add_group(cuda_hip::Products& p, const backend::Bin& bin, bool turns) {
-  const backend::Shape& shape = bin.shape;
+bool add_group(cuda_hip::Products& p, const ops::Bin& bin, bool turns) {
+  const ops::Shape& shape = bin.shape;
   const Index rows = turns ? shape.n : shape.m;
   const Index cols = turns ? shape.m : shape.n;
-  const auto a = stored(turns ? turned(shape.factors.b) : shape.factors.a, rows, shape.factors.k);
-  const auto b = stored(turns ? turned(shape.factors.a) : shape.factors.b, shape.factors.k, cols);
+  const auto a = stored(turns ? turned(shape.inputs.b) : shape.inputs.a, rows, shape.inputs.k);
+  const auto b = stored(turns ? turned(shape.inputs.a) : shape.inputs.b, shape.inputs.k, cols);
   const auto c = stored(turns ? turned(shape.c) : shape.c, rows, cols);
   if (!a || !b || !c || c->op != Turn::none) {
     return false;
@@ -113,7 +113,7 @@ bool add_group(cuda_hip::Products& p, const backend::Bin& bin, bool turns) {
   p.op_b.push_back(b->op);
   p.m.push_back(static_cast<int>(rows));
   p.n.push_back(static_cast<int>(cols));
-  p.k.push_back(static_cast<int>(shape.factors.k));
+  p.k.push_back(static_cast<int>(shape.inputs.k));
   p.lda.push_back(a->ld);
   p.ldb.push_back(b->ld);
   p.ldc.push_back(c->ld);
@@ -160,8 +160,7 @@ void set_calls(const Level3& op, gpu::Prepared& prepared, Batching batching, con
   prepared.route =
       std::string(calls.front().library) + forms.at(static_cast<std::size_t>(batching)) + routine;
   prepared.instead = [route = prepared.route, calls = std::move(calls), batching](
-                         gpu::KernelStream& stream, const backend::Operation& operation,
-                         char* tables) {
+                         gpu::KernelStream& stream, const ops::Operation& operation, char* tables) {
     const auto& whole = std::get<Level3>(operation.what);
     for (Index i = 0; i < std::ssize(calls); ++i) {
       const auto status = try_call(static_cast<Stream&>(stream), calls[i], tables);
@@ -187,14 +186,14 @@ void route_gemm(const Level3& op, gpu::Prepared& prepared) {
                       : items > 1 ? &Thresholds::gemm_batch
                                   : &Thresholds::gemm;
   const bool turns = bins.front().shape.c.row_stride != 1;
-  for (const backend::Bin& bin : bins) {
-    if (!is_worth_it(std::min({bin.shape.m, bin.shape.n, bin.shape.factors.k}), type, column) ||
-        bin.shape.factors.k == 0) {
+  for (const ops::Bin& bin : bins) {
+    if (!is_worth_it(std::min({bin.shape.m, bin.shape.n, bin.shape.inputs.k}), type, column) ||
+        bin.shape.inputs.k == 0) {
       return;
     }
   }
-  const backend::Addresses& a = turns ? op.b : op.a;
-  const backend::Addresses& b = turns ? op.a : op.b;
+  const ops::Addresses& a = turns ? op.b : op.a;
+  const ops::Addresses& b = turns ? op.a : op.b;
   if (!is_aligned(a, type) || !is_aligned(b, type) || !is_aligned(op.c, type)) {
     return;
   }
@@ -206,7 +205,7 @@ void route_gemm(const Level3& op, gpu::Prepared& prepared) {
                                        : Batching::pointer;
   set_calls(op, prepared, batching, "gemm", [&](Index first, Index count) {
     cuda_hip::Products p;
-    for (const backend::Bin& bin : bins_between(op, first, first + count)) {
+    for (const ops::Bin& bin : bins_between(op, first, first + count)) {
       if (!add_group(p, bin, turns)) {
         return cuda_hip::LibraryCall{};
       }
@@ -223,7 +222,7 @@ void route_gemm(const Level3& op, gpu::Prepared& prepared) {
 }
 
 void route_trsm(const Level3& op, gpu::Prepared& prepared) {
-  const backend::Shape& shape = op.bins().front().shape;
+  const ops::Shape& shape = op.bins().front().shape;
   const Index count = items_of(op);
   const ElementType type = op.c_type;
   if (op.bins().size() > 1 ||
@@ -232,7 +231,7 @@ void route_trsm(const Level3& op, gpu::Prepared& prepared) {
     return;
   }
   // The lowering reads an upper triangle from its far end, and has no right side. Undo both.
-  Layout triangle = shape.factors.a;
+  Layout triangle = shape.inputs.a;
   Layout x = shape.c;
   const bool reversed = x.row_stride < 0;
   const Index far = reversed ? (shape.m - 1) * math::size_of(type) : 0;
@@ -273,8 +272,8 @@ void route_trsm(const Level3& op, gpu::Prepared& prepared) {
 }  // namespace
 
 void route_to_library(const Level3& op, gpu::Prepared& prepared) {
-  using Source = backend::Scalars::Source;
-  const backend::Shape& shape = op.bins().front().shape;
+  using Source = ops::Scalars::Source;
+  const ops::Shape& shape = op.bins().front().shape;
   if (op.alpha.source != Source::constant || op.beta.source != Source::constant ||
       op.alpha.constant == 0.0 || !op.starts.empty() || !libraries_are_up()) {
     return;

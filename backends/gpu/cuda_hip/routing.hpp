@@ -8,6 +8,6 @@ namespace shoal::SHOAL_VENDOR {
 /// Gives the operation to the vendor's BLAS, if that is faster and gets nothing that it might
 /// mishandle: no edge case, no scalar on the device, no operand aligned below its types. Otherwise
 /// `instead` stays empty.
-void route_to_library(const backend::Level3& op, gpu::Prepared& prepared);
+void route_to_library(const ops::Level3& op, gpu::Prepared& prepared);
 
 }  // namespace shoal::SHOAL_VENDOR

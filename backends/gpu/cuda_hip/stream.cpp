@@ -202,9 +202,9 @@ void Stream::prefetch(const void* memory, Index bytes, bool to_host) {
   }
 }
 
-void Stream::copy(const backend::Copy& copy) {
+void Stream::copy(const ops::Copy& copy) {
   const RelaxedCapture relaxed;
-  device_.connect(copy.route);
+  device_.connect(copy.ends);
   device_.check(cudaMemcpyAsync(copy.to, copy.from, copy.bytes, cudaMemcpyDefault, stream_),
                 "copy");
 }

@@ -44,7 +44,7 @@ class Stream final : public gpu::KernelStream {
   void prefetch(const void* memory, Index bytes, bool to_host) override;
   void close() noexcept override;
 
-  void copy(const backend::Copy& copy) override;
+  void copy(const ops::Copy& copy) override;
   void start(const gpu::Launch& launch) override;
   void wait_until_empty() override;
 

@@ -25,10 +25,10 @@ enum class Kernel : std::uint8_t {
   triangle_16,
   triangle_wide,
   triangle_long,
-  factor_8,
-  factor_16,
-  factor_32,
-  factor_tall,
+  factorise_8,
+  factorise_16,
+  factorise_32,
+  factorise_tall,
   swap_rows,
   find_pivot,
   mirror,
@@ -52,7 +52,7 @@ struct Items {
 };
 
 /// A scalar for each of a sequence of items.
-struct Factor {
+struct Scalars {
   enum class Source : std::uint8_t { constant, listed, indirect };
 
   Source source = Source::constant;
@@ -64,7 +64,7 @@ struct Factor {
 };
 
 /// One product: A is m x k, and B is k x n.
-struct Factors {
+struct Inputs {
   Index k = 0;
   math::Layout a;
   math::Layout b;
@@ -75,7 +75,7 @@ struct Shape {
   Index m = 0;
   Index n = 0;
   math::Layout c;
-  Factors factors;
+  Inputs inputs;
   math::Structure a_structure = math::Structure::general;
   math::Structure c_structure = math::Structure::general;
   bool conjugate_scalars = false;
@@ -102,7 +102,7 @@ struct Bin {
   Index first_unit = 0;
   Index parts = 1;  ///< Of each item.
   /// A tiled kernel: the parts in a column of tiles. `multiply_column`: the rows of a part.
-  /// `update`, `reduce` and `copy`: the elements of a part. `factor` and `swap_rows`: the first
+  /// `update`, `reduce` and `copy`: the elements of a part. `factorise` and `swap_rows`: the first
   /// step.
   Index span = 1;
   Index first_partial = 0;  ///< `reduce`: where the states of its parts start in the scratch.
@@ -123,15 +123,15 @@ struct Arguments {
   Index bins = no_table;
   Index bin_count = 1;
 
-  Items a;       ///< Or X.
-  Items b;       ///< Or Y.
-  Items c;       ///< Or the results, or what is filled.
-  Factor alpha;  ///< Or the pattern of a fill.
-  Factor beta;
+  Items a;        ///< Or X.
+  Items b;        ///< Or Y.
+  Items c;        ///< Or the results, or what is filled.
+  Scalars alpha;  ///< Or the pattern of a fill.
+  Scalars beta;
 
-  Index starts = no_table;      ///< Output i sums the products [starts[i], starts[i + 1]).
-  Index factor_ids = no_table;  ///< Each product's entry in the next table, if they differ.
-  Index factor_table = no_table;
+  Index starts = no_table;     ///< Output i sums the products [starts[i], starts[i + 1]).
+  Index input_ids = no_table;  ///< Each product's entry in the next table, if they differ.
+  Index input_table = no_table;
   bool solves = false;
   bool mirrored = false;
 
@@ -177,10 +177,10 @@ constexpr Geometry geometry_of(Kernel kernel) {
     case Kernel::triangle_16: return {128, 16, 16};
     case Kernel::triangle_wide:
     case Kernel::triangle_long: return {128, 64, 64};
-    case Kernel::factor_8: return {128, 8, 8};
-    case Kernel::factor_16: return {128, 16, 16};
-    case Kernel::factor_32: return {64, 32, 32};
-    case Kernel::factor_tall: return {128, 128, 32};
+    case Kernel::factorise_8: return {128, 8, 8};
+    case Kernel::factorise_16: return {128, 16, 16};
+    case Kernel::factorise_32: return {64, 32, 32};
+    case Kernel::factorise_tall: return {128, 128, 32};
     case Kernel::transpose: return {256, 256, 32};
     default: return {256, 0, 0};
   }

@@ -34,10 +34,11 @@ void visit_kernel(Kernel kernel, math::ElementType type, const Visit& visit) {
         return visit(KernelTag<TriangleColumns<T, Kernel::triangle_wide>>{});
       case Kernel::triangle_long:
         return visit(KernelTag<TriangleColumns<T, Kernel::triangle_long>>{});
-      case Kernel::factor_8: return visit(KernelTag<FactorPanel<T, Kernel::factor_8>>{});
-      case Kernel::factor_16: return visit(KernelTag<FactorPanel<T, Kernel::factor_16>>{});
-      case Kernel::factor_32: return visit(KernelTag<FactorPanel<T, Kernel::factor_32>>{});
-      case Kernel::factor_tall: return visit(KernelTag<FactorPanel<T, Kernel::factor_tall>>{});
+      case Kernel::factorise_8: return visit(KernelTag<FactorisePanel<T, Kernel::factorise_8>>{});
+      case Kernel::factorise_16: return visit(KernelTag<FactorisePanel<T, Kernel::factorise_16>>{});
+      case Kernel::factorise_32: return visit(KernelTag<FactorisePanel<T, Kernel::factorise_32>>{});
+      case Kernel::factorise_tall:
+        return visit(KernelTag<FactorisePanel<T, Kernel::factorise_tall>>{});
       case Kernel::swap_rows: return visit(KernelTag<SwapRows<T>>{});
       case Kernel::find_pivot: return visit(KernelTag<FindPivot<T>>{});
       case Kernel::mirror: return visit(KernelTag<Mirror<T>>{});

@@ -46,10 +46,10 @@ struct CopyViews {
     const int to = part_bytes(args.y_type);
     const char* const x = address<char>(args, args.a, unit.item);
     char* const y = address<char>(args, args.b, unit.item);
-    const Index first = unit.part * unit.bin.span + unit.lane;
+    const Index first = unit.part * unit.bin.span + unit.member;
     for (int part = 0; part < parts && unit.exists; ++part) {
       const std::uint64_t sign =
-          part == 1 && shape.factors.a.conjugate ? std::uint64_t{1} << (8 * to - 1) : 0;
+          part == 1 && shape.inputs.a.conjugate ? std::uint64_t{1} << (8 * to - 1) : 0;
       Index places[elements_per_thread] = {};
       std::uint64_t words[elements_per_thread] = {};
       SHOAL_DEVICE_UNROLL for (int i = 0; i < elements_per_thread; ++i) {
@@ -120,16 +120,16 @@ struct Transpose {
     const Index col = place.quotient * tile;
     const char* const x = address<char>(args, args.a, unit.item);
     char* const y = address<char>(args, args.b, unit.item);
-    Share<tile, tile, threads>(unit.lane, shape.factors.a).each([&](int /*step*/, int i, int j) {
+    Share<tile, tile, threads>(unit.member, shape.inputs.a).each([&](int /*step*/, int i, int j) {
       if (row + i < shape.m && col + j < shape.n) {
         shared.words[i][j] =
-            load_word(x + offset_of(shape.factors.a, row + i, col + j) * args.word, args.word);
+            load_word(x + offset_of(shape.inputs.a, row + i, col + j) * args.word, args.word);
       }
     });
     block.barrier();
-    Share<tile, tile, threads>(unit.lane, shape.factors.b).each([&](int /*step*/, int i, int j) {
+    Share<tile, tile, threads>(unit.member, shape.inputs.b).each([&](int /*step*/, int i, int j) {
       if (row + i < shape.m && col + j < shape.n) {
-        store_word(y + offset_of(shape.factors.b, row + i, col + j) * args.word, args.word,
+        store_word(y + offset_of(shape.inputs.b, row + i, col + j) * args.word, args.word,
                    shared.words[i][j]);
       }
     });

@@ -6,15 +6,15 @@
 // NOLINTBEGIN(*-c-arrays)
 namespace shoal::gpu {
 
-/// A team factors one panel, which starts on the diagonal at step `bin.span`; a small item is one
-/// panel. Each thread owns every `team`th row. It works in shared memory unless it is tall.
+/// A team factorises one panel, which starts on the diagonal at step `bin.span`; a small item is
+/// one panel. Each thread owns every `team`th row. It works in shared memory unless it is tall.
 template <class T, Kernel Which>
-struct FactorPanel {
+struct FactorisePanel {
   using R = RealOf<T>;
   using Size = math::Magnitude<R>;
   static constexpr int threads = geometry_of(Which).threads;
   static constexpr int team = geometry_of(Which).team;
-  static constexpr bool staged = Which != Kernel::factor_tall;
+  static constexpr bool staged = Which != Kernel::factorise_tall;
   static constexpr int side = staged ? team : 1;
 
   struct Room {
@@ -31,7 +31,7 @@ struct FactorPanel {
     math::Layout layout;
     int m;
     int n;
-    int lane;
+    int member;
 
     [[nodiscard]] SHOAL_DEVICE T& at(int i, int j) const {
       return staged ? data[i + j * (side + 1)] : data[offset_of(layout, i, j)];
@@ -40,7 +40,7 @@ struct FactorPanel {
     /// Calls `visit(i)` for this thread's rows from `first` on.
     template <class Visit>
     SHOAL_DEVICE void each_row(int first, const Visit& visit) const {
-      for (std::conditional_t<staged, int, Index> i = lane; i < m; i += team) {
+      for (std::conditional_t<staged, int, Index> i = member; i < m; i += team) {
         if (i >= first) {
           visit(static_cast<int>(i));
         }
@@ -56,7 +56,7 @@ struct FactorPanel {
     Room& room = shared.teams[unit.team];
     T* const x = address<T>(args, args.c, unit.item) + unit.bin.c_offset;
     const Work work{staged ? room.panel : x, shape.c, unit.exists ? static_cast<int>(shape.m) : 0,
-                    static_cast<int>(shape.n), unit.lane};
+                    static_cast<int>(shape.n), unit.member};
     const int start = static_cast<int>(unit.bin.span);
 
     transfer<true>(work, x, args.cholesky);
@@ -64,7 +64,7 @@ struct FactorPanel {
                                   : lu(block, work, room, start,
                                        address<std::int32_t>(args, args.pivots, unit.item));
     transfer<false>(work, x, args.cholesky);
-    if (unit.exists && unit.lane == 0) {
+    if (unit.exists && unit.member == 0) {
       std::int32_t& info = *address<std::int32_t>(args, args.info, unit.item);
       if (start == 0 || info == 0) {
         info = bad == 0 ? 0 : start + bad;
@@ -78,8 +78,8 @@ struct FactorPanel {
     if constexpr (staged) {
       const bool by_rows = lies_in_rows(work.layout);
       for (int line = 0; line < (by_rows ? work.m : work.n); ++line) {
-        const int i = by_rows ? line : work.lane;
-        const int j = by_rows ? work.lane : line;
+        const int i = by_rows ? line : work.member;
+        const int j = by_rows ? work.member : line;
         if (i < work.m && j < work.n && (i >= j || !lower)) {
           T& own = x[offset_of(work.layout, i, j)];
           (In ? work.at(i, j) : own) = In ? own : work.at(i, j);
@@ -130,12 +130,12 @@ struct FactorPanel {
       }
       if (k < steps) {
         const int best = elect(work, k, room);
-        for (int j = work.lane; best != k && j < work.n; j += team) {
+        for (int j = work.member; best != k && j < work.n; j += team) {
           const T other = work.at(best, j);
           work.at(best, j) = work.at(k, j);
           work.at(k, j) = other;
         }
-        if (work.lane == 0) {
+        if (work.member == 0) {
           pivots[start + k] = start + best;
         }
       }
@@ -163,17 +163,17 @@ struct FactorPanel {
         best = i;
       }
     });
-    room.sizes[work.lane] = largest;
-    room.rows[work.lane] = best;
+    room.sizes[work.member] = largest;
+    room.rows[work.member] = best;
   }
 
   static SHOAL_DEVICE int elect(const Work& work, int k, const Room& room) {
     Size largest{0, 0};
     int best = k;
-    for (int lane = staged ? k : 0; lane < at_most(work.m, team); ++lane) {
-      const int row = staged ? lane : room.rows[lane];
-      if (room.sizes[lane] > largest || (room.sizes[lane] == largest && row < best)) {
-        largest = room.sizes[lane];
+    for (int member = staged ? k : 0; member < at_most(work.m, team); ++member) {
+      const int row = staged ? member : room.rows[member];
+      if (room.sizes[member] > largest || (room.sizes[member] == largest && row < best)) {
+        largest = room.sizes[member];
         best = row;
       }
     }
@@ -181,7 +181,7 @@ struct FactorPanel {
   }
 };
 
-/// Each thread takes one column through the swaps of `shape.factors.k` steps from `bin.span` on.
+/// Each thread takes one column through the swaps of `shape.inputs.k` steps from `bin.span` on.
 template <class T>
 struct SwapRows {
   static constexpr int threads = geometry_of(Kernel::swap_rows).threads;
@@ -193,7 +193,7 @@ struct SwapRows {
                                Index index) {
     const Unit unit(args, index, block.thread(), threads, args.team);
     const Shape& shape = unit.bin.shape;
-    const Index col = unit.part * args.team + unit.lane;
+    const Index col = unit.part * args.team + unit.member;
     if (!unit.exists || col >= shape.n) {
       return;
     }
@@ -203,8 +203,8 @@ struct SwapRows {
       column[i * shape.c.row_stride] = number<T>(i == col ? 1 : 0);
     }
     const auto* const pivots = address<std::int32_t>(args, args.pivots, unit.item);
-    for (Index done = 0; done < shape.factors.k; ++done) {
-      const Index k = unit.bin.span + (args.backwards ? shape.factors.k - 1 - done : done);
+    for (Index done = 0; done < shape.inputs.k; ++done) {
+      const Index k = unit.bin.span + (args.backwards ? shape.inputs.k - 1 - done : done);
       if (const Index other = pivots[k]; other != k && other >= 0 && other < shape.m) {
         const T value = column[other * shape.c.row_stride];
         column[other * shape.c.row_stride] = column[k * shape.c.row_stride];

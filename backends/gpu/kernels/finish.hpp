@@ -8,7 +8,7 @@
 namespace shoal::gpu {
 
 /// A team sets one item's `info` to the position from 1 of the first pivot in A that is 0, or to 0.
-/// There are `shape.factors.k` pivots.
+/// There are `shape.inputs.k` pivots.
 template <class T>
 struct FindPivot {
   using R = RealOf<T>;
@@ -23,19 +23,19 @@ struct FindPivot {
                                Index index) {
     const Unit unit(args, index, block.thread(), threads, args.team);
     const math::FactorSizes<R, is_complex<T> ? 2 : 1> factors{address<R>(args, args.a, unit.item),
-                                                              unit.bin.shape.factors.a};
-    const Index pivots = unit.exists ? unit.bin.shape.factors.k : 0;
+                                                              unit.bin.shape.inputs.a};
+    const Index pivots = unit.exists ? unit.bin.shape.inputs.k : 0;
     int first = 0;
-    for (Index k = unit.lane; first == 0 && k < pivots; k += args.team) {
+    for (Index k = unit.member; first == 0 && k < pivots; k += args.team) {
       if (args.finds_lost_pivots ? math::is_lost_pivot(factors, k) : factors.at(k, k) == 0) {
         first = static_cast<int>(k + 1);
       }
     }
     shared.found[block.thread()] = first;
     block.barrier();
-    if (unit.exists && unit.lane == 0) {
-      for (int lane = 1; lane < args.team; ++lane) {
-        const int other = shared.found[block.thread() + lane];
+    if (unit.exists && unit.member == 0) {
+      for (int member = 1; member < args.team; ++member) {
+        const int other = shared.found[block.thread() + member];
         first = first == 0 || (other != 0 && other < first) ? other : first;
       }
       *address<std::int32_t>(args, args.info, unit.item) = first;
@@ -55,7 +55,7 @@ struct Mirror {
                                Index index) {
     const Unit unit(args, index, block.thread(), threads, args.team);
     const Shape& shape = unit.bin.shape;
-    const Division at = divide(unit.part * args.team + unit.lane, shape.m);
+    const Division at = divide(unit.part * args.team + unit.member, shape.m);
     const Index i = at.remainder;
     const Index j = at.quotient;
     if (unit.exists && i >= j) {

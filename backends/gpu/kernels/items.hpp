@@ -17,19 +17,19 @@ SHOAL_DEVICE T* address(const Arguments& args, const Items& items, Index i) {
 }
 
 template <class T>
-SHOAL_DEVICE T scalar(const Arguments& args, const Factor& factor, Index i, bool conjugate) {
-  using Source = Factor::Source;
+SHOAL_DEVICE T scalar(const Arguments& args, const Scalars& scalars, Index i, bool conjugate) {
+  using Source = Scalars::Source;
   using R = RealOf<T>;
   const auto part = [](std::uint64_t bits) {
     return __builtin_bit_cast(
         R, static_cast<std::conditional_t<sizeof(R) == 4, std::uint32_t, std::uint64_t>>(bits));
   };
-  T value = number<T>(part(factor.bits[0]), part(factor.bits[1]));
-  if (factor.source != Source::constant) {
-    const R* parts = factor.source == Source::listed
-                         ? reinterpret_cast<R*>(table<T>(args, factor.list) + i)
-                         : address<R>(args, factor.indirect, i);
-    value = number<T>(parts[0], is_complex<T> && !factor.is_real ? parts[1] : 0);
+  T value = number<T>(part(scalars.bits[0]), part(scalars.bits[1]));
+  if (scalars.source != Source::constant) {
+    const R* parts = scalars.source == Source::listed
+                         ? reinterpret_cast<R*>(table<T>(args, scalars.list) + i)
+                         : address<R>(args, scalars.indirect, i);
+    value = number<T>(parts[0], is_complex<T> && !scalars.is_real ? parts[1] : 0);
   }
   return conjugate_if(conjugate, value);
 }
@@ -53,14 +53,14 @@ SHOAL_DEVICE Division divide(Index value, Index divisor) {
 /// A thread's place in its team, and the team's unit.
 struct Unit {
   int team;     ///< Within the block.
-  int lane;     ///< Within the team.
+  int member;   ///< Within the team.
   bool exists;  ///< If not, the team is past the end; it must still reach every barrier.
   Bin bin;
   Index item = 0;
   Index part = 0;
 
   SHOAL_DEVICE Unit(const Arguments& args, Index block, int thread, int threads, int team_size)
-      : team(thread / team_size), lane(thread % team_size) {
+      : team(thread / team_size), member(thread % team_size) {
     const Index unit = block * (threads / team_size) + team;
     exists = unit < args.units;
     if (args.bins == no_table) {
@@ -91,7 +91,7 @@ SHOAL_DEVICE Index offset_of(const math::Layout& layout, Index i, Index j) {
   return i * layout.row_stride + j * layout.col_stride;
 }
 
-/// One lane's share of a Rows x Cols tile, which a team goes through in the order of memory. Its
+/// One member's share of a Rows x Cols tile, which a team goes through in the order of memory. Its
 /// elements are evenly spaced, so one running pointer serves for all of them.
 template <int Rows, int Cols, int Team>
 struct Share {
@@ -100,10 +100,10 @@ struct Share {
 
   int i, j, down, across;
 
-  SHOAL_DEVICE Share(int lane, const math::Layout& layout) {
+  SHOAL_DEVICE Share(int member, const math::Layout& layout) {
     const bool by_rows = lies_in_rows(layout);
-    i = by_rows ? lane / Cols : lane % Rows;
-    j = by_rows ? lane % Cols : lane / Rows;
+    i = by_rows ? member / Cols : member % Rows;
+    j = by_rows ? member % Cols : member / Rows;
     down = by_rows ? Team / Cols : 0;
     across = by_rows ? 0 : Team / Rows;
   }

@@ -15,8 +15,8 @@ struct Offsets {
 /// Of the element at i + j m.
 SHOAL_DEVICE Offsets offsets_at(const Shape& shape, Index position) {
   const Division at = shape.n == 1 ? Division{0, position} : divide(position, shape.m);
-  return {offset_of(shape.factors.a, at.remainder, at.quotient),
-          offset_of(shape.factors.b, at.remainder, at.quotient)};
+  return {offset_of(shape.inputs.a, at.remainder, at.quotient),
+          offset_of(shape.inputs.b, at.remainder, at.quotient)};
 }
 
 /// Element by element.
@@ -46,8 +46,8 @@ struct Update {
 
     T* const xs = address<T>(args, args.a, unit.item);
     T* const ys = address<T>(args, args.b, unit.item);
-    const bool conjugate = shape.factors.a.conjugate;
-    const Index first = unit.part * unit.bin.span + unit.lane;
+    const bool conjugate = shape.inputs.a.conjugate;
+    const Index first = unit.part * unit.bin.span + unit.member;
     Offsets at[elements_per_thread] = {};
     T x[elements_per_thread] = {};
     T y[elements_per_thread] = {};
@@ -107,7 +107,7 @@ struct Reduce {
 
     State state{{0, 0, 0}, -1};
     if (unit.exists && args.combines) {
-      for (Index part = unit.lane; part < partials; part += args.team) {
+      for (Index part = unit.member; part < partials; part += args.team) {
         state = merged(args.action, state, table<State>(args, args.scratch)[first_partial + part]);
       }
     } else if (unit.exists) {
@@ -118,11 +118,11 @@ struct Reduce {
       const Index end = elements - start < bin.span ? elements : start + bin.span;
       R totals[3] = {};
       int terms = 0;
-      for (Index position = start + unit.lane; position < end; position += args.team) {
+      for (Index position = start + unit.member; position < end; position += args.team) {
         const Offsets at = offsets_at(bin.shape, position);
-        const T left = conjugate_if(bin.shape.factors.a.conjugate, x[at.x]);
+        const T left = conjugate_if(bin.shape.inputs.a.conjugate, x[at.x]);
         const T right =
-            args.action == Action::dot ? conjugate_if(bin.shape.factors.b.conjugate, y[at.y]) : T{};
+            args.action == Action::dot ? conjugate_if(bin.shape.inputs.b.conjugate, y[at.y]) : T{};
         state = merged(args.action, state, state_of(args.action, left, right, position));
         if (++terms == math::sum_block && args.action != Action::largest) {
           SHOAL_DEVICE_UNROLL for (int i = 0; i < 3; ++i) { settle(totals[i], state.values[i]); }
@@ -135,14 +135,14 @@ struct Reduce {
     shared.states[block.thread()] = state;
     for (int step = args.team / 2; step > 0; step /= 2) {
       block.barrier();
-      if (unit.lane < step) {
+      if (unit.member < step) {
         state = merged(args.action, state, shared.states[block.thread() + step]);
         shared.states[block.thread()] = state;
       }
     }
-    if (unit.exists && unit.lane == 0 && bin.parts > 1) {
+    if (unit.exists && unit.member == 0 && bin.parts > 1) {
       table<State>(args, args.scratch)[first_partial + unit.part] = state;
-    } else if (unit.exists && unit.lane == 0) {
+    } else if (unit.exists && unit.member == 0) {
       finish(args.action, state, address<char>(args, args.c, unit.item));
     }
   }

@@ -42,8 +42,8 @@ struct MultiplyTiles {
     const Index col = place.quotient * tile;
     const bool wanted =
         unit.exists && (row >= col || shape.c_structure == math::Structure::general);
-    const int i = lies_in_rows(shape.c) ? unit.lane / side : unit.lane % side;
-    const int j = lies_in_rows(shape.c) ? unit.lane % side : unit.lane / side;
+    const int i = lies_in_rows(shape.c) ? unit.member / side : unit.member % side;
+    const int j = lies_in_rows(shape.c) ? unit.member % side : unit.member / side;
     auto& slabs = shared.slabs[unit.team];
 
     T sums[each][each] = {};
@@ -52,8 +52,8 @@ struct MultiplyTiles {
     bool begun = false;  // whether C holds earlier terms
     for (Index done = 0; block.any(terms.k > 0);) {
       const int left = at_most(terms.k - done, depth);
-      const Slab of_a(unit.lane, terms.left.layout);
-      const Slab of_b(unit.lane, terms.right.layout);
+      const Slab of_a(unit.member, terms.left.layout);
+      const Slab of_b(unit.member, terms.right.layout);
       T a[Slab::steps];
       T b[Slab::steps];
       fetch(of_a, terms.left, row, at_most(shape.m - row, tile), done, left, shape.a_structure, a);
@@ -141,9 +141,9 @@ struct MultiplyColumn {
     const Shape& shape = unit.bin.shape;
     const int rows = static_cast<int>(unit.bin.span);
     const int ways = args.team / rows;
-    const bool by_rows = lies_in_rows(shape.factors.a);
-    const int way = by_rows ? unit.lane % ways : unit.lane / rows;
-    const Index row = unit.part * rows + (by_rows ? unit.lane / ways : unit.lane % rows);
+    const bool by_rows = lies_in_rows(shape.inputs.a);
+    const int way = by_rows ? unit.member % ways : unit.member / rows;
+    const Index row = unit.part * rows + (by_rows ? unit.member / ways : unit.member % rows);
     const bool wanted = unit.exists && row < shape.m;
 
     T total{};

@@ -52,16 +52,15 @@ class Terms {
       return;
     }
     for (k = 0; k == 0 && next_ < end_; ++next_) {
-      Factors factors = shape.factors;
-      if (args.factor_ids != no_table) {
-        factors =
-            table<Factors>(args, args.factor_table)[table<Index>(args, args.factor_ids)[next_]];
+      Inputs inputs = shape.inputs;
+      if (args.input_ids != no_table) {
+        inputs = table<Inputs>(args, args.input_table)[table<Index>(args, args.input_ids)[next_]];
       }
       alpha = scalar<T>(args, args.alpha, next_, shape.conjugate_scalars);
-      k = equals(alpha, 0) ? 0 : factors.k;
-      left = {address<T>(args, args.a, next_), factors.a};
+      k = equals(alpha, 0) ? 0 : inputs.k;
+      left = {address<T>(args, args.a, next_), inputs.a};
       right = {address<T>(args, args.b, next_),
-               {factors.b.col_stride, factors.b.row_stride, factors.b.conjugate}};
+               {inputs.b.col_stride, inputs.b.row_stride, inputs.b.conjugate}};
     }
   }
 

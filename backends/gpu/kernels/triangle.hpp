@@ -34,7 +34,7 @@ struct TriangleColumns {
     const Unit unit(args, index, block.thread(), threads, team);
     const Shape& shape = unit.bin.shape;
     const T alpha = scalar<T>(args, args.alpha, unit.item, shape.conjugate_scalars);
-    const bool reads = !equals(alpha, 0) && shape.factors.k > 0;
+    const bool reads = !equals(alpha, 0) && shape.inputs.k > 0;
     const bool unit_diagonal = shape.a_structure == math::Structure::unit_triangular;
     const T* const l = address<T>(args, args.a, unit.item) + unit.bin.a_offset;
     T* const x = address<T>(args, args.c, unit.item) + unit.bin.c_offset +
@@ -53,7 +53,7 @@ struct TriangleColumns {
       const int height = busy ? at_most(shape.m - top, rows) : 0;
       if (busy && reads) {
         const int skipped = !on_diagonal ? -rows : unit_diagonal ? 1 : 0;
-        load(unit.lane, l + offset_of(shape.factors.a, top, done), shape.factors.a, height, skipped,
+        load(unit.member, l + offset_of(shape.inputs.a, top, done), shape.inputs.a, height, skipped,
              x + done * shape.c.row_stride, shape.c, on_diagonal ? height : rows, cols, blocks);
       }
       block.barrier();
@@ -65,12 +65,12 @@ struct TriangleColumns {
       }
       if (busy && !on_diagonal) {
         for (int p = 0; p < rows; ++p) {
-          take_in(blocks, p, 0, blocks.x[p][unit.lane], sums);
+          take_in(blocks, p, 0, blocks.x[p][unit.member], sums);
         }
       } else if (busy) {
         SHOAL_DEVICE_UNROLL for (int p = 0; p < rows; ++p) {
-          T& element = blocks.x[p][unit.lane];
-          if (p < height && unit.lane < cols && reads) {
+          T& element = blocks.x[p][unit.member];
+          if (p < height && unit.member < cols && reads) {
             element = args.solves ? solve_row(blocks, p, element, alpha, unit_diagonal, sums)
                                   : multiply_row(blocks, p, element, alpha, unit_diagonal, sums);
           } else {
@@ -83,7 +83,7 @@ struct TriangleColumns {
 
       done += rows;
       if (busy && on_diagonal) {
-        Share<rows, team, team>(unit.lane, shape.c)
+        Share<rows, team, team>(unit.member, shape.c)
             .each(x + top * shape.c.row_stride, shape.c,
                   [&](int /*step*/, int i, int j, T* element) {
                     if (i < height && j < cols) {
@@ -98,11 +98,11 @@ struct TriangleColumns {
   }
 
   // Of L it reads the elements with i - j >= skipped.
-  static SHOAL_DEVICE void load(int lane, const T* l, const math::Layout& l_layout, int height,
+  static SHOAL_DEVICE void load(int member, const T* l, const math::Layout& l_layout, int height,
                                 int skipped, const T* x, const math::Layout& x_layout, int depth,
                                 int cols, Blocks& blocks) {
-    const Share<rows, rows, team> of_l(lane, l_layout);
-    const Share<rows, team, team> of_x(lane, x_layout);
+    const Share<rows, rows, team> of_l(member, l_layout);
+    const Share<rows, team, team> of_x(member, x_layout);
     T values[rows];
     of_l.each(l, l_layout, [&](int step, int i, int j, const T* element) {
       values[step] = i < height && i - j >= skipped ? *element : T{};

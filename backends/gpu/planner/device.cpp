@@ -27,26 +27,26 @@ void KernelDevice::deallocate(void* memory, Index bytes, MemoryKind kind) noexce
 }
 
 void KernelDevice::prepare(backend::Work& work) {
-  const backend::Operation& operation = work.operation;
+  const ops::Operation& operation = work.operation;
   if (const auto type = operation.needs_fp64(); type && support(Precision::fp64) == Support::none) {
     throw Unsupported(std::string(operation.name) + ": " + to_string(id()) + " (" + info().name +
                       ") has no fp64 for " + math::name_of(*type));
   }
-  if (std::holds_alternative<backend::Copy>(operation.what)) {
+  if (std::holds_alternative<ops::Copy>(operation.what)) {
     return;
   }
   auto prepared = std::make_unique<Prepared>();
-  if (const auto* level3 = std::get_if<backend::Level3>(&operation.what)) {
+  if (const auto* level3 = std::get_if<ops::Level3>(&operation.what)) {
     offer_to_library(*level3, *prepared);
     if (!prepared->instead) {
       prepared->program = plan(*level3);
     }
-  } else if (const auto* level1 = std::get_if<backend::Level1>(&operation.what)) {
+  } else if (const auto* level1 = std::get_if<ops::Level1>(&operation.what)) {
     prepared->program = plan(*level1);
-  } else if (const auto* lapack = std::get_if<backend::Lapack>(&operation.what)) {
+  } else if (const auto* lapack = std::get_if<ops::Lapack>(&operation.what)) {
     prepared->program = plan(*lapack);
   } else {
-    prepared->program = plan(std::get<backend::Fill>(operation.what));
+    prepared->program = plan(std::get<ops::Fill>(operation.what));
   }
 
   if (Program& program = prepared->program; work.repeats && program.bytes() > 0) {
@@ -63,7 +63,7 @@ void KernelDevice::prepare(backend::Work& work) {
   work.prepared = std::move(prepared);
 }
 
-std::string KernelDevice::route(const backend::Work& work) const {
+std::string KernelDevice::kernel_name(const backend::Work& work) const {
   const auto* prepared = static_cast<const Prepared*>(work.prepared.get());
   return prepared == nullptr ? "the driver's copy"
          : prepared->instead ? prepared->route
@@ -104,11 +104,11 @@ void KernelDevice::at_once(const std::function<void(KernelStream&)>& use) {
   spare_streams_.push_back(std::move(stream));
 }
 
-void KernelDevice::transfer(const backend::Copy& copy) {
+void KernelDevice::transfer(const ops::Copy& copy) {
   at_once([&](KernelStream& stream) { stream.copy(copy); });
 }
 
-void KernelDevice::transfer(const backend::Level1& copy, std::span<std::byte> staging) {
+void KernelDevice::transfer(const ops::Level1& copy, std::span<std::byte> staging) {
   // A piece of device memory stands in for the staging, which is pageable.
   const Index bytes = std::ssize(staging);
   void* const twin = allocate_own(bytes, MemoryKind::device);
@@ -117,10 +117,10 @@ void KernelDevice::transfer(const backend::Level1& copy, std::span<std::byte> st
                       std::to_string(bytes) + " bytes in");
   }
   const ScopeExit free_twin([&] { deallocate(twin, bytes, MemoryKind::device); });
-  const bool packs = copy.route.source == this;
+  const bool packs = copy.ends.source == this;
   backend::Work work({"copy", {}, copy});
-  auto& on_device = std::get<backend::Level1>(work.operation.what);
-  backend::Addresses& packed = packs ? on_device.y : on_device.x;
+  auto& on_device = std::get<ops::Level1>(work.operation.what);
+  ops::Addresses& packed = packs ? on_device.y : on_device.x;
   const auto shift = static_cast<Index>(address_of(twin) - address_of(staging.data()));
   packed.base = displaced(packed.base, shift);
   for (void*& address : packed.list) {

@@ -22,14 +22,14 @@ struct Prepared : backend::Interface {
   Program program;
   std::shared_ptr<const Chunk> resident;  ///< In a plan the tables are uploaded once, to here.
   /// What a backend does in place of the launches, such as a vendor library's call.
-  std::function<void(KernelStream&, const backend::Operation&, char* tables)> instead;
+  std::function<void(KernelStream&, const ops::Operation&, char* tables)> instead;
   std::string route;  ///< Of that.
 };
 
 /// Where copies and launches go: a stream, or a graph that is being built. The device is current.
 class Sink {
  public:
-  virtual void copy(const backend::Copy& copy) = 0;
+  virtual void copy(const ops::Copy& copy) = 0;
   virtual void start(const Launch& launch) = 0;
   /// Those of one operation, whose tables are on the device already.
   void put(const backend::Work& work, char* tables);
@@ -48,17 +48,17 @@ class KernelDevice : public backend::DiscreteDevice, public backend::ProcessBoun
   void* allocate(Index bytes, MemoryKind kind) final;
   void deallocate(void* memory, Index bytes, MemoryKind kind) noexcept final;
   void prepare(backend::Work& work) override;
-  [[nodiscard]] std::string route(const backend::Work& work) const final;
+  [[nodiscard]] std::string kernel_name(const backend::Work& work) const final;
   [[nodiscard]] bool owns(const void* address) const noexcept final;
-  void transfer(const backend::Copy& copy) final;
-  void transfer(const backend::Level1& copy, std::span<std::byte> staging) final;
+  void transfer(const ops::Copy& copy) final;
+  void transfer(const ops::Level1& copy, std::span<std::byte> staging) final;
 
  protected:
   /// As `allocate` and `deallocate`, with the device current, and never in a forked child.
   virtual void* obtain(Index bytes, MemoryKind kind) = 0;
   virtual void release(void* memory, Index bytes, MemoryKind kind) noexcept = 0;
   /// May set `instead`, and add the tables that it needs to the program, which is still empty.
-  virtual void offer_to_library(const backend::Level3& /*op*/, Prepared& /*prepared*/) {}
+  virtual void offer_to_library(const ops::Level3& /*op*/, Prepared& /*prepared*/) {}
 
  private:
   /// Runs `use` on a stream that no queue has, and waits for it.

@@ -7,12 +7,12 @@
 namespace shoal::gpu {
 namespace {
 
-using backend::Lapack;
-using backend::System;
 using math::Layout;
 using math::Structure;
+using ops::Lapack;
+using ops::System;
 
-constexpr Index panel_width = geometry_of(Kernel::factor_32).team;
+constexpr Index panel_width = geometry_of(Kernel::factorise_32).team;
 
 Index corner(const Layout& layout, Index i, Index j) {
   return i * layout.row_stride + j * layout.col_stride;
@@ -36,7 +36,7 @@ class LapackPlanner {
   }
 
   Program run() && {
-    op_.factorises() ? factor() : solve();
+    op_.factorises() ? factorise() : solve();
     for (const Lapack::Bin& bin : op_.bins()) {
       add_finish(bin);
     }
@@ -44,10 +44,10 @@ class LapackPlanner {
   }
 
  private:
-  Factor constant(double value) {
-    backend::Scalars scalars;
+  Scalars constant(double value) {
+    ops::Scalars scalars;
     scalars.constant = value;
-    return planner_.factor(scalars);
+    return planner_.scalars(scalars);
   }
 
   void add_swaps(const Lapack::Bin& bin, Index step, Index steps, Index col, Index cols) {
@@ -61,7 +61,7 @@ class LapackPlanner {
     }
   }
 
-  void add_substitution(const Lapack::Bin& bin, const backend::Substitution& step) {
+  void add_substitution(const Lapack::Bin& bin, const ops::Substitution& step) {
     Bin made{for_kernels(step.shape), bin.first};
     made.a_offset = step.factors_offset;
     made.c_offset = step.x_offset;
@@ -74,9 +74,9 @@ class LapackPlanner {
       return work <= 16 ? 4 : work <= 256 ? 32 : 256;
     };
     if (op_.finds_zeros || op_.finds_lost_pivots) {
-      const Factors pivots{op_.finds_zeros ? system.m : system.steps,
-                           op_.finds_zeros ? system.factors : system.x,
-                           {}};
+      const Inputs pivots{op_.finds_zeros ? system.m : system.steps,
+                          op_.finds_zeros ? system.factors : system.x,
+                          {}};
       planner_.add(Kernel::find_pivot, team_for(pivots.k),
                    {{system.m, system.n, {}, pivots}, bin.first}, bin.count);
     }
@@ -114,7 +114,7 @@ class LapackPlanner {
     planner_.end_stage(last);
   }
 
-  // What is left of an item at a step, and the panel that it factors there.
+  // What is left of an item at a step, and the panel that it factorises there.
   struct Remainder {
     const Lapack::Bin* bin;
     Index step;
@@ -127,7 +127,7 @@ class LapackPlanner {
     [[nodiscard]] Index at(Index i, Index j) const { return corner(layout(), step + i, step + j); }
   };
 
-  void factor() {
+  void factorise() {
     std::vector<Remainder> left;
     for (const Lapack::Bin& bin : op_.bins()) {
       left.push_back({&bin, 0, bin.shape.m, bin.shape.n});
@@ -158,10 +158,10 @@ class LapackPlanner {
     const Index side = std::max(rows, rest.width());
     Bin made{{rows, rest.width(), rest.layout(), {}}, rest.bin->first, 0, 1, rest.step};
     made.c_offset = rest.at(0, 0);
-    planner_.add(side <= 8    ? Kernel::factor_8
-                 : side <= 16 ? Kernel::factor_16
-                 : side <= 32 ? Kernel::factor_32
-                              : Kernel::factor_tall,
+    planner_.add(side <= 8    ? Kernel::factorise_8
+                 : side <= 16 ? Kernel::factorise_16
+                 : side <= 32 ? Kernel::factorise_32
+                              : Kernel::factorise_tall,
                  0, made, rest.bin->count);
   }
 

@@ -8,13 +8,13 @@
 namespace shoal::gpu {
 namespace {
 
-Factor::Source source_of(const backend::Scalars& scalars) {
+Scalars::Source source_of(const ops::Scalars& scalars) {
   switch (scalars.source) {
-    case backend::Scalars::Source::constant: break;
-    case backend::Scalars::Source::listed: return Factor::Source::listed;
-    case backend::Scalars::Source::indirect: return Factor::Source::indirect;
+    case ops::Scalars::Source::constant: break;
+    case ops::Scalars::Source::listed: return Scalars::Source::listed;
+    case ops::Scalars::Source::indirect: return Scalars::Source::indirect;
   }
-  return Factor::Source::constant;
+  return Scalars::Source::constant;
 }
 
 Index power_of_two_above(Index value, Index most) {
@@ -46,14 +46,14 @@ Kernel triangle_kernel(const Shape& shape) {
 
 }  // namespace
 
-Items Planner::items(const backend::Addresses& addresses) {
+Items Planner::items(const ops::Addresses& addresses) {
   return {static_cast<char*>(addresses.base), addresses.stride, program_.add_table(addresses.list)};
 }
 
-Factor Planner::factor(const backend::Scalars& scalars) {
-  Factor made{source_of(scalars), false, no_table, items(scalars.indirect)};
-  made.is_real = scalars.source == backend::Scalars::Source::indirect &&
-                 !math::is_complex(scalars.indirect_type);
+Scalars Planner::scalars(const ops::Scalars& scalars) {
+  Scalars made{source_of(scalars), false, no_table, items(scalars.indirect)};
+  made.is_real =
+      scalars.source == ops::Scalars::Source::indirect && !math::is_complex(scalars.indirect_type);
   math::visit_element(type_, [&]<class T>(T) {
     using Bits = std::conditional_t<sizeof(detail::Real<T>) == 4, std::uint32_t, std::uint64_t>;
     const T constant = math::number_as<T>(scalars.constant);
@@ -83,12 +83,12 @@ void Planner::add_tiled(Kernel kernel, Bin bin, Index count) {
 void Planner::add_column(Bin bin, Index count) {
   constexpr Index line = 32;  // elements that are read side by side
   const Shape& shape = bin.shape;
-  const Index work = std::min<Index>(shape.m, 4096) * std::clamp<Index>(shape.factors.k, 1, 4096);
+  const Index work = std::min<Index>(shape.m, 4096) * std::clamp<Index>(shape.inputs.k, 1, 4096);
   const Index team = work <= 64 ? 8 : work <= 1024 ? 32 : 256;
   const bool by_rows =
-      std::abs(shape.factors.a.col_stride) == 1 && std::abs(shape.factors.a.row_stride) != 1;
+      std::abs(shape.inputs.a.col_stride) == 1 && std::abs(shape.inputs.a.row_stride) != 1;
   const Index ways =
-      power_of_two_above(by_rows ? shape.factors.k : shape.factors.k / 16,
+      power_of_two_above(by_rows ? shape.inputs.k : shape.inputs.k / 16,
                          by_rows ? std::min(team, line) : std::max<Index>(team / line, 1));
   bin.span = power_of_two_above(shape.m, team / ways);
   bin.parts = ceil_div(shape.m, bin.span);

@@ -8,15 +8,13 @@
 
 namespace shoal::gpu {
 
-inline Factors for_kernels(const backend::Factors& factors) {
-  return {factors.k, factors.a, factors.b};
-}
+inline Inputs for_kernels(const ops::Inputs& inputs) { return {inputs.k, inputs.a, inputs.b}; }
 
-inline Shape for_kernels(const backend::Shape& shape) {
+inline Shape for_kernels(const ops::Shape& shape) {
   return {shape.m,
           shape.n,
           shape.c,
-          for_kernels(shape.factors),
+          for_kernels(shape.inputs),
           shape.a_structure,
           shape.c_structure,
           shape.conjugate_scalars};
@@ -27,8 +25,8 @@ class Planner {
  public:
   explicit Planner(math::ElementType type) : type_(type) {}
 
-  Items items(const backend::Addresses& addresses);
-  Factor factor(const backend::Scalars& scalars);
+  Items items(const ops::Addresses& addresses);
+  Scalars scalars(const ops::Scalars& scalars);
 
   template <class Range>
   Index table(const Range& entries) {

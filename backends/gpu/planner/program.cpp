@@ -16,8 +16,8 @@ using math::ElementType;
 
 namespace {
 
-Action action_of(backend::Level1::Action action) {
-  using From = backend::Level1::Action;
+Action action_of(ops::Level1::Action action) {
+  using From = ops::Level1::Action;
   switch (action) {
     case From::copy: break;  // it has kernels of its own
     case From::swap: return Action::swap;
@@ -34,12 +34,12 @@ Action action_of(backend::Level1::Action action) {
   return {};
 }
 
-bool has_long_sum(const backend::Level3& op, const backend::Bin& bin) {
+bool has_long_sum(const ops::Level3& op, const ops::Bin& bin) {
   const Index outputs = op.starts.empty() ? 1 : bin.count;
   for (Index output = bin.first; output < bin.first + outputs; ++output) {
     Index room = math::short_sum;
     for (Index i = op.first_product(output); i < op.first_product(output + 1); ++i) {
-      if (room -= op.factors(bin.shape, i).k; room < 0) {
+      if (room -= op.inputs(bin.shape, i).k; room < 0) {
         return true;
       }
     }
@@ -49,41 +49,41 @@ bool has_long_sum(const backend::Level3& op, const backend::Bin& bin) {
 
 }  // namespace
 
-Program plan(const backend::Level3& op) {
+Program plan(const ops::Level3& op) {
   Planner planner(op.c_type);
   Arguments common;
   common.a = planner.items(op.a);
   common.b = planner.items(op.b);
   common.c = planner.items(op.c);
-  common.alpha = planner.factor(op.alpha);
-  common.beta = planner.factor(op.beta);
+  common.alpha = planner.scalars(op.alpha);
+  common.beta = planner.scalars(op.beta);
   common.starts = planner.table(op.starts);
-  common.factor_ids = planner.table(op.factor_ids);
-  std::vector<Factors> table;
-  for (const backend::Factors& factors : op.factor_table) {
-    table.push_back(for_kernels(factors));
+  common.input_ids = planner.table(op.input_ids);
+  std::vector<Inputs> table;
+  for (const ops::Inputs& inputs : op.input_table) {
+    table.push_back(for_kernels(inputs));
   }
-  common.factor_table = planner.table(table);
-  common.solves = op.action == backend::Level3::Action::solve;
+  common.input_table = planner.table(table);
+  common.solves = op.action == ops::Level3::Action::solve;
   common.mirrored = op.mirrored;
-  for (const backend::Bin& bin : op.bins()) {
+  for (const ops::Bin& bin : op.bins()) {
     planner.add_level3({for_kernels(bin.shape), bin.first}, bin.count, has_long_sum(op, bin));
   }
   return std::move(planner).finish(common);
 }
 
-Program plan(const backend::Level1& op) {
+Program plan(const ops::Level1& op) {
   // An item is split only as far as it takes to fill a device, which also bounds the scratch.
   constexpr Index most_partials = 2048;
   constexpr Index least_part = 4096;
-  const bool copies = op.action == backend::Level1::Action::copy;
+  const bool copies = op.action == ops::Level1::Action::copy;
   Planner planner(copies ? ElementType::f32 : op.x_type);
   Arguments common;
   common.a = planner.items(op.x);
   common.b = planner.items(op.y);
   common.c = planner.items(op.results);
-  common.alpha = planner.factor(op.alpha);
-  common.beta = planner.factor(op.beta);
+  common.alpha = planner.scalars(op.alpha);
+  common.beta = planner.scalars(op.beta);
   common.action = action_of(op.action);
   common.x_type = op.x_type;
   common.y_type = op.y_type;
@@ -123,7 +123,7 @@ Program plan(const backend::Level1& op) {
   return std::move(planner).finish(common, partials * partial_bytes);
 }
 
-Program plan(const backend::Fill& fill) {
+Program plan(const ops::Fill& fill) {
   Program program;
   Arguments& arguments =
       program.launches.emplace_back(Launch{Kernel::fill, ElementType::f32, {}}).arguments;

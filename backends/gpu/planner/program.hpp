@@ -30,10 +30,10 @@ struct Program {
   }
 };
 
-Program plan(const backend::Level3& op);
-Program plan(const backend::Level1& op);
-Program plan(const backend::Lapack& op);
-Program plan(const backend::Fill& fill);
+Program plan(const ops::Level3& op);
+Program plan(const ops::Level1& op);
+Program plan(const ops::Lapack& op);
+Program plan(const ops::Fill& fill);
 
 /// The kernels that it launches, for people to read.
 std::string describe(const Program& program);

@@ -33,7 +33,7 @@ void KernelStream::launch(std::shared_ptr<const backend::Work> work,
 void Sink::put(const backend::Work& work, char* tables) {
   const auto* prepared = static_cast<const Prepared*>(work.prepared.get());
   if (prepared == nullptr) {
-    copy(std::get<backend::Copy>(work.operation.what));
+    copy(std::get<ops::Copy>(work.operation.what));
     return;
   }
   put(prepared->program, tables);

@@ -129,8 +129,8 @@ std::optional<MemoryKind> Device::foreign_kind(const void* address) const {
 }
 
 // SYCL's copy stays asynchronous with pageable memory, but no kernel can touch that.
-bool Device::reaches(const DiscreteDevice* peer, backend::Copying copying) const {
-  return peer == nullptr && copying == backend::Copying::bytes;
+bool Device::reaches(const DiscreteDevice* peer, ops::Copying copying) const {
+  return peer == nullptr && copying == ops::Copying::bytes;
 }
 
 }  // namespace shoal::sycl_backend

@@ -170,7 +170,7 @@ class Stream final : public gpu::KernelStream {
     }
   }
 
-  void copy(const backend::Copy& copy) override {
+  void copy(const ops::Copy& copy) override {
     device_.checked("copy", [&] { queue_->memcpy(copy.to, copy.from, copy.bytes); });
   }
 

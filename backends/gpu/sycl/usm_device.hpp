@@ -35,7 +35,7 @@ class Device final : public gpu::KernelDevice {
   std::unique_ptr<backend::Stream> make_stream() override;
   std::unique_ptr<backend::Stream> adopt_stream(void* native) override;
   [[nodiscard]] std::optional<MemoryKind> foreign_kind(const void* address) const override;
-  [[nodiscard]] bool reaches(const DiscreteDevice* peer, backend::Copying copying) const override;
+  [[nodiscard]] bool reaches(const DiscreteDevice* peer, ops::Copying copying) const override;
 
  private:
   void* obtain(Index bytes, MemoryKind kind) override;

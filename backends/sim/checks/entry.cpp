@@ -32,7 +32,7 @@ void pass_on_written(Ledger& ledger, const Use& source, const Use& destination) 
   }
 }
 
-void note_written(Ledger& ledger, const backend::Operation& operation, const Call& call,
+void note_written(Ledger& ledger, const ops::Operation& operation, const Call& call,
                   std::span<const Use> uses, const Use& output) {
   RangeSet& written = ledger.written(*output.memory);
   // Behind a host function it is not known what is written of the source.
@@ -41,7 +41,7 @@ void note_written(Ledger& ledger, const backend::Operation& operation, const Cal
   if (passes_on && output.in_place) {
     return;
   }
-  if (passes_on && std::holds_alternative<backend::Copy>(operation.what)) {
+  if (passes_on && std::holds_alternative<ops::Copy>(operation.what)) {
     pass_on_written(ledger, uses.front(), output);
   } else if (passes_on && reads_nothing_written(ledger, uses)) {
     for (const Range range : *output.ranges) {
@@ -56,7 +56,7 @@ void note_written(Ledger& ledger, const backend::Operation& operation, const Cal
 
 }  // namespace
 
-void enter(Ledger& ledger, const backend::Operation& operation, const Call& call,
+void enter(Ledger& ledger, const ops::Operation& operation, const Call& call,
            std::span<const Use> uses) {
   for (const Use& use : uses) {
     use.memory->history.add(use.access, use.ranges);
@@ -71,7 +71,7 @@ void enter(Ledger& ledger, const backend::Operation& operation, const Call& call
       throw;
     }
   }
-  const auto* custom = std::get_if<backend::Custom>(&operation.what);
+  const auto* custom = std::get_if<ops::Custom>(&operation.what);
   const auto writes = [](const Use& use) { return use.access.writes; };
   if (InsideCall::current() != nullptr &&
       (custom != nullptr || std::ranges::any_of(uses, writes))) {
@@ -79,7 +79,7 @@ void enter(Ledger& ledger, const backend::Operation& operation, const Call& call
   }
   if (const DeviceId device = call.queue().device;
       device.type == DeviceType::sim && custom != nullptr && !custom->declares &&
-      custom->kind != backend::Custom::Kind::host_function) {
+      custom->kind != ops::Custom::Kind::host_function) {
     ledger.write_blindly(device);
   }
 }

@@ -10,7 +10,7 @@ namespace shoal::sim {
 
 /// Enters in the ledger, whose lock it needs, what an inspected operation touches and writes. If it
 /// throws, the ledger knows less than it might, but nothing that is untrue.
-void enter(Ledger& ledger, const backend::Operation& operation, const Call& call,
+void enter(Ledger& ledger, const ops::Operation& operation, const Call& call,
            std::span<const Use> uses);
 
 }  // namespace shoal::sim

@@ -6,9 +6,9 @@
 namespace shoal::sim {
 namespace {
 
-using backend::Addresses;
-using backend::Scalars;
 using math::Structure;
+using ops::Addresses;
+using ops::Scalars;
 using Visit = detail::FunctionRef<const Touch&>;
 
 // Whether a scalar is the given number, as far as the host knows.
@@ -25,7 +25,7 @@ IndirectScalar indirect_of(const Scalars& scalars, Index i) {
 class BatchWalk {
  protected:
   template <class Shape>
-  BatchWalk(const backend::Binned<Shape>& batch, Visit visit)
+  BatchWalk(const ops::Binned<Shape>& batch, Visit visit)
       : visit_(visit), numbered_(batch.many_bins.empty() && batch.only_bin.count > 1) {}
 
   void visit_scalar(const char* role, const Scalars& scalars, Index i) const {
@@ -58,12 +58,12 @@ class BatchWalk {
 
 class Level3Walk : BatchWalk {
  public:
-  Level3Walk(const backend::Level3& op, Visit visit) : BatchWalk(op, visit), op_(op) {}
+  Level3Walk(const ops::Level3& op, Visit visit) : BatchWalk(op, visit), op_(op) {}
 
   void run() {
     const bool alike = op_.starts.empty() && op_.alpha.same_for_all() && op_.beta.same_for_all();
-    for (const backend::Bin& bin : op_.bins()) {
-      const backend::Shape& shape = bin.shape;
+    for (const ops::Bin& bin : op_.bins()) {
+      const ops::Shape& shape = bin.shape;
       const Pattern c(shape.m, shape.n, shape.c, math::size_of(op_.c_type), shape.c_structure);
       inputs_.clear();
       const Index step = alike ? bin.count : 1;
@@ -74,21 +74,21 @@ class Level3Walk : BatchWalk {
   }
 
  private:
-  struct Inputs {
+  struct Patterns {
     Pattern a;
     Pattern b;
   };
 
   // `count` outputs that differ in nothing but their addresses.
-  void visit_outputs(const backend::Shape& shape, const Pattern& c, Index output, Index count) {
+  void visit_outputs(const ops::Shape& shape, const Pattern& c, Index output, Index count) {
     bool takes_product = false;
     for (Index product = op_.first_product(output); product < op_.first_product(output + 1);
          ++product) {
-      const backend::Factors& factors = op_.factors(shape, product);
+      const ops::Inputs& inputs = op_.inputs(shape, product);
       visit_scalar("alpha", op_.alpha, product);
-      if (factors.k > 0 && !known_to_be(op_.alpha, product, 0)) {
+      if (inputs.k > 0 && !known_to_be(op_.alpha, product, 0)) {
         takes_product = true;
-        visit_inputs(shape, factors, product, count);
+        visit_inputs(shape, inputs, product, count);
       }
     }
     visit_scalar("beta", op_.beta, output);
@@ -109,35 +109,34 @@ class Level3Walk : BatchWalk {
     }
   }
 
-  void visit_inputs(const backend::Shape& shape, const backend::Factors& factors, Index product,
+  void visit_inputs(const ops::Shape& shape, const ops::Inputs& inputs, Index product,
                     Index count) {
-    const auto [entry, is_new] = inputs_.try_emplace(&factors);
-    Inputs& inputs = entry->second;
+    const auto [entry, is_new] = inputs_.try_emplace(&inputs);
+    Patterns& made = entry->second;
     if (is_new) {
-      inputs.a =
-          Pattern(shape.m, factors.k, factors.a, math::size_of(op_.a_type), shape.a_structure);
+      made.a = Pattern(shape.m, inputs.k, inputs.a, math::size_of(op_.a_type), shape.a_structure);
       // Otherwise B is the output, or A again.
       if (!math::is_triangular(shape.a_structure) &&
           (shape.c_structure == Structure::general || op_.mirrored)) {
-        inputs.b = Pattern(factors.k, shape.n, factors.b, math::size_of(op_.b_type));
+        made.b = Pattern(inputs.k, shape.n, inputs.b, math::size_of(op_.b_type));
       }
     }
     const IndirectScalar alpha = indirect_of(op_.alpha, product);
-    visit_items({.role = "A", .pattern = inputs.a, .reads = true, .unless_zero = alpha}, op_.a,
+    visit_items({.role = "A", .pattern = made.a, .reads = true, .unless_zero = alpha}, op_.a,
                 product, count);
-    visit_items({.role = "B", .pattern = inputs.b, .reads = true, .unless_zero = alpha}, op_.b,
+    visit_items({.role = "B", .pattern = made.b, .reads = true, .unless_zero = alpha}, op_.b,
                 product, count);
   }
 
-  const backend::Level3& op_;
-  std::map<const backend::Factors*, Inputs> inputs_;  // of the current bin
+  const ops::Level3& op_;
+  std::map<const ops::Inputs*, Patterns> inputs_;  // of the current bin
 };
 
 class Level1Walk : BatchWalk {
-  using Action = backend::Level1::Action;
+  using Action = ops::Level1::Action;
 
  public:
-  Level1Walk(const backend::Level1& op, Visit visit) : BatchWalk(op, visit), op_(op) {}
+  Level1Walk(const ops::Level1& op, Visit visit) : BatchWalk(op, visit), op_(op) {}
 
   void run() const {
     const bool alike = op_.alpha.same_for_all() && op_.beta.same_for_all();
@@ -178,8 +177,8 @@ class Level1Walk : BatchWalk {
   }
 
   // Each element of Y depends only on its own element of X, so the two may be the very same view.
-  void visit_operands(const backend::PairShape& shape, const Pattern& x, const Pattern& y,
-                      Index first, Index count) const {
+  void visit_operands(const ops::PairShape& shape, const Pattern& x, const Pattern& y, Index first,
+                      Index count) const {
     const bool alike = op_.has_x() && op_.writes_y() && shape.x.row_stride == shape.y.row_stride &&
                        shape.x.col_stride == shape.y.col_stride &&
                        math::size_of(op_.x_type) == math::size_of(op_.y_type);
@@ -242,12 +241,12 @@ class Level1Walk : BatchWalk {
                 op_.results, 0, 1);
   }
 
-  const backend::Level1& op_;
+  const ops::Level1& op_;
 };
 
 class LapackWalk : BatchWalk {
  public:
-  LapackWalk(const backend::Lapack& op, Visit visit) : BatchWalk(op, visit), op_(op) {}
+  LapackWalk(const ops::Lapack& op, Visit visit) : BatchWalk(op, visit), op_(op) {}
 
   void run() const {
     constexpr Index word = sizeof(std::int32_t);
@@ -284,7 +283,7 @@ class LapackWalk : BatchWalk {
   }
 
  private:
-  const backend::Lapack& op_;
+  const ops::Lapack& op_;
 };
 
 void visit_bytes(Visit visit, const char* role, const void* address, Index bytes, bool writes) {
@@ -325,29 +324,29 @@ void Touch::list(Ranges& ranges) const {
   }
 }
 
-void for_each_touch(const backend::Operation& operation, Visit visit) {
-  std::visit(backend::Overloaded{[&](const backend::Level3& op) { Level3Walk(op, visit).run(); },
-                                 [&](const backend::Level1& op) { Level1Walk(op, visit).run(); },
-                                 [&](const backend::Lapack& op) { LapackWalk(op, visit).run(); },
-                                 [&](const backend::Copy& copy) {
-                                   visit_bytes(visit, "the source", copy.from, copy.bytes, false);
-                                   visit_bytes(visit, "the destination", copy.to, copy.bytes, true);
-                                 },
-                                 [&](const backend::Fill& fill) {
-                                   visit_bytes(visit, "the destination", fill.to,
-                                               fill.count * std::ssize(fill.pattern), true);
-                                 },
-                                 [&](const backend::Custom& custom) {
-                                   for (const detail::Extent& extent : custom.extents) {
-                                     visit_declared(visit, extent);
-                                   }
-                                 }},
+void for_each_touch(const ops::Operation& operation, Visit visit) {
+  std::visit(ops::Overloaded{[&](const ops::Level3& op) { Level3Walk(op, visit).run(); },
+                             [&](const ops::Level1& op) { Level1Walk(op, visit).run(); },
+                             [&](const ops::Lapack& op) { LapackWalk(op, visit).run(); },
+                             [&](const ops::Copy& copy) {
+                               visit_bytes(visit, "the source", copy.from, copy.bytes, false);
+                               visit_bytes(visit, "the destination", copy.to, copy.bytes, true);
+                             },
+                             [&](const ops::Fill& fill) {
+                               visit_bytes(visit, "the destination", fill.to,
+                                           fill.count * std::ssize(fill.pattern), true);
+                             },
+                             [&](const ops::Custom& custom) {
+                               for (const detail::Extent& extent : custom.extents) {
+                                 visit_declared(visit, extent);
+                               }
+                             }},
              operation.what);
 }
 
-bool moves_bits(const backend::Operation& operation) {
-  const auto* views = std::get_if<backend::Level1>(&operation.what);
-  return views != nullptr ? views->moves_bits() : operation.route() != nullptr;
+bool moves_bits(const ops::Operation& operation) {
+  const auto* views = std::get_if<ops::Level1>(&operation.what);
+  return views != nullptr ? views->moves_bits() : operation.ends() != nullptr;
 }
 
 }  // namespace shoal::sim

@@ -43,9 +43,9 @@ struct Touch {
   void list(Ranges& ranges) const;
 };
 
-void for_each_touch(const backend::Operation& operation, detail::FunctionRef<const Touch&> visit);
+void for_each_touch(const ops::Operation& operation, detail::FunctionRef<const Touch&> visit);
 
 /// A copy may pass unwritten bytes on, but a conversion computes with them.
-bool moves_bits(const backend::Operation& operation);
+bool moves_bits(const ops::Operation& operation);
 
 }  // namespace shoal::sim

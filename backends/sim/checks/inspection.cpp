@@ -15,14 +15,14 @@ namespace {
 
 class Inspection {
  public:
-  Inspection(Machine& machine, const backend::Operation& operation,
+  Inspection(Machine& machine, const ops::Operation& operation,
              const std::shared_ptr<const Call>& call, const Clock& before)
       : ledger_(machine.ledger),
         operation_(operation),
-        is_copy_(operation.route() != nullptr),
-        is_blas_(std::holds_alternative<backend::Level3>(operation.what) ||
-                 std::holds_alternative<backend::Level1>(operation.what) ||
-                 std::holds_alternative<backend::Lapack>(operation.what)),
+        is_copy_(operation.ends() != nullptr),
+        is_blas_(std::holds_alternative<ops::Level3>(operation.what) ||
+                 std::holds_alternative<ops::Level1>(operation.what) ||
+                 std::holds_alternative<ops::Lapack>(operation.what)),
         on_sim_(call->queue().device.type == DeviceType::sim),
         call_(call),
         clock_(before),
@@ -47,7 +47,7 @@ class Inspection {
     }
     if (is_blas_) {
       check_outputs_against_inputs();
-    } else if (std::holds_alternative<backend::Custom>(operation_.what)) {
+    } else if (std::holds_alternative<ops::Custom>(operation_.what)) {
       leave_updates_to_outputs();
     }
     for (const Use& use : verdict_.uses) {
@@ -202,7 +202,7 @@ class Inspection {
   }
 
   Ledger& ledger_;
-  const backend::Operation& operation_;
+  const ops::Operation& operation_;
   const bool is_copy_;
   const bool is_blas_;
   const bool on_sim_;
@@ -218,7 +218,7 @@ class Inspection {
 
 }  // namespace
 
-Verdict inspect(Machine& machine, const backend::Operation& operation,
+Verdict inspect(Machine& machine, const ops::Operation& operation,
                 const std::shared_ptr<const Call>& call, const Clock& before) {
   return Inspection(machine, operation, call, before).run();
 }

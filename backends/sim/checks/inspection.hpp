@@ -24,7 +24,7 @@ struct Verdict {
 
 /// Checks an operation that comes after `before`, and throws `Hazard` for a mistake. It needs the
 /// ledger's lock, and enters nothing.
-Verdict inspect(Machine& machine, const backend::Operation& operation,
+Verdict inspect(Machine& machine, const ops::Operation& operation,
                 const std::shared_ptr<const Call>& call, const Clock& before);
 
 }  // namespace shoal::sim

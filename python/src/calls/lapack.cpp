@@ -13,12 +13,13 @@ namespace shoal::python {
 namespace {
 
 // Adds a factorisation's steps for some items, from the one numbered `first`, and their codes.
-using Factor = std::function<void(const Stack& piece, Index first, std::span<std::int32_t> codes)>;
+using Factorise =
+    std::function<void(const Stack& piece, Index first, std::span<std::int32_t> codes)>;
 
-// Has `factor` work in place on the values of `a`, and leaves them in `result`. The user's own
+// Has `factorise` work in place on the values of `a`, and leaves them in `result`. The user's own
 // array gets them only once they have passed the check.
-void factor_into(Call& call, const Stack& a, const Stack& result, nb::handle info, Defect defect,
-                 const Factor& factor) {
+void factorise_into(Call& call, const Stack& a, const Stack& result, nb::handle info, Defect defect,
+                    const Factorise& factorise) {
   if (info.is_none() && a.is_empty()) {
     return;
   }
@@ -29,16 +30,16 @@ void factor_into(Call& call, const Stack& a, const Stack& result, nb::handle inf
   for (const Piece& piece : pieces_of(call.job(), a, !may_overlap(a, work))) {
     const Stack part = piece.of(work);
     call.assign(piece.of(a), part);
-    factor(part, piece.first_item, codes.subspan(piece.first_item, part.count()));
+    factorise(part, piece.first_item, codes.subspan(piece.first_item, part.count()));
   }
   call.settle();
   call.assign(work, result);
 }
 
 // With `finds_lost_pivots`, an item is also singular if a pivot is mere rounding error.
-void factor_lu(Call& call, const Stack& a, const Stack& result, const Tensor& pivots,
-               nb::handle info, bool finds_lost_pivots) {
-  const auto factor = [&](const Stack& piece, Index first, std::span<std::int32_t> codes) {
+void factorise_lu(Call& call, const Stack& a, const Stack& result, const Tensor& pivots,
+                  nb::handle info, bool finds_lost_pivots) {
+  const auto factorise = [&](const Stack& piece, Index first, std::span<std::int32_t> codes) {
     const auto rows =
         span_of(pivots).subspan(first * pivots.shape.back(), count_of(pivots_shape(piece)));
     call.job().add([=, where = call.where()](Queue& queue) {
@@ -55,7 +56,7 @@ void factor_lu(Call& call, const Stack& a, const Stack& result, const Tensor& pi
       });
     });
   };
-  factor_into(call, a, result, info, Defect::singular, factor);
+  factorise_into(call, a, result, info, Defect::singular, factorise);
 }
 
 // Has the job raise an error for a zero on a diagonal of `factors`. The solve can look for those
@@ -74,14 +75,14 @@ std::span<std::int32_t> check_factors(Call& call, const Stack& factors, const St
 }
 
 // potrf, and cholesky, which also clears the other triangle.
-nb::object factor_cholesky(std::string_view routine, nb::handle a_in, nb::handle uplo_in,
-                           nb::handle out, nb::handle info, nb::handle on) {
+nb::object factorise_cholesky(std::string_view routine, nb::handle a_in, nb::handle uplo_in,
+                              nb::handle out, nb::handle info, nb::handle on) {
   Call call{routine, on};
   const Uplo uplo = uplo_of(call, uplo_in);
   const Stack a = call.input("a", a_in);
   call.require_square(a);
   const Stack result = call.result(out, a.layout());
-  const auto factor = [&](const Stack& piece, Index /*first*/, std::span<std::int32_t> codes) {
+  const auto factorise = [&](const Stack& piece, Index /*first*/, std::span<std::int32_t> codes) {
     call.job().add([=, where = call.where()](Queue& queue) {
       with_output(piece,
                   [&](auto, const auto& output) { potrf(queue, uplo, output, codes, where); });
@@ -90,7 +91,7 @@ nb::object factor_cholesky(std::string_view routine, nb::handle a_in, nb::handle
       call.job().zero_beyond(piece, uplo);
     }
   };
-  factor_into(call, a, result, info, Defect::indefinite, factor);
+  factorise_into(call, a, result, info, Defect::indefinite, factorise);
   return call.finish();
 }
 
@@ -125,12 +126,12 @@ nb::object use_cholesky(std::string_view routine, nb::handle factor_in, nb::hand
   return call.finish();
 }
 
-nb::object factor_general(nb::handle a_in, nb::handle out, nb::handle info, nb::handle on) {
+nb::object factorise_general(nb::handle a_in, nb::handle out, nb::handle info, nb::handle on) {
   Call call{"getrf", on};
   const Stack a = call.input("a", a_in);
   const Stack result = call.result(out, a.layout());
   const auto [pivots, pivots_array] = call.another_result(DType::int32, pivots_shape(a));
-  factor_lu(call, a, result, pivots, info, false);
+  factorise_lu(call, a, result, pivots, info, false);
   return nb::make_tuple(call.finish(), pivots_for_user(a, pivots_array));
 }
 
@@ -157,7 +158,7 @@ nb::object use_lu(std::string_view routine, nb::handle a_in, nb::handle pivots_i
   }
   const Stack factors = factored ? call.apart(a) : call.scratch(a.layout());
   if (!factored) {
-    factor_lu(call, a, factors, pivots, nb::none(), true);
+    factorise_lu(call, a, factors, pivots, nb::none(), true);
   }
   if (x.is_empty() && info.is_none()) {
     return call.finish();
@@ -183,9 +184,9 @@ nb::object use_lu(std::string_view routine, nb::handle a_in, nb::handle pivots_i
 }  // namespace
 
 void bind_lapack(nb::module_& module) {
-  bind_function(module, "factor_cholesky", factor_cholesky);
+  bind_function(module, "factorise_cholesky", factorise_cholesky);
   bind_function(module, "use_cholesky", use_cholesky);
-  bind_function(module, "factor_general", factor_general);
+  bind_function(module, "factorise_general", factorise_general);
   bind_function(module, "use_lu", use_lu);
 }
 

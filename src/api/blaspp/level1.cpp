@@ -36,7 +36,7 @@ void check_vectors(const VectorCall& call) {
   if (call.routine == Which::rotm) {
     check.pointer("param", call.alpha.data);
   }
-  check.raise(blas::name_of(call.routine));
+  check.raise(ops::name_of(call.routine));
 }
 
 }  // namespace

@@ -38,9 +38,9 @@ class Translation {
   }
 
   void submit(Queue& queue, SourceLocation where) {
-    const blas::RoutineTraits& routine = blas::traits(call_.routine);
-    const bool real_beta = routine.hermitian && routine.family == blas::Family::rank_update;
-    const bool in_place = routine.family == blas::Family::triangular;
+    const ops::RoutineTraits& routine = ops::traits(call_.routine);
+    const bool real_beta = routine.hermitian && routine.family == ops::Family::rank_update;
+    const bool in_place = routine.family == ops::Family::triangular;
     const shoal::Side one_side = side_of(first_);
     const shoal::Uplo one_uplo = uplo_of(first_);
     const shoal::Diag one_diag = diagonal_of(first_.diag);
@@ -90,7 +90,7 @@ class Translation {
     }
     const platform::StandardFloatMode float_mode;
     for (const Index group : shape_of_) {
-      by_item.push_back(blas::scalar(values, group));
+      by_item.push_back(ops::scalar(values, group));
     }
     return {by_item.data(), count_, true, false, ElementType::c64};
   }
@@ -123,8 +123,8 @@ class Translation {
 void run(const MatrixCall& call, Queue& queue, SourceLocation where) {
   ArgumentCheck whole;
   whole.layout(call.layout);
-  whole.raise(blas::traits(call.routine).name);
-  check_item(call, 0).raise(blas::traits(call.routine).name);
+  whole.raise(ops::traits(call.routine).name);
+  check_item(call, 0).raise(ops::traits(call.routine).name);
   Translation(call, 1, {}).submit(queue, where);
 }
 

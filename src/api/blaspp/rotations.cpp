@@ -99,19 +99,19 @@ struct ModifiedGivens {
     }
   }
 
-  // Brings a weight between 4096^-2 and 4096^2, and returns the factor that makes up for it.
+  // Brings a weight between 4096^-2 and 4096^2, and returns the multiplier that makes up for it.
   static R rescale(R& weight) {
     constexpr R gamma = 4096;
-    R factor = 1;
+    R multiplier = 1;
     while (weight != 0 && std::abs(weight) <= 1 / (gamma * gamma)) {
       weight *= gamma * gamma;
-      factor /= gamma;
+      multiplier /= gamma;
     }
     while (std::isfinite(weight) && std::abs(weight) > gamma * gamma) {
       weight /= gamma * gamma;
-      factor *= gamma;
+      multiplier *= gamma;
     }
-    return factor;
+    return multiplier;
   }
 };
 

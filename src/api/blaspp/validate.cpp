@@ -5,11 +5,11 @@
 namespace shoal::blaspp {
 namespace {
 
-using blas::Family;
 using detail::MatrixCall;
+using ops::Family;
 
 void check_lengths(const MatrixCall& call, Index shapes, Index items, Index info) {
-  const blas::RoutineTraits& routine = blas::traits(call.routine);
+  const ops::RoutineTraits& routine = ops::traits(call.routine);
   const auto refuse = [&](const char* name, Index size, const char* choices, Index needed) {
     throw InvalidArgument(formatted("batch::{}: {} has {} entries, but must have {}{}",
                                     routine.name, name, size, choices, needed));
@@ -51,7 +51,7 @@ ItemShape::ItemShape(const MatrixCall& call, Index i)
     : side(entry(call.side, i, Side::Left)),
       uplo(entry(call.uplo, i, Uplo::Lower)),
       diag(entry(call.diag, i, Diag::NonUnit)) {
-  const Family family = blas::traits(call.routine).family;
+  const Family family = ops::traits(call.routine).family;
   const Op trans = entry(call.trans, i, Op::NoTrans);
   const std::int64_t n = entry(call.n, i);
   const std::int64_t m = entry(call.m, i, n);
@@ -68,7 +68,7 @@ ItemShape::ItemShape(const MatrixCall& call, Index i)
 // A code is minus the argument's place in the signature, the layout being the first. BLAS++ departs
 // from that only in gemm's lda.
 ArgumentCheck check_item(const MatrixCall& call, Index i) {
-  const blas::RoutineTraits& routine = blas::traits(call.routine);
+  const ops::RoutineTraits& routine = ops::traits(call.routine);
   const bool gemm = routine.family == Family::general;
   const ItemShape item(call, i);
   ArgumentCheck check;
@@ -109,7 +109,7 @@ ArgumentCheck check_item(const MatrixCall& call, Index i) {
 
 void validate(const MatrixCall& call, std::size_t shapes, std::size_t items,
               std::vector<std::int64_t>& info) {
-  const std::string name = formatted("batch::{}", blas::traits(call.routine).name);
+  const std::string name = formatted("batch::{}", ops::traits(call.routine).name);
   ArgumentCheck whole;
   whole.layout(call.layout);
   whole.at_least("batch", static_cast<Index>(items), 0);

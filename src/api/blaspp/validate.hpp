@@ -9,7 +9,7 @@ namespace shoal::blaspp {
 
 template <class T>
 T entry(const detail::List<T>& list, Index i, T absent = {}) {
-  return list.size < 0 ? absent : blas::read_entry<T>(list.data, list.size == 1 ? 0 : i);
+  return list.size < 0 ? absent : ops::read_entry<T>(list.data, list.size == 1 ? 0 : i);
 }
 
 /// One item, or one group, without its scalars and addresses.

@@ -1,6 +1,6 @@
 #include "ops/aliasing/accesses.hpp"
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 View Access::view(Index i) const {
   if (operand != nullptr) {
@@ -55,4 +55,4 @@ Survey Accesses::survey(const Access& list) {
   return found;
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

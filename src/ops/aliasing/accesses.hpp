@@ -6,7 +6,7 @@
 #include <array>
 #include <span>
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 /// What one pass over a list of views finds out.
 struct Survey {
@@ -120,4 +120,4 @@ class Accesses {
   std::array<Access, 5> list_;
 };
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

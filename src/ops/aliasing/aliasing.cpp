@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-namespace shoal::blas {
+namespace shoal::ops {
 namespace {
 
 /// One item of one argument, at some addresses.
@@ -336,4 +336,4 @@ void check_lists_fully(const Accesses& call) {
   }
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

@@ -4,7 +4,7 @@
 
 // Refuses, with `InvalidArgument`, a call that writes memory which it also reads or writes under
 // another name.
-namespace shoal::blas {
+namespace shoal::ops {
 
 /// Compares one output with its own items and with the other arguments.
 void check_output_is_apart(const Accesses& call, const Access& output);
@@ -29,4 +29,4 @@ inline void check_aliasing(const Accesses& call) {
 /// Finds the rest: any overlap between two items of batches. It sorts, so it is for plans.
 void check_lists_fully(const Accesses& call);
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

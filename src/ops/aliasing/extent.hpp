@@ -7,7 +7,7 @@
 #include <span>
 
 // Where in memory a view lies.
-namespace shoal::blas {
+namespace shoal::ops {
 
 /// A range of addresses. The default one is empty, and grows by `include`.
 struct Bytes {
@@ -69,4 +69,4 @@ struct Extent {
   }
 };
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

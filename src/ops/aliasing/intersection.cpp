@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace shoal::blas {
+namespace shoal::ops {
 namespace {
 
 using Verdict = Intersection::Verdict;
@@ -199,4 +199,4 @@ Intersection intersect(const Extent& x, const Extent& y) {
   return found;
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

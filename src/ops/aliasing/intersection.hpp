@@ -4,7 +4,7 @@
 
 #include <array>
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 struct Intersection {
   enum class Verdict : std::uint8_t { apart, shared, unknown };
@@ -18,4 +18,4 @@ struct Intersection {
 /// once it has used up a few steps for each item.
 Intersection intersect(const Extent& x, const Extent& y);
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

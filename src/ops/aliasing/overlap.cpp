@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <numeric>
 
-namespace shoal::blas {
+namespace shoal::ops {
 namespace {
 
 __extension__ using Wide = __int128;
@@ -148,4 +148,4 @@ std::optional<Pair> find_collision(const View& view, std::span<const Repeat> lev
   return found ? std::optional<Pair>(std::minmax(found->first, found->second)) : std::nullopt;
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

@@ -7,7 +7,7 @@
 #include <utility>
 
 // Exact tests for outputs that share elements. Their extents are known to fit an Index.
-namespace shoal::blas {
+namespace shoal::ops {
 
 bool overlaps_itself(const View& view);
 
@@ -16,4 +16,4 @@ bool overlaps_itself(const View& view);
 std::optional<std::pair<Index, Index>> find_collision(const View& view,
                                                       std::span<const Repeat> levels);
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

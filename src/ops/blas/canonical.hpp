@@ -8,10 +8,10 @@
 
 // Turns one checked item of any routine into a left-side operation on lower triangles, with an
 // output that is not conjugated. It is all done by changing strides.
-namespace shoal::blas {
+namespace shoal::ops {
 
 struct Canonical {
-  backend::Shape shape;
+  Shape shape;
   /// From the caller's element (0, 0) to the canonical one, in elements. B moves with C.
   Index a_offset = 0;
   Index c_offset = 0;
@@ -39,7 +39,7 @@ inline Canonical canonical(const RoutineTraits& routine, Item item, bool complex
   const Structure symmetry = hermitian ? Structure::hermitian : Structure::symmetric;
   bool upper = uplo == Uplo::upper;
   Canonical result;
-  backend::Shape& shape = result.shape;
+  Shape& shape = result.shape;
 
   if (side == Side::right) {  // (B A)^T = A^T B^T
     a = transpose(a);
@@ -67,21 +67,21 @@ inline Canonical canonical(const RoutineTraits& routine, Item item, bool complex
   shape.conjugate_scalars = complex && c.conjugate;
   shape.c = layout_of(c, false);
   if (a.cols > 0) {
-    shape.factors = {a.cols, layout_of(a, complex && a.conjugate != c.conjugate),
-                     layout_of(b, complex && b.conjugate != c.conjugate)};
+    shape.inputs = {a.cols, layout_of(a, complex && a.conjugate != c.conjugate),
+                    layout_of(b, complex && b.conjugate != c.conjugate)};
   }
 
   if (routine.family == Family::triangular) {
     shape.a_structure = diag == Diag::unit ? Structure::unit_triangular : Structure::triangular;
     if (upper) {  // read from its last row and column, an upper triangle is a lower one
-      math::Layout& triangle = shape.factors.a;
+      math::Layout& triangle = shape.inputs.a;
       result.a_offset =
           reverse(triangle.row_stride, shape.m) + reverse(triangle.col_stride, shape.m);
       result.c_offset = reverse(shape.c.row_stride, shape.m);
     }
-    shape.factors.b = shape.c;
+    shape.inputs.b = shape.c;
   }
   return result;
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

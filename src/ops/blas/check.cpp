@@ -1,6 +1,6 @@
 #include "ops/blas/check.hpp"
 
-namespace shoal::blas {
+namespace shoal::ops {
 namespace {
 
 template <class Enum>
@@ -121,4 +121,4 @@ void Checker::check_conformity(const Item& item, Index i) const {
   }
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

@@ -5,7 +5,7 @@
 
 #include <shoal/level3.hpp>
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 /// Throws `InvalidArgument` for each way in which a level-3 call can be wrong.
 class Checker : public OperandChecker {
@@ -49,4 +49,4 @@ class Checker : public OperandChecker {
   Index outputs_ = 1;
 };
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

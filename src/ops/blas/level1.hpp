@@ -1,13 +1,13 @@
 #pragma once
 
 #include "ops/batch.hpp"
-#include "ops/route.hpp"
+#include "ops/ends.hpp"
 
 #include <cstdint>
 
 // What the level-1 routines are lowered to. Where the order of the elements is free, the lowering
 // has put the smallest stride first and joined what is contiguous, across the items too.
-namespace shoal::backend {
+namespace shoal::ops {
 
 /// X and Y are m x n. Only a reduction's are ever empty.
 struct PairShape {
@@ -48,7 +48,7 @@ struct Level1 : Binned<PairShape> {
   Addresses results;
   Scalars alpha;
   Scalars beta;
-  Route route;  ///< Of a copy.
+  Ends ends;  ///< Of a copy.
 
   [[nodiscard]] bool moves_bits() const { return action == Action::copy && x_type == y_type; }
   [[nodiscard]] bool reduces() const { return action >= Action::dot; }
@@ -73,4 +73,4 @@ struct Level1 : Binned<PairShape> {
   }
 };
 
-}  // namespace shoal::backend
+}  // namespace shoal::ops

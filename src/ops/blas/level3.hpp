@@ -9,15 +9,15 @@
 
 // What the nine level-3 routines are lowered to. The lowering has dealt with sides, upper
 // triangles, transposes, conjugated outputs and empty items, so a backend meets none of them.
-namespace shoal::backend {
+namespace shoal::ops {
 
 /// The shape of one product: A is m x k, and B is k x n. With k == 0 neither may be read.
-struct Factors {
+struct Inputs {
   Index k = 0;
   Layout a;
   Layout b;
 
-  friend bool operator==(const Factors&, const Factors&) = default;
+  friend bool operator==(const Inputs&, const Inputs&) = default;
 };
 
 /// The shape of one output, m x n and never empty, and of the products that go into it.
@@ -25,7 +25,7 @@ struct Shape {
   Index m = 0;
   Index n = 0;
   Layout c;
-  Factors factors;
+  Inputs inputs;
   Structure a_structure = Structure::general;
   Structure c_structure = Structure::general;  ///< general, symmetric or hermitian
   bool conjugate_scalars = false;              ///< Whether to conjugate alpha and beta.
@@ -67,9 +67,9 @@ struct Level3 : Binned<Shape> {
 
   /// Output i sums the products [starts[i], starts[i + 1]). If empty, it takes product i alone.
   std::vector<Index> starts;
-  /// If not empty, product p has the shape `factor_table[factor_ids[p]]`, and not its bin's.
-  std::vector<Index> factor_ids;
-  std::vector<Factors> factor_table;
+  /// If not empty, product p has the shape `input_table[input_ids[p]]`, and not its bin's.
+  std::vector<Index> input_ids;
+  std::vector<Inputs> input_table;
 
   [[nodiscard]] bool has_lists() const {
     return !(many_bins.empty() && a.list.empty() && b.list.empty() && c.list.empty() &&
@@ -80,9 +80,9 @@ struct Level3 : Binned<Shape> {
     return starts.empty() ? output : starts[output];
   }
 
-  [[nodiscard]] const Factors& factors(const Shape& shape, Index product) const {
-    return factor_ids.empty() ? shape.factors : factor_table[factor_ids[product]];
+  [[nodiscard]] const Inputs& inputs(const Shape& shape, Index product) const {
+    return input_ids.empty() ? shape.inputs : input_table[input_ids[product]];
   }
 };
 
-}  // namespace shoal::backend
+}  // namespace shoal::ops

@@ -1,6 +1,6 @@
 #include "ops/blas/level3_accesses.hpp"
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 bool Level3Accesses::parts_vary() const {
   const auto varies = [](const Values* values) {
@@ -53,4 +53,4 @@ Part Level3Accesses::part(const Access& access, Index i) const {
   return is_square ? triangle() : Part::all;
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

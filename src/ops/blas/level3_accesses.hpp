@@ -6,7 +6,7 @@
 
 #include <vector>
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 struct Level3Surveys {
   Survey a;
@@ -43,4 +43,4 @@ class Level3Accesses final : public Accesses {
   mutable std::vector<bool> targeted_;  // by output; filled in when it is first needed
 };
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

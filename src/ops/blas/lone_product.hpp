@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 /// Whether it is small and plainly valid, with a C that has a unit stride and is not conjugated.
 /// It refuses nothing: any other product, right or wrong, is for `lower`.
@@ -46,4 +46,4 @@ inline bool is_apart(const detail::LoneProduct& product) {
   return is_clear(product.a) && is_clear(product.b);
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

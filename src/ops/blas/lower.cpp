@@ -9,15 +9,12 @@
 #include <span>
 #include <vector>
 
-namespace shoal::blas {
+namespace shoal::ops {
 namespace {
-
-using backend::Factors;
-using backend::Shape;
 
 class Lowering {
  public:
-  Lowering(const detail::Level3Call& call, const Operand& output, backend::Level3& lowered)
+  Lowering(const detail::Level3Call& call, const Operand& output, Level3& lowered)
       : call_(call),
         routine_(traits(call.routine)),
         checker_(call, output),
@@ -88,9 +85,9 @@ class Lowering {
       return;
     }
     if (!call_.alpha->per_item && known_zero(*call_.alpha, 0)) {
-      item.shape.factors = {};
+      item.shape.inputs = {};
     }
-    const bool reads_inputs = item.shape.factors.k > 0;
+    const bool reads_inputs = item.shape.inputs.k > 0;
     bool any_null = lower_addresses(c_, count, item.c_offset, lowered_.c);
     if (reads_inputs) {
       any_null |= lower_addresses(a_, count, item.a_offset, lowered_.a);
@@ -124,7 +121,7 @@ class Lowering {
         continue;
       }
       checker_.check_output_address(given.c.data, i);
-      if (item.shape.factors.k > 0) {
+      if (item.shape.inputs.k > 0) {
         checker_.check_input_addresses(given.a.data, given.b.data, i);
       }
       surveys.a.add(given.a, size);
@@ -166,24 +163,24 @@ class Lowering {
   void sum_products(std::span<const Index> position, std::size_t outputs) {
     const Index count = checker_.items();
     const bool uniform = is_uniform();
-    Interner<Factors> factors;
-    auto factor_ids = list_of<Index>(count);
+    Interner<Inputs> inputs;
+    auto input_ids = list_of<Index>(count);
     auto positions = list_of<Index>(count, dropped);
     auto a = list_of<void*>(count);
     auto b = list_of<void*>(count);
     Canonical item;
-    Index factor_id = 0;
+    Index input_id = 0;
     for (Index i = 0; i < count; ++i) {
       const Index output = checker_.checked_target(i);
       if (i == 0 || !uniform) {
         item = lower_item(read_item(i, output), i);
-        factor_id = factors.intern(item.shape.factors);
+        input_id = inputs.intern(item.shape.inputs);
       }
-      if (item.shape.factors.k > 0 && !known_zero(*call_.alpha, i)) {
+      if (item.shape.inputs.k > 0 && !known_zero(*call_.alpha, i)) {
         a[i] = moved(a_, item_address(a_, i), 0);
         b[i] = moved(b_, item_address(b_, i), 0);
         checker_.check_input_addresses(a[i], b[i], i);
-        factor_ids[i] = factor_id;
+        input_ids[i] = input_id;
         positions[i] = position[output];
       }
     }
@@ -191,13 +188,13 @@ class Lowering {
     Grouping products = group_by(positions, outputs);
     lower_products(a, b, products.order);
     lowered_.starts = std::move(products.starts);
-    if (std::vector<Factors> table = std::move(factors).take(); table.size() == 1) {
-      for (backend::Bin& bin : lowered_.many_bins) {
-        bin.shape.factors = table.front();
+    if (std::vector<Inputs> table = std::move(inputs).take(); table.size() == 1) {
+      for (Bin& bin : lowered_.many_bins) {
+        bin.shape.inputs = table.front();
       }
     } else {
-      lowered_.factor_ids = permuted(factor_ids, products.order);
-      lowered_.factor_table = std::move(table);
+      lowered_.input_ids = permuted(input_ids, products.order);
+      lowered_.input_table = std::move(table);
     }
   }
 
@@ -223,18 +220,18 @@ class Lowering {
   const Operand& a_;
   const Operand& b_;
   const Operand& c_;
-  backend::Level3& lowered_;
+  Level3& lowered_;
 };
 
 }  // namespace
 
-void lower(const detail::Level3Call& call, const Operand& output, backend::Level3& lowered,
+void lower(const detail::Level3Call& call, const Operand& output, Level3& lowered,
            runtime::PlanMemory* plan) {
   Lowering(call, output, lowered).run(plan);
 }
 
-void lower_apart(const detail::Level3Call& call, const Operand& output, backend::Level3& lowered) {
+void lower_apart(const detail::Level3Call& call, const Operand& output, Level3& lowered) {
   Lowering(call, output, lowered).run_apart();
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

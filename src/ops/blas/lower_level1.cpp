@@ -8,11 +8,9 @@
 
 #include <array>
 
-namespace shoal::blas {
+namespace shoal::ops {
 namespace {
 
-using backend::Level1;
-using backend::PairShape;
 using detail::Level1Routine;
 
 /// With the names that its signature gives the arguments.
@@ -271,7 +269,7 @@ class Level1Lowering {
     lower_scalars(call_.alpha, count, order, lowered_.alpha);
     lower_scalars(call_.beta, count, order, lowered_.beta);
     if (call_.results != nullptr) {
-      backend::Addresses& results = lowered_.results;
+      Addresses& results = lowered_.results;
       results.base = displaced(call_.results->data, 0);
       results.stride = lowered_.result_size();
       results.list = list_of<void*>(order.size());
@@ -299,4 +297,4 @@ void lower(const detail::Level1Call& call, Level1& lowered, runtime::PlanMemory*
   Level1Lowering(call, lowered).run(plan);
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

@@ -7,7 +7,7 @@
 #include <array>
 #include <cstdint>
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 /// The routines of a family take the same arguments, and are checked and lowered alike.
 enum class Family : std::uint8_t { general, symmetric_input, rank_update, triangular };
@@ -17,7 +17,7 @@ struct RoutineTraits {
   Family family;
   bool hermitian = false;
   bool mirrored = false;
-  backend::Level3::Action action = backend::Level3::Action::multiply;
+  Level3::Action action = Level3::Action::multiply;
   bool on_column = false;
 
   /// What the signature calls these two.
@@ -37,11 +37,11 @@ inline constexpr std::array<RoutineTraits, 11> routines{{
     {.name = "syr2k", .family = Family::rank_update, .mirrored = true},
     {.name = "her2k", .family = Family::rank_update, .hermitian = true, .mirrored = true},
     {.name = "trmm", .family = Family::triangular},
-    {.name = "trsm", .family = Family::triangular, .action = backend::Level3::Action::solve},
+    {.name = "trsm", .family = Family::triangular, .action = Level3::Action::solve},
     {.name = "gemv", .family = Family::general, .on_column = true},
     {.name = "trsv",
      .family = Family::triangular,
-     .action = backend::Level3::Action::solve,
+     .action = Level3::Action::solve,
      .on_column = true},
 }};
 
@@ -60,4 +60,4 @@ struct Item {
   Diag diag = Diag::non_unit;
 };
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

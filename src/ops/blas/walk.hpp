@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdlib>
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 /// The order in which level 1 visits the elements of two operands together.
 class Walk {
@@ -50,7 +50,7 @@ class Walk {
   [[nodiscard]] bool is_matrix() const { return size_ <= 2; }
 
   /// Sets the sizes and strides, if `is_matrix`.
-  void describe(backend::PairShape& shape) const {
+  void describe(PairShape& shape) const {
     shape.m = axes_[0].count;
     shape.n = axes_[1].count;
     shape.x = {axes_[0].x, axes_[1].x, shape.x.conjugate};
@@ -78,4 +78,4 @@ class Walk {
   Index y_offset_ = 0;
 };
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

@@ -7,7 +7,7 @@
 
 // What the factorisations and their solves are lowered to. The lowering has dealt with upper
 // triangles, transposes and conjugated outputs.
-namespace shoal::backend {
+namespace shoal::ops {
 
 /// One item: X is m x n and written, and a solve's factors are m x m.
 struct System {
@@ -107,4 +107,4 @@ struct Lapack : Binned<System> {
   }
 };
 
-}  // namespace shoal::backend
+}  // namespace shoal::ops

@@ -13,11 +13,8 @@
 #include <limits>
 #include <tuple>
 
-namespace shoal::blas {
+namespace shoal::ops {
 namespace {
-
-using backend::Lapack;
-using backend::System;
 
 struct LapackTraits {
   const char* name;
@@ -276,7 +273,7 @@ class LapackLowering {
 
     const std::vector<Index> order =
         make_bins(sorted(std::move(systems).take(), ids), ids, lowered_);
-    const auto list = [&](bool wanted, backend::Addresses& addresses, const auto& address) {
+    const auto list = [&](bool wanted, Addresses& addresses, const auto& address) {
       addresses.list = list_of<void*>(wanted ? order.size() : 0);
       for (std::size_t i = 0; i < addresses.list.size(); ++i) {
         addresses.list[i] = displaced(address(order[i]), 0);
@@ -325,14 +322,14 @@ class LapackLowering {
 };
 
 }  // namespace
-}  // namespace shoal::blas
+}  // namespace shoal::ops
 
 void shoal::detail::submit(Queue& queue, const LapackCall& call, const Operand& output) {
-  const char* const name = blas::traits_of(call).name;
-  blas::submit_lowered(runtime::QueueState::enter(queue, name), name, call.where,
-                       [&](backend::Operation& operation, runtime::PlanMemory* plan) {
-                         auto& lowered = operation.what.emplace<backend::Lapack>();
-                         blas::LapackLowering(call, output, lowered).run(plan);
-                         return !lowered.bins().empty();
-                       });
+  const char* const name = ops::traits_of(call).name;
+  ops::submit_lowered(runtime::QueueState::enter(queue, name), name, call.where,
+                      [&](ops::Operation& operation, runtime::PlanMemory* plan) {
+                        auto& lowered = operation.what.emplace<ops::Lapack>();
+                        ops::LapackLowering(call, output, lowered).run(plan);
+                        return !lowered.bins().empty();
+                      });
 }

@@ -7,7 +7,7 @@
 #include <limits>
 
 // The `info` that comes from a look at finished factors, for the backends that compute on the host.
-namespace shoal::backend {
+namespace shoal::ops {
 
 /// Of an LU factorisation that `finds_lost_pivots`. A `bound` on the sizes in U spares most of the
 /// sums, since no multiplier has a size over 2.
@@ -40,4 +40,4 @@ std::int32_t first_zero_pivot(const void* factors, const System& system) {
   return 0;
 }
 
-}  // namespace shoal::backend
+}  // namespace shoal::ops

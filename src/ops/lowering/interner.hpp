@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 inline std::uint64_t mix(std::uint64_t hash, Index value) {
   hash = (hash ^ static_cast<std::uint64_t>(value)) * 0x9e3779b97f4a7c15U;
@@ -21,19 +21,19 @@ inline std::uint64_t hash_of(const math::Layout& layout) {
          (layout.conjugate ? 1U : 0U);
 }
 
-inline std::uint64_t hash_of(const backend::Factors& factors) {
-  return mix(mix(hash_of(factors.a), factors.k), static_cast<Index>(hash_of(factors.b)));
+inline std::uint64_t hash_of(const Inputs& inputs) {
+  return mix(mix(hash_of(inputs.a), inputs.k), static_cast<Index>(hash_of(inputs.b)));
 }
 
-inline std::uint64_t hash_of(const backend::Shape& shape) {
-  return mix(mix(hash_of(shape.factors) + hash_of(shape.c), shape.m), shape.n);
+inline std::uint64_t hash_of(const Shape& shape) {
+  return mix(mix(hash_of(shape.inputs) + hash_of(shape.c), shape.m), shape.n);
 }
 
-inline std::uint64_t hash_of(const backend::PairShape& shape) {
+inline std::uint64_t hash_of(const PairShape& shape) {
   return mix(mix(mix(hash_of(shape.x), shape.m), shape.n), static_cast<Index>(hash_of(shape.y)));
 }
 
-inline std::uint64_t hash_of(const backend::System& system) {
+inline std::uint64_t hash_of(const System& system) {
   return mix(mix(mix(hash_of(system.x), system.m), system.n + system.steps),
              static_cast<Index>(hash_of(system.factors)));
 }
@@ -80,4 +80,4 @@ class Interner {
   std::vector<Index> slots_;
 };
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

@@ -9,10 +9,8 @@
 #include <numeric>
 #include <optional>
 
-namespace shoal::blas {
+namespace shoal::ops {
 namespace {
-
-using backend::Scalars;
 
 // The one stride that spaces all of an operand's items, if there is one.
 std::optional<Index> even_stride(const Operand& operand) {
@@ -69,8 +67,7 @@ void refuse_absurd_count(const Operand& operand, Index count) {
   }
 }
 
-bool lower_addresses(const Operand& operand, Index count, Index offset,
-                     backend::Addresses& addresses) {
+bool lower_addresses(const Operand& operand, Index count, Index offset, Addresses& addresses) {
   if (const auto stride = even_stride(operand)) {
     addresses.base = moved(operand, operand.first.data, offset);
     addresses.stride = detail::wrapping_product(*stride, math::size_of(operand.type));
@@ -122,4 +119,4 @@ void lower_scalars(const Values* values, Index count, std::span<const Index> ord
   }
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

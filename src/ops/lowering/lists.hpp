@@ -8,7 +8,7 @@
 #include <vector>
 
 // The lists of addresses, scalars and bins that a lowering builds.
-namespace shoal::blas {
+namespace shoal::ops {
 
 /// The key of an item that belongs to no group.
 inline constexpr Index dropped = -1;
@@ -48,7 +48,7 @@ Grouping group_by(std::span<const Index> keys, std::size_t groups);
 /// Sorts outputs by shape, and returns their new order.
 template <class Shape>
 std::vector<Index> make_bins(const std::vector<Shape>& shapes, std::span<const Index> shape_ids,
-                             backend::Binned<Shape>& binned) {
+                             Binned<Shape>& binned) {
   auto [order, starts] = group_by(shape_ids, shapes.size());
   binned.many_bins.reserve(shapes.size());
   for (std::size_t i = 0; i < shapes.size(); ++i) {
@@ -66,11 +66,10 @@ inline void* moved(const Operand& operand, const void* address, Index elements) 
 }
 
 /// The addresses of `count` items, each moved by `offset` elements. Returns whether any is null.
-bool lower_addresses(const Operand& operand, Index count, Index offset,
-                     backend::Addresses& addresses);
+bool lower_addresses(const Operand& operand, Index count, Index offset, Addresses& addresses);
 
 /// The scalars of the items in `order`, or of items 0 to count - 1 if that is empty.
 void lower_scalars(const Values* values, Index count, std::span<const Index> order,
-                   backend::Scalars& scalars);
+                   Scalars& scalars);
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

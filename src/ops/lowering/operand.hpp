@@ -11,7 +11,7 @@
 
 // Reads the type-erased arguments of a call. Entries are read with memcpy, because the caller's
 // arrays hold other types than the erased ones.
-namespace shoal::blas {
+namespace shoal::ops {
 
 using detail::Form;
 using detail::Operand;
@@ -108,4 +108,4 @@ inline Index target(const detail::Targets& targets, Index i) {
   }
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

@@ -3,7 +3,7 @@
 #include "ops/aliasing/overlap.hpp"
 #include "ops/lowering/reach.hpp"
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 std::string printable(Size size) { return formatted("{}x{}", size.view.rows, size.view.cols); }
 
@@ -119,4 +119,4 @@ void OperandChecker::refuse_null(const char* name, const Operand& operand, Index
   refuse(i, "{} is {}, but its pointer is null", name, Size{item_view(operand, i)});
 }
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

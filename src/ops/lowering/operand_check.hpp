@@ -7,7 +7,7 @@
 
 #include <string>
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 // These two stand for a view in a message, and cost nothing unless one is made.
 struct Size {
@@ -80,4 +80,4 @@ class OperandChecker {
   Index items_ = 1;
 };
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

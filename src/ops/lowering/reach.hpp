@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-namespace shoal::blas {
+namespace shoal::ops {
 
 /// The distance between the first and the last element of an operand, in elements.
 class Reach {
@@ -31,4 +31,4 @@ class Reach {
   bool overflow_ = false;
 };
 
-}  // namespace shoal::blas
+}  // namespace shoal::ops

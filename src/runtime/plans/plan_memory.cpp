@@ -15,7 +15,7 @@ std::string operand_text(const char* call, std::optional<Index> item, const char
   return item ? formatted("{}: item {}: {}", call, *item, role) : formatted("{}: {}", call, role);
 }
 
-blas::Extent span_of(const void* start, Index bytes) { return {{start, bytes, 1, 1, 0}}; }
+ops::Extent span_of(const void* start, Index bytes) { return {{start, bytes, 1, 1, 0}}; }
 
 }  // namespace
 
@@ -52,10 +52,10 @@ const PlanMemory::Neighbourhood& PlanMemory::look_up(const void* address) {
 }
 
 // Notes each allocation that holds all of it.
-bool PlanMemory::fits(const char* role, const blas::Extent& extent) {
+bool PlanMemory::fits(const char* role, const ops::Extent& extent) {
   bool any = false;
   for (const MemoryPool::Holding& holding : look_up(extent.view.data).holdings) {
-    if (blas::Bytes{holding.begin, holding.begin + holding.requested}.contains(extent.hull())) {
+    if (ops::Bytes{holding.begin, holding.begin + holding.requested}.contains(extent.hull())) {
       any = true;
       if (of_call_.empty() || of_call_.back().holding.life != holding.life) {
         of_call_.push_back({holding, call_, role, where_});
@@ -66,7 +66,7 @@ bool PlanMemory::fits(const char* role, const blas::Extent& extent) {
 }
 
 // The items of a strided batch may each have an allocation, but none may leave Shoal's memory.
-void PlanMemory::use_items(const char* role, const blas::Extent& extent, std::optional<Index> item,
+void PlanMemory::use_items(const char* role, const ops::Extent& extent, std::optional<Index> item,
                            const MemoryPool::Holding& first) {
   if (fits(role, extent)) {
     return;
@@ -79,7 +79,7 @@ void PlanMemory::use_items(const char* role, const blas::Extent& extent, std::op
                   offset(extent.hull().end), byte_count(first.requested)));
   }
   const auto [stride, count] = extent.levels.back();
-  blas::Extent inner = extent;
+  ops::Extent inner = extent;
   inner.levels = extent.levels.first(extent.levels.size() - 1);
   for (Index i = 0; i < count; ++i) {
     inner.view.data = displaced(extent.view.data, i * stride * extent.size);
@@ -87,7 +87,7 @@ void PlanMemory::use_items(const char* role, const blas::Extent& extent, std::op
   }
 }
 
-void PlanMemory::use(const char* role, const blas::Extent& extent, std::optional<Index> item) {
+void PlanMemory::use(const char* role, const ops::Extent& extent, std::optional<Index> item) {
   if (fits(role, extent)) {
     return;
   }
@@ -100,20 +100,20 @@ void PlanMemory::use(const char* role, const blas::Extent& extent, std::optional
   }
 }
 
-void PlanMemory::use(const backend::Operation& operation) {
-  if (const auto* copy = std::get_if<backend::Copy>(&operation.what)) {
+void PlanMemory::use(const ops::Operation& operation) {
+  if (const auto* copy = std::get_if<ops::Copy>(&operation.what)) {
     begin_call(operation.name, operation.where);
     use("the source", span_of(copy->from, copy->bytes));
     use("the destination", span_of(copy->to, copy->bytes));
-  } else if (const auto* fill = std::get_if<backend::Fill>(&operation.what)) {
+  } else if (const auto* fill = std::get_if<ops::Fill>(&operation.what)) {
     begin_call(operation.name, operation.where);
     use("the destination", span_of(fill->to, fill->count * std::ssize(fill->pattern)));
-  } else if (const auto* custom = std::get_if<backend::Custom>(&operation.what)) {
+  } else if (const auto* custom = std::get_if<ops::Custom>(&operation.what)) {
     begin_call(operation.name, operation.where);
     for (const detail::Extent& declared : custom->extents) {
       const detail::Repeat level{declared.stride, declared.count};
       use(declared.written ? "a declared output" : "a declared input",
-          {declared.first, declared.size, blas::Part::all, {&level, declared.count > 1 ? 1U : 0U}});
+          {declared.first, declared.size, ops::Part::all, {&level, declared.count > 1 ? 1U : 0U}});
     }
   }
 }

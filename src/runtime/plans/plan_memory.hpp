@@ -20,9 +20,9 @@ class PlanMemory {
   void begin_call(const char* name, SourceLocation where);
   /// Throws `InvalidArgument` if it starts in released memory, or runs past the allocation that it
   /// starts in. `item` is its number, if it is one of a list.
-  void use(const char* role, const blas::Extent& extent, std::optional<Index> item = {});
+  void use(const char* role, const ops::Extent& extent, std::optional<Index> item = {});
   /// All of a copy, a fill or a custom operation. Other calls have listed their operands.
-  void use(const backend::Operation& operation);
+  void use(const ops::Operation& operation);
   void keep_call();
 
   /// The plan runs another.
@@ -41,14 +41,14 @@ class PlanMemory {
   /// What the pools say of each address in `range`. A user's allocator may cut its allocations
   /// from another one, so there may be several.
   struct Neighbourhood {
-    blas::Bytes range;
+    ops::Bytes range;
     std::vector<MemoryPool::Holding> holdings;
     bool released = false;
   };
 
   const Neighbourhood& look_up(const void* address);
-  bool fits(const char* role, const blas::Extent& extent);
-  void use_items(const char* role, const blas::Extent& extent, std::optional<Index> item,
+  bool fits(const char* role, const ops::Extent& extent);
+  void use_items(const char* role, const ops::Extent& extent, std::optional<Index> item,
                  const MemoryPool::Holding& first);
 
   const char* call_ = "";

@@ -9,10 +9,10 @@ bool Launch::is_host_work() const noexcept {
   if (work->on_host) {
     return true;
   }
-  if (const backend::Route* route = work->operation.route()) {
-    return route->staged;
+  if (const ops::Ends* ends = work->operation.ends()) {
+    return ends->staged;
   }
-  return custom() != nullptr && custom()->kind == backend::Custom::Kind::host_function;
+  return custom() != nullptr && custom()->kind == ops::Custom::Kind::host_function;
 }
 
 bool Launch::is_light() const noexcept {

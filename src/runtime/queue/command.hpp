@@ -22,8 +22,8 @@ struct Launch {
   /// Whether it holds nothing but its own few bytes, so that it does not matter when it is freed.
   [[nodiscard]] bool is_light() const noexcept;
   /// The user's code, if it is that.
-  [[nodiscard]] const backend::Custom* custom() const noexcept {
-    return std::get_if<backend::Custom>(&work->operation.what);
+  [[nodiscard]] const ops::Custom* custom() const noexcept {
+    return std::get_if<ops::Custom>(&work->operation.what);
   }
 
   /// Does it on this thread: host work, or else what `device` computes.

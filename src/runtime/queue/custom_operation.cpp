@@ -40,7 +40,7 @@ bool check_extent(std::string_view operation, const Extent& extent) {
   if (view.rows == 0 || view.cols == 0 || extent.count == 0) {
     return false;
   }
-  blas::Reach reach(view);
+  ops::Reach reach(view);
   reach.add(extent.stride, extent.count);
   if (view.short_ld) {
     refuse("the leading dimension is too small");
@@ -58,12 +58,12 @@ void detail::add_extents(const Operand& operand, bool written, std::vector<Exten
   const Index size = math::size_of(operand.type);
   if (operand.form != Form::strided) {
     for (Index i = 0; i < (operand.form == Form::lone ? 1 : operand.size); ++i) {
-      extents.push_back({blas::item_view(operand, i), size, 1, 0, written});
+      extents.push_back({ops::item_view(operand, i), size, 1, 0, written});
     }
     return;
   }
   // One extent takes the fastest level, and the others repeat it.
-  const auto levels = blas::repeats(operand);
+  const auto levels = ops::repeats(operand);
   Index items = 1;
   for (const Repeat& level : levels) {
     if (level.count < 0 || __builtin_mul_overflow(items, level.count, &items)) {
@@ -72,11 +72,11 @@ void detail::add_extents(const Operand& operand, bool written, std::vector<Exten
     }
   }
   if (levels.size() > 1) {
-    blas::refuse_absurd_count(operand, items);
+    ops::refuse_absurd_count(operand, items);
   }
   for (Index i = 0; i < items; i += levels[0].count) {
     extents.push_back(
-        {blas::item_view(operand, i), size, levels[0].count, levels[0].stride, written});
+        {ops::item_view(operand, i), size, levels[0].count, levels[0].stride, written});
   }
 }
 
@@ -158,9 +158,9 @@ OperationState::Body* OperationState::body_for(DeviceType type) const noexcept {
              : body(target_of(type));
 }
 
-backend::Operation bind(std::shared_ptr<const OperationState> operation, Device device,
-                        const void* queue, SourceLocation where) {
-  using Kind = backend::Custom::Kind;
+ops::Operation bind(std::shared_ptr<const OperationState> operation, Device device,
+                    const void* queue, SourceLocation where) {
+  using Kind = ops::Custom::Kind;
   const OperationState& state = *operation;
   const Target target = target_of(device.id().type);
   OperationState::Body* body = state.body_for(device.id().type);
@@ -180,8 +180,8 @@ backend::Operation bind(std::shared_ptr<const OperationState> operation, Device 
     (*body)({device, queue, workers, stream});
   };
   return {state.name.c_str(), where,
-          backend::Custom{target == Target::host ? Kind::host_kernel : Kind::native, std::move(run),
-                          state.declares, state.extents}};
+          ops::Custom{target == Target::host ? Kind::host_kernel : Kind::native, std::move(run),
+                      state.declares, state.extents}};
 }
 
 }  // namespace runtime

@@ -213,8 +213,8 @@ void Lane::launch_in_stream(Launch& launch) {
     if (launch.permit) {
       launch.permit->queued();
     }
-    const backend::Custom* custom = launch.custom();
-    if (custom != nullptr && custom->kind == backend::Custom::Kind::native) {
+    const ops::Custom* custom = launch.custom();
+    if (custom != nullptr && custom->kind == ops::Custom::Kind::native) {
       backend::perform(launch.permit.get(),
                        [&] { stream_->run_body([&] { custom->run(nullptr, stream_.get()); }); });
     } else {

@@ -49,13 +49,13 @@ bool Lane::execute_step(const Program::Step& step, const Replay& replay, Role ro
     return execute(copy, role);
   };
   return std::visit(
-      backend::Overloaded{launch, [&](const Program::Fused& fused) { return launch(fused.whole); },
-                          [&](const Program::Fork& fork) {
-                            start_branches(fork, replay, role);
-                            return true;
-                          },
-                          [&](Program::Join) { return join_branches(role); },
-                          [](const Program::Nested&) { return true; }},
+      ops::Overloaded{launch, [&](const Program::Fused& fused) { return launch(fused.whole); },
+                      [&](const Program::Fork& fork) {
+                        start_branches(fork, replay, role);
+                        return true;
+                      },
+                      [&](Program::Join) { return join_branches(role); },
+                      [](const Program::Nested&) { return true; }},
       step);
 }
 

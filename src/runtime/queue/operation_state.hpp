@@ -29,7 +29,7 @@ detail::Target target_of(DeviceType type) noexcept;
 
 /// The operation as it runs on `device`; throws `Unsupported` if it has no body for that. `queue`
 /// is the one that the body must not use, if there is one.
-backend::Operation bind(std::shared_ptr<const OperationState> operation, Device device,
-                        const void* queue, SourceLocation where);
+ops::Operation bind(std::shared_ptr<const OperationState> operation, Device device,
+                    const void* queue, SourceLocation where);
 
 }  // namespace shoal::runtime

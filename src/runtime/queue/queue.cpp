@@ -113,7 +113,7 @@ void Queue::copy_elements(const void* from, void* to, Index count, std::size_t s
   }
   check_pointer("copy", "source", from, count);
   check_pointer("copy", "destination", to, count);
-  state.submit({"copy", where, runtime::route_copy(state.device(), "copy", from, to, bytes)});
+  state.submit({"copy", where, runtime::copy_between(state.device(), "copy", from, to, bytes)});
 }
 
 void Queue::fill_elements(void* to, Index count, const void* value, std::size_t size,
@@ -126,7 +126,7 @@ void Queue::fill_elements(void* to, Index count, const void* value, std::size_t 
   if (!state.serves_users_code()) {
     runtime::refuse_foreign(state.device(), "fill", to);
   }
-  state.submit({"fill", where, backend::Fill{to, count, {static_cast<const char*>(value), size}}});
+  state.submit({"fill", where, ops::Fill{to, count, {static_cast<const char*>(value), size}}});
 }
 
 void Queue::prefetch_elements(const void* memory, Index count, std::size_t size, Device destination,
@@ -147,13 +147,12 @@ void Queue::prefetch_elements(const void* memory, Index count, std::size_t size,
     const auto move = [=](backend::Workers*, backend::Stream* stream) {
       stream->prefetch(memory, bytes, to_host);
     };
-    state.submit(
-        {"prefetch", where, backend::Custom{backend::Custom::Kind::native, move, true, {}}});
+    state.submit({"prefetch", where, ops::Custom{ops::Custom::Kind::native, move, true, {}}});
   }
 }
 
 void Queue::call_closure(std::shared_ptr<detail::Closure<>> closure, SourceLocation where) {
-  backend::Custom call;
+  ops::Custom call;
   call.run = [function = std::move(closure)](backend::Workers*, backend::Stream*) {
     (*function)();
   };

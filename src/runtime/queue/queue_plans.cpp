@@ -127,25 +127,25 @@ void QueueState::unroll(const Program& program) {
   ProgramWalk walk;
   const Program::Fork* open = nullptr;
   for (walk.enter(program); const Program::Step* step = walk.current(); walk.advance()) {
-    std::visit(backend::Overloaded{[&](const Launch& launch) { dispatch(launch); },
-                                   [&](const Program::Fork& fork) {
-                                     open_fork(std::ssize(fork.branches) + 1);
-                                     open = &fork;
-                                   },
-                                   [&](Program::Join) {
-                                     for (const Program& branch : open->branches) {
-                                       next_lane();
-                                       unroll(branch);
-                                     }
-                                     close_fork();
-                                   },
-                                   [&](const Program::Fused& fused) {
-                                     if (!Witness::needed()) {
-                                       dispatch(fused.whole);
-                                       walk.advance(fused.steps);
-                                     }
-                                   },
-                                   [](const Program::Nested&) {}},
+    std::visit(ops::Overloaded{[&](const Launch& launch) { dispatch(launch); },
+                               [&](const Program::Fork& fork) {
+                                 open_fork(std::ssize(fork.branches) + 1);
+                                 open = &fork;
+                               },
+                               [&](Program::Join) {
+                                 for (const Program& branch : open->branches) {
+                                   next_lane();
+                                   unroll(branch);
+                                 }
+                                 close_fork();
+                               },
+                               [&](const Program::Fused& fused) {
+                                 if (!Witness::needed()) {
+                                   dispatch(fused.whole);
+                                   walk.advance(fused.steps);
+                                 }
+                               },
+                               [](const Program::Nested&) {}},
                *step);
     lanes_[cursor_.current]->hold_back_commands();
   }

@@ -12,7 +12,7 @@
 
 namespace shoal::runtime {
 
-using backend::Overloaded;
+using ops::Overloaded;
 
 namespace {
 
@@ -104,7 +104,7 @@ void QueueState::push(Index lane, Command&& command) {
   lanes_[lane]->push(std::move(command), !std::exchange(call_counted_, true));
 }
 
-void QueueState::submit(backend::Operation&& operation) {
+void QueueState::submit(ops::Operation&& operation) {
   submit(std::make_shared<backend::Work>(std::move(operation)));
 }
 

@@ -72,7 +72,7 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
     return runs_inline() && !Witness::needed() ? device_.host() : nullptr;
   }
 
-  void submit(backend::Operation&& operation);
+  void submit(ops::Operation&& operation);
   void submit(std::shared_ptr<backend::Work> work);
   void sync();
   std::shared_ptr<EventState> record();

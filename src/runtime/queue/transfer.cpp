@@ -16,9 +16,9 @@
 namespace shoal::runtime {
 namespace {
 
-using backend::Copying;
 using backend::DiscreteDevice;
-using backend::Level1;
+using ops::Copying;
+using ops::Level1;
 
 struct End {
   DiscreteDevice* owner = nullptr;
@@ -34,21 +34,21 @@ End end_at(const DeviceState& device, const void* address, Copying copying) {
                                       (owner == nullptr && own->foreign_kind(address))};
 }
 
-struct Ends {
+struct BatchEnd {
   End first;
   bool reachable;
   const void* stray = nullptr;  ///< An item whose owner is not the first's.
 };
 
-Ends ends_at(const DeviceState& device, const backend::Addresses& addresses) {
+BatchEnd batch_end_at(const DeviceState& device, const ops::Addresses& addresses) {
   const End first = end_at(device, addresses[0], Copying::views);
-  Ends ends{first, first.reachable};
+  BatchEnd all{first, first.reachable};
   for (const void* address : addresses.list) {
     const End other = end_at(device, address, Copying::views);
-    ends.stray = other.owner != first.owner ? address : ends.stray;
-    ends.reachable &= other.reachable;
+    all.stray = other.owner != first.owner ? address : all.stray;
+    all.reachable &= other.reachable;
   }
-  return ends;
+  return all;
 }
 
 bool fills_allocation(const DeviceState& device, const void* to, Index bytes) {
@@ -70,8 +70,8 @@ std::vector<std::byte> make_staging(Index bytes) {
                                  [&] { return std::vector<std::byte>(bytes); });
 }
 
-void stage(const backend::Copy& copy) {
-  const auto [source, destination, staged] = copy.route;
+void stage(const ops::Copy& copy) {
+  const auto [source, destination, staged] = copy.ends;
   if (source == nullptr && destination == nullptr) {
     std::memcpy(copy.to, copy.from, copy.bytes);
     return;
@@ -84,10 +84,9 @@ void stage(const backend::Copy& copy) {
   std::vector<std::byte> staging = make_staging(std::min(copy.bytes, staging_bytes));
   for (Index done = 0; done < copy.bytes; done += staging_bytes) {
     const Index bytes = std::min(copy.bytes - done, staging_bytes);
-    transfer(*source, backend::Copy{displaced(copy.from, done), staging.data(), bytes, {source}});
-    transfer(
-        *destination,
-        backend::Copy{staging.data(), displaced(copy.to, done), bytes, {nullptr, destination}});
+    transfer(*source, ops::Copy{displaced(copy.from, done), staging.data(), bytes, {source}});
+    transfer(*destination,
+             ops::Copy{staging.data(), displaced(copy.to, done), bytes, {nullptr, destination}});
   }
 }
 
@@ -104,8 +103,8 @@ void run_leg(DiscreteDevice* device, const Level1& leg, std::span<std::byte> sta
 void stage(const Level1& copy) {
   Level1 pack = copy;
   Level1 unpack = copy;
-  pack.route = {copy.route.source};
-  unpack.route = {nullptr, copy.route.destination};
+  pack.ends = {copy.ends.source};
+  unpack.ends = {nullptr, copy.ends.destination};
   pack.y_type = unpack.x_type = std::min(
       copy.x_type, copy.y_type, [](auto a, auto b) { return math::size_of(a) < math::size_of(b); });
 
@@ -116,7 +115,7 @@ void stage(const Level1& copy) {
   }
   std::vector<std::byte> staging = make_staging(bytes);
   pack.y = {staging.data(), copy.only_bin.shape.m * copy.only_bin.shape.n * size, {}};
-  const auto lay_out = [](backend::PairShape& packing, backend::PairShape& unpacking) {
+  const auto lay_out = [](ops::PairShape& packing, ops::PairShape& unpacking) {
     packing.y = unpacking.x = {packing.m > 1 ? 1 : 0, packing.n > 1 ? packing.m : 0};
   };
   lay_out(pack.only_bin.shape, unpack.only_bin.shape);
@@ -130,14 +129,14 @@ void stage(const Level1& copy) {
   }
   unpack.x = pack.y;
 
-  run_leg(copy.route.source, pack, staging);
-  run_leg(copy.route.destination, unpack, staging);
+  run_leg(copy.ends.source, pack, staging);
+  run_leg(copy.ends.destination, unpack, staging);
 }
 
 }  // namespace
 
-backend::Copy route_copy(const DeviceState& device, const char* call, const void* from, void* to,
-                         Index bytes) {
+ops::Copy copy_between(const DeviceState& device, const char* call, const void* from, void* to,
+                       Index bytes) {
   const auto distance = detail::magnitude(static_cast<Index>(address_of(to) - address_of(from)));
   if (distance < static_cast<std::uint64_t>(bytes)) {
     throw InvalidArgument(formatted(
@@ -159,9 +158,9 @@ backend::Copy route_copy(const DeviceState& device, const char* call, const void
           own != nullptr && own->minds_partial_copies() && fills_allocation(device, to, bytes)};
 }
 
-backend::Route route_views(const DeviceState& device, const char* call, const Level1& copy) {
-  const Ends x = ends_at(device, copy.x);
-  const Ends y = ends_at(device, copy.y);
+ops::Ends ends_of(const DeviceState& device, const char* call, const Level1& copy) {
+  const BatchEnd x = batch_end_at(device, copy.x);
+  const BatchEnd y = batch_end_at(device, copy.y);
   const bool staged = !x.reachable || !y.reachable;
   if (staged && (x.stray != nullptr || y.stray != nullptr)) {
     throw InvalidArgument(
@@ -172,9 +171,9 @@ backend::Route route_views(const DeviceState& device, const char* call, const Le
   return {x.first.owner, y.first.owner, staged};
 }
 
-void copy_through_host(const backend::Operation& operation) {
+void copy_through_host(const ops::Operation& operation) {
   const auto* views = std::get_if<Level1>(&operation.what);
-  views != nullptr ? stage(*views) : stage(std::get<backend::Copy>(operation.what));
+  views != nullptr ? stage(*views) : stage(std::get<ops::Copy>(operation.what));
 }
 
 void refuse_foreign(const DeviceState& device, const char* call, const void* address) {

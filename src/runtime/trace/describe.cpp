@@ -30,7 +30,7 @@ class Spread {
   Index most_ = 0;
 };
 
-double multiply_adds(const backend::Shape& shape, Index k) {
+double multiply_adds(const ops::Shape& shape, Index k) {
   const auto m = static_cast<double>(shape.m);
   const auto n = static_cast<double>(shape.n);
   const double elements = math::is_triangular(shape.a_structure)    ? m * n / 2
@@ -39,19 +39,19 @@ double multiply_adds(const backend::Shape& shape, Index k) {
   return elements * static_cast<double>(k);
 }
 
-void describe_blas(const backend::Level3& op, OperationRecord& record) {
+void describe_blas(const ops::Level3& op, OperationRecord& record) {
   Spread m;
   Spread n;
   Spread k;
-  for (const backend::Bin& bin : op.bins()) {
-    const backend::Shape& shape = bin.shape;
+  for (const ops::Bin& bin : op.bins()) {
+    const ops::Shape& shape = bin.shape;
     record.items += bin.count;
     m.add(shape.right_side ? shape.n : shape.m);
     n.add(shape.right_side ? shape.m : shape.n);
     const Index end = op.first_product(bin.first + bin.count);
     for (Index product = op.first_product(bin.first), alike = 0; product < end; product += alike) {
-      alike = op.factor_ids.empty() ? end - product : 1;
-      const Index depth = op.factors(shape, product).k;
+      alike = op.input_ids.empty() ? end - product : 1;
+      const Index depth = op.inputs(shape, product).k;
       k.add(depth);
       record.flops += static_cast<double>(alike) * multiply_adds(shape, depth);
     }
@@ -61,7 +61,7 @@ void describe_blas(const backend::Level3& op, OperationRecord& record) {
       formatted("{} m={} n={} k={}", math::name_of(op.c_type), m.text(), n.text(), k.text());
 }
 
-void describe_blas(const backend::Lapack& op, OperationRecord& record) {
+void describe_blas(const ops::Lapack& op, OperationRecord& record) {
   Spread m;
   Spread n;
   for (const auto& [system, first, count] : op.bins()) {
@@ -79,8 +79,8 @@ std::optional<DeviceId> owner_id(const void* address) {
   return owner ? std::optional(owner->device.id()) : std::nullopt;
 }
 
-void describe_blas(const backend::Level1& op, OperationRecord& record) {
-  using Action = backend::Level1::Action;
+void describe_blas(const ops::Level1& op, OperationRecord& record) {
+  using Action = ops::Level1::Action;
   Spread length;
   double elements = 0;
   for (const auto& [shape, first, count] : op.bins()) {
@@ -109,37 +109,37 @@ void describe_blas(const backend::Level1& op, OperationRecord& record) {
 }  // namespace
 
 OperationRecord describe(const backend::Work& work, const backend::Device& device) {
-  using Kind = backend::Custom::Kind;
+  using Kind = ops::Custom::Kind;
   OperationRecord record;
   record.name = work.operation.name;
   record.where = work.operation.where;
-  std::visit(backend::Overloaded{[&](const backend::Level3& op) { describe_blas(op, record); },
-                                 [&](const backend::Level1& op) { describe_blas(op, record); },
-                                 [&](const backend::Lapack& op) { describe_blas(op, record); },
-                                 [&](const backend::Copy& copy) {
-                                   record.kind = OperationKind::copy;
-                                   record.bytes = copy.bytes;
-                                   record.from = owner_id(copy.from);
-                                   record.to = owner_id(copy.to);
-                                 },
-                                 [&](const backend::Fill& fill) {
-                                   record.kind = OperationKind::fill;
-                                   record.bytes = fill.count * std::ssize(fill.pattern);
-                                   record.to = owner_id(fill.to);
-                                 },
-                                 [&](const backend::Custom& custom) {
-                                   const bool function = custom.kind == Kind::host_function;
-                                   record.kind = function ? OperationKind::host_function
-                                                          : OperationKind::custom;
-                                   record.kernel = function ? "the user's host function"
-                                                   : custom.kind == Kind::native
-                                                       ? "the user's native body"
-                                                       : "the user's host body";
-                                 }},
+  std::visit(ops::Overloaded{[&](const ops::Level3& op) { describe_blas(op, record); },
+                             [&](const ops::Level1& op) { describe_blas(op, record); },
+                             [&](const ops::Lapack& op) { describe_blas(op, record); },
+                             [&](const ops::Copy& copy) {
+                               record.kind = OperationKind::copy;
+                               record.bytes = copy.bytes;
+                               record.from = owner_id(copy.from);
+                               record.to = owner_id(copy.to);
+                             },
+                             [&](const ops::Fill& fill) {
+                               record.kind = OperationKind::fill;
+                               record.bytes = fill.count * std::ssize(fill.pattern);
+                               record.to = owner_id(fill.to);
+                             },
+                             [&](const ops::Custom& custom) {
+                               const bool function = custom.kind == Kind::host_function;
+                               record.kind =
+                                   function ? OperationKind::host_function : OperationKind::custom;
+                               record.kernel = function ? "the user's host function"
+                                               : custom.kind == Kind::native
+                                                   ? "the user's native body"
+                                                   : "the user's host body";
+                             }},
              work.operation.what);
   if (record.kernel.empty()) {
-    const backend::Route* route = work.operation.route();
-    record.kernel = route != nullptr && route->staged ? "through the host" : device.route(work);
+    const ops::Ends* ends = work.operation.ends();
+    record.kernel = ends != nullptr && ends->staged ? "through the host" : device.kernel_name(work);
   }
   return record;
 }

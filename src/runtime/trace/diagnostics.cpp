@@ -14,7 +14,7 @@ namespace shoal::runtime {
 namespace {
 
 // Says what runs each call: at the level `info`, only the first time that it is chosen.
-class RoutingLog final : public Observer {
+class KernelLog final : public Observer {
  public:
   void submitted(const OperationRecord& op) override {
     const std::string size = op.kind == OperationKind::blas
@@ -47,7 +47,7 @@ std::string with_process_id(std::string path) {
 
 struct Diagnostics {
   Diagnostics() {
-    const auto log = log::level() != log::Level::off ? std::make_shared<RoutingLog>() : nullptr;
+    const auto log = log::level() != log::Level::off ? std::make_shared<KernelLog>() : nullptr;
     const auto path = environment("SHOAL_TRACE");
     const auto trace = path ? make_trace_writer(with_process_id(*path)) : nullptr;
     if (trace) {

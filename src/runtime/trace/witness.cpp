@@ -36,32 +36,31 @@ backend::QueueMonitor* Witness::monitor() {
 void Witness::submitting(Index lane, Command& command, bool monitored) {
   const platform::StandardFloatMode float_mode;  // sim asks whether scalars are 0
   backend::QueueMonitor* const follower = monitored ? monitor() : nullptr;
-  std::visit(backend::Overloaded{[&](Launch& launch) {
-                                   if (follower != nullptr) {
-                                     launch.permit = follower->admit(lane, launch.work->operation);
-                                   }
-                                   if (Audience::exists()) {
-                                     OperationRecord record =
-                                         describe(*launch.work, device_.backend());
-                                     record.device = device_.id();
-                                     record.queue = id_;
-                                     record.queue_name = name();
-                                     record.lane = lane;
-                                     launch.observed =
-                                         std::make_shared<ObservedOperation>(std::move(record));
-                                   }
-                                 },
-                                 [&](const Signal& signal) {
-                                   if (follower != nullptr) {
-                                     signal.event->set_stamp(follower->record(lane));
-                                   }
-                                 },
-                                 [&](const Wait& wait) {
-                                   if (follower != nullptr) {
-                                     follower->wait(lane, wait.event->stamp());
-                                   }
-                                 },
-                                 [](const Replay&) {}},
+  std::visit(ops::Overloaded{[&](Launch& launch) {
+                               if (follower != nullptr) {
+                                 launch.permit = follower->admit(lane, launch.work->operation);
+                               }
+                               if (Audience::exists()) {
+                                 OperationRecord record = describe(*launch.work, device_.backend());
+                                 record.device = device_.id();
+                                 record.queue = id_;
+                                 record.queue_name = name();
+                                 record.lane = lane;
+                                 launch.observed =
+                                     std::make_shared<ObservedOperation>(std::move(record));
+                               }
+                             },
+                             [&](const Signal& signal) {
+                               if (follower != nullptr) {
+                                 signal.event->set_stamp(follower->record(lane));
+                               }
+                             },
+                             [&](const Wait& wait) {
+                               if (follower != nullptr) {
+                                 follower->wait(lane, wait.event->stamp());
+                               }
+                             },
+                             [](const Replay&) {}},
              command);
 }
 

@@ -8,6 +8,8 @@ target_link_libraries(shoal_internal INTERFACE fmt::fmt-header-only Threads::Thr
 # Results must not depend on the flags of a project that embeds this one, or on where the
 # compiler sees fit to fuse a multiplication and an addition.
 target_compile_options(shoal_internal INTERFACE -fno-fast-math -ffp-contract=off)
+# A new enumerator must not fall into the case of an old one.
+target_compile_options(shoal_internal INTERFACE -Werror=switch -Werror=switch-enum)
 
 # shoal_add_part(NAME SOURCE...): a part of the library that unit tests can also link alone.
 function(shoal_add_part name)

@@ -59,7 +59,13 @@ void update(const Level1& op, const PairShape& shape, Index item) {
       case Action::scale: y.set(i, scaled(alpha, old)); break;
       case Action::add: y.set(i, scaled(alpha, x[i]) + old); break;
       case Action::divide: static_cast<T*>(op.results[item])[i] = math::quotient(x[i], old); break;
-      default: {
+      case Action::copy:
+      case Action::dot:
+      case Action::norm:
+      case Action::sum:
+      case Action::largest: return;  // they have functions of their own
+      case Action::rotate:
+      case Action::rotate_modified: {
         const T old_x = x[i];  // X may be Y, which is stored last on every device
         x.set(i, scaled(turn.xx, old_x) + scaled(turn.xy, old));
         y.set(i, scaled(turn.yx, old_x) + scaled(turn.yy, old));
@@ -110,7 +116,14 @@ void reduce(const Level1& op, const PairShape& shape, Index item) {
       *static_cast<Real*>(result) = sum_of<Real>(
           count, [&](Index i) { return std::abs(std::real(x[i])) + std::abs(std::imag(x[i])); });
       break;
-    default: *static_cast<Index*>(result) = position_of_largest(x, count);
+    case Action::largest: *static_cast<Index*>(result) = position_of_largest(x, count); break;
+    case Action::copy:
+    case Action::swap:
+    case Action::scale:
+    case Action::add:
+    case Action::rotate:
+    case Action::rotate_modified:
+    case Action::divide: break;
   }
 }
 

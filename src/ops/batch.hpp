@@ -18,6 +18,12 @@ using math::Layout;
 using math::Number;
 using math::Structure;
 
+/// What an operation does with an argument. One that is `updated` is read and then written.
+enum class Use : std::uint8_t { none, read, written, updated };
+
+constexpr bool is_read(Use use) { return use == Use::read || use == Use::updated; }
+constexpr bool is_written(Use use) { return use == Use::written || use == Use::updated; }
+
 /// The address of element (0, 0) of each of a sequence of matrices: listed, or evenly spaced.
 struct Addresses {
   void* base = nullptr;

@@ -93,9 +93,13 @@ template <class Swap>
 
 template <class T>
 struct BundleSet {
+  using Kernel = void (*)(Bundle<T>&);
+
   int slots;
-  /// In the order of `Lapack::Action`.
-  std::array<void (*)(Bundle<T>&), 4> kernels;
+  Kernel cholesky;
+  Kernel lu;
+  Kernel solve_cholesky;
+  Kernel solve_lu;
   /// The swaps of one item whose rows are `pitch` elements, a whole number of vectors.
   void (*swap_rows)(T* x, Index rows, Index pitch, const std::int32_t* pivots, bool backwards);
 };

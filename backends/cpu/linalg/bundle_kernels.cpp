@@ -14,10 +14,8 @@ namespace shoal::cpu::HWY_NAMESPACE {
 
 template <class T>
 inline constexpr BundleSet<T> bundle_kernels{
-    full_width<detail::Real<T>>,
-    {&BundleCholesky<T>::run, &BundleLu<T>::run, &BundleSolve<T, true>::run,
-     &BundleSolve<T, false>::run},
-    &swap_padded_rows<T>};
+    full_width<detail::Real<T>>, &BundleCholesky<T>::run,     &BundleLu<T>::run,
+    &BundleSolve<T, true>::run,  &BundleSolve<T, false>::run, &swap_padded_rows<T>};
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 

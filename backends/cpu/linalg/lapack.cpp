@@ -175,7 +175,7 @@ class LapackRunner {
       }
       Scratch::Frame frame(scratch);
       bundle.room = frame.take<T>(room * slots);
-      bundles_.kernels[static_cast<std::size_t>(op_.action)](bundle);
+      kernel_for(bundles_, op_.action)(bundle);
       if (op_.writes_info()) {
         report(reported, first, bundle);
       }

@@ -15,6 +15,20 @@
 
 namespace shoal::cpu {
 
+/// Null for swaps alone, which are never bundled.
+template <class T>
+typename BundleSet<T>::Kernel kernel_for(const BundleSet<T>& bundles, ops::Lapack::Action action) {
+  using Action = ops::Lapack::Action;
+  switch (action) {
+    case Action::cholesky: return bundles.cholesky;
+    case Action::lu: return bundles.lu;
+    case Action::solve_cholesky: return bundles.solve_cholesky;
+    case Action::solve_lu: return bundles.solve_lu;
+    case Action::swap_rows: break;
+  }
+  return nullptr;
+}
+
 /// Factorises or solves a group of items of one shape with the level-3 kernels. A factorisation
 /// halves its columns down to narrow panels, which the whole group does together, in bundles.
 template <class T>
@@ -294,7 +308,7 @@ class LapackBlocks {
     bundle.screens_pivots = false;
     Scratch::Frame frame(driver_.scratch);
     bundle.room = frame.take<T>(bundle_room(rows, cols) * bundles_.slots);
-    bundles_.kernels[static_cast<std::size_t>(op_.action)](bundle);
+    kernel_for(bundles_, op_.action)(bundle);
     for (Index r = 0; r < count_; ++r) {
       if (bundle.info[r] != 0) {
         note_bad_pivot(r, start + bundle.info[r]);

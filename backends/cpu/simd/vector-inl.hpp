@@ -31,7 +31,7 @@ inline constexpr int full_width = vector_bytes / static_cast<int>(sizeof(T));
 
 /// 0, 1, 2, ..., each `Repeats` times. Highway's `Iota` would build it on the stack, and stall.
 template <class Slot, int Repeats>
-alignas(64) inline constexpr auto counting = [] {
+SHOAL_HIDDEN alignas(64) inline constexpr auto counting = [] {
   std::array<Slot, max_slots> slots{};
   for (int i = 0; i < max_slots; ++i) {
     const int count = i / Repeats;

@@ -7,6 +7,9 @@
 #include <cstdint>
 #include <utility>
 
+/// g++ exports a variable template whatever -fvisibility says.
+#define SHOAL_HIDDEN [[gnu::visibility("hidden")]]
+
 namespace shoal::cpu {
 
 class Lookahead;
@@ -58,13 +61,13 @@ struct RunScalars {
 };
 
 template <class T>
-inline constexpr T zero_value{0};
+SHOAL_HIDDEN inline constexpr T zero_value{0};
 template <class T>
-inline constexpr T one_value{1};
+SHOAL_HIDDEN inline constexpr T one_value{1};
 template <class T>
-inline constexpr RunScalars<T> zeros{&zero_value<T>};
+SHOAL_HIDDEN inline constexpr RunScalars<T> zeros{&zero_value<T>};
 template <class T>
-inline constexpr RunScalars<T> ones{&one_value<T>};
+SHOAL_HIDDEN inline constexpr RunScalars<T> ones{&one_value<T>};
 
 /// Which elements of an output are written. A triangle includes the diagonal.
 enum class Region : std::uint8_t { full, lower, upper };
@@ -75,7 +78,7 @@ constexpr Region transposed(Region region) {
 
 /// The `starts` of a run in which each output has as many products.
 template <Index Products>
-inline constexpr auto products_each = [] {
+SHOAL_HIDDEN inline constexpr auto products_each = [] {
   std::array<Index, max_run + 1> starts{};
   for (Index i = 0; i <= max_run; ++i) {
     starts[i] = i * Products;

@@ -116,7 +116,11 @@ void update(const Level1& op, const KernelSet<T>& kernels, const BlockRange& ran
           each_line(kernels.lines.rotate, math::Rotation<T>{real.xx, real.xy, real.yx, real.yy});
         }
         return;
-      default:
+      case Action::dot:
+      case Action::norm:
+      case Action::sum:
+      case Action::largest: return;  // they go through `reduce`
+      case Action::divide:
         for (Index i = 0; i < block.shape.m; ++i) {
           static_cast<T*>(op.results[item])[block.position + i] =
               math::quotient(static_cast<T*>(block.x)[i], static_cast<T*>(block.y)[i]);
@@ -252,7 +256,13 @@ void run_level1(const Level1& op, const KernelSet<T>& kernels, backend::Workers&
     case Action::norm: return reduce<Norm<T>>(op, kernels, workers);
     case Action::sum: return reduce<SizeSum<T>>(op, kernels, workers);
     case Action::largest: return reduce<Largest<T>>(op, kernels, workers);
-    default:
+    case Action::copy:
+    case Action::swap:
+    case Action::scale:
+    case Action::add:
+    case Action::rotate:
+    case Action::rotate_modified:
+    case Action::divide:
       BlockSchedule(op).run(workers, [&](const BlockRange& range) { update(op, kernels, range); });
   }
 }
@@ -261,7 +271,7 @@ void run_level1(const Level1& op, const KernelSet<T>& kernels, backend::Workers&
 
 void compute(const Level1& op, Isa isa, backend::Workers& workers) {
   const platform::StandardFloatMode float_mode;
-  if (op.x_type == op.y_type && !math::is_16_bit(op.x_type)) {
+  if (op.x_type == op.y_type && math::is_element(op.x_type)) {
     math::visit_element(op.x_type,
                         [&]<class T>(T) { run_level1(op, *kernel_set<T>(isa), workers); });
     return;

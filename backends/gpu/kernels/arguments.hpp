@@ -147,7 +147,9 @@ struct Arguments {
   math::ElementType y_type = math::ElementType::f32;
   Index scratch = no_table;  ///< Room behind the tables, for the states of a reduction's parts.
   bool combines = false;     ///< Whether this launch adds up those states.
-  int word = 1;              ///< `transpose` and `fill`: the bytes that are moved at once.
+  int word = 1;              ///< `copy`, `transpose` and `fill`: the bytes that are moved at once.
+  int y_word = 1;            ///< `copy`: the same, once they are converted.
+  int parts = 1;             ///< `copy`: the words of an element.
 };
 
 struct Launch {
@@ -182,8 +184,17 @@ constexpr Geometry geometry_of(Kernel kernel) {
     case Kernel::factorise_32: return {64, 32, 32};
     case Kernel::factorise_tall: return {128, 128, 32};
     case Kernel::transpose: return {256, 256, 32};
-    default: return {256, 0, 0};
+    case Kernel::multiply_column:
+    case Kernel::swap_rows:
+    case Kernel::find_pivot:
+    case Kernel::mirror:
+    case Kernel::update:
+    case Kernel::reduce:
+    case Kernel::copy:
+    case Kernel::copy_fp64:
+    case Kernel::fill: break;
   }
+  return {256, 0, 0};
 }
 
 /// The elements that a thread of `update` or `copy` has in flight.

@@ -50,12 +50,9 @@ void visit_kernel(Kernel kernel, math::ElementType type, const Visit& visit) {
       case Kernel::fill: return visit(KernelTag<FillWords>{});
     }
   };
-  switch (type) {
-    case math::ElementType::f64: return typed(double{});
-    case math::ElementType::c32: return typed(Complex<float>{});
-    case math::ElementType::c64: return typed(Complex<double>{});
-    default: return typed(float{});
-  }
+  math::visit_element(type, [&]<class T>(T) {
+    typed(std::conditional_t<detail::is_complex<T>, Complex<detail::Real<T>>, T>{});
+  });
 }
 
 }  // namespace shoal::gpu

@@ -41,9 +41,9 @@ struct CopyViews {
                                Index index) {
     const Unit unit(args, index, block.thread(), threads, args.team);
     const Shape& shape = unit.bin.shape;
-    const int parts = args.x_type == Type::c32 || args.x_type == Type::c64 ? 2 : 1;
-    const int from = part_bytes(args.x_type);
-    const int to = part_bytes(args.y_type);
+    const int parts = args.parts;
+    const int from = args.word;
+    const int to = args.y_word;
     const char* const x = address<char>(args, args.a, unit.item);
     char* const y = address<char>(args, args.b, unit.item);
     const Index first = unit.part * unit.bin.span + unit.member;
@@ -64,21 +64,15 @@ struct CopyViews {
           store_word(y + places[i], to,
                      sign ^ (args.x_type == args.y_type
                                  ? words[i]
-                                 : encoded(args.y_type, decoded(args.x_type, words[i]))));
+                                 : encoded(args.y_type, to, decoded(args.x_type, from, words[i]))));
         }
       }
     }
   }
 
-  static SHOAL_DEVICE int part_bytes(Type type) {
-    return type == Type::f64 || type == Type::c64   ? 8
-           : type == Type::f32 || type == Type::c32 ? 4
-                                                    : 2;
-  }
-
-  static SHOAL_DEVICE Wide decoded(Type type, std::uint64_t word) {
+  static SHOAL_DEVICE Wide decoded(Type type, [[maybe_unused]] int bytes, std::uint64_t word) {
     if constexpr (sizeof(Wide) == 8) {
-      if (part_bytes(type) == 8) {
+      if (bytes == 8) {
         return __builtin_bit_cast(Wide, word);
       }
     }
@@ -88,9 +82,9 @@ struct CopyViews {
                                 : __builtin_bit_cast(float, static_cast<std::uint32_t>(word));
   }
 
-  static SHOAL_DEVICE std::uint64_t encoded(Type type, Wide value) {
+  static SHOAL_DEVICE std::uint64_t encoded(Type type, [[maybe_unused]] int bytes, Wide value) {
     if constexpr (sizeof(Wide) == 8) {
-      if (part_bytes(type) == 8) {
+      if (bytes == 8) {
         return __builtin_bit_cast(std::uint64_t, value);
       }
     }

@@ -87,7 +87,9 @@ Program plan(const ops::Level1& op) {
   common.action = action_of(op.action);
   common.x_type = op.x_type;
   common.y_type = op.y_type;
-  common.word = static_cast<int>(math::size_of(op.x_type));
+  common.word = static_cast<int>(math::part_size(op.x_type));
+  common.y_word = static_cast<int>(math::part_size(op.y_type));
+  common.parts = math::is_complex(op.x_type) ? 2 : 1;
 
   const bool wide = !op.moves_bits() && (math::is_double(op.x_type) || math::is_double(op.y_type));
   const auto is_long = [](const auto& bin) { return bin.shape.m * bin.shape.n > least_part; };

@@ -113,8 +113,21 @@ SHOAL_API shoal::mpi::Received exchange(const Transport& ranks, Queue& queue, co
 /// MPI has no 16-bit floats. MPICH has compared unsigned numbers as signed ones, and Open MPI
 /// saturates sums of 8 and 16 bits.
 constexpr bool needs_own_operation(Number number, Reduction reduction) {
-  return number <= Number::u16 || number == Number::f16 || number == Number::bf16 ||
-         ((number == Number::u32 || number == Number::u64) && reduction >= Reduction::min);
+  switch (number) {
+    case Number::i8:
+    case Number::u8:
+    case Number::i16:
+    case Number::u16:
+    case Number::f16:
+    case Number::bf16: return true;
+    case Number::u32:
+    case Number::u64: return reduction == Reduction::min || reduction == Reduction::max;
+    case Number::i32:
+    case Number::i64:
+    case Number::f32:
+    case Number::f64: break;
+  }
+  return false;
 }
 
 /// That operation: `into[i] = from[i] op into[i]`.

@@ -41,8 +41,11 @@ std::pair<int, int> dlpack_device(DeviceId device) {
     case DeviceType::reference: return {nb::device::cpu::value, 0};
     case DeviceType::cuda: return {nb::device::cuda::value, device.index};
     case DeviceType::hip: return {nb::device::rocm::value, device.index};
-    default: return {extension_device, device.index};
+    case DeviceType::sim:
+    case DeviceType::sycl:
+    case DeviceType::metal: break;
   }
+  return {extension_device, device.index};
 }
 
 bool has_dlpack(DeviceId device) { return dlpack_device(device).first != extension_device; }

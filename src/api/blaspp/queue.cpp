@@ -17,8 +17,11 @@ std::optional<void*> native_stream(shoal::Queue& queue) {
     case DeviceType::hip: return queue.native<HipContext>().stream();
     case DeviceType::sycl: return &queue.native<SyclContext>().queue<char>();
     case DeviceType::metal: return queue.native<MetalContext>().command_queue();
-    default: return std::nullopt;
+    case DeviceType::cpu:
+    case DeviceType::reference:
+    case DeviceType::sim: break;
   }
+  return std::nullopt;
 }
 
 }  // namespace

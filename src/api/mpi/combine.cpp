@@ -47,7 +47,11 @@ void combine(Number number, Reduction reduction, const void* from, void* into, i
     case Number::u32: return combine_as<std::uint32_t>(reduction, from, into, count);
     case Number::u64: return combine_as<std::uint64_t>(reduction, from, into, count);
     case Number::f16: return combine_as<half>(reduction, from, into, count);
-    default: return combine_as<shoal::bf16>(reduction, from, into, count);
+    case Number::bf16: return combine_as<shoal::bf16>(reduction, from, into, count);
+    case Number::i32:
+    case Number::i64:
+    case Number::f32:
+    case Number::f64: break;  // MPI reduces these itself
   }
 }
 

@@ -92,8 +92,10 @@ void Report::raise(const char* call, int rank, std::exception_ptr own,
     case Kind::out_of_memory: throw FromRank<OutOfMemory>(message, from);
     case Kind::device_error: throw FromRank<DeviceError>(message, from);
     case Kind::hazard: throw FromRank<Hazard>(message, from);
-    default: throw FromRank<Error>(message, from);
+    case Kind::none:
+    case Kind::other: break;
   }
+  throw FromRank<Error>(message, from);
 }
 
 bool is_known_in(const std::exception_ptr& failure, const Transport& ranks) {

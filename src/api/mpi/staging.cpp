@@ -3,6 +3,7 @@
 #include "runtime/devices/registry.hpp"
 #include "support/arithmetic.hpp"
 #include "support/format.hpp"
+#include "support/math/element.hpp"
 #include "support/text.hpp"
 
 #include <shoal/error.hpp>
@@ -43,8 +44,12 @@ bool mpi::is_gpu_aware(const Device& device) {
     case DeviceType::sycl:
       return device.info().driver.value_or("").find("Level-Zero") != std::string::npos &&
              mpich_supports(1);
-    default: return false;
+    case DeviceType::cpu:
+    case DeviceType::reference:
+    case DeviceType::sim:
+    case DeviceType::metal: break;
   }
+  return false;
 }
 
 namespace detail::mpi {
@@ -56,7 +61,15 @@ void visit_real(Number number, const Visit& visit) {
     case Number::f16: return visit(half{});
     case Number::bf16: return visit(shoal::bf16{});
     case Number::f32: return visit(float{});
-    default: return visit(double{});
+    case Number::f64: return visit(double{});
+    case Number::i8:
+    case Number::u8:
+    case Number::i16:
+    case Number::u16:
+    case Number::i32:
+    case Number::u32:
+    case Number::i64:
+    case Number::u64: math::refuse_element_type();
   }
 }
 

@@ -37,6 +37,30 @@ struct Level1 : Binned<PairShape> {
     largest,  ///< The first i + j m with the largest |re| + |im|; 0 if that element is NaN, or -1
   };
 
+  /// What an action does with X and with Y.
+  struct Roles {
+    Use x;
+    Use y;
+    bool reduces = false;
+  };
+
+  static constexpr Roles roles_of(Action action) {
+    switch (action) {
+      case Action::copy: return {Use::read, Use::written};
+      case Action::swap:
+      case Action::rotate:
+      case Action::rotate_modified: return {Use::updated, Use::updated};
+      case Action::scale: return {Use::none, Use::updated};
+      case Action::add: return {Use::read, Use::updated};
+      case Action::divide: return {Use::read, Use::read};
+      case Action::dot: return {Use::read, Use::read, true};
+      case Action::norm:
+      case Action::sum:
+      case Action::largest: break;
+    }
+    return {Use::read, Use::none, true};
+  }
+
   Level1() {}  // NOLINT(*-use-equals-default): a variant would clear all of it first, and slowly
 
   Action action = Action::copy;
@@ -51,13 +75,11 @@ struct Level1 : Binned<PairShape> {
   Ends ends;  ///< Of a copy.
 
   [[nodiscard]] bool moves_bits() const { return action == Action::copy && x_type == y_type; }
-  [[nodiscard]] bool reduces() const { return action >= Action::dot; }
-  [[nodiscard]] bool has_x() const { return action != Action::scale; }
-  [[nodiscard]] bool has_y() const { return action <= Action::dot; }
-  [[nodiscard]] bool writes_x() const {
-    return action == Action::swap || action == Action::rotate || action == Action::rotate_modified;
-  }
-  [[nodiscard]] bool writes_y() const { return action < Action::divide; }
+  [[nodiscard]] bool reduces() const { return roles_of(action).reduces; }
+  [[nodiscard]] bool has_x() const { return roles_of(action).x != Use::none; }
+  [[nodiscard]] bool has_y() const { return roles_of(action).y != Use::none; }
+  [[nodiscard]] bool writes_x() const { return is_written(roles_of(action).x); }
+  [[nodiscard]] bool writes_y() const { return is_written(roles_of(action).y); }
 
   /// The bytes of one result.
   [[nodiscard]] Index result_size() const {

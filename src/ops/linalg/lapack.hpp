@@ -57,8 +57,8 @@ struct Lapack : Binned<System> {
   Addresses pivots;  ///< Of `std::int32_t`, as is `info`.
   Addresses info;
 
-  [[nodiscard]] bool factorises() const { return action <= Action::lu; }
-  [[nodiscard]] bool solves() const { return !factorises() && action != Action::swap_rows; }
+  [[nodiscard]] bool factorises() const { return stage_of(action) == Stage::factorise; }
+  [[nodiscard]] bool solves() const { return stage_of(action) == Stage::solve; }
   [[nodiscard]] bool writes_info() const { return factorises() || finds_zeros; }
   [[nodiscard]] bool mirrors() const { return inverts && is_cholesky(); }
   [[nodiscard]] bool is_cholesky() const {
@@ -98,6 +98,19 @@ struct Lapack : Binned<System> {
   }
 
  private:
+  enum class Stage : std::uint8_t { factorise, solve, swap };
+
+  static constexpr Stage stage_of(Action action) {
+    switch (action) {
+      case Action::cholesky:
+      case Action::lu: return Stage::factorise;
+      case Action::solve_cholesky:
+      case Action::solve_lu: return Stage::solve;
+      case Action::swap_rows: break;
+    }
+    return Stage::swap;
+  }
+
   static Shape triangular(const System& system, const Layout& x, const Layout& l, bool unit) {
     return {system.m,
             system.n,

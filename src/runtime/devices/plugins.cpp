@@ -46,8 +46,12 @@ const char* how_to_get(DeviceType type) {
     case DeviceType::hip:
       return "build Shoal with ROCm's hipcc on the PATH, as after ./dev setup hip";
     case DeviceType::metal: return "on macOS, run ./dev setup metal, and build Shoal again";
-    default: return "run ./dev setup sycl, and build Shoal again";
+    case DeviceType::sycl: return "run ./dev setup sycl, and build Shoal again";
+    case DeviceType::cpu:
+    case DeviceType::reference:
+    case DeviceType::sim: break;
   }
+  return "it is part of the library";
 }
 
 }  // namespace

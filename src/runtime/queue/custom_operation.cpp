@@ -147,8 +147,11 @@ Target target_of(DeviceType type) noexcept {
     case DeviceType::hip: return Target::hip;
     case DeviceType::sycl: return Target::sycl;
     case DeviceType::metal: return Target::metal;
-    default: return Target::host;
+    case DeviceType::cpu:
+    case DeviceType::reference:
+    case DeviceType::sim: break;
   }
+  return Target::host;
 }
 
 OperationState::Body* OperationState::body_for(DeviceType type) const noexcept {

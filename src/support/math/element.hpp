@@ -1,6 +1,7 @@
 #pragma once
 
 #include <shoal/detail/element.hpp>
+#include <shoal/error.hpp>
 #include <shoal/index.hpp>
 
 #include <complex>
@@ -9,52 +10,64 @@ namespace shoal::math {
 
 using detail::ElementType;
 
-constexpr bool is_complex(ElementType type) {
-  return type == ElementType::c32 || type == ElementType::c64;
+[[noreturn, gnu::cold]] inline void refuse_element_type() {
+  throw DeviceError("internal error: an operation got an element type that it does not take");
 }
 
-constexpr bool is_double(ElementType type) {
-  return type == ElementType::f64 || type == ElementType::c64;
-}
-
-constexpr bool is_16_bit(ElementType type) {
-  return type == ElementType::f16 || type == ElementType::bf16;
-}
-
-/// Calls `visitor` with a zero of the C++ type that `type` stands for, which is not of 16 bits.
+/// The table of element types. It calls `visitor` with a zero of the C++ type that `type` stands
+/// for, and with that type's name. All else that is known of a type follows from here.
 template <class Visitor>
-constexpr decltype(auto) visit_element(ElementType type, const Visitor& visitor) {
+constexpr decltype(auto) visit_row(ElementType type, const Visitor& visitor) {
   switch (type) {
-    case ElementType::f32: return visitor(float{});
-    case ElementType::f64: return visitor(double{});
-    case ElementType::c32: return visitor(std::complex<float>{});
-    default: return visitor(std::complex<double>{});
+    case ElementType::f32: return visitor(float{}, "float");
+    case ElementType::f64: return visitor(double{}, "double");
+    case ElementType::c32: return visitor(std::complex<float>{}, "complex<float>");
+    case ElementType::c64: return visitor(std::complex<double>{}, "complex<double>");
+    case ElementType::f16: return visitor(half{}, "half");
+    case ElementType::bf16: return visitor(bf16{}, "bf16");
   }
+  refuse_element_type();
 }
 
-/// The same, for any type.
+/// Calls `visitor` with a zero of the C++ type that `type` stands for.
 template <class Visitor>
 constexpr decltype(auto) visit_stored(ElementType type, const Visitor& visitor) {
-  return type == ElementType::f16    ? visitor(half{})
-         : type == ElementType::bf16 ? visitor(bf16{})
-                                     : visit_element(type, visitor);
+  return visit_row(type, [&](auto zero, const char* /*name*/) { return visitor(zero); });
 }
 
-constexpr Index size_of(ElementType type) {
-  return visit_stored(type, [](auto zero) { return Index{sizeof zero}; });
+/// The same for the four types that BLAS computes in. Any other is an error.
+template <class Visitor>
+constexpr decltype(auto) visit_element(ElementType type, const Visitor& visitor) {
+  return visit_stored(type, [&]<class T>(T) -> decltype(visitor(float{})) {
+    if constexpr (detail::Element<T>) {
+      return visitor(T{});
+    } else {
+      refuse_element_type();
+    }
+  });
 }
 
 constexpr const char* name_of(ElementType type) {
-  switch (type) {
-    case ElementType::f32: return "float";
-    case ElementType::f64: return "double";
-    case ElementType::c32: return "complex<float>";
-    case ElementType::f16: return "half";
-    case ElementType::bf16: return "bf16";
-    case ElementType::c64: break;
-  }
-  return "complex<double>";
+  return visit_row(type, [](auto /*zero*/, const char* name) { return name; });
 }
+
+constexpr Index size_of(ElementType type) {
+  return visit_stored(type, []<class T>(T) { return Index{sizeof(T)}; });
+}
+
+/// Whether BLAS computes in it.
+constexpr bool is_element(ElementType type) {
+  return visit_stored(type, []<class T>(T) { return detail::Element<T>; });
+}
+
+constexpr bool is_complex(ElementType type) {
+  return visit_stored(type, []<class T>(T) { return detail::is_complex<T>; });
+}
+
+/// The bytes of a real number, or of each part of a complex one.
+constexpr Index part_size(ElementType type) { return size_of(type) / (is_complex(type) ? 2 : 1); }
+
+constexpr bool is_double(ElementType type) { return part_size(type) == sizeof(double); }
 
 /// Holds a value of any element type exactly.
 using Number = std::complex<double>;

@@ -42,10 +42,10 @@ using GemmGrouped = cublasStatus_t(cublasHandle_t, const cublasOperation_t*,
     sizeof(static_cast<GemmPointers*>(cublasGemmBatchedEx));
 
 cudaDataType data_type(ElementType type) {
-  return type == ElementType::f32   ? CUDA_R_32F
-         : type == ElementType::f64 ? CUDA_R_64F
-         : type == ElementType::c32 ? CUDA_C_32F
-                                    : CUDA_C_64F;
+  return math::visit_element(type, []<class T>(T) {
+    return detail::is_complex<T> ? (sizeof(T) == 8 ? CUDA_C_32F : CUDA_C_64F)
+                                 : (sizeof(T) == 4 ? CUDA_R_32F : CUDA_R_64F);
+  });
 }
 
 cublasOperation_t operation_of(cuda_hip::Turn turn) {

@@ -12,8 +12,10 @@ target_compile_options(shoal_internal INTERFACE -fno-fast-math -ffp-contract=off
 target_compile_options(shoal_internal INTERFACE -Werror=switch -Werror=switch-enum)
 
 # shoal_add_part(NAME SOURCE...): a part of the library that unit tests can also link alone.
+# A SOURCE may be a pattern, so that a new file in a folder needs no entry here.
 function(shoal_add_part name)
-  add_library(${name} OBJECT ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(${name} OBJECT ${sources})
   target_link_libraries(${name} PUBLIC shoal_internal)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -74,85 +76,22 @@ else()
   target_sources(shoal_support PRIVATE support/host/topology_none.cpp)
 endif()
 
-shoal_add_part(shoal_blas
-  api/level1.cpp
-  api/level3.cpp
-  api/views.cpp
-  ops/aliasing/overlap.cpp
-  ops/blas/check.cpp
-  ops/blas/lower.cpp
-  ops/blas/lower_level1.cpp
-  ops/linalg/lower_lapack.cpp
-  ops/lowering/lists.cpp
-  ops/lowering/operand_check.cpp)
+shoal_add_whole_part(shoal_aliasing ops/aliasing/aliasing.cpp ops/aliasing/intersection.cpp
+  ops/aliasing/overlap.cpp)
+# One unit, so that the checks which every call goes through are inlined.
+shoal_add_whole_part(shoal_ops api/submit.cpp api/views.cpp ops/aliasing/arguments.cpp
+  ops/lowering/*.cpp ops/blas/*.cpp ops/linalg/*.cpp)
+set_target_properties(shoal_ops PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
-shoal_add_whole_part(shoal_aliasing
-  api/memory_check.cpp
-  ops/aliasing/accesses.cpp
-  ops/aliasing/aliasing.cpp
-  ops/aliasing/intersection.cpp
-  ops/blas/level3_accesses.cpp)
+shoal_add_whole_part(shoal_blaspp api/blaspp/*.cpp)
 
-shoal_add_whole_part(shoal_blaspp
-  api/blaspp/arguments.cpp
-  api/blaspp/level1.cpp
-  api/blaspp/level2.cpp
-  api/blaspp/level3.cpp
-  api/blaspp/memory.cpp
-  api/blaspp/options.cpp
-  api/blaspp/queue.cpp
-  api/blaspp/rotations.cpp
-  api/blaspp/validate.cpp)
-
-shoal_add_whole_part(shoal_runtime
-  api/device.cpp
-  api/self_test.cpp
-  device/device.cpp
-  runtime/devices/device_id.cpp
-  runtime/devices/device_memory.cpp
-  runtime/devices/device_state.cpp
-  runtime/devices/registry.cpp
-  runtime/memory/fence.cpp
-  runtime/memory/idle_blocks.cpp
-  runtime/memory/memory.cpp
-  runtime/memory/memory_pool.cpp
-  runtime/memory/memory_pressure.cpp
-  runtime/memory/pool_directory.cpp
-  runtime/plans/plan_memory.cpp
-  runtime/plans/program.cpp
-  runtime/queue/command.cpp
-  runtime/queue/custom_operation.cpp
-  runtime/queue/event_state.cpp
-  runtime/queue/failure.cpp
-  runtime/queue/lane.cpp
-  runtime/queue/lane_replay.cpp
-  runtime/queue/lane_waiting.cpp
-  runtime/queue/own_queue.cpp
-  runtime/queue/queue.cpp
-  runtime/queue/queue_memory.cpp
-  runtime/queue/queue_plans.cpp
-  runtime/queue/queue_state.cpp
-  runtime/queue/transfer.cpp
-  runtime/threads/compute_pool.cpp
-  runtime/threads/parallel_loop.cpp
-  runtime/trace/describe.cpp
-  runtime/trace/diagnostics.cpp
-  runtime/trace/observers.cpp
-  runtime/trace/trace_writer.cpp
-  runtime/trace/witness.cpp)
+shoal_add_whole_part(shoal_runtime api/device.cpp api/self_test.cpp device/*.cpp
+  runtime/devices/device*.cpp runtime/devices/registry.cpp runtime/memory/*.cpp runtime/plans/*.cpp
+  runtime/queue/*.cpp runtime/threads/*.cpp runtime/trace/*.cpp)
 target_link_libraries(shoal_runtime PRIVATE nlohmann_json::nlohmann_json)
 
 # The logic of <shoal/mpi.hpp>. The calls of MPI are in that header, so this needs none.
-shoal_add_whole_part(shoal_ranks
-  api/mpi/agreement.cpp
-  api/mpi/collectives.cpp
-  api/mpi/combine.cpp
-  api/mpi/exchange.cpp
-  api/mpi/failure.cpp
-  api/mpi/partition.cpp
-  api/mpi/place.cpp
-  api/mpi/sharing.cpp
-  api/mpi/staging.cpp)
+shoal_add_whole_part(shoal_ranks api/mpi/*.cpp)
 
 # A part of its own, so that a test can put a double in its place.
 shoal_add_part(shoal_plugins runtime/devices/plugins.cpp)

@@ -1,8 +1,8 @@
 #include "device/backend.hpp"
 
 #include "cpu/compute.hpp"
+#include "cpu/host_blas/host_blas.hpp"
 #include "cpu/isa.hpp"
-#include "cpu/multiply/host_blas.hpp"
 #include "cpu/multiply/lone_product.hpp"
 #include "support/host/platform.hpp"
 
@@ -37,12 +37,14 @@ class Device final : public backend::HostDevice {
   }
 
   [[nodiscard]] std::string kernel_name(const backend::Work& work) const override {
-    return suits_host_blas(work.operation) ? "host BLAS" : cpu::kernel_name(work.operation, isa_);
+    return suits_host_blas(work.operation) ? "host BLAS" : cpu::kernel_name(work, isa_);
   }
 
-  void compute(const ops::Operation& operation, backend::Workers& workers) const override {
-    if (!run_in_host_blas(operation)) {
-      cpu::compute(operation, isa_, workers);
+  void prepare(backend::Work& work) override { cpu::prepare(work, isa_); }
+
+  void compute(const backend::Work& work, backend::Workers& workers) const override {
+    if (!run_in_host_blas(work.operation)) {
+      cpu::compute(work, isa_, workers);
     }
   }
 

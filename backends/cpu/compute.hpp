@@ -1,16 +1,17 @@
 #pragma once
 
-#include "cpu/simd/kernel_set.hpp"
-#include "device/workers.hpp"
-#include "ops/operation.hpp"
+#include "cpu/isa.hpp"
+#include "device/backend.hpp"
 
+// Operations on host memory, with the kernels of one instruction set.
 namespace shoal::cpu {
 
-/// Does an operation on host memory with the kernels of one instruction set. Its bits do not
-/// depend on the number of workers.
-void compute(const ops::Operation& operation, Isa isa, backend::Workers& workers);
+/// Prepares work that a plan will replay. Any other is prepared by the thread that runs it.
+void prepare(backend::Work& work, Isa isa);
 
-/// How `compute` does a BLAS call, a copy or a fill, for people to read.
-std::string kernel_name(const ops::Operation& operation, Isa isa);
+void compute(const backend::Work& work, Isa isa, backend::Workers& workers);
+
+/// How `compute` does it, for people to read.
+std::string kernel_name(const backend::Work& work, Isa isa);
 
 }  // namespace shoal::cpu

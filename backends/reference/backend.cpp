@@ -35,7 +35,7 @@ class Device final : public backend::HostDevice {
     return backend::Serial::instance();
   }
 
-  void compute(const ops::Operation& operation, backend::Workers& /*workers*/) const override {
+  void compute(const backend::Work& work, backend::Workers& /*workers*/) const override {
     const platform::StandardFloatMode float_mode;
     std::visit(
         ops::Overloaded{
@@ -49,7 +49,7 @@ class Device final : public backend::HostDevice {
                 std::memcpy(displaced(fill.to, i * size), fill.pattern.data(), size);
               }
             }},
-        operation.what);
+        work.operation.what);
   }
 };
 

@@ -127,7 +127,7 @@ void triangular(const Level3& op, const Shape& shape, Index item) {
 }  // namespace
 
 void run(const Level3& op) {
-  math::visit_element(op.c_type, [&]<class T>(T) {
+  math::visit_element(op.type, [&]<class T>(T) {
     for (const ops::Bin& bin : op.bins()) {
       for (Index output = bin.first; output < bin.first + bin.count; ++output) {
         if (math::is_triangular(bin.shape.a_structure)) {

@@ -88,10 +88,11 @@ class Device final : public backend::DiscreteDevice {
       throw Unsupported(formatted("{}: {} has no fp64 for {}, since SHOAL_SIM has fp64=off",
                                   operation.name, to_string(id_), math::name_of(*type)));
     }
+    cpu::prepare(work, machine_.isa);
   }
 
   [[nodiscard]] std::string kernel_name(const backend::Work& work) const override {
-    return "simulated, by " + cpu::kernel_name(work.operation, machine_.isa);
+    return "simulated, by " + cpu::kernel_name(work, machine_.isa);
   }
 
   std::intptr_t make_current() override { return std::exchange(current_device, id_.index); }
@@ -124,7 +125,7 @@ class Device final : public backend::DiscreteDevice {
   // The copy's permit has opened the pages.
   void transfer(const ops::Copy& copy) override { std::memcpy(copy.to, copy.from, copy.bytes); }
   void transfer(const ops::Level1& copy, std::span<std::byte> /*staging*/) override {
-    cpu::compute({"copy", {}, copy}, machine_.isa, backend::Serial::instance());
+    cpu::compute(backend::Work({"copy", {}, copy}), machine_.isa, backend::Serial::instance());
   }
 
  private:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/simd/kernel_set.hpp"
+#include "cpu/isa.hpp"
 #include "device/backend.hpp"
 #include "sim/memory/arena.hpp"
 #include "sim/memory/ledger.hpp"

@@ -172,10 +172,10 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
     return failure_of<DeviceError>(backend::lost_in_fork);
   }
 
-  void compute(const ops::Operation& operation) const {
+  void compute(const backend::Work& work) const {
     KernelWorkers marked(machine_.workers);
-    const bool is_body = std::holds_alternative<ops::Custom>(operation.what);
-    cpu::compute(operation, machine_.isa, is_body ? marked : machine_.workers);
+    const bool is_body = std::holds_alternative<ops::Custom>(work.operation.what);
+    cpu::compute(work, machine_.isa, is_body ? marked : machine_.workers);
   }
 
   // Returns whether it was work.
@@ -199,8 +199,8 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
     lock.unlock();
     auto& [work, permit] = std::get<Launch>(step);
     try {
-      if (const ops::Operation& operation = work->operation; !failure) {
-        permit->perform([&] { compute(operation); });
+      if (const backend::Work& pending = *work; !failure) {
+        permit->perform([&] { compute(pending); });
       }
     } catch (...) {
       failure = std::current_exception();

@@ -2,6 +2,7 @@
 
 #include <shoal/batch.hpp>
 #include <shoal/detail/access.hpp>
+#include <shoal/detail/call.hpp>
 #include <shoal/detail/convert.hpp>
 #include <shoal/detail/element.hpp>
 #include <shoal/detail/operand.hpp>
@@ -32,6 +33,13 @@ enum class Uplo {
 enum class Diag {
   non_unit,  ///< It is read.
   unit,      ///< It is not read.
+};
+
+/// Which of A, its transpose and its adjoint a system is solved with.
+enum class Op {
+  none,       ///< A
+  transpose,  ///< A^T
+  adjoint,    ///< A^H
 };
 
 /// Scalars in device-accessible memory, read in queue order; made by `indirect`.
@@ -176,8 +184,12 @@ class DeviceSpan {
   template <class Range>
     requires(std::ranges::borrowed_range<Range> && std::is_constructible_v<std::span<T>, Range>)
   DeviceSpan(Range&& range) noexcept  // NOLINT(*-missing-std-forward, *-forwarding-reference-*)
-      : state_{std::ranges::data(range), static_cast<Index>(std::ranges::size(range)), true, true} {
-  }
+      : state_{std::ranges::data(range),
+               static_cast<Index>(std::ranges::size(range)),
+               true,
+               true,
+               {},
+               sizeof(T)} {}
 
  private:
   friend detail::Access;
@@ -186,9 +198,46 @@ class DeviceSpan {
 
 namespace detail {
 
-template <class Argument>
-auto* erased(const Argument& argument) noexcept {
-  return &Access::state(argument);
+/// Sorts the arguments of a routine into a `Call` by their types.
+class CallBuilder {
+ public:
+  CallBuilder(Routine routine, SourceLocation where) noexcept : call_{routine, where} {}
+
+  void add(const Operand& operand) noexcept { call_.operands[operands_++] = &operand; }
+  template <class T>
+  void add(const Input<T>& input) noexcept {
+    add(Access::state(input));
+  }
+  template <class T>
+  void add(const Scalar<T>& scalar) noexcept {
+    call_.scalars[scalars_++] = &Access::state(scalar);
+  }
+  template <class T>
+  void add(const DeviceSpan<T>& span) noexcept {
+    call_.spans[spans_++] = &Access::state(span);
+  }
+  void add(const Option<Side>& side) noexcept { call_.side = &Access::state(side); }
+  void add(const Option<Uplo>& uplo) noexcept { call_.uplo = &Access::state(uplo); }
+  void add(const Option<Diag>& diag) noexcept { call_.diag = &Access::state(diag); }
+  void add(const Option<Op>& op) noexcept { call_.op = &Access::state(op); }
+  void add(const Counts& steps) noexcept { call_.steps = &Access::state(steps); }
+  void add(const Targets& targets) noexcept { call_.targets = &targets; }
+
+  [[nodiscard]] const Call& call() const noexcept { return call_; }
+
+ private:
+  Call call_;
+  std::size_t operands_ = 0;
+  std::size_t scalars_ = 0;
+  std::size_t spans_ = 0;
+};
+
+/// Calls a routine. An operand that is no `Input` comes through `describe`.
+template <class... Arguments>
+void call(Queue& queue, Routine routine, SourceLocation where, const Arguments&... arguments) {
+  CallBuilder builder(routine, where);
+  (builder.add(arguments), ...);
+  submit(queue, builder.call());
 }
 
 template <class Output>

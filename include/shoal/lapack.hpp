@@ -2,8 +2,6 @@
 
 #include <shoal/arguments.hpp>
 #include <shoal/batch.hpp>
-#include <shoal/detail/export.hpp>
-#include <shoal/detail/operand.hpp>
 #include <shoal/queue.hpp>
 #include <shoal/source_location.hpp>
 
@@ -13,58 +11,19 @@
 // `InvalidArgument`, and runs nothing, if any item is wrong; what is in a matrix is never an error.
 namespace shoal {
 
-/// Which of A, its transpose and its adjoint a system is solved with.
-enum class Op {
-  none,       ///< A
-  transpose,  ///< A^T
-  adjoint,    ///< A^H
-};
-
-namespace detail {
-
-enum class LapackRoutine : std::uint8_t { potrf, potrs, potri, getrf, getrs, getri, laswp };
-
-/// A call of one of those. What its routine does not take is null.
-struct LapackCall {
-  LapackRoutine routine = LapackRoutine::potrf;
-  SourceLocation where;
-  const Values* uplo = nullptr;
-  const Values* op = nullptr;
-  const Values* steps = nullptr;
-  const Operand* a = nullptr;  // where it is an input
-  const Values* pivots = nullptr;
-  const Values* info = nullptr;
-  /// Whether `getrf` also takes a pivot for zero that is lost in the rounding error of its own sum.
-  bool finds_lost_pivots = false;
-};
-
-SHOAL_API void submit(Queue& queue, const LapackCall& call, const Operand& output);
-
-}  // namespace detail
-
-/// Factors each Hermitian positive definite A in its own triangle, as L L^H or U^H U. An item's
+/// Factorises each Hermitian positive definite A in its own triangle, as L L^H or U^H U. An item's
 /// `info` is 0, or the order of its first leading minor that is not positive definite.
 template <detail::Computable Output>
 void potrf(Queue& queue, const Option<Uplo>& uplo, const Output& a,
            const DeviceSpan<std::int32_t>& info, SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::LapackRoutine::potrf,
-                  .where = where,
-                  .uplo = detail::erased(uplo),
-                  .info = detail::erased(info)},
-                 detail::describe(a));
+  detail::call(queue, detail::Routine::potrf, where, uplo, detail::describe(a), info);
 }
 
-/// B = A^-1 B, for an A that `potrf` has factored.
+/// B = A^-1 B, for an A that `potrf` has factorised.
 template <detail::Computable Output>
 void potrs(Queue& queue, const Option<Uplo>& uplo, const detail::InputOf<Output>& a,
            const Output& b, SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::LapackRoutine::potrs,
-                  .where = where,
-                  .uplo = detail::erased(uplo),
-                  .a = detail::erased(a)},
-                 detail::describe(b));
+  detail::call(queue, detail::Routine::potrs, where, uplo, a, detail::describe(b));
 }
 
 /// The same. An item's `info` is 0, or the position from 1 of the first zero on its factor's
@@ -73,25 +32,14 @@ template <detail::Computable Output>
 void potrs(Queue& queue, const Option<Uplo>& uplo, const detail::InputOf<Output>& a,
            const Output& b, const DeviceSpan<std::int32_t>& info,
            SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::LapackRoutine::potrs,
-                  .where = where,
-                  .uplo = detail::erased(uplo),
-                  .a = detail::erased(a),
-                  .info = detail::erased(info)},
-                 detail::describe(b));
+  detail::call(queue, detail::Routine::potrs, where, uplo, a, detail::describe(b), info);
 }
 
-/// X = A^-1, for an A that `potrf` has factored. X is not read, and equals its adjoint exactly.
+/// X = A^-1, for an A that `potrf` has factorised. X is not read, and equals its adjoint exactly.
 template <detail::Computable Output>
 void potri(Queue& queue, const Option<Uplo>& uplo, const detail::InputOf<Output>& a,
            const Output& x, SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::LapackRoutine::potri,
-                  .where = where,
-                  .uplo = detail::erased(uplo),
-                  .a = detail::erased(a)},
-                 detail::describe(x));
+  detail::call(queue, detail::Routine::potri, where, uplo, a, detail::describe(x));
 }
 
 /// The same. An item's `info` is 0, or the position from 1 of the first zero on its factor's
@@ -100,27 +48,16 @@ template <detail::Computable Output>
 void potri(Queue& queue, const Option<Uplo>& uplo, const detail::InputOf<Output>& a,
            const Output& x, const DeviceSpan<std::int32_t>& info,
            SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::LapackRoutine::potri,
-                  .where = where,
-                  .uplo = detail::erased(uplo),
-                  .a = detail::erased(a),
-                  .info = detail::erased(info)},
-                 detail::describe(x));
+  detail::call(queue, detail::Routine::potri, where, uplo, a, detail::describe(x), info);
 }
 
-/// Factors each A in place as P L U, with partial pivoting. It has min(rows, cols) `pivots`, item
-/// after item: step k swapped row k with row `pivots[k]`, both from 0. An item's `info` is 0, or
-/// the position from 1 of the first zero on U's diagonal.
+/// Factorises each A in place as P L U, with partial pivoting. It has min(rows, cols) `pivots`,
+/// item after item: step k swapped row k with row `pivots[k]`, both from 0. An item's `info` is 0,
+/// or the position from 1 of the first zero on U's diagonal.
 template <detail::Computable Output>
 void getrf(Queue& queue, const Output& a, const DeviceSpan<std::int32_t>& pivots,
            const DeviceSpan<std::int32_t>& info, SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::LapackRoutine::getrf,
-                  .where = where,
-                  .pivots = detail::erased(pivots),
-                  .info = detail::erased(info)},
-                 detail::describe(a));
+  detail::call(queue, detail::Routine::getrf, where, detail::describe(a), pivots, info);
 }
 
 /// B = op(A)^-1 B, for a square A as it was given to `getrf`. A lone A is shared with its pivots.
@@ -128,13 +65,7 @@ template <detail::Computable Output>
 void getrs(Queue& queue, const Option<Op>& op, const detail::InputOf<Output>& a,
            const DeviceSpan<const std::int32_t>& pivots, const Output& b,
            SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::LapackRoutine::getrs,
-                  .where = where,
-                  .op = detail::erased(op),
-                  .a = detail::erased(a),
-                  .pivots = detail::erased(pivots)},
-                 detail::describe(b));
+  detail::call(queue, detail::Routine::getrs, where, op, a, pivots, detail::describe(b));
 }
 
 /// The same. An item's `info` is 0, or the position from 1 of the first zero on U's diagonal.
@@ -142,14 +73,7 @@ template <detail::Computable Output>
 void getrs(Queue& queue, const Option<Op>& op, const detail::InputOf<Output>& a,
            const DeviceSpan<const std::int32_t>& pivots, const Output& b,
            const DeviceSpan<std::int32_t>& info, SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::LapackRoutine::getrs,
-                  .where = where,
-                  .op = detail::erased(op),
-                  .a = detail::erased(a),
-                  .pivots = detail::erased(pivots),
-                  .info = detail::erased(info)},
-                 detail::describe(b));
+  detail::call(queue, detail::Routine::getrs, where, op, a, pivots, detail::describe(b), info);
 }
 
 /// X = A^-1, for a square A as it was given to `getrf`. X is not read.
@@ -157,12 +81,7 @@ template <detail::Computable Output>
 void getri(Queue& queue, const detail::InputOf<Output>& a,
            const DeviceSpan<const std::int32_t>& pivots, const Output& x,
            SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::LapackRoutine::getri,
-                  .where = where,
-                  .a = detail::erased(a),
-                  .pivots = detail::erased(pivots)},
-                 detail::describe(x));
+  detail::call(queue, detail::Routine::getri, where, a, pivots, detail::describe(x));
 }
 
 /// The same. An item's `info` is 0, or the position from 1 of the first zero on U's diagonal.
@@ -170,13 +89,7 @@ template <detail::Computable Output>
 void getri(Queue& queue, const detail::InputOf<Output>& a,
            const DeviceSpan<const std::int32_t>& pivots, const Output& x,
            const DeviceSpan<std::int32_t>& info, SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::LapackRoutine::getri,
-                  .where = where,
-                  .a = detail::erased(a),
-                  .pivots = detail::erased(pivots),
-                  .info = detail::erased(info)},
-                 detail::describe(x));
+  detail::call(queue, detail::Routine::getri, where, a, pivots, detail::describe(x), info);
 }
 
 /// Swaps row k of each B with row `pivots[k]`, for each of its `steps` pivots: first to last with
@@ -185,25 +98,14 @@ template <detail::Computable Output>
 void laswp(Queue& queue, const Option<Op>& op, const Counts& steps,
            const DeviceSpan<const std::int32_t>& pivots, const Output& b,
            SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::LapackRoutine::laswp,
-                  .where = where,
-                  .op = detail::erased(op),
-                  .steps = detail::erased(steps),
-                  .pivots = detail::erased(pivots)},
-                 detail::describe(b));
+  detail::call(queue, detail::Routine::laswp, where, op, steps, pivots, detail::describe(b));
 }
 
 /// The same, with a pivot for every row.
 template <detail::Computable Output>
 void laswp(Queue& queue, const Option<Op>& op, const DeviceSpan<const std::int32_t>& pivots,
            const Output& b, SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::LapackRoutine::laswp,
-                  .where = where,
-                  .op = detail::erased(op),
-                  .pivots = detail::erased(pivots)},
-                 detail::describe(b));
+  detail::call(queue, detail::Routine::laswp, where, op, pivots, detail::describe(b));
 }
 
 }  // namespace shoal

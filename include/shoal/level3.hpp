@@ -3,65 +3,19 @@
 #include <shoal/arguments.hpp>
 #include <shoal/batch.hpp>
 #include <shoal/detail/access.hpp>
-#include <shoal/detail/export.hpp>
-#include <shoal/detail/operand.hpp>
 #include <shoal/queue.hpp>
 #include <shoal/source_location.hpp>
-
-#include <cstdint>
 
 // One function per routine serves one matrix and every kind of batch. The output gives the element
 // type. None blocks. Each throws `InvalidArgument`, and runs nothing, if any item is wrong.
 namespace shoal {
-
-namespace detail {
-
-enum class Routine : std::uint8_t {
-  gemm,
-  symm,
-  hemm,
-  syrk,
-  herk,
-  syr2k,
-  her2k,
-  trmm,
-  trsm,
-  gemv,
-  trsv
-};
-
-/// A level-3 call. What its routine does not take is null.
-struct Level3Call {
-  Routine routine = Routine::gemm;
-  SourceLocation where;
-  const Values* side = nullptr;
-  const Values* uplo = nullptr;
-  const Values* diag = nullptr;
-  const Values* alpha = nullptr;
-  const Operand* a = nullptr;
-  const Operand* b = nullptr;
-  const Values* beta = nullptr;
-  const Targets* targets = nullptr;
-};
-
-SHOAL_API void submit(Queue& queue, const Level3Call& call, const Operand& output);
-SHOAL_API void submit(Queue& queue, const LoneProduct& product, SourceLocation where);
-
-}  // namespace detail
 
 /// C = alpha A B + beta C.
 template <detail::Computable Output>
 void gemm(Queue& queue, const detail::ScalarOf<Output>& alpha, const detail::InputOf<Output>& a,
           const detail::InputOf<Output>& b, const detail::ScalarOf<Output>& beta, const Output& c,
           SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::Routine::gemm,
-                  .where = where,
-                  .alpha = detail::erased(alpha),
-                  .a = detail::erased(a),
-                  .b = detail::erased(b),
-                  .beta = detail::erased(beta)},
-                 detail::describe(c));
+  detail::call(queue, detail::Routine::gemm, where, alpha, a, b, beta, detail::describe(c));
 }
 
 /// The same for one item and two numbers, by a shorter way.
@@ -84,15 +38,8 @@ void gemm(Queue& queue, const detail::ScalarOf<Output>& alpha, const detail::Inp
           const detail::InputOf<Output>& b, const detail::ScalarOf<Output>& beta,
           const Summed<Output>& c, SourceLocation where = SourceLocation::current()) {
   const auto& sum = detail::Access::state(c);
-  detail::submit(queue,
-                 {.routine = detail::Routine::gemm,
-                  .where = where,
-                  .alpha = detail::erased(alpha),
-                  .a = detail::erased(a),
-                  .b = detail::erased(b),
-                  .beta = detail::erased(beta),
-                  .targets = &sum.targets},
-                 detail::describe(sum.outputs));
+  detail::call(queue, detail::Routine::gemm, where, alpha, a, b, beta,
+               detail::describe(sum.outputs), sum.targets);
 }
 
 /// C = alpha A B + beta C, or alpha B A + beta C, for a symmetric A.
@@ -101,16 +48,8 @@ void symm(Queue& queue, const Option<Side>& side, const Option<Uplo>& uplo,
           const detail::ScalarOf<Output>& alpha, const detail::InputOf<Output>& a,
           const detail::InputOf<Output>& b, const detail::ScalarOf<Output>& beta, const Output& c,
           SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::Routine::symm,
-                  .where = where,
-                  .side = detail::erased(side),
-                  .uplo = detail::erased(uplo),
-                  .alpha = detail::erased(alpha),
-                  .a = detail::erased(a),
-                  .b = detail::erased(b),
-                  .beta = detail::erased(beta)},
-                 detail::describe(c));
+  detail::call(queue, detail::Routine::symm, where, side, uplo, alpha, a, b, beta,
+               detail::describe(c));
 }
 
 /// As `symm`, for a Hermitian A. The imaginary part of its diagonal is not used.
@@ -119,16 +58,8 @@ void hemm(Queue& queue, const Option<Side>& side, const Option<Uplo>& uplo,
           const detail::ScalarOf<Output>& alpha, const detail::InputOf<Output>& a,
           const detail::InputOf<Output>& b, const detail::ScalarOf<Output>& beta, const Output& c,
           SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::Routine::hemm,
-                  .where = where,
-                  .side = detail::erased(side),
-                  .uplo = detail::erased(uplo),
-                  .alpha = detail::erased(alpha),
-                  .a = detail::erased(a),
-                  .b = detail::erased(b),
-                  .beta = detail::erased(beta)},
-                 detail::describe(c));
+  detail::call(queue, detail::Routine::hemm, where, side, uplo, alpha, a, b, beta,
+               detail::describe(c));
 }
 
 /// One triangle of C = alpha A A^T + beta C.
@@ -136,14 +67,7 @@ template <detail::Computable Output>
 void syrk(Queue& queue, const Option<Uplo>& uplo, const detail::ScalarOf<Output>& alpha,
           const detail::InputOf<Output>& a, const detail::ScalarOf<Output>& beta, const Output& c,
           SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::Routine::syrk,
-                  .where = where,
-                  .uplo = detail::erased(uplo),
-                  .alpha = detail::erased(alpha),
-                  .a = detail::erased(a),
-                  .beta = detail::erased(beta)},
-                 detail::describe(c));
+  detail::call(queue, detail::Routine::syrk, where, uplo, alpha, a, beta, detail::describe(c));
 }
 
 /// One triangle of C = alpha A A^H + beta C, with real alpha and beta, and a real diagonal.
@@ -151,14 +75,7 @@ template <detail::Computable Output>
 void herk(Queue& queue, const Option<Uplo>& uplo, const detail::RealScalarOf<Output>& alpha,
           const detail::InputOf<Output>& a, const detail::RealScalarOf<Output>& beta,
           const Output& c, SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::Routine::herk,
-                  .where = where,
-                  .uplo = detail::erased(uplo),
-                  .alpha = detail::erased(alpha),
-                  .a = detail::erased(a),
-                  .beta = detail::erased(beta)},
-                 detail::describe(c));
+  detail::call(queue, detail::Routine::herk, where, uplo, alpha, a, beta, detail::describe(c));
 }
 
 /// One triangle of C = alpha A B^T + alpha B A^T + beta C.
@@ -167,15 +84,7 @@ void syr2k(Queue& queue, const Option<Uplo>& uplo, const detail::ScalarOf<Output
            const detail::InputOf<Output>& a, const detail::InputOf<Output>& b,
            const detail::ScalarOf<Output>& beta, const Output& c,
            SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::Routine::syr2k,
-                  .where = where,
-                  .uplo = detail::erased(uplo),
-                  .alpha = detail::erased(alpha),
-                  .a = detail::erased(a),
-                  .b = detail::erased(b),
-                  .beta = detail::erased(beta)},
-                 detail::describe(c));
+  detail::call(queue, detail::Routine::syr2k, where, uplo, alpha, a, b, beta, detail::describe(c));
 }
 
 /// One triangle of C = alpha A B^H + conj(alpha) B A^H + beta C, with real beta and diagonal.
@@ -184,15 +93,7 @@ void her2k(Queue& queue, const Option<Uplo>& uplo, const detail::ScalarOf<Output
            const detail::InputOf<Output>& a, const detail::InputOf<Output>& b,
            const detail::RealScalarOf<Output>& beta, const Output& c,
            SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::Routine::her2k,
-                  .where = where,
-                  .uplo = detail::erased(uplo),
-                  .alpha = detail::erased(alpha),
-                  .a = detail::erased(a),
-                  .b = detail::erased(b),
-                  .beta = detail::erased(beta)},
-                 detail::describe(c));
+  detail::call(queue, detail::Routine::her2k, where, uplo, alpha, a, b, beta, detail::describe(c));
 }
 
 /// B = alpha A B, or alpha B A, for a triangular A.
@@ -201,15 +102,8 @@ void trmm(Queue& queue, const Option<Side>& side, const Option<Uplo>& uplo,
           const Option<Diag>& diag, const detail::ScalarOf<Output>& alpha,
           const detail::InputOf<Output>& a, const Output& b,
           SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::Routine::trmm,
-                  .where = where,
-                  .side = detail::erased(side),
-                  .uplo = detail::erased(uplo),
-                  .diag = detail::erased(diag),
-                  .alpha = detail::erased(alpha),
-                  .a = detail::erased(a)},
-                 detail::describe(b));
+  detail::call(queue, detail::Routine::trmm, where, side, uplo, diag, alpha, a,
+               detail::describe(b));
 }
 
 /// B = alpha A^-1 B, or alpha B A^-1, for a triangular A. A zero on the diagonal is not an error:
@@ -219,15 +113,8 @@ void trsm(Queue& queue, const Option<Side>& side, const Option<Uplo>& uplo,
           const Option<Diag>& diag, const detail::ScalarOf<Output>& alpha,
           const detail::InputOf<Output>& a, const Output& b,
           SourceLocation where = SourceLocation::current()) {
-  detail::submit(queue,
-                 {.routine = detail::Routine::trsm,
-                  .where = where,
-                  .side = detail::erased(side),
-                  .uplo = detail::erased(uplo),
-                  .diag = detail::erased(diag),
-                  .alpha = detail::erased(alpha),
-                  .a = detail::erased(a)},
-                 detail::describe(b));
+  detail::call(queue, detail::Routine::trsm, where, side, uplo, diag, alpha, a,
+               detail::describe(b));
 }
 
 }  // namespace shoal

@@ -26,12 +26,13 @@ struct OperationState;
 
 namespace detail {
 
-/// `count` views of one shape, `stride` apart. Strides count elements of `size` bytes.
+/// `count` views of one shape, spaced as in a strided batch. Strides count elements of `size`
+/// bytes.
 struct Extent {
   View first;
   Index size = 1;
   Index count = 1;
-  Index stride = 0;
+  std::vector<Repeat> levels;
   bool written = false;
 };
 
@@ -83,7 +84,7 @@ void declare(const X& x, bool written, std::vector<Extent>& extents) {
     declare(x.span(), written, extents);
   } else {
     const HeldRange range = borrow(x);
-    extents.push_back({{range.data, range.size, 1, 1, 0}, sizeof(RangeValue<X>), 1, 0, written});
+    extents.push_back({{range.data, range.size, 1, 1, 0}, sizeof(RangeValue<X>), 1, {}, written});
   }
 }
 

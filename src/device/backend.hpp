@@ -35,7 +35,7 @@ struct Work {
   std::unique_ptr<Interface> prepared;  ///< The backend's, such as uploaded descriptors.
   bool repeats = false;                 ///< Whether it is a plan's.
   /// A discrete device whose memory the host can touch may set it in `prepare`. The runtime then
-  /// waits for the stream, and runs the operation with the CPU's kernels.
+  /// waits for the stream, and has the CPU prepare and run the operation.
   bool on_host = false;
   /// If not empty it stands for all these, in order, and has no operation of its own.
   std::vector<std::shared_ptr<const Work>> parts;
@@ -175,8 +175,8 @@ class HostDevice : public Device {
 
   /// The threads that it computes on, out of those on offer.
   [[nodiscard]] virtual Workers& workers(Workers& offered) const { return offered; }
-  /// Does the work before it returns.
-  virtual void compute(const ops::Operation& operation, Workers& workers) const = 0;
+  /// Does the work before it returns. It has not been through `prepare` unless it was queued.
+  virtual void compute(const Work& work, Workers& workers) const = 0;
   /// Does a product that `ops::is_plain` on this thread, or returns false to get it through
   /// `compute`.
   [[nodiscard]] virtual bool multiply_at_once(const detail::LoneProduct& /*product*/) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/arithmetic.hpp"
+#include "ops/addresses.hpp"
 #include "support/math/element.hpp"
 #include "support/math/layout.hpp"
 
@@ -18,22 +18,10 @@ using math::Layout;
 using math::Number;
 using math::Structure;
 
-/// What an operation does with an argument. One that is `updated` is read and then written.
-enum class Use : std::uint8_t { none, read, written, updated };
-
-constexpr bool is_read(Use use) { return use == Use::read || use == Use::updated; }
-constexpr bool is_written(Use use) { return use == Use::written || use == Use::updated; }
-
-/// The address of element (0, 0) of each of a sequence of matrices: listed, or evenly spaced.
-struct Addresses {
-  void* base = nullptr;
-  Index stride = 0;  ///< In bytes.
-  std::vector<void*> list;
-
-  void* operator[](Index i) const {
-    return list.empty() ? displaced(base, detail::wrapping_product(i, stride)) : list[i];
-  }
-};
+/// How a view lies in memory.
+inline Layout layout_of(const detail::View& view, bool conjugate) {
+  return {view.rows > 1 ? view.row_stride : 0, view.cols > 1 ? view.col_stride : 0, conjugate};
+}
 
 /// A scalar for each of a sequence of products or outputs.
 struct Scalars {
@@ -45,9 +33,14 @@ struct Scalars {
   std::vector<Number> list;
   Addresses indirect;  ///< In device-accessible memory, to be read when the operation runs.
 
+  [[nodiscard]] bool is_listed() const { return source == Source::listed; }
+  /// Whether the host can tell that scalar i has this value.
+  [[nodiscard]] bool is_known_to_be(Index i, double value) const {
+    return source != Source::indirect && (*this)[i] == value;
+  }
   [[nodiscard]] bool same_for_all() const {
     return source == Source::constant ||
-           (source == Source::indirect && indirect.stride == 0 && indirect.list.empty());
+           (source == Source::indirect && indirect.stride == 0 && indirect.is_even());
   }
 
   /// For a device that computes on the host.
@@ -72,10 +65,22 @@ struct Binned {
     Shape shape;
     Index first = 0;
     Index count = 0;
+
+    [[nodiscard]] Index end() const { return first + count; }
   };
 
   Bin only_bin;  ///< Used if `many_bins` is empty, which spares a uniform batch any allocation.
   std::vector<Bin> many_bins;
+  std::vector<Index>
+      order;        ///< The caller's number for each output. Empty if that is its position.
+  Index items = 0;  ///< The outputs in all bins, before any were folded into one.
+  /// Whether it has no list of any kind: one bin, evenly spaced, with no host scalar for each item.
+  bool is_regular = false;
+
+  /// For messages: `order`, or null if one item is all there is, or stands for all.
+  [[nodiscard]] const std::vector<Index>* numbers() const {
+    return order.empty() && only_bin.count <= 1 ? nullptr : &order;
+  }
 
   [[nodiscard]] std::span<const Bin> bins() const {
     return many_bins.empty() ? std::span<const Bin>(&only_bin, only_bin.count > 0 ? 1 : 0)

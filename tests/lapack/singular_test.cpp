@@ -25,13 +25,10 @@ class Singular : public testing::Test {
     Buffer<std::int32_t> info{queue, count};
     const DeviceSpan<std::int32_t> all_pivots{pivots.span()};
     const DeviceSpan<std::int32_t> all_info{info.span()};
-    detail::submit(queue,
-                   {.routine = detail::LapackRoutine::getrf,
-                    .where = SourceLocation::current(),
-                    .pivots = detail::erased(all_pivots),
-                    .info = detail::erased(all_info),
-                    .finds_lost_pivots = finds_lost_pivots},
-                   detail::describe(strided(row_major(a.data(), n, n), n * n, count)));
+    detail::call(queue, finds_lost_pivots ? detail::Routine::getrf_strict : detail::Routine::getrf,
+                 SourceLocation::current(),
+                 detail::describe(strided(row_major(a.data(), n, n), n * n, count)), all_pivots,
+                 all_info);
     return download(queue, info);
   }
 

@@ -8,6 +8,7 @@ shoal_add_test(unit
     schedule_test.cpp
     sharing_test.cpp
     ${PROJECT_SOURCE_DIR}/backends/cpu/schedule.cpp
+    ${PROJECT_SOURCE_DIR}/backends/cpu/scratch.cpp
     ${PROJECT_SOURCE_DIR}/src/ops/aliasing/intersection.cpp
     ${PROJECT_SOURCE_DIR}/src/ops/aliasing/overlap.cpp
     ${PROJECT_SOURCE_DIR}/src/api/mpi/sharing.cpp

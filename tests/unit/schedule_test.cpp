@@ -3,79 +3,93 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <map>
 #include <random>
 #include <vector>
 
 namespace shoal::cpu {
 namespace {
 
-using ops::Level3;
+using Sharing = Schedule::Sharing;
 
-void add_bin(Level3& op, Index size, Index count) {
-  ops::Bin bin;
-  bin.shape.m = bin.shape.n = bin.shape.inputs.k = size;
-  bin.first = op.many_bins.empty() ? 0 : op.many_bins.back().first + op.many_bins.back().count;
-  bin.count = count;
-  op.many_bins.push_back(bin);
-}
+// Says that it has many threads, and runs their tasks one after another.
+class Crowd final : public backend::Workers {
+ public:
+  explicit Crowd(int threads) : threads_(threads) {}
 
-// The multiply-adds that each task gets.
-std::vector<double> loads(const Schedule& schedule) {
-  std::vector<double> result(schedule.tasks());
-  for (Index task = 0; task < schedule.tasks(); ++task) {
-    schedule.for_each_share(task, [&](const Schedule::Share& share) {
-      const Index size = share.bin.shape.m;
-      result[task] += static_cast<double>(size * size * size * (share.end - share.begin)) /
+  [[nodiscard]] int threads() const noexcept override { return threads_; }
+  void parallel(Index count, backend::Duration duration, detail::FunctionRef<Index> task) override {
+    backend::Serial::instance().parallel(count, duration, task);
+  }
+
+ private:
+  int threads_;
+};
+
+// The time that each task gets, for segments whose units take `unit_times`.
+std::vector<double> loads(const Schedule& schedule, int threads, std::vector<double> unit_times) {
+  std::vector<double> result(schedule.tasks(threads));
+  for (Index task = 0; task < std::ssize(result); ++task) {
+    schedule.for_each_share(task, std::ssize(result), threads, [&](const Schedule::Share& share) {
+      result[task] += unit_times[share.segment] * static_cast<double>(share.end - share.begin) /
                       static_cast<double>(share.parts);
     });
   }
   return result;
 }
 
-TEST(Schedule, EveryPartOfEveryOutputIsVisitedOnce) {
+TEST(Schedule, EveryPartOfEveryUnitIsRunOnce) {
   std::mt19937_64 random(2);
-  for (int trial = 0; trial < 500; ++trial) {
-    Level3 op;
-    for (auto bins = random() % 20 + 1; bins > 0; --bins) {
-      add_bin(op, static_cast<Index>(1 + random() % (random() % 4 == 0 ? 900 : 20)),
-              static_cast<Index>(1 + random() % (random() % 2 == 0 ? 2 : 50)));
+  for (int trial = 0; trial < 1000; ++trial) {
+    Schedule schedule;
+    std::vector<Index> units(random() % 20 + 1);
+    for (Index& count : units) {
+      const auto side = static_cast<double>(random() % (random() % 4 == 0 ? 900 : 20));
+      count = static_cast<Index>(1 + random() % (random() % 2 == 0 ? 2 : 50));
+      schedule.add(count, static_cast<double>(count) * side * side * side,
+                   static_cast<Sharing>(random() % 3));
     }
-    const Schedule schedule(op, static_cast<int>(2 + random() % 70));
-    std::map<const ops::Bin*, std::vector<int>> visits;
-    for (Index task = 0; task < schedule.tasks(); ++task) {
-      schedule.for_each_share(task, [&](const Schedule::Share& share) {
-        std::vector<int>& units = visits[&share.bin];
-        units.resize(share.bin.count * share.parts);
-        for (Index unit = share.begin; unit < share.end; ++unit) {
-          ++units.at(unit);
-        }
-      });
-    }
-    ASSERT_EQ(visits.size(), op.many_bins.size()) << "trial " << trial;
-    for (const auto& [bin, units] : visits) {
-      ASSERT_EQ(std::ranges::count(units, 1), std::ssize(units)) << "trial " << trial;
+    std::vector<std::vector<int>> visits(units.size());
+    Crowd crowd(static_cast<int>(1 + random() % 70));
+    schedule.run(crowd, [&](const Schedule::Share& share, Scratch& /*scratch*/) {
+      visits[share.segment].resize(units[share.segment] * share.parts);
+      for (Index unit = share.begin; unit < share.end; ++unit) {
+        ++visits[share.segment].at(unit);
+      }
+    });
+    for (const std::vector<int>& own : visits) {
+      ASSERT_FALSE(own.empty()) << "trial " << trial;
+      ASSERT_EQ(std::ranges::count(own, 1), std::ssize(own)) << "trial " << trial;
     }
   }
 }
 
 TEST(Schedule, ATinyBatchIsOneTask) {
-  Level3 op;
-  add_bin(op, 4, 10);
-  EXPECT_EQ(Schedule(op, 64).tasks(), 1);
+  Schedule schedule;
+  schedule.add(10, 4000, Sharing::in_parts);
+  EXPECT_EQ(schedule.tasks(64), 1);
 }
 
-TEST(Schedule, OneLargeItemIsSharedEvenlyByAllThreads) {
-  Level3 op;
-  add_bin(op, 1000, 1);
-  EXPECT_EQ(loads(Schedule(op, 8)), std::vector<double>(8, 1e9 / 8));
+TEST(Schedule, OneLargeUnitIsSharedEvenlyByAllThreads) {
+  Schedule schedule;
+  schedule.add(1, 1e9, Sharing::in_parts);
+  EXPECT_EQ(loads(schedule, 8, {1e9}), std::vector<double>(8, 1e9 / 8));
+}
+
+TEST(Schedule, OnlyAUnitThatIsTooMuchForOneThreadGetsAllWorkers) {
+  Schedule schedule;
+  schedule.add(1, 1e9, Sharing::by_all);
+  schedule.add(100, 1e7, Sharing::by_all);
+  Crowd crowd(8);
+  schedule.run(crowd, [&](const Schedule::Share& share, Scratch& /*scratch*/) {
+    EXPECT_EQ(share.workers.threads(), share.segment == 0 ? 8 : 1);
+  });
 }
 
 TEST(Schedule, AMixedBatchIsSharedByWorkAndNotByItems) {
-  Level3 op;
-  add_bin(op, 16, 1000);
-  add_bin(op, 64, 1000);
-  EXPECT_LT(std::ranges::max(loads(Schedule(op, 4))), 1000.0 * 64 * 64 * 64 / 25);
+  Schedule schedule;
+  schedule.add(1000, 1000 * 4e3);
+  schedule.add(1000, 1000 * 256e3);
+  EXPECT_LT(std::ranges::max(loads(schedule, 4, {4e3, 256e3})), 1000 * 256e3 / 25);
 }
 
 }  // namespace

@@ -1,15 +1,10 @@
-// Cuts a batch of factorisations or solves into groups of items, and shares those among threads.
+// The job of a batch of factorisations or solves, whose units are groups of items.
 
-#include "cpu/linalg/lapack.hpp"
-
-#include "cpu/isa.hpp"
+#include "cpu/job.hpp"
 #include "cpu/linalg/lapack_blocks.hpp"
-#include "cpu/thread_scratch.hpp"
 #include "ops/linalg/pivot_checks.hpp"
 #include "support/format.hpp"
-#include "support/host/platform.hpp"
 
-#include <cmath>
 #include <vector>
 
 namespace shoal::cpu {
@@ -24,8 +19,8 @@ bool fits_bundle(const Lapack& op, const System& system) {
     return std::max(system.m, system.n) <= small_size;
   }
   return op.solves() && system.m > 0 && system.m <= small_size &&
-         (op.items() > 2 ? system.n <= 3 || std::max(system.m, system.n) <= 7
-                         : system.n == 1 && !math::is_complex(op.type));
+         (op.items > 2 ? system.n <= 3 || std::max(system.m, system.n) <= 7
+                       : system.n == 1 && !math::is_complex(op.type));
 }
 
 /// Groups that start in one bin. In bundles, the last may go on into the bins that follow. They
@@ -36,17 +31,13 @@ struct Stretch {
   Index end;
   Index width;
   bool bundled;
-  double cost_before;
-  double cost_each;  ///< Of a group, in multiply-adds of doubles.
-
-  [[nodiscard]] Index groups() const { return ceil_div(end - first, width); }
 };
 
 template <class T>
-class LapackRunner {
+class LapackJob final : public Job {
  public:
-  LapackRunner(const Lapack& op, Isa isa)
-      : op_(op), kernels_(*kernel_set<T>(isa)), bundles_(*bundle_set<T>(isa)) {
+  LapackJob(const Lapack& op, Isa isa)
+      : op_(op), kernels_(*kernel_set<T>(isa)), bundles_(*bundle_set<T>(isa)), isa_(isa) {
     const auto bins = op.bins();
     stretches_.reserve(bins.size());
     Index next = 0;
@@ -57,37 +48,29 @@ class LapackRunner {
     }
   }
 
-  void run(backend::Workers& workers) const {
-    constexpr double least_task = 40e3;
-    constexpr double longest_brief = 4e6;
-    const int threads = workers.threads();
-    // A group that is too much for one thread is computed by all.
-    const auto is_shared = [&](const Stretch& stretch) {
-      return threads > 1 && !stretch.bundled && stretch.cost_each > longest_brief &&
-             stretch.cost_each * threads > total_ / 2;
-    };
-    for (const Stretch& stretch : stretches_) {
-      if (is_shared(stretch)) {
-        const ThreadScratch scratch;
-        run_groups(stretch, 0, stretch.groups(), *scratch, workers);
+  void run(backend::Workers& workers) const override {
+    schedule_.run(workers, [&](const Schedule::Share& share, Scratch& scratch) {
+      const Stretch& stretch = stretches_[share.segment];
+      const Index first = stretch.first + share.begin * stretch.width;
+      const Index last = std::min(stretch.end, stretch.first + share.end * stretch.width);
+      if (stretch.bundled) {
+        run_bundles(stretch.bin, first, last, scratch);
+        return;
       }
-    }
-    auto tasks = static_cast<Index>(std::clamp(total_ / least_task, 1.0, 1.0 * threads));
-    if (threads > 1 && tasks == threads) {
-      tasks *= static_cast<Index>(std::clamp(total_ / (3 * least_task * threads), 1.0, 8.0));
-    }
-    const bool brief = total_ < longest_brief * threads;
-    workers.parallel(tasks, brief ? backend::Duration::brief : backend::Duration::unknown,
-                     [&](Index task) {
-                       const ThreadScratch scratch;
-                       for (const Stretch& stretch : stretches_) {
-                         const Index begin = first_group(stretch, task, tasks);
-                         const Index end = first_group(stretch, task + 1, tasks);
-                         if (begin < end && !is_shared(stretch)) {
-                           run_groups(stretch, begin, end, *scratch, backend::Serial::instance());
-                         }
-                       }
-                     });
+      for (Index item = first; item < last; item += stretch.width) {
+        LapackBlocks<T>({kernels_, scratch}, bundles_, share.workers, op_, stretch.bin->shape)
+            .run(item, std::min(stretch.width, last - item));
+      }
+    });
+  }
+
+  [[nodiscard]] std::string kernel_name() const override {
+    const auto bundled = std::ranges::count_if(stretches_, &Stretch::bundled);
+    return formatted("{} {}", name_of(isa_),
+                     op_.action == Lapack::Action::swap_rows ? "row swaps"
+                     : bundled == std::ssize(stretches_)     ? "an item in each lane"
+                     : bundled == 0                          ? "blocks"
+                                                             : "lanes and blocks");
   }
 
  private:
@@ -107,38 +90,13 @@ class LapackRunner {
       }
       end = std::min(full, end + bin.count);
     }
-    const double elements = static_cast<double>(system.m) *
-                            static_cast<double>(system.n + (op_.solves() ? system.m : 0));
-    const double item =
-        100 + (op_.arithmetic(system) * (detail::is_complex<T> ? 2 : 1) + 10 * elements) *
-                  sizeof(T) / sizeof(double);
-    const Stretch& added = stretches_.emplace_back(
-        Stretch{bins.data(), first, end, width, bundled, total_,
-                item * static_cast<double>(bundled ? width : std::min(width, end - first))});
-    total_ += added.cost_each * static_cast<double>(added.groups());
+    stretches_.push_back({bins.data(), first, end, width, bundled});
+    // A bundle that is short of items takes as long as a full one.
+    const Index groups = ceil_div(end - first, width);
+    const ops::Cost cost = op_.cost({system, first, bundled ? groups * width : end - first});
+    schedule_.add(groups, Schedule::time_of(cost, op_.type, 1.25),
+                  bundled ? Schedule::Sharing::none : Schedule::Sharing::by_all);
     return end;
-  }
-
-  [[nodiscard]] Index first_group(const Stretch& stretch, Index task, Index tasks) const {
-    const double boundary = total_ * static_cast<double>(task) / static_cast<double>(tasks);
-    const double groups = (boundary - stretch.cost_before) / stretch.cost_each + 0.5;
-    return task == tasks
-               ? stretch.groups()
-               : static_cast<Index>(std::clamp(groups, 0.0, static_cast<double>(stretch.groups())));
-  }
-
-  void run_groups(const Stretch& stretch, Index begin, Index end, Scratch& scratch,
-                  backend::Workers& workers) const {
-    const Index first = stretch.first + begin * stretch.width;
-    const Index last = std::min(stretch.end, stretch.first + end * stretch.width);
-    if (stretch.bundled) {
-      run_bundles(stretch.bin, first, last, scratch);
-      return;
-    }
-    for (Index item = first; item < last; item += stretch.width) {
-      LapackBlocks<T>({kernels_, scratch}, bundles_, workers, op_, stretch.bin->shape)
-          .run(item, std::min(stretch.width, last - item));
-    }
   }
 
   // It is not inlined, so that its bundle is not on the stack beneath the blocks' own.
@@ -158,10 +116,8 @@ class LapackRunner {
       }
       const auto list = [&]<class U>(const ops::Addresses& addresses,
                                      std::array<U*, max_slots>& pointers) {
-        auto cursor = cursor_at<U>(addresses, first);
-        for (int slot = 0; slot < slots; ++slot) {
-          pointers[slot] = slot < count ? cursor.next() : pointers[count - 1];
-        }
+        addresses.write_out(first, count, pointers.data());
+        std::fill(pointers.begin() + count, pointers.begin() + slots, pointers[count - 1]);
       };
       bundle.count = count;
       list(op_.x, bundle.x.data);
@@ -190,13 +146,12 @@ class LapackRunner {
       }
       return bin->shape;
     };
-    auto info = cursor_at<std::int32_t>(op_.info, first);
     for (int slot = 0; slot < bundle.count; ++slot) {
-      *info.next() = op_.finds_zeros
-                         ? ops::first_zero_pivot<T>(bundle.factors.data[slot], system(slot))
-                     : bundle.info[slot] != 0 && op_.finds_lost_pivots
-                         ? ops::first_lost_pivot<T>(bundle.x.data[slot], system(slot))
-                         : bundle.info[slot];
+      *static_cast<std::int32_t*>(op_.info[first + slot]) =
+          op_.finds_zeros ? ops::first_zero_pivot<T>(bundle.factors.data[slot], system(slot))
+          : bundle.info[slot] != 0 && op_.finds_lost_pivots
+              ? ops::first_lost_pivot<T>(bundle.x.data[slot], system(slot))
+              : bundle.info[slot];
     }
   }
 
@@ -217,24 +172,15 @@ class LapackRunner {
   const KernelSet<T>& kernels_;
   const BundleSet<T>& bundles_;
   std::vector<Stretch> stretches_;
-  double total_ = 0;
+  Schedule schedule_;  // with a segment for each of those
+  Isa isa_;
 };
 
 }  // namespace
 
-void compute(const Lapack& op, Isa isa, backend::Workers& workers) {
-  const platform::StandardFloatMode float_mode;
-  math::visit_element(op.type, [&]<class T>(T) { LapackRunner<T>(op, isa).run(workers); });
-}
-
-std::string kernel_name(const Lapack& op, Isa isa) {
-  const auto bundled = std::ranges::count_if(
-      op.bins(), [&](const Lapack::Bin& bin) { return fits_bundle(op, bin.shape); });
-  return formatted("{} {}", name_of(isa),
-                   op.action == Lapack::Action::swap_rows ? "row swaps"
-                   : bundled == std::ssize(op.bins())     ? "an item in each lane"
-                   : bundled == 0                         ? "blocks"
-                                                          : "lanes and blocks");
+template <>
+void prepare(const Lapack& op, Isa isa, Prepared& prepared) {
+  math::visit_element(op.type, [&]<class T>(T) { prepared.make<LapackJob<T>>(op, isa); });
 }
 
 }  // namespace shoal::cpu

@@ -54,7 +54,7 @@ class LapackBlocks {
   void run(Index first, Index count) {
     first_ = first;
     count_ = count;
-    Run<T>::list(op_.x, first, count, x_.data());
+    op_.x.write_out(first, count, x_.data());
     if (!op_.factorises()) {
       if (system_.m > 0) {
         solve();
@@ -192,7 +192,7 @@ class LapackBlocks {
   void substitute_twice(const Views<T>& y, Index first, Index cols, bool conjugate = false) const {
     const Index rows = system_.m - first;
     std::array<T*, max_run> factors;  // NOLINT(*-member-init)
-    Run<T>::list(op_.factors, first_, count_, factors.data());
+    op_.factors.write_out(first_, count_, factors.data());
     const auto run = [&](const ops::Substitution& step, Index skipped, const Views<T>& ordered) {
       Views<T> l = Run<T>::views(factors.data(), step.shape.inputs.a);
       l.offset = step.factors_offset;

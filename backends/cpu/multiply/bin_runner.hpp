@@ -185,13 +185,34 @@ class BinRunner {
     run_.c_layout = shape_.c;
   }
 
+  // As `multiply_batch`. A kernel cannot follow nested strides, so those go run by run, as lists.
+  bool run_as_batch(Index first, Index end, T alpha, T beta) {
+    const bool nested = op_.a.is_nested() || op_.b.is_nested() || op_.c.is_nested();
+    for (Index count = 0; first < end; first += count) {
+      count = nested ? std::min(max_run, end - first) : end - first;
+      const auto cursor = [&](const ops::Addresses& addresses, std::array<T*, max_run>& room) {
+        if (addresses.is_nested()) {
+          addresses.write_out(first, count, room.data());
+          return ItemCursor<T>(Views<T>{room.data()});
+        }
+        return addresses.is_listed() ? ItemCursor<T>(&addresses.list[first])
+                                     : ItemCursor<T>(addresses[first], addresses.stride);
+      };
+      if (!multiply_batch<T>(driver_.kernels, shape_,
+                             {cursor(op_.a, run_.a), cursor(op_.b, run_.b), cursor(op_.c, run_.c)},
+                             count, alpha, beta)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   void run_uniform(Index begin, Index end, T alpha, T beta) {
     // Up to this size, items are read so nearly in order that the processor fetches them ahead
     // itself.
     const bool streams = !run_.ahead || shape_.m * shape_.n * Index{sizeof(T)} <= 2048;
     if (streams && shape_.a_structure == Structure::general &&
-        shape_.c_structure == Structure::general &&
-        multiply_batch(driver_.kernels, op_, shape_, begin, end, alpha, beta)) {
+        shape_.c_structure == Structure::general && run_as_batch(begin, end, alpha, beta)) {
       return;
     }
     const Index length = end - begin == 1 ? 1 : run_.length(shape_.inputs);
@@ -204,10 +225,10 @@ class BinRunner {
       for (Index first = begin; first < end; first += length) {
         run.count = std::min(length, end - first);
         const auto list_all = [&](Index start, Index count, Index step, Index at) {
-          Run<T>::list(op_.a, start, count, &run_.a[at], step);
-          Run<T>::list(op_.c, start, count, &run_.c[at], step);
+          op_.a.write_out(start, count, &run_.a[at], step);
+          op_.c.write_out(start, count, &run_.c[at], step);
           if (!math::is_triangular(shape_.a_structure)) {
-            Run<T>::list(op_.b, start, count, &run_.b[at], step);
+            op_.b.write_out(start, count, &run_.b[at], step);
           }
         };
         if (const Index odd = run.count / 2; alternate && odd > 0) {
@@ -280,8 +301,8 @@ class BinRunner {
       if (products_ + count > capacity_) {
         flush();
       }
-      Run<T>::list(op_.a, first, count, &run_.a[products_]);
-      Run<T>::list(op_.b, first, count, &run_.b[products_]);
+      op_.a.write_out(first, count, &run_.a[products_]);
+      op_.b.write_out(first, count, &run_.b[products_]);
       run_.c[outputs_] = c;
       alphas_.values[outputs_] = alpha;
       betas_.values[outputs_] = first == begin ? beta : T{1};

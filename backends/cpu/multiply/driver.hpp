@@ -17,12 +17,6 @@ inline bool is_small(const ops::Shape& shape, const ops::Inputs& inputs) {
   return std::max(shape.m, shape.n) <= small_size && inputs.k <= small_depth;
 }
 
-template <class T>
-ItemCursor<T> cursor_at(const ops::Addresses& addresses, Index first) {
-  return addresses.list.empty() ? ItemCursor<T>(addresses[first], addresses.stride)
-                                : ItemCursor<T>(&addresses.list[first]);
-}
-
 /// Part `index` of an item that `count` threads share.
 struct Part {
   Index index = 0;
@@ -72,11 +66,11 @@ template <class T>
 void multiply_window(Driver<T> driver, Multiply<T> op, Window window,
                      math::Structure a_structure = {});
 
-/// The outputs [begin, end) of a uniform bin of small general items. Returns false, having done
+/// `count` small general items, with the addresses of A, B and C. Returns false, having done
 /// nothing, unless one kernel covers a whole item as it lies.
 template <class T>
-bool multiply_batch(const KernelSet<T>& kernels, const ops::Level3& op, const ops::Shape& shape,
-                    Index begin, Index end, T alpha, T beta);
+bool multiply_batch(const KernelSet<T>& kernels, const ops::Shape& shape,
+                    const std::array<ItemCursor<T>, 3>& items, Index count, T alpha, T beta);
 
 /// One item whose n is 1, at the speed of memory. Returns false, having done nothing, unless A lies
 /// in contiguous columns or long contiguous rows.

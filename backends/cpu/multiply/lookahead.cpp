@@ -13,32 +13,33 @@ constexpr Index piece_bytes = 2048;
 
 Lookahead::Lookahead(const ops::Level3& op, const ops::Shape& shape, Index begin, Index end)
     : op_(op), end_(op.first_product(end)), product_(op.first_product(begin)), output_(begin) {
-  const Index size = math::size_of(op.c_type);
-  const auto operand = [&](const ops::Addresses& addresses, const math::Layout& layout, Index rows,
-                           Index cols) {
+  op.accesses({shape, begin, end - begin}, [&](const ops::Access& access) {
+    if (access.operand == ops::Position::none) {
+      return;
+    }
+    const auto& [size, rows, cols, layout, structure] = access.area;
+    const ops::Addresses& addresses = access.items.addresses;
     const Index down = (rows - 1) * layout.row_stride;
     const Index across = (cols - 1) * layout.col_stride;
     const Index span = std::abs(down) + std::abs(across) + 1;
-    const bool shared = addresses.list.empty() && addresses.stride == 0;
-    return Operand{&addresses, (std::min<Index>(down, 0) + std::min<Index>(across, 0)) * size,
-                   shared || span > 2 * rows * cols ? 0 : span * size};
-  };
-  const ops::Inputs& inputs = shape.inputs;
-  operands_ = {operand(op.a, inputs.a, shape.m, inputs.k),
-               operand(op.b, inputs.b, inputs.k, shape.n),
-               operand(op.c, shape.c, shape.m, shape.n)};
-  // Some routines have one matrix in two roles.
-  if (product_ < end_ && (op.b[product_] == op.a[product_] || op.b[product_] == op.c[output_])) {
+    const bool shared = addresses.is_even() && addresses.stride == 0;
+    operands_[access.operand == ops::Position::first    ? 0
+              : access.operand == ops::Position::second ? 1
+                                                        : 2] = {
+        &addresses, (std::min<Index>(down, 0) + std::min<Index>(across, 0)) * size,
+        shared || span > 2 * rows * cols ? 0 : span * size};
+  });
+  // The caller may have given one matrix as both A and B.
+  if (product_ < end_ && op.b[product_] == op.a[product_]) {
     operands_[1].bytes = 0;
   }
   // Tiny items that follow each other are fetched several at a time.
   const auto is_dense = [](const Operand& own) {
-    const ops::Addresses& addresses = *own.addresses;
-    return own.bytes == 0 ||
-           (addresses.list.empty() && addresses.stride > 0 && addresses.stride <= 2 * own.bytes);
+    return own.bytes == 0 || (own.addresses->is_even() && own.addresses->stride > 0 &&
+                              own.addresses->stride <= 2 * own.bytes);
   };
   if (op.starts.empty() && std::ranges::all_of(operands_, is_dense)) {
-    together_ = std::max<Index>(1, piece_bytes / (shape.m * shape.n * size));
+    together_ = std::max<Index>(1, piece_bytes / (shape.m * shape.n * math::size_of(op.type)));
   }
   const Index per_product =
       operands_[0].bytes + operands_[1].bytes + (op.starts.empty() ? operands_[2].bytes : 0);

@@ -13,7 +13,7 @@ namespace shoal::cpu {
 class Lookahead {
  public:
   /// Whether a batch of this size will come from memory. From a cache, fetching only costs time.
-  static bool pays(Index bytes) { return bytes > (Index{16} << 20); }
+  static bool pays(double bytes) { return bytes > 16 * 1024 * 1024; }
 
   /// Runs are short, so that a tile of each of their items makes no more requests than can be in
   /// flight.

@@ -33,21 +33,6 @@ class Run {
   math::Layout c_layout;      ///< The shape's, unless `c` points into scratch.
   std::optional<Lookahead> ahead;
 
-  static void list(const ops::Addresses& addresses, Index first, Index count, T** out,
-                   Index step = 1) {
-    if (addresses.list.empty()) {
-      const Index stride = detail::wrapping_product(addresses.stride, step);
-      void* address = addresses[first];
-      for (Index r = 0; r < count; ++r, address = displaced(address, stride)) {
-        out[r] = static_cast<T*>(address);
-      }
-    } else {
-      for (Index r = 0; r < count; ++r) {
-        out[r] = static_cast<T*>(addresses.list[first + r * step]);
-      }
-    }
-  }
-
   static Views<T> views(T* const* items, const math::Layout& layout) {
     return {items, 0, layout.row_stride, layout.col_stride, layout.conjugate};
   }

@@ -88,8 +88,8 @@ void multiply_triangle(Driver<T> driver, const Multiply<T>& op) {
 }  // namespace
 
 template <class T>
-bool multiply_batch(const KernelSet<T>& kernels, const ops::Level3& op, const ops::Shape& shape,
-                    Index begin, Index end, T alpha, T beta) {
+bool multiply_batch(const KernelSet<T>& kernels, const ops::Shape& shape,
+                    const std::array<ItemCursor<T>, 3>& items, Index count, T alpha, T beta) {
   const bool turned = shape.c.row_stride != 1 && shape.n > 1;
   const auto oriented = [turned](math::Layout layout) {
     return turned ? math::Layout{layout.col_stride, layout.row_stride, layout.conjugate} : layout;
@@ -104,16 +104,16 @@ bool multiply_batch(const KernelSet<T>& kernels, const ops::Level3& op, const op
   }
   TileBatch<T> batch{m,
                      k,
-                     cursor_at<T>(turned ? op.b : op.a, begin),
-                     cursor_at<T>(turned ? op.a : op.b, begin),
-                     cursor_at<T>(op.c, begin),
+                     items[turned ? 1 : 0],
+                     items[turned ? 0 : 1],
+                     items[2],
                      a.row_stride == 1 ? a.col_stride : a.row_stride,
                      b,
                      c.col_stride,
                      a.conjugate,
                      alpha,
                      beta,
-                     end - begin};
+                     count};
   typename KernelSet<T>::BatchKernel kernel = nullptr;
   if (a.row_stride == 1 && m <= Index{kernels.slots} * kernels.multiply_vectors) {
     const auto& tiles = *kernels.tiles_by_rows[m];
@@ -173,17 +173,19 @@ void multiply_small(Driver<T> driver, const Multiply<T>& op, math::Structure a_s
 }
 
 template void multiply_small(Driver<float>, const Multiply<float>&, math::Structure);
-template bool multiply_batch(const KernelSet<float>&, const ops::Level3&, const ops::Shape&, Index,
-                             Index, float, float);
+template bool multiply_batch(const KernelSet<float>&, const ops::Shape&,
+                             const std::array<ItemCursor<float>, 3>&, Index, float, float);
 template void multiply_small(Driver<double>, const Multiply<double>&, math::Structure);
-template bool multiply_batch(const KernelSet<double>&, const ops::Level3&, const ops::Shape&, Index,
-                             Index, double, double);
+template bool multiply_batch(const KernelSet<double>&, const ops::Shape&,
+                             const std::array<ItemCursor<double>, 3>&, Index, double, double);
 template void multiply_small(Driver<Complex32>, const Multiply<Complex32>&, math::Structure);
-template bool multiply_batch(const KernelSet<Complex32>&, const ops::Level3&, const ops::Shape&,
-                             Index, Index, Complex32, Complex32);
+template bool multiply_batch(const KernelSet<Complex32>&, const ops::Shape&,
+                             const std::array<ItemCursor<Complex32>, 3>&, Index, Complex32,
+                             Complex32);
 template void multiply_small(Driver<Complex64>, const Multiply<Complex64>&, math::Structure);
-template bool multiply_batch(const KernelSet<Complex64>&, const ops::Level3&, const ops::Shape&,
-                             Index, Index, Complex64, Complex64);
+template bool multiply_batch(const KernelSet<Complex64>&, const ops::Shape&,
+                             const std::array<ItemCursor<Complex64>, 3>&, Index, Complex64,
+                             Complex64);
 template void multiply_tiles(const KernelSet<float>&, const Multiply<float>&);
 template void multiply_tiles(const KernelSet<double>&, const Multiply<double>&);
 template void multiply_tiles(const KernelSet<Complex32>&, const Multiply<Complex32>&);

@@ -41,6 +41,6 @@ foreach(element f32=float f64=double c32=std::complex<float> c64=std::complex<do
   target_compile_definitions(shoal_kernels_${name} PRIVATE "SHOAL_ELEMENT=${type}")
 endforeach()
 
-shoal_add_kernels(bundles ../linalg/bundle_kernels.cpp)
-shoal_add_kernels(convert ../vector/convert_kernels.cpp)
+shoal_add_kernels(bundles bundle_kernels.cpp)
+shoal_add_kernels(convert convert_kernels.cpp)
 target_compile_options(shoal_kernels_convert PRIVATE ${convert_options})

@@ -1,13 +1,11 @@
 #pragma once
 
+#include "cpu/scratch.hpp"
 #include "cpu/simd/kernel_set.hpp"
-#include "cpu/thread_scratch.hpp"
-#include "device/workers.hpp"
 #include "ops/blas/level1.hpp"
 
 #include <algorithm>
 #include <cstdlib>
-#include <optional>
 
 // How level 1 cuts its items: into blocks for the threads, and those into lines for the kernels.
 namespace shoal::cpu {
@@ -39,22 +37,19 @@ class Blocks {
         count_(down_ * (shape.n > cols_ ? ceil_div(shape.n, cols_) : 1)) {}
 
   [[nodiscard]] Index count() const { return count_; }
-  /// What a block costs, in elements.
-  [[nodiscard]] Index cost() const { return shape_.m * shape_.n / count_ + 32; }
 
   [[nodiscard]] Block at(Index item, Index index) const {
     Block block{shape_, op_.x[item], op_.y[item]};
     if (count_ > 1) {
       const Index row = index % down_ * rows_;
       const Index col = index / down_ * cols_;
-      const auto moved = [&](void* data, const math::Layout& layout, math::ElementType type) {
-        return displaced(data,
-                         (row * layout.row_stride + col * layout.col_stride) * math::size_of(type));
+      const auto moved = [&](void* data, const math::Layout& layout, Index size) {
+        return displaced(data, (row * layout.row_stride + col * layout.col_stride) * size);
       };
       block.shape.m = std::min(rows_, shape_.m - row);
       block.shape.n = std::min(cols_, shape_.n - col);
-      block.x = moved(block.x, shape_.x, op_.x_type);
-      block.y = moved(block.y, shape_.y, op_.y_type);
+      block.x = moved(block.x, shape_.x, op_.x_size());
+      block.y = moved(block.y, shape_.y, op_.y_size());
       block.position = row + col * shape_.m;
     }
     return block;
@@ -77,7 +72,8 @@ class Blocks {
 template <class T>
 class Lines {
  public:
-  Lines(const ops::Level1& op, const KernelSet<T>& kernels) : op_(op), kernels_(kernels) {}
+  Lines(const ops::Level1& op, const KernelSet<T>& kernels, Scratch& scratch)
+      : op_(op), kernels_(kernels), scratch_(scratch) {}
 
   template <class Visit>
   void for_each(const Block& block, const Visit& visit) {
@@ -96,10 +92,7 @@ class Lines {
       }
       return;
     }
-    if (!scratch_) {
-      scratch_.emplace();
-    }
-    Scratch::Frame frame(**scratch_);
+    Scratch::Frame frame(scratch_);
     T* const x_tile = frame.take<T>(2 * tile_elements);
     T* const y_tile = x_tile + tile_elements;
     const Index height = std::min(
@@ -158,7 +151,7 @@ class Lines {
 
   const ops::Level1& op_;
   const KernelSet<T>& kernels_;
-  std::optional<ThreadScratch> scratch_;
+  Scratch& scratch_;
 };
 
 }  // namespace shoal::cpu

@@ -1,7 +1,9 @@
-#include "cpu/vector/level1.hpp"
+// The job of a level-1 operation. Its units are blocks, which depend on an item's shape alone, and
+// a reduction adds up its blocks in order.
 
+#include "cpu/job.hpp"
 #include "cpu/vector/blocks.hpp"
-#include "support/host/platform.hpp"
+#include "support/format.hpp"
 #include "support/math/complex_range.hpp"
 
 #include <algorithm>
@@ -20,7 +22,6 @@ struct BlockRange {
   Blocks blocks;
   Index begin;
   Index end;
-  Index split_before;  ///< How many blocks the earlier bins have in items of several.
 
   template <class Visit>
   void for_each(const Visit& visit) const {
@@ -35,65 +36,10 @@ struct BlockRange {
   }
 };
 
-class BlockSchedule {
- public:
-  explicit BlockSchedule(const Level1& op) : op_(op) {
-    for (const Level1::Bin& bin : op.bins()) {
-      const Blocks blocks(op, bin.shape);
-      cost_ += bin.count * blocks.count() * blocks.cost();
-      split_blocks_ += blocks.count() > 1 ? bin.count * blocks.count() : 0;
-    }
-  }
-
-  /// How many blocks belong to items of several.
-  [[nodiscard]] Index split_blocks() const { return split_blocks_; }
-
-  void run(backend::Workers& workers, detail::FunctionRef<const BlockRange&> visit) const {
-    constexpr Index least_task =
-        16'000;  // elements: a few times what it takes to bring in a thread
-    const Index threads = workers.threads();
-    const Index tasks = std::clamp<Index>(cost_ / least_task, 1, threads > 1 ? 4 * threads : 1);
-    const Index share = ceil_div(cost_, tasks);
-    const auto task = [&](Index i) { for_each_range(i * share, (i + 1) * share, visit); };
-    const bool brief = cost_ < 30 * least_task * threads;
-    tasks == 1 ? task(0)
-               : workers.parallel(
-                     tasks, brief ? backend::Duration::brief : backend::Duration::unknown, task);
-  }
-
-  /// The blocks that start at a running cost in [low, high).
-  void for_each_range(Index low, Index high, detail::FunctionRef<const BlockRange&> visit) const {
-    Index split = 0;
-    for (const Level1::Bin& bin : op_.bins()) {
-      const Blocks blocks(op_, bin.shape);
-      const Index units = bin.count * blocks.count();
-      const Index each = blocks.cost();
-      const auto unit_at = [&](Index cost) {
-        return cost <= 0 ? 0 : cost >= units * each ? units : ceil_div(cost, each);
-      };
-      if (const BlockRange range{bin, blocks, unit_at(low), unit_at(high), split};
-          range.begin < range.end) {
-        visit(range);
-      }
-      split += blocks.count() > 1 ? units : 0;
-      low -= units * each;
-      high -= units * each;
-    }
-  }
-
-  void for_each_bin(detail::FunctionRef<const BlockRange&> visit) const {
-    for_each_range(0, cost_, visit);
-  }
-
- private:
-  const Level1& op_;
-  Index cost_ = 0;
-  Index split_blocks_ = 0;
-};
-
 template <class T>
-void update(const Level1& op, const KernelSet<T>& kernels, const BlockRange& range) {
-  Lines<T> lines(op, kernels);
+void update(const Level1& op, const KernelSet<T>& kernels, const BlockRange& range,
+            Scratch& scratch) {
+  Lines<T> lines(op, kernels, scratch);
   range.for_each([&](Index item, const Block& block, Index /*unit*/) {
     const auto each_line = [&](auto* kernel, const auto&... scalars) {
       lines.for_each(block, [&](Line<T> line, Index) { kernel(line, scalars...); });
@@ -215,73 +161,110 @@ struct Largest {
   [[nodiscard]] Index result() const { return position; }
 };
 
-template <class State, class T>
-void reduce(const Level1& op, const KernelSet<T>& kernels, backend::Workers& workers) {
-  const auto finish = [&](Index item, const State& state) {
-    *static_cast<decltype(state.result())*>(op.results[item]) = state.result();
-  };
-  const BlockSchedule schedule(op);
-  std::vector<State> parts(schedule.split_blocks());
-  schedule.run(workers, [&](const BlockRange& range) {
-    Lines<T> lines(op, kernels);
-    range.for_each([&](Index item, const Block& block, Index unit) {
-      State state;
-      lines.for_each(
-          block, [&](Line<T> line, Index position) { state.take(kernels, block, line, position); });
-      range.blocks.count() == 1 ? finish(item, state)
-                                : void(parts[range.split_before + unit] = state);
-    });
-  });
-  if (parts.empty()) {
-    return;
-  }
-  schedule.for_each_bin([&](const BlockRange& range) {
-    const Index count = range.blocks.count();
-    for (Index i = 0; count > 1 && i < range.bin.count; ++i) {
-      State* const own = &parts[range.split_before + i * count];
-      for (Index step = 1; step < count; step *= 2) {  // pairwise, for a small error
-        for (Index left = 0; left + step < count; left += 2 * step) {
-          own[left].take(own[left + step]);
-        }
+class Level1Job final : public Job {
+ public:
+  Level1Job(const Level1& op, Isa isa) : op_(op), isa_(isa) {
+    for (const Level1::Bin& bin : op.bins()) {
+      const Index blocks = Blocks(op, bin.shape).count();
+      schedule_.add(bin.count * blocks, Schedule::time_of(op.cost(bin), op.x_type, 0.15));
+      if (blocks > 1 && op.reduces()) {
+        first_states_.resize(op.bins().size());
+        first_states_[&bin - op.bins().data()] =
+            std::exchange(states_, states_ + bin.count * blocks);
       }
-      finish(range.bin.first + i, own[0]);
     }
-  });
-}
-
-template <class T>
-void run_level1(const Level1& op, const KernelSet<T>& kernels, backend::Workers& workers) {
-  switch (op.action) {
-    case Action::dot: return reduce<Product<T>>(op, kernels, workers);
-    case Action::norm: return reduce<Norm<T>>(op, kernels, workers);
-    case Action::sum: return reduce<SizeSum<T>>(op, kernels, workers);
-    case Action::largest: return reduce<Largest<T>>(op, kernels, workers);
-    case Action::copy:
-    case Action::swap:
-    case Action::scale:
-    case Action::add:
-    case Action::rotate:
-    case Action::rotate_modified:
-    case Action::divide:
-      BlockSchedule(op).run(workers, [&](const BlockRange& range) { update(op, kernels, range); });
   }
-}
+
+  void run(backend::Workers& workers) const override {
+    if (op_.x_type == op_.y_type && math::is_element(op_.x_type)) {
+      math::visit_element(op_.x_type, [&]<class T>(T) { run(*kernel_set<T>(isa_), workers); });
+      return;
+    }
+    const ConvertKernel convert = convert_kernel(isa_, op_.x_type, op_.y_type);
+    schedule_.run(workers, [&](const Schedule::Share& share, Scratch& /*scratch*/) {
+      range_of(share).for_each([&](Index, const Block& block, Index) {
+        convert(block.shape.m, block.shape.n, block.x, block.shape.x, block.y, block.shape.y);
+      });
+    });
+  }
+
+  [[nodiscard]] std::string kernel_name() const override {
+    return formatted("{} lines", name_of(isa_));
+  }
+
+ private:
+  [[nodiscard]] BlockRange range_of(const Schedule::Share& share) const {
+    const Level1::Bin& bin = op_.bins()[share.segment];
+    return {bin, {op_, bin.shape}, share.begin, share.end};
+  }
+
+  template <class T>
+  void run(const KernelSet<T>& kernels, backend::Workers& workers) const {
+    switch (op_.action) {
+      case Action::dot: return reduce<Product<T>>(kernels, workers);
+      case Action::norm: return reduce<Norm<T>>(kernels, workers);
+      case Action::sum: return reduce<SizeSum<T>>(kernels, workers);
+      case Action::largest: return reduce<Largest<T>>(kernels, workers);
+      case Action::copy:
+      case Action::swap:
+      case Action::scale:
+      case Action::add:
+      case Action::rotate:
+      case Action::rotate_modified:
+      case Action::divide:
+
+        schedule_.run(workers, [&](const Schedule::Share& share, Scratch& scratch) {
+          update(op_, kernels, range_of(share), scratch);
+        });
+    }
+  }
+
+  template <class State, class T>
+  void reduce(const KernelSet<T>& kernels, backend::Workers& workers) const {
+    const auto finish = [&](Index item, const State& state) {
+      *static_cast<decltype(state.result())*>(op_.results[item]) = state.result();
+    };
+    std::vector<State> states(states_);
+    schedule_.run(workers, [&](const Schedule::Share& share, Scratch& scratch) {
+      const BlockRange range = range_of(share);
+      Lines<T> lines(op_, kernels, scratch);
+      range.for_each([&](Index item, const Block& block, Index unit) {
+        State state;
+        lines.for_each(block, [&](Line<T> line, Index position) {
+          state.take(kernels, block, line, position);
+        });
+        range.blocks.count() == 1 ? finish(item, state)
+                                  : void(states[first_states_[share.segment] + unit] = state);
+      });
+    });
+    for (std::size_t segment = 0; segment < first_states_.size(); ++segment) {
+      const Level1::Bin& bin = op_.bins()[segment];
+      const Index count = Blocks(op_, bin.shape).count();
+      for (Index i = 0; count > 1 && i < bin.count; ++i) {
+        State* const own = &states[first_states_[segment] + i * count];
+        for (Index step = 1; step < count; step *= 2) {  // pairwise, for a small error
+          for (Index left = 0; left + step < count; left += 2 * step) {
+            own[left].take(own[left + step]);
+          }
+        }
+        finish(bin.first + i, own[0]);
+      }
+    }
+  }
+
+  const Level1& op_;
+  Schedule schedule_;
+  // A reduction keeps a state for each block of an item that has several.
+  Index states_ = 0;
+  std::vector<Index> first_states_;  // by bin
+  Isa isa_;
+};
 
 }  // namespace
 
-void compute(const Level1& op, Isa isa, backend::Workers& workers) {
-  const platform::StandardFloatMode float_mode;
-  if (op.x_type == op.y_type && math::is_element(op.x_type)) {
-    math::visit_element(op.x_type,
-                        [&]<class T>(T) { run_level1(op, *kernel_set<T>(isa), workers); });
-    return;
-  }
-  const ConvertKernel convert = convert_kernel(isa, op.x_type, op.y_type);
-  BlockSchedule(op).run(workers, [&](const BlockRange& range) {
-    range.for_each([&](Index, const Block& block, Index) {
-      convert(block.shape.m, block.shape.n, block.x, block.shape.x, block.y, block.shape.y);
-    });
-  });
+template <>
+void prepare(const Level1& op, Isa isa, Prepared& prepared) {
+  prepared.make<Level1Job>(op, isa);
 }
 
 }  // namespace shoal::cpu

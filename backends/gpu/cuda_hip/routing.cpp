@@ -39,8 +39,6 @@ Bins bins_between(const Level3& op, Index first, Index end) {
   return bins;
 }
 
-Index items_of(const Level3& op) { return op.bins().back().first + op.bins().back().count; }
-
 bool is_worth_it(Index size, ElementType type, Index Thresholds::* column) {
   static const std::string forced = [] {
     const char* setting =
@@ -151,8 +149,8 @@ template <class CallFor>
 void set_calls(const Level3& op, gpu::Prepared& prepared, Batching batching, const char* routine,
                const CallFor& call_for) {
   std::vector<cuda_hip::LibraryCall> calls;
-  for (Index first = 0; first < items_of(op); first += most_items) {
-    if (!calls.emplace_back(call_for(first, std::min(most_items, items_of(op) - first))).run) {
+  for (Index first = 0; first < op.items; first += most_items) {
+    if (!calls.emplace_back(call_for(first, std::min(most_items, op.items - first))).run) {
       return;
     }
   }
@@ -164,11 +162,11 @@ void set_calls(const Level3& op, gpu::Prepared& prepared, Batching batching, con
     const auto& whole = std::get<Level3>(operation.what);
     for (Index i = 0; i < std::ssize(calls); ++i) {
       const auto status = try_call(static_cast<Stream&>(stream), calls[i], tables);
-      note_use(whole.c_type, batching);
+      note_use(whole.type, batching);
       if (!status || is_refusal(*status)) {
         std::ignore = cudaGetLastError();
         Level3 rest = whole;
-        rest.many_bins = bins_between(whole, i * most_items, items_of(whole));
+        rest.many_bins = bins_between(whole, i * most_items, whole.items);
         stream.issue(gpu::plan(rest));
         return;
       }
@@ -179,9 +177,9 @@ void set_calls(const Level3& op, gpu::Prepared& prepared, Batching batching, con
 
 void route_gemm(const Level3& op, gpu::Prepared& prepared) {
   const auto bins = op.bins();
-  const ElementType type = op.c_type;
+  const ElementType type = op.type;
   const bool grouped = bins.size() > 1;
-  const Index items = items_of(op);
+  const Index items = op.items;
   const auto column = grouped     ? &Thresholds::gemm_grouped
                       : items > 1 ? &Thresholds::gemm_batch
                                   : &Thresholds::gemm;
@@ -197,7 +195,7 @@ void route_gemm(const Level3& op, gpu::Prepared& prepared) {
   if (!is_aligned(a, type) || !is_aligned(b, type) || !is_aligned(op.c, type)) {
     return;
   }
-  const bool strided = !op.has_lists() && std::min({a.stride, b.stride, op.c.stride}) >= 0;
+  const bool strided = op.is_regular && std::min({a.stride, b.stride, op.c.stride}) >= 0;
   const bool conjugate = bins.front().shape.conjugate_scalars;
   const Batching batching = items == 1 ? Batching::one
                             : grouped  ? Batching::grouped
@@ -223,8 +221,8 @@ void route_gemm(const Level3& op, gpu::Prepared& prepared) {
 
 void route_trsm(const Level3& op, gpu::Prepared& prepared) {
   const ops::Shape& shape = op.bins().front().shape;
-  const Index count = items_of(op);
-  const ElementType type = op.c_type;
+  const Index count = op.items;
+  const ElementType type = op.type;
   if (op.bins().size() > 1 ||
       !is_worth_it(shape.m, type, count > 1 ? &Thresholds::trsm_batch : &Thresholds::trsm) ||
       !is_aligned(op.a, type) || !is_aligned(op.c, type)) {

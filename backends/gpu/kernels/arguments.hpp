@@ -40,15 +40,20 @@ enum class Kernel : std::uint8_t {
   fill,
 };
 
-inline constexpr int kernel_count = static_cast<int>(Kernel::fill) + 1;
-
 inline constexpr Index no_table = -1;
+
+/// One level of a nested batch.
+struct Level {
+  Index stride = 0;  ///< In bytes.
+  Index count = 0;
+};
 
 /// The addresses of a sequence of items.
 struct Items {
   char* base = nullptr;
   Index stride = 0;
-  Index list = no_table;
+  Index list = no_table;  ///< Of addresses, or else of so many levels, fastest first.
+  int levels = 0;
 };
 
 /// A scalar for each of a sequence of items.
@@ -160,42 +165,51 @@ struct Launch {
 
 /// How a kernel's block is made up. The kernels and the planner both read it here.
 struct Geometry {
-  int threads;
-  int team;  ///< 0 if the arguments give it.
-  int tile;  ///< The columns of a team's tile.
+  const char* name = "";  ///< For people to read.
+  int threads = 256;
+  int team = 0;  ///< 0 if the arguments give it.
+  int tile = 0;  ///< The columns of a team's tile.
 };
 
 constexpr Geometry geometry_of(Kernel kernel) {
   switch (kernel) {
-    case Kernel::multiply_4: return {256, 16, 4};
-    case Kernel::multiply_8: return {256, 16, 8};
-    case Kernel::multiply_16:
-    case Kernel::multiply_long_16: return {256, 64, 16};
-    case Kernel::multiply_32: return {256, 64, 32};
-    case Kernel::multiply_64:
-    case Kernel::multiply_long_64: return {256, 256, 64};
-    case Kernel::triangle_4: return {128, 4, 4};
-    case Kernel::triangle_8: return {128, 8, 8};
-    case Kernel::triangle_16: return {128, 16, 16};
-    case Kernel::triangle_wide:
-    case Kernel::triangle_long: return {128, 64, 64};
-    case Kernel::factorise_8: return {128, 8, 8};
-    case Kernel::factorise_16: return {128, 16, 16};
-    case Kernel::factorise_32: return {64, 32, 32};
-    case Kernel::factorise_tall: return {128, 128, 32};
-    case Kernel::transpose: return {256, 256, 32};
-    case Kernel::multiply_column:
-    case Kernel::swap_rows:
-    case Kernel::find_pivot:
-    case Kernel::mirror:
-    case Kernel::update:
-    case Kernel::reduce:
-    case Kernel::copy:
-    case Kernel::copy_fp64:
-    case Kernel::fill: break;
+    case Kernel::multiply_4: return {"multiply 4x4", 256, 16, 4};
+    case Kernel::multiply_8: return {"multiply 8x8", 256, 16, 8};
+    case Kernel::multiply_16: return {"multiply 16x16", 256, 64, 16};
+    case Kernel::multiply_32: return {"multiply 32x32", 256, 64, 32};
+    case Kernel::multiply_64: return {"multiply 64x64", 256, 256, 64};
+    case Kernel::multiply_long_16: return {"multiply long 16x16", 256, 64, 16};
+    case Kernel::multiply_long_64: return {"multiply long 64x64", 256, 256, 64};
+    case Kernel::multiply_column: return {"multiply column"};
+    case Kernel::triangle_4: return {"triangle 4", 128, 4, 4};
+    case Kernel::triangle_8: return {"triangle 8", 128, 8, 8};
+    case Kernel::triangle_16: return {"triangle 16", 128, 16, 16};
+    case Kernel::triangle_wide: return {"triangle wide", 128, 64, 64};
+    case Kernel::triangle_long: return {"triangle long", 128, 64, 64};
+    case Kernel::factorise_8: return {"factor 8", 128, 8, 8};
+    case Kernel::factorise_16: return {"factor 16", 128, 16, 16};
+    case Kernel::factorise_32: return {"factor 32", 64, 32, 32};
+    case Kernel::factorise_tall: return {"factor tall", 128, 128, 32};
+    case Kernel::swap_rows: return {"swap rows"};
+    case Kernel::find_pivot: return {"find pivot"};
+    case Kernel::mirror: return {"mirror"};
+    case Kernel::update: return {"update"};
+    case Kernel::reduce: return {"reduce"};
+    case Kernel::copy: return {"copy"};
+    case Kernel::copy_fp64: return {"copy"};
+    case Kernel::transpose: return {"transpose", 256, 256, 32};
+    case Kernel::fill: return {"fill"};
   }
-  return {256, 0, 0};
+  return {};
 }
+
+inline constexpr int kernel_count = [] {
+  int count = 0;
+  while (*geometry_of(static_cast<Kernel>(count)).name != '\0') {
+    ++count;
+  }
+  return count;
+}();
 
 /// The elements that a thread of `update` or `copy` has in flight.
 inline constexpr int elements_per_thread = 4;

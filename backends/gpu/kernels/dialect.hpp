@@ -20,12 +20,15 @@
 #if defined(__CUDACC__) || defined(__HIP__)
 #define SHOAL_DEVICE __attribute__((device, always_inline)) inline
 #define SHOAL_DEVICE_UNROLL _Pragma("unroll")
+#define SHOAL_DEVICE_NO_UNROLL _Pragma("unroll 1")
 #elif defined(__SYCL_DEVICE_ONLY__)
 #define SHOAL_DEVICE __attribute__((always_inline)) inline
 #define SHOAL_DEVICE_UNROLL _Pragma("unroll")
+#define SHOAL_DEVICE_NO_UNROLL _Pragma("unroll 1")
 #else
 #define SHOAL_DEVICE inline
 #define SHOAL_DEVICE_UNROLL
+#define SHOAL_DEVICE_NO_UNROLL
 #endif
 
 namespace shoal::gpu {

@@ -10,10 +10,37 @@ SHOAL_DEVICE T* table(const Arguments& args, Index offset) {
   return reinterpret_cast<T*>(args.tables + offset);
 }
 
+struct Division {
+  Index quotient;
+  Index remainder;
+};
+
+/// Of numbers that are not negative. No GPU divides integers in hardware, and 64 bits cost most.
+SHOAL_DEVICE Division divide(Index value, Index divisor) {
+  if (divisor == 1) {
+    return {value, 0};
+  }
+  const Index quotient = ((value | divisor) >> 32) == 0 ? static_cast<std::uint32_t>(value) /
+                                                              static_cast<std::uint32_t>(divisor)
+                                                        : value / divisor;
+  return {quotient, value - quotient * divisor};
+}
+
 template <class T>
 SHOAL_DEVICE T* address(const Arguments& args, const Items& items, Index i) {
-  return reinterpret_cast<T*>(items.list != no_table ? table<char*>(args, items.list)[i]
-                                                     : items.base + i * items.stride);
+  if (items.list != no_table && items.levels == 0) {
+    return reinterpret_cast<T*>(table<char*>(args, items.list)[i]);
+  }
+  char* first = items.base;
+  Index stride = items.stride;
+  SHOAL_DEVICE_NO_UNROLL for (int next = 1; next < items.levels; ++next) {
+    const Level* const levels = table<Level>(args, items.list);
+    const Division at = divide(i, levels[next - 1].count);
+    first += at.remainder * stride;
+    stride = levels[next].stride;
+    i = at.quotient;
+  }
+  return reinterpret_cast<T*>(first + i * stride);
 }
 
 template <class T>
@@ -32,22 +59,6 @@ SHOAL_DEVICE T scalar(const Arguments& args, const Scalars& scalars, Index i, bo
     value = number<T>(parts[0], is_complex<T> && !scalars.is_real ? parts[1] : 0);
   }
   return conjugate_if(conjugate, value);
-}
-
-struct Division {
-  Index quotient;
-  Index remainder;
-};
-
-/// Of numbers that are not negative. No GPU divides integers in hardware, and 64 bits cost most.
-SHOAL_DEVICE Division divide(Index value, Index divisor) {
-  if (divisor == 1) {
-    return {value, 0};
-  }
-  const Index quotient = ((value | divisor) >> 32) == 0 ? static_cast<std::uint32_t>(value) /
-                                                              static_cast<std::uint32_t>(divisor)
-                                                        : value / divisor;
-  return {quotient, value - quotient * divisor};
 }
 
 /// A thread's place in its team, and the team's unit.

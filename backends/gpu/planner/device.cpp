@@ -38,15 +38,9 @@ void KernelDevice::prepare(backend::Work& work) {
   auto prepared = std::make_unique<Prepared>();
   if (const auto* level3 = std::get_if<ops::Level3>(&operation.what)) {
     offer_to_library(*level3, *prepared);
-    if (!prepared->instead) {
-      prepared->program = plan(*level3);
-    }
-  } else if (const auto* level1 = std::get_if<ops::Level1>(&operation.what)) {
-    prepared->program = plan(*level1);
-  } else if (const auto* lapack = std::get_if<ops::Lapack>(&operation.what)) {
-    prepared->program = plan(*lapack);
-  } else {
-    prepared->program = plan(std::get<ops::Fill>(operation.what));
+  }
+  if (!prepared->instead) {
+    prepared->program = plan(operation);
   }
 
   if (Program& program = prepared->program; work.repeats && program.bytes() > 0) {

@@ -47,7 +47,14 @@ Kernel triangle_kernel(const Shape& shape) {
 }  // namespace
 
 Items Planner::items(const ops::Addresses& addresses) {
-  return {static_cast<char*>(addresses.base), addresses.stride, program_.add_table(addresses.list)};
+  std::vector<Level> levels;
+  levels.reserve(addresses.levels.size());
+  for (const auto [stride, count] : addresses.levels) {
+    levels.push_back({stride, count});
+  }
+  return {static_cast<char*>(addresses.base), addresses.stride,
+          levels.empty() ? program_.add_table(addresses.list) : program_.add_table(levels),
+          static_cast<int>(levels.size())};
 }
 
 Scalars Planner::scalars(const ops::Scalars& scalars) {

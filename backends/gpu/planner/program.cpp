@@ -6,8 +6,8 @@
 #include "support/math/long_sum.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
+#include <set>
 #include <utility>
 
 namespace shoal::gpu {
@@ -50,7 +50,7 @@ bool has_long_sum(const ops::Level3& op, const ops::Bin& bin) {
 }  // namespace
 
 Program plan(const ops::Level3& op) {
-  Planner planner(op.c_type);
+  Planner planner(op.type);
   Arguments common;
   common.a = planner.items(op.a);
   common.b = planner.items(op.b);
@@ -72,7 +72,9 @@ Program plan(const ops::Level3& op) {
   return std::move(planner).finish(common);
 }
 
-Program plan(const ops::Level1& op) {
+namespace {
+
+Program program_for(const ops::Level1& op) {
   // An item is split only as far as it takes to fill a device, which also bounds the scratch.
   constexpr Index most_partials = 2048;
   constexpr Index least_part = 4096;
@@ -125,7 +127,7 @@ Program plan(const ops::Level1& op) {
   return std::move(planner).finish(common, partials * partial_bytes);
 }
 
-Program plan(const ops::Fill& fill) {
+Program program_for(const ops::Fill& fill) {
   Program program;
   Arguments& arguments =
       program.launches.emplace_back(Launch{Kernel::fill, ElementType::f32, {}}).arguments;
@@ -149,39 +151,23 @@ Program plan(const ops::Fill& fill) {
   return program;
 }
 
+Program program_for(const ops::Level3& op) { return plan(op); }
+Program program_for(const ops::Lapack& op) { return plan(op); }
+Program program_for(const ops::Copy& /*copy*/) { return {}; }
+Program program_for(const ops::Custom& /*custom*/) { return {}; }
+
+}  // namespace
+
+Program plan(const ops::Operation& operation) {
+  return std::visit([](const auto& op) { return program_for(op); }, operation.what);
+}
+
 std::string describe(const Program& program) {
-  constexpr std::array names{"multiply 4x4",
-                             "multiply 8x8",
-                             "multiply 16x16",
-                             "multiply 32x32",
-                             "multiply 64x64",
-                             "multiply long 16x16",
-                             "multiply long 64x64",
-                             "multiply column",
-                             "triangle 4",
-                             "triangle 8",
-                             "triangle 16",
-                             "triangle wide",
-                             "triangle long",
-                             "factor 8",
-                             "factor 16",
-                             "factor 32",
-                             "factor tall",
-                             "swap rows",
-                             "find pivot",
-                             "mirror",
-                             "update",
-                             "reduce",
-                             "copy",
-                             "copy",
-                             "transpose",
-                             "fill"};
   std::string text;
-  std::array<bool, kernel_count> named{};
+  std::set<Kernel> named;
   for (const Launch& launch : program.launches) {
-    if (const auto kernel = static_cast<std::size_t>(launch.kernel);
-        !std::exchange(named.at(kernel), true)) {
-      text.append(text.empty() ? "kernels: " : ", ").append(names.at(kernel));
+    if (named.insert(launch.kernel).second) {
+      text.append(text.empty() ? "kernels: " : ", ").append(geometry_of(launch.kernel).name);
     }
   }
   return text;

@@ -30,10 +30,11 @@ struct Program {
   }
 };
 
+/// It has no launches for what is no kernel: a copy of bytes, or the user's own code.
+Program plan(const ops::Operation& operation);
+
 Program plan(const ops::Level3& op);
-Program plan(const ops::Level1& op);
 Program plan(const ops::Lapack& op);
-Program plan(const ops::Fill& fill);
 
 /// The kernels that it launches, for people to read.
 std::string describe(const Program& program);

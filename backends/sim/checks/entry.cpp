@@ -36,7 +36,7 @@ void note_written(Ledger& ledger, const ops::Operation& operation, const Call& c
                   std::span<const Use> uses, const Use& output) {
   RangeSet& written = ledger.written(*output.memory);
   // Behind a host function it is not known what is written of the source.
-  const bool passes_on = moves_bits(operation) && uses.front().memory->tracks_writes() &&
+  const bool passes_on = moves_bits(operation.nature()) && uses.front().memory->tracks_writes() &&
                          !call.clock.follows(Sort::function);
   if (passes_on && output.in_place) {
     return;

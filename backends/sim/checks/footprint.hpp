@@ -24,10 +24,10 @@ struct Touch {
   Index count = 1;
   bool reads = false;
   bool writes = false;
-  bool in_place = false;  ///< Whether it is both X and Y of a level-1 call.
+  bool in_place = false;  ///< Whether it is an input and an output at once.
   /// If it is set and holds 0, nothing is read after all.
   IndirectScalar unless_zero = {};
-  /// The caller's number for the first of them, where the lowering has kept it.
+  /// The caller's number for the first of them, if they are items of a batch.
   std::optional<Index> item = std::nullopt;
 
   [[nodiscard]] Address address(Index i) const {
@@ -43,9 +43,16 @@ struct Touch {
   void list(Ranges& ranges) const;
 };
 
-void for_each_touch(const ops::Operation& operation, detail::FunctionRef<const Touch&> visit);
+/// The `outline` of a very long nested batch is some of its items, ever further apart. It takes no
+/// longer for an absurd count than for a small one.
+enum class Coverage : std::uint8_t { outline, all };
+
+void for_each_touch(const ops::Operation& operation, Coverage coverage,
+                    detail::FunctionRef<const Touch&> visit);
 
 /// A copy may pass unwritten bytes on, but a conversion computes with them.
-bool moves_bits(const ops::Operation& operation);
+inline bool moves_bits(const ops::Nature& nature) {
+  return nature.kind == OperationKind::copy && !nature.computes;
+}
 
 }  // namespace shoal::sim

@@ -19,10 +19,8 @@ class Inspection {
              const std::shared_ptr<const Call>& call, const Clock& before)
       : ledger_(machine.ledger),
         operation_(operation),
-        is_copy_(operation.ends() != nullptr),
-        is_blas_(std::holds_alternative<ops::Level3>(operation.what) ||
-                 std::holds_alternative<ops::Level1>(operation.what) ||
-                 std::holds_alternative<ops::Lapack>(operation.what)),
+        nature_(operation.nature()),
+        is_copy_(nature_.kind == OperationKind::copy),
         on_sim_(call->queue().device.type == DeviceType::sim),
         call_(call),
         clock_(before),
@@ -32,24 +30,22 @@ class Inspection {
     // All bounds come first: listing the bytes of an absurd size would take all the memory there
     // is.
     bool meets_sim = on_sim_;
-    for_each_touch(operation_, [&](const Touch& touch) {
+    for_each_touch(operation_, Coverage::outline, [&](const Touch& touch) {
       meets_sim |= !locator_.memory_of(touch)->is_pageable();
     });
     // The queues of other devices are followed only where they meet sim's memory.
     if (!meets_sim) {
       return {};
     }
-    for_each_touch(operation_, [&](const Touch& touch) { gather(touch); });
+    for_each_touch(operation_, Coverage::all, [&](const Touch& touch) { gather(touch); });
+    // What the user's own code declares may overlap.
+    const bool declared = std::holds_alternative<ops::Custom>(operation_.what);
     for (const Use& use : verdict_.uses) {
-      if (const auto twice = normalise(*use.ranges); twice && is_blas_ && use.access.writes) {
+      if (const auto twice = normalise(*use.ranges); twice && !declared && use.access.writes) {
         refuse_overlap(use, use, *twice);
       }
     }
-    if (is_blas_) {
-      check_outputs_against_inputs();
-    } else if (std::holds_alternative<ops::Custom>(operation_.what)) {
-      leave_updates_to_outputs();
-    }
+    declared ? leave_updates_to_outputs() : check_outputs_against_inputs();
     for (const Use& use : verdict_.uses) {
       check_order(use);
     }
@@ -74,7 +70,7 @@ class Inspection {
       verdict_.uses.push_back({memory, {call_, touch.role, touch.writes}, touch.in_place});
     }
     touch.list(*verdict_.uses[entry->second].ranges);
-    if (touch.reads && memory->tracks_writes() && !moves_bits(operation_)) {
+    if (touch.reads && memory->tracks_writes() && !moves_bits(nature_)) {
       check_written(touch, memory);
     }
   }
@@ -150,7 +146,7 @@ class Inspection {
   [[noreturn]] void refuse_overlap(const Use& first, const Use& second, Range bytes) const {
     const auto items_of = [&](const Use& use) {
       std::vector<report::Operand> items;
-      for_each_touch(operation_, [&](const Touch& touch) {
+      for_each_touch(operation_, Coverage::all, [&](const Touch& touch) {
         for (Index i = 0;
              std::string_view(touch.role) == use.access.role && i < touch.count && items.size() < 2;
              ++i) {
@@ -203,8 +199,8 @@ class Inspection {
 
   Ledger& ledger_;
   const ops::Operation& operation_;
+  const ops::Nature nature_;
   const bool is_copy_;
-  const bool is_blas_;
   const bool on_sim_;
   const std::shared_ptr<const Call>& call_;
   const Clock& clock_;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ops/blas/level3.hpp"
 #include "sim/memory/range.hpp"
+#include "support/math/layout.hpp"
 
 #include <shoal/detail/function.hpp>
 

@@ -14,23 +14,17 @@ namespace shoal::blaspp {
 template <detail::Element T>
 void asum(std::int64_t n, const T* x, std::int64_t incx, real_type<T>* result, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run(detail::VectorCall{detail::Level1Routine::asum,
-                                 detail::element_type<T>,
-                                 where,
-                                 n,
-                                 {x, incx},
-                                 {},
-                                 {},
-                                 {},
-                                 result},
-              queue);
+  detail::run(
+      detail::VectorCall{
+          detail::Routine::asum, detail::element_type<T>, where, n, {x, incx}, {}, {}, {}, result},
+      queue);
 }
 
 /// y = alpha x + y.
 template <detail::Element T>
 void axpy(std::int64_t n, detail::Same<T> alpha, const detail::Same<T>* x, std::int64_t incx, T* y,
           std::int64_t incy, Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run(detail::VectorCall{detail::Level1Routine::axpy,
+  detail::run(detail::VectorCall{detail::Routine::axpy,
                                  detail::element_type<T>,
                                  where,
                                  n,
@@ -46,7 +40,7 @@ void copy(std::int64_t n, const detail::Same<T>* x, std::int64_t incx, T* y, std
           Queue& queue, SourceLocation where = SourceLocation::current()) {
   detail::run(
       detail::VectorCall{
-          detail::Level1Routine::copy, detail::element_type<T>, where, n, {x, incx}, {y, incy}},
+          detail::Routine::copy, detail::element_type<T>, where, n, {x, incx}, {y, incy}},
       queue);
 }
 
@@ -55,7 +49,7 @@ template <detail::Element T>
 void dot(std::int64_t n, const detail::Same<T>* x, std::int64_t incx, const detail::Same<T>* y,
          std::int64_t incy, T* result, Queue& queue,
          SourceLocation where = SourceLocation::current()) {
-  detail::run(detail::VectorCall{detail::Level1Routine::dot,
+  detail::run(detail::VectorCall{detail::Routine::dot,
                                  detail::element_type<T>,
                                  where,
                                  n,
@@ -72,7 +66,7 @@ template <detail::Element T>
 void dotu(std::int64_t n, const detail::Same<T>* x, std::int64_t incx, const detail::Same<T>* y,
           std::int64_t incy, T* result, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run(detail::VectorCall{detail::Level1Routine::dotu,
+  detail::run(detail::VectorCall{detail::Routine::dotu,
                                  detail::element_type<T>,
                                  where,
                                  n,
@@ -88,39 +82,27 @@ void dotu(std::int64_t n, const detail::Same<T>* x, std::int64_t incx, const det
 template <detail::Element T>
 void iamax(std::int64_t n, const T* x, std::int64_t incx, std::int64_t* result, Queue& queue,
            SourceLocation where = SourceLocation::current()) {
-  detail::run(detail::VectorCall{detail::Level1Routine::iamax,
-                                 detail::element_type<T>,
-                                 where,
-                                 n,
-                                 {x, incx},
-                                 {},
-                                 {},
-                                 {},
-                                 result},
-              queue);
+  detail::run(
+      detail::VectorCall{
+          detail::Routine::iamax, detail::element_type<T>, where, n, {x, incx}, {}, {}, {}, result},
+      queue);
 }
 
 /// The Euclidean norm.
 template <detail::Element T>
 void nrm2(std::int64_t n, const T* x, std::int64_t incx, real_type<T>* result, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run(detail::VectorCall{detail::Level1Routine::nrm2,
-                                 detail::element_type<T>,
-                                 where,
-                                 n,
-                                 {x, incx},
-                                 {},
-                                 {},
-                                 {},
-                                 result},
-              queue);
+  detail::run(
+      detail::VectorCall{
+          detail::Routine::nrm2, detail::element_type<T>, where, n, {x, incx}, {}, {}, {}, result},
+      queue);
 }
 
 /// x, y = c x + s y, c y - conj(s) x.
 template <detail::Element T>
 void rot(std::int64_t n, T* x, std::int64_t incx, T* y, std::int64_t incy, real_type<T> c,
          detail::Same<T> s, Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run(detail::VectorCall{detail::Level1Routine::rot,
+  detail::run(detail::VectorCall{detail::Routine::rot,
                                  detail::element_type<T>,
                                  where,
                                  n,
@@ -143,7 +125,7 @@ template <std::floating_point T>
 void rotm(std::int64_t n, T* x, std::int64_t incx, T* y, std::int64_t incy,
           const detail::Same<T>* param, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run(detail::VectorCall{detail::Level1Routine::rotm,
+  detail::run(detail::VectorCall{detail::Routine::rotm,
                                  detail::element_type<T>,
                                  where,
                                  n,
@@ -164,7 +146,7 @@ void rotmg(T* d1, T* d2, T* x1, const detail::Same<T>* y1, T* param, Queue& queu
 template <detail::Element T>
 void scal(std::int64_t n, detail::Same<T> alpha, T* x, std::int64_t incx, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run(detail::VectorCall{detail::Level1Routine::scal,
+  detail::run(detail::VectorCall{detail::Routine::scal,
                                  detail::element_type<T>,
                                  where,
                                  n,
@@ -180,7 +162,7 @@ void swap(std::int64_t n, T* x, std::int64_t incx, T* y, std::int64_t incy, Queu
           SourceLocation where = SourceLocation::current()) {
   detail::run(
       detail::VectorCall{
-          detail::Level1Routine::swap, detail::element_type<T>, where, n, {x, incx}, {y, incy}},
+          detail::Routine::swap, detail::element_type<T>, where, n, {x, incx}, {y, incy}},
       queue);
 }
 

@@ -11,7 +11,6 @@
 // This layer's calls with their types erased, as they cross into the library. Not part of the API.
 namespace shoal::blaspp::detail {
 
-using shoal::detail::Level1Routine;
 using shoal::detail::Routine;
 
 template <class T>
@@ -26,7 +25,7 @@ struct Strip {
 };
 
 struct VectorCall {
-  Level1Routine routine{};
+  Routine routine{};
   ElementType type{};
   SourceLocation where;
   std::int64_t n = 0;

@@ -25,6 +25,8 @@ constexpr View erase(const Matrix<T>& matrix) noexcept {
 struct Repeat {
   Index stride = 0;
   Index count = 0;
+
+  friend bool operator==(const Repeat&, const Repeat&) = default;
 };
 
 inline constexpr int max_nesting = 8;
@@ -68,6 +70,7 @@ struct Values {
   bool per_item = false;
   bool indirect = false;
   ElementType type = ElementType::f32;  // scalars only
+  std::uint8_t entry_size = 0;          // spans only, in bytes
 };
 
 }  // namespace shoal::detail

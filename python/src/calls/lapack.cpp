@@ -46,13 +46,9 @@ void factorise_lu(Call& call, const Stack& a, const Stack& result, const Tensor&
       const DeviceSpan<std::int32_t> all_rows{rows};
       const DeviceSpan<std::int32_t> all_codes{codes};
       with_output(piece, [&](auto, const auto& output) {
-        detail::submit(queue,
-                       {.routine = detail::LapackRoutine::getrf,
-                        .where = where,
-                        .pivots = detail::erased(all_rows),
-                        .info = detail::erased(all_codes),
-                        .finds_lost_pivots = finds_lost_pivots},
-                       detail::describe(output));
+        detail::call(queue,
+                     finds_lost_pivots ? detail::Routine::getrf_strict : detail::Routine::getrf,
+                     where, detail::describe(output), all_rows, all_codes);
       });
     });
   };

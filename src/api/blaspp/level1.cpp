@@ -1,5 +1,5 @@
 #include "api/blaspp/arguments.hpp"
-#include "ops/blas/lower.hpp"
+#include "ops/routines.hpp"
 #include "support/math/element.hpp"
 
 #include <shoal/buffer.hpp>
@@ -7,13 +7,14 @@
 namespace shoal::blaspp::detail {
 namespace {
 
-using Which = Level1Routine;
+using Which = Routine;
 
-bool is_reduction(Which routine) { return routine >= Which::dot; }
-bool writes_both(Which routine) {
-  return routine == Which::swap || routine == Which::rot || routine == Which::rotm;
+ops::Level1::Roles roles_of(Which routine) {
+  return ops::Level1::roles_of(ops::describe<ops::Level1Routine>(routine).action);
 }
-bool takes_y(Which routine) { return routine != Which::scal && routine <= Which::dotu; }
+bool is_reduction(Which routine) { return roles_of(routine).reduces; }
+bool writes_both(Which routine) { return ops::is_written(roles_of(routine).x); }
+bool takes_y(Which routine) { return ops::describe(routine).last() == 1; }
 
 Index result_bytes(const VectorCall& call) {
   const bool halved = !takes_y(call.routine) && math::is_complex(call.type);
@@ -36,7 +37,7 @@ void check_vectors(const VectorCall& call) {
   if (call.routine == Which::rotm) {
     check.pointer("param", call.alpha.data);
   }
-  check.raise(ops::name_of(call.routine));
+  check.raise(ops::describe(call.routine).name);
 }
 
 }  // namespace
@@ -57,7 +58,7 @@ void run(const VectorCall& call, Queue& queue) {
   // A scalar that the device cannot reach later goes through its memory.
   shoal::Queue& base = queue.base();
   Values alpha = call.alpha;
-  Values results{call.result, 1, true, true};
+  Values results{call.result, 1, true, true, {}, static_cast<std::uint8_t>(result_bytes(call))};
   Buffer<std::byte> relay;
   if (is_reduction(routine) && !stays_reachable(queue, call.result)) {
     relay = Buffer<std::byte>{base, result_bytes(call), MemoryKind::device, call.where};
@@ -72,11 +73,11 @@ void run(const VectorCall& call, Queue& queue) {
   const auto given = [](const Values& values) {
     return values.data != nullptr ? &values : nullptr;
   };
-  shoal::detail::submit(base, {routine, call.where, routine == Which::scal ? nullptr : &x,
-                               routine == Which::scal ? &x
-                               : takes_y(routine)     ? &y
-                                                      : nullptr,
-                               given(alpha), given(call.beta), given(results)});
+  shoal::detail::submit(base, {routine,
+                               call.where,
+                               {&x, takes_y(routine) ? &y : nullptr},
+                               {given(alpha), given(call.beta)},
+                               {given(results)}});
   if (results.data != call.result) {
     base.copy(relay.data(), static_cast<std::byte*>(call.result), relay.size(), call.where);
     base.record().sync();

@@ -39,7 +39,7 @@ void check_matrix_vector(const MatrixVectorCall& call, const Level2Traits& trait
   check.uplo(call.uplo);
   check.op("trans", call.trans);
   check.diag(call.diag);
-  const bool square = call.routine > Level2Routine::geru;
+  const bool square = traits.routine != Routine::gemv && traits.use != Use::outer_product;
   check.at_least(square ? "n" : "m", call.m, 0);
   check.at_least("n", call.n, 0);
   check.at_least("lda", call.lda, a.least_ld());
@@ -87,16 +87,16 @@ void run(const MatrixVectorCall& call, Queue& queue) {
   const Values diag{&diagonal};
   const Values alpha = plain(call.alpha);
   const Values beta = plain(call.beta);
-  shoal::detail::Level3Call lowered{traits.routine, call.where, nullptr, &uplo, &diag, &alpha};
-  const bool updates_a = outer || traits.use == Use::update;
-  lowered.a = updates_a ? &x : &a;
-  if (traits.takes_y) {
-    lowered.b = updates_a ? &y : &x;
+  shoal::detail::Call erased{traits.routine, call.where};
+  if (outer || traits.use == Use::update) {
+    erased.operands = {&x, traits.takes_y ? &y : &a, traits.takes_y ? &a : nullptr};
+  } else {
+    erased.operands = {&a, &x, traits.takes_y ? &y : nullptr};
   }
-  if (traits.use != Use::in_place) {
-    lowered.beta = &beta;
-  }
-  shoal::detail::submit(queue.base(), lowered, updates_a ? a : traits.takes_y ? y : x);
+  erased.scalars = {&alpha, traits.use != Use::in_place ? &beta : nullptr};
+  erased.uplo = &uplo;
+  erased.diag = &diag;
+  shoal::detail::submit(queue.base(), erased);
 }
 
 }  // namespace shoal::blaspp::detail

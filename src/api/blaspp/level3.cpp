@@ -38,9 +38,10 @@ class Translation {
   }
 
   void submit(Queue& queue, SourceLocation where) {
-    const ops::RoutineTraits& routine = ops::traits(call_.routine);
-    const bool real_beta = routine.hermitian && routine.family == ops::Family::rank_update;
-    const bool in_place = routine.family == ops::Family::triangular;
+    const ops::Level3Routine& routine = ops::describe<ops::Level3Routine>(call_.routine);
+    const bool real_beta =
+        routine.hermitian && routine.kind == ops::Level3Routine::Kind::rank_update;
+    const bool in_place = routine.kind == ops::Level3Routine::Kind::triangular;
     const shoal::Side one_side = side_of(first_);
     const shoal::Uplo one_uplo = uplo_of(first_);
     const shoal::Diag one_diag = diagonal_of(first_.diag);
@@ -52,10 +53,15 @@ class Translation {
     const Operand a = operand(call_.a, first_.a, views_[0]);
     const Operand b = operand(call_.b, first_.b, views_[1]);
     const Operand c = operand(call_.c, first_.c, views_[2]);
+    const bool has_b = call_.b.size >= 0;
     shoal::detail::submit(queue.base(),
-                          {call_.routine, where, &side, &uplo, &diag, &alpha, &a,
-                           call_.b.size < 0 || in_place ? nullptr : &b, in_place ? nullptr : &beta},
-                          in_place ? b : c);
+                          {.routine = call_.routine,
+                           .where = where,
+                           .operands = {&a, has_b ? &b : &c, has_b && !in_place ? &c : nullptr},
+                           .scalars = {&alpha, in_place ? nullptr : &beta},
+                           .side = &side,
+                           .uplo = &uplo,
+                           .diag = &diag});
   }
 
  private:
@@ -123,8 +129,8 @@ class Translation {
 void run(const MatrixCall& call, Queue& queue, SourceLocation where) {
   ArgumentCheck whole;
   whole.layout(call.layout);
-  whole.raise(ops::traits(call.routine).name);
-  check_item(call, 0).raise(ops::traits(call.routine).name);
+  whole.raise(ops::describe<ops::Level3Routine>(call.routine).name);
+  check_item(call, 0).raise(ops::describe<ops::Level3Routine>(call.routine).name);
   Translation(call, 1, {}).submit(queue, where);
 }
 

@@ -95,7 +95,7 @@ void detail::copy_runs(Queue& queue, const Runs& runs, const void* from, void* t
   const Index word = math::size_of(type);
   const Operand x = lone({from, bytes / word, height, 1, from_step / word}, type);
   const Operand y = lone({to, bytes / word, height, 1, to_step / word}, type);
-  shoal::detail::submit(queue.base(), {Level1Routine::copy, where, &x, &y});
+  shoal::detail::submit(queue.base(), {Routine::copy, where, {&x, &y}});
   finish_if_pageable(queue.base(), from, to);
 }
 

@@ -6,10 +6,10 @@ namespace shoal::blaspp {
 namespace {
 
 using detail::MatrixCall;
-using ops::Family;
+using Kind = ops::Level3Routine::Kind;
 
 void check_lengths(const MatrixCall& call, Index shapes, Index items, Index info) {
-  const ops::RoutineTraits& routine = ops::traits(call.routine);
+  const ops::Level3Routine& routine = ops::describe<ops::Level3Routine>(call.routine);
   const auto refuse = [&](const char* name, Index size, const char* choices, Index needed) {
     throw InvalidArgument(formatted("batch::{}: {} has {} entries, but must have {}{}",
                                     routine.name, name, size, choices, needed));
@@ -26,7 +26,7 @@ void check_lengths(const MatrixCall& call, Index shapes, Index items, Index info
   };
   values("side", call.side);
   values("uplo", call.uplo);
-  values(routine.family == Family::general ? "transA" : "trans", call.trans);
+  values(routine.kind == Kind::general ? "transA" : "trans", call.trans);
   values("transB", call.trans_b);
   values("diag", call.diag);
   values("m", call.m);
@@ -35,7 +35,7 @@ void check_lengths(const MatrixCall& call, Index shapes, Index items, Index info
   values("alpha", call.alpha);
   pointers("A", call.a, false);
   values("lda", call.lda);
-  pointers("B", call.b, routine.family == Family::triangular);
+  pointers("B", call.b, routine.kind == Kind::triangular);
   values("ldb", call.ldb);
   values("beta", call.beta);
   pointers("C", call.c, true);
@@ -51,15 +51,15 @@ ItemShape::ItemShape(const MatrixCall& call, Index i)
     : side(entry(call.side, i, Side::Left)),
       uplo(entry(call.uplo, i, Uplo::Lower)),
       diag(entry(call.diag, i, Diag::NonUnit)) {
-  const Family family = ops::traits(call.routine).family;
+  const Kind kind = ops::describe<ops::Level3Routine>(call.routine).kind;
   const Op trans = entry(call.trans, i, Op::NoTrans);
   const std::int64_t n = entry(call.n, i);
   const std::int64_t m = entry(call.m, i, n);
   const std::int64_t k = entry(call.k, i, side == Side::Left ? m : n);
   a = {call.layout, trans, call.k.size < 0 ? k : m, k, entry(call.lda, i)};
-  b = {call.layout, entry(call.trans_b, i, Op::NoTrans), family == Family::general ? k : m, n,
+  b = {call.layout, entry(call.trans_b, i, Op::NoTrans), kind == Kind::general ? k : m, n,
        entry(call.ldb, i)};
-  if (family == Family::rank_update) {
+  if (kind == Kind::rank_update) {
     b = {call.layout, trans, n, k, b.ld};
   }
   c = {call.layout, Op::NoTrans, m, n, entry(call.ldc, i)};
@@ -68,8 +68,8 @@ ItemShape::ItemShape(const MatrixCall& call, Index i)
 // A code is minus the argument's place in the signature, the layout being the first. BLAS++ departs
 // from that only in gemm's lda.
 ArgumentCheck check_item(const MatrixCall& call, Index i) {
-  const ops::RoutineTraits& routine = ops::traits(call.routine);
-  const bool gemm = routine.family == Family::general;
+  const ops::Level3Routine& routine = ops::describe<ops::Level3Routine>(call.routine);
+  const bool gemm = routine.kind == Kind::general;
   const ItemShape item(call, i);
   ArgumentCheck check;
   int code = -1;
@@ -81,7 +81,7 @@ ArgumentCheck check_item(const MatrixCall& call, Index i) {
     check.uplo(item.uplo, code);
   }
   if (takes(call.trans)) {
-    const bool picky = routine.family == Family::rank_update && math::is_complex(call.type);
+    const bool picky = routine.kind == Kind::rank_update && math::is_complex(call.type);
     check.op(gemm ? "transA" : "trans", item.a.op, code,
              picky ? std::optional(routine.hermitian ? Op::Trans : Op::ConjTrans) : std::nullopt);
   }
@@ -109,7 +109,8 @@ ArgumentCheck check_item(const MatrixCall& call, Index i) {
 
 void validate(const MatrixCall& call, std::size_t shapes, std::size_t items,
               std::vector<std::int64_t>& info) {
-  const std::string name = formatted("batch::{}", ops::traits(call.routine).name);
+  const std::string name =
+      formatted("batch::{}", ops::describe<ops::Level3Routine>(call.routine).name);
   ArgumentCheck whole;
   whole.layout(call.layout);
   whole.at_least("batch", static_cast<Index>(items), 0);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "api/blaspp/arguments.hpp"
-#include "ops/blas/routine.hpp"
 #include "ops/lowering/operand.hpp"
+#include "ops/routines.hpp"
 
 // Reads and checks the items of a level-3 call.
 namespace shoal::blaspp {

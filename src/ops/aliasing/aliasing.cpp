@@ -15,12 +15,12 @@ namespace {
 /// One item of one argument, at some addresses.
 struct Placed {
   Bytes bytes;
-  const Access* access;
+  const Argument* argument;
   Index item;
 };
 
-[[noreturn]] void refuse_overlap(const Accesses& call, const Access& output, Index i,
-                                 const Access& other, Index j) {
+[[noreturn]] void refuse_overlap(const Arguments& call, const Argument& output, Index i,
+                                 const Argument& other, Index j) {
   const OperandChecker& checker = call.checker();
   if (&output == &other) {
     checker.refuse(std::max(i, j),
@@ -42,14 +42,14 @@ bool same_elements(const Extent& x, const Extent& y) {
 }
 
 // Whether these two items are one view that an element-wise call works on in place.
-bool works_in_place(const Accesses& call, const Access& output, Index i, const Access& other,
+bool works_in_place(const Arguments& call, const Argument& output, Index i, const Argument& other,
                     Index j) {
   return i == j && output.count == other.count && call.element_wise(output, other) &&
          same_elements({output.view(i), output.size}, {other.view(j), other.size});
 }
 
-void check_items(const Accesses& call, const Access& output, Index i, const Extent& written,
-                 const Access& other, Index j, const Extent& used) {
+void check_items(const Arguments& call, const Argument& output, Index i, const Extent& written,
+                 const Argument& other, Index j, const Extent& used) {
   if (written.part != Part::none && used.part != Part::none &&
       intersect(written, used).verdict == Intersection::Verdict::shared &&
       !works_in_place(call, output, i, other, j)) {
@@ -58,7 +58,7 @@ void check_items(const Accesses& call, const Access& output, Index i, const Exte
 }
 
 // Returns false if it cannot tell, and the items have to be looked at one by one.
-bool check_as_wholes(const Accesses& call, const Access& output, const Access& other) {
+bool check_as_wholes(const Arguments& call, const Argument& output, const Argument& other) {
   if (output.is_list() || other.is_list()) {
     return false;
   }
@@ -80,9 +80,9 @@ bool check_as_wholes(const Accesses& call, const Access& output, const Access& o
 }
 
 // Compares each item with the one that it is computed with. A lone view goes with all.
-void check_item_by_item(const Accesses& call, const Access& output, const Access& other) {
-  const auto lone = [&](const Access& access) {
-    return access.is_lone() ? std::optional(call.item(access, 0)) : std::nullopt;
+void check_item_by_item(const Arguments& call, const Argument& output, const Argument& other) {
+  const auto lone = [&](const Argument& argument) {
+    return argument.is_lone() ? std::optional(call.item(argument, 0)) : std::nullopt;
   };
   const auto written = lone(output);
   const auto used = lone(other);
@@ -126,22 +126,22 @@ class AddressFilter {
 };
 
 template <class Visit>
-void for_each_start(const Access& access, const Visit& visit) {
-  const Index count = access.count;
-  if (const void* entries = access.operand->entries; access.operand->form == Form::gathered) {
+void for_each_start(const Argument& argument, const Visit& visit) {
+  const Index count = argument.count;
+  if (const void* entries = argument.operand->entries; argument.operand->form == Form::gathered) {
     for (Index i = 0; i < count; ++i) {
       visit(read_entry<const void*>(entries, i), i);
     }
   } else {
     for (Index i = 0; i < count; ++i) {
-      visit(access.start(i), i);
+      visit(argument.start(i), i);
     }
   }
 }
 
 // Finds any two items that start at one address. A filter leaves few enough of them to sort.
-void check_starts(const Accesses& call, const Access& output,
-                  const std::vector<const Access*>& others) {
+void check_starts(const Arguments& call, const Argument& output,
+                  const std::vector<const Argument*>& others) {
   AddressFilter filter(output.count);
   std::vector<const void*> suspects;
   for_each_start(output, [&](const void* start, Index) {
@@ -149,7 +149,7 @@ void check_starts(const Accesses& call, const Access& output,
       suspects.push_back(start);
     }
   });
-  for (const Access* other : others) {
+  for (const Argument* other : others) {
     for_each_start(*other, [&](const void* start, Index) {
       if (filter.has(start)) [[unlikely]] {
         suspects.push_back(start);
@@ -165,26 +165,29 @@ void check_starts(const Accesses& call, const Access& output,
     filter.insert(start);
   }
   std::vector<Placed> items;
-  const auto collect = [&](const Access* access) {
-    for_each_start(*access, [&](const void* start, Index i) {
-      if (filter.has(start) && call.item(*access, i).part != Part::none) {
-        items.push_back({{address_of(start), 0}, access, i});
+  const auto collect = [&](const Argument* argument) {
+    for_each_start(*argument, [&](const void* start, Index i) {
+      if (filter.has(start)) {
+        items.push_back({{address_of(start), 0}, argument, i});
       }
     });
   };
   collect(&output);
   std::ranges::for_each(others, collect);
   std::ranges::sort(items, {}, [&](const Placed& placed) {
-    return std::tuple(placed.bytes.begin, placed.access != &output, placed.item);
+    return std::tuple(placed.bytes.begin, placed.argument != &output, placed.item);
   });
+  // Of the items that start at one address, the first that is used is an output if any is.
+  const auto used = [&](const Placed& placed) { return call.item(*placed.argument, placed.item); };
   for (auto first = items.begin(), next = first; next != items.end(); ++next) {
-    if (next->bytes.begin != first->bytes.begin) {
+    if (next == first || next->bytes.begin != first->bytes.begin ||
+        used(*first).part == Part::none) {
       first = next;
-    } else if (next != first && next->access == &output) {
+    } else if (next->argument == &output && used(*next).part != Part::none) {
       refuse_overlap(call, output, first->item, output, next->item);
-    } else if (next != first && first->access == &output) {
-      check_items(call, output, first->item, call.item(output, first->item), *next->access,
-                  next->item, call.item(*next->access, next->item));
+    } else if (first->argument == &output) {
+      check_items(call, output, first->item, used(*first), *next->argument, next->item,
+                  used(*next));
     }
   }
 }
@@ -201,7 +204,7 @@ void append_pieces(const Placed& placed, Extent item, std::vector<Placed>& piece
     const Index end = item.part != Part::all && !lower ? j + diagonal : item.view.rows;
     const Index step = contiguous ? end - begin : 1;
     for (Index i = begin; i < end; i += step) {
-      pieces.push_back({item.block(i, j, step, 1, Part::all).hull(), placed.access, placed.item});
+      pieces.push_back({item.block(i, j, step, 1, Part::all).hull(), placed.argument, placed.item});
     }
   }
 }
@@ -218,7 +221,7 @@ void for_each_chain(std::vector<Placed>& items, const Visit& visit) {
     bool any_written = false;
     for (Bytes chain = first->bytes; last != items.end() && chain.meets(last->bytes); ++last) {
       chain.include(last->bytes);
-      any_written |= last->access->written;
+      any_written |= last->argument->written;
     }
     last = std::max(last, first + 1);  // a hull that wraps round meets nothing
     if (any_written && last - first > 1) {
@@ -231,21 +234,21 @@ void for_each_chain(std::vector<Placed>& items, const Visit& visit) {
 // within one period tells most of them apart, at no cost for their size.
 std::vector<Placed> within_period(std::span<const Placed> items) {
   const auto for_each_axis = [](const Placed& placed, const auto& visit) {
-    const View view = placed.access->view(placed.item);
+    const View view = placed.argument->view(placed.item);
     visit(view.rows > 1 ? detail::magnitude(view.row_stride) : 0, view.rows);
     visit(view.cols > 1 ? detail::magnitude(view.col_stride) : 0, view.cols);
   };
   std::uint64_t period = 0;
   for (const Placed& placed : items) {
     for_each_axis(placed, [&](std::uint64_t stride, Index) {
-      period = stride > 1 ? std::gcd(period, stride * placed.access->size) : period;
+      period = stride > 1 ? std::gcd(period, stride * placed.argument->size) : period;
     });
   }
   std::vector<Placed> folded(items.begin(), items.end());
   for (Placed& placed : folded) {
-    std::uint64_t width = placed.access->size;
+    std::uint64_t width = placed.argument->size;
     for_each_axis(placed, [&](std::uint64_t stride, Index count) {
-      width += stride == 1 ? (count - 1) * placed.access->size : 0;
+      width += stride == 1 ? (count - 1) * placed.argument->size : 0;
     });
     const std::uint64_t begin =
         (placed.bytes.begin - items[0].bytes.begin) % std::max<std::uint64_t>(period, 1);
@@ -257,38 +260,38 @@ std::vector<Placed> within_period(std::span<const Placed> items) {
   return folded;
 }
 
-void check_pieces(const Accesses& call, std::span<const Placed> items) {
+void check_pieces(const Arguments& call, std::span<const Placed> items) {
   std::vector<Placed> pieces;
   for (const Placed& placed : items) {
-    append_pieces(placed, call.item(*placed.access, placed.item), pieces);
+    append_pieces(placed, call.item(*placed.argument, placed.item), pieces);
   }
   sort_by_address(pieces);
   Placed written{};  // of the pieces so far, the two that reach furthest
   Placed read{};
   for (const Placed& piece : pieces) {
     if (piece.bytes.meets(written.bytes)) {
-      refuse_overlap(call, *written.access, written.item, *piece.access, piece.item);
+      refuse_overlap(call, *written.argument, written.item, *piece.argument, piece.item);
     }
-    if (piece.access->written && piece.bytes.meets(read.bytes)) {
-      refuse_overlap(call, *piece.access, piece.item, *read.access, read.item);
+    if (piece.argument->written && piece.bytes.meets(read.bytes)) {
+      refuse_overlap(call, *piece.argument, piece.item, *read.argument, read.item);
     }
-    Placed& furthest = piece.access->written ? written : read;
+    Placed& furthest = piece.argument->written ? written : read;
     furthest = piece.bytes.end > furthest.bytes.end ? piece : furthest;
   }
 }
 
-void check_output_fully(const Accesses& call, const Access& output) {
+void check_output_fully(const Arguments& call, const Argument& output) {
   std::vector<Placed> items;
-  const auto add = [&](const Access& access) {
-    for (Index i = 0; i < access.count; ++i) {
-      if (const Extent item = call.item(access, i);
+  const auto add = [&](const Argument& argument) {
+    for (Index i = 0; i < argument.count; ++i) {
+      if (const Extent item = call.item(argument, i);
           item.part != Part::none &&
-          (&access == &output || !works_in_place(call, output, i, access, i))) {
-        items.push_back({item.hull(), &access, i});
+          (&argument == &output || !works_in_place(call, output, i, argument, i))) {
+        items.push_back({item.hull(), &argument, i});
       }
     }
   };
-  for (const Access& other : call.all()) {
+  for (const Argument& other : call.all()) {
     if (&other != &output && !other.is_lone() && other.hull.meets(output.hull) &&
         !check_as_wholes(call, output, other)) {
       add(other);
@@ -304,11 +307,10 @@ void check_output_fully(const Accesses& call, const Access& output) {
   });
 }
 
-}  // namespace
-
-void check_output_is_apart(const Accesses& call, const Access& output) {
-  std::vector<const Access*> batches;
-  for (const Access& other : call.all()) {
+// Compares one output with its own items and with the other arguments.
+void check_output_is_apart(const Arguments& call, const Argument& output) {
+  std::vector<const Argument*> batches;
+  for (const Argument& other : call.all()) {
     if (&other == &output || !other.hull.meets(output.hull) ||
         check_as_wholes(call, output, other)) {
       continue;
@@ -328,8 +330,18 @@ void check_output_is_apart(const Accesses& call, const Access& output) {
   }
 }
 
-void check_lists_fully(const Accesses& call) {
-  for (const Access& output : call.all()) {
+}  // namespace
+
+void check_aliasing(const Arguments& call) {
+  for (const Argument& output : call.all()) {
+    if (output.written) {
+      check_output_is_apart(call, output);
+    }
+  }
+}
+
+void check_lists_fully(const Arguments& call) {
+  for (const Argument& output : call.all()) {
     if (output.written && !output.is_lone()) {
       check_output_fully(call, output);
     }

@@ -1,14 +1,26 @@
 #pragma once
 
-#include "ops/blas/level3.hpp"
-#include "ops/blas/routine.hpp"
+#include "ops/blas/lower_level3.hpp"
 #include "ops/lowering/operand.hpp"
+
+#include <shoal/arguments.hpp>
 
 #include <utility>
 
 // Turns one checked item of any routine into a left-side operation on lower triangles, with an
 // output that is not conjugated. It is all done by changing strides.
 namespace shoal::ops {
+
+/// One item as the caller gave it. A routine without a B has its A there, or its output if it
+/// works in place.
+struct GivenItem {
+  View a;
+  View b;
+  View c;
+  Side side = Side::left;
+  Uplo uplo = Uplo::lower;
+  Diag diag = Diag::non_unit;
+};
 
 struct Canonical {
   Shape shape;
@@ -19,21 +31,13 @@ struct Canonical {
   [[nodiscard]] bool empty() const { return shape.m == 0 || shape.n == 0; }
 };
 
-inline View transpose(const View& view, bool conjugate = false) {
-  return detail::flipped(view, true, conjugate);
-}
-
-inline math::Layout layout_of(const View& view, bool conjugate) {
-  return {view.rows > 1 ? view.row_stride : 0, view.cols > 1 ? view.col_stride : 0, conjugate};
-}
-
 /// Walks a dimension from its far end, and returns the distance to there.
 inline Index reverse(Index& stride, Index size) {
   return (size - 1) * std::exchange(stride, -stride);
 }
 
-inline Canonical canonical(const RoutineTraits& routine, Item item, bool complex) {
-  using math::Structure;
+inline Canonical canonical(const Level3Routine& routine, GivenItem item, bool complex) {
+  using Kind = Level3Routine::Kind;
   auto& [a, b, c, side, uplo, diag] = item;
   const bool hermitian = complex && routine.hermitian;
   const Structure symmetry = hermitian ? Structure::hermitian : Structure::symmetric;
@@ -49,10 +53,10 @@ inline Canonical canonical(const RoutineTraits& routine, Item item, bool complex
     shape.right_side = true;
   }
   // A symmetric matrix is its own transpose, whose lower triangle is the upper one.
-  if (routine.family == Family::symmetric_input) {
+  if (routine.kind == Kind::symmetric_input) {
     shape.a_structure = symmetry;
     a = upper ? transpose(a, hermitian) : a;
-  } else if (routine.family == Family::rank_update) {
+  } else if (routine.kind == Kind::rank_update) {
     shape.c_structure = symmetry;
     b = transpose(b, hermitian);
     c = upper ? transpose(c, hermitian) : c;
@@ -71,7 +75,7 @@ inline Canonical canonical(const RoutineTraits& routine, Item item, bool complex
                     layout_of(b, complex && b.conjugate != c.conjugate)};
   }
 
-  if (routine.family == Family::triangular) {
+  if (routine.kind == Kind::triangular) {
     shape.a_structure = diag == Diag::unit ? Structure::unit_triangular : Structure::triangular;
     if (upper) {  // read from its last row and column, an upper triangle is a lower one
       math::Layout& triangle = shape.inputs.a;

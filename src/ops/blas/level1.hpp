@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ops/batch.hpp"
 #include "ops/ends.hpp"
+#include "ops/family.hpp"
 
 #include <cstdint>
 
@@ -66,7 +66,6 @@ struct Level1 : Binned<PairShape> {
   Action action = Action::copy;
   ElementType x_type = ElementType::f32;
   ElementType y_type = ElementType::f32;  ///< It differs from `x_type` only in a copy.
-  Index items = 0;                        ///< As the caller counts them; only for reports.
   Addresses x;
   Addresses y;
   Addresses results;
@@ -81,18 +80,23 @@ struct Level1 : Binned<PairShape> {
   [[nodiscard]] bool writes_x() const { return is_written(roles_of(action).x); }
   [[nodiscard]] bool writes_y() const { return is_written(roles_of(action).y); }
 
-  /// The bytes of one result.
+  // The bytes of an element, and of a result.
+  [[nodiscard]] Index x_size() const { return math::size_of(x_type); }
+  [[nodiscard]] Index y_size() const { return math::size_of(y_type); }
   [[nodiscard]] Index result_size() const {
     const bool real = action == Action::norm || action == Action::sum;
-    return action == Action::largest
-               ? Index{sizeof(Index)}
-               : math::size_of(x_type) / (real && math::is_complex(x_type) ? 2 : 1);
+    return action == Action::largest ? Index{sizeof(Index)}
+           : real                    ? math::part_size(x_type)
+                                     : x_size();
   }
 
-  [[nodiscard]] bool has_lists() const {
-    return !(many_bins.empty() && x.list.empty() && y.list.empty() && alpha.list.empty() &&
-             beta.list.empty());
+  [[nodiscard]] Nature nature() const {
+    return {action == Action::copy ? OperationKind::copy : OperationKind::blas, !moves_bits(),
+            x_type, y_type};
   }
+  void accesses(const Bin& bin, VisitAccess visit) const;
+  [[nodiscard]] Cost cost(const Bin& bin) const;
+  void sizes(const Bin& bin, VisitSize visit) const;
 };
 
 }  // namespace shoal::ops

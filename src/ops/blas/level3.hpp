@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/batch.hpp"
+#include "ops/family.hpp"
 
 #include <shoal/index.hpp>
 
@@ -52,9 +52,7 @@ struct Level3 : Binned<Shape> {
   Level3() {}  // NOLINT(*-use-equals-default): a variant would clear all of it first, and slowly
 
   Action action = Action::multiply;
-  ElementType a_type = ElementType::f32;
-  ElementType b_type = ElementType::f32;
-  ElementType c_type = ElementType::f32;
+  ElementType type = ElementType::f32;
   /// Each product is followed by its own transpose, or its adjoint if C is Hermitian.
   bool mirrored = false;
 
@@ -67,14 +65,15 @@ struct Level3 : Binned<Shape> {
 
   /// Output i sums the products [starts[i], starts[i + 1]). If empty, it takes product i alone.
   std::vector<Index> starts;
+  std::vector<Index> product_order;  ///< With `starts`: the caller's number for each product.
   /// If not empty, product p has the shape `input_table[input_ids[p]]`, and not its bin's.
   std::vector<Index> input_ids;
   std::vector<Inputs> input_table;
 
-  [[nodiscard]] bool has_lists() const {
-    return !(many_bins.empty() && a.list.empty() && b.list.empty() && c.list.empty() &&
-             alpha.list.empty() && beta.list.empty());
-  }
+  [[nodiscard]] Nature nature() const { return {OperationKind::blas, true, type}; }
+  void accesses(const Bin& bin, VisitAccess visit) const;
+  [[nodiscard]] Cost cost(const Bin& bin) const;
+  void sizes(const Bin& bin, VisitSize visit) const;
 
   [[nodiscard]] Index first_product(Index output) const {
     return starts.empty() ? output : starts[output];

@@ -2,7 +2,6 @@
 
 #include "ops/blas/level3.hpp"
 
-#include <algorithm>
 #include <cstdint>
 
 // What the factorisations and their solves are lowered to. The lowering has dealt with upper
@@ -64,10 +63,13 @@ struct Lapack : Binned<System> {
   [[nodiscard]] bool is_cholesky() const {
     return action == Action::cholesky || action == Action::solve_cholesky;
   }
-  [[nodiscard]] Index items() const { return bins().back().first + bins().back().count; }
 
-  [[nodiscard]] bool has_lists() const {
-    return !(many_bins.empty() && x.list.empty() && factors.list.empty());
+  [[nodiscard]] Nature nature() const { return {OperationKind::blas, true, type}; }
+  void accesses(const Bin& bin, VisitAccess visit) const;
+  [[nodiscard]] Cost cost(const Bin& bin) const;
+  static void sizes(const Bin& bin, VisitSize visit) {
+    visit("m", bin.shape.m);
+    visit("n", bin.shape.n);
   }
 
   [[nodiscard]] Substitution forward(const System& system) const {
@@ -84,17 +86,6 @@ struct Lapack : Binned<System> {
                        {-upper.row_stride, -upper.col_stride, upper.conjugate}, system.transposed),
             (system.m - 1) * (upper.row_stride + upper.col_stride),
             (system.m - 1) * system.x.row_stride};
-  }
-
-  /// The multiply-adds of one item.
-  [[nodiscard]] double arithmetic(const System& system) const {
-    const auto m = static_cast<double>(system.m);
-    const auto n = static_cast<double>(system.n);
-    const double k = std::min(m, n);
-    return solves()                     ? m * m * n
-           : action == Action::lu       ? k * k * (std::max(m, n) - k / 3) / 2
-           : action == Action::cholesky ? m * m * m / 6
-                                        : 0;
   }
 
  private:

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "ops/blas/level1.hpp"
-#include "ops/blas/level3.hpp"
-#include "ops/linalg/lapack.hpp"
+#include "support/math/layout.hpp"
 
 #include <cstdint>
 #include <utility>
@@ -21,25 +19,9 @@ inline std::uint64_t hash_of(const math::Layout& layout) {
          (layout.conjugate ? 1U : 0U);
 }
 
-inline std::uint64_t hash_of(const Inputs& inputs) {
-  return mix(mix(hash_of(inputs.a), inputs.k), static_cast<Index>(hash_of(inputs.b)));
-}
-
-inline std::uint64_t hash_of(const Shape& shape) {
-  return mix(mix(hash_of(shape.inputs) + hash_of(shape.c), shape.m), shape.n);
-}
-
-inline std::uint64_t hash_of(const PairShape& shape) {
-  return mix(mix(mix(hash_of(shape.x), shape.m), shape.n), static_cast<Index>(hash_of(shape.y)));
-}
-
-inline std::uint64_t hash_of(const System& system) {
-  return mix(mix(mix(hash_of(system.x), system.m), system.n + system.steps),
-             static_cast<Index>(hash_of(system.factors)));
-}
-
-/// Numbers distinct values in the order of their first appearance. The table is open-addressed
-/// because a mixed batch looks up every item, and `std::unordered_map` would allocate for each.
+/// Numbers distinct values, which have a `hash_of`, in the order of their first appearance. The
+/// table is open-addressed because a mixed batch looks up every item, and `std::unordered_map`
+/// would allocate for each.
 template <class Value>
 class Interner {
  public:

@@ -4,6 +4,8 @@
 #include "ops/lowering/operand.hpp"
 #include "support/host/platform.hpp"
 
+#include <algorithm>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -45,28 +47,42 @@ struct Grouping {
 
 Grouping group_by(std::span<const Index> keys, std::size_t groups);
 
-/// Sorts outputs by shape, and returns their new order.
+/// Sorts outputs by shape.
 template <class Shape>
-std::vector<Index> make_bins(const std::vector<Shape>& shapes, std::span<const Index> shape_ids,
-                             Binned<Shape>& binned) {
+void make_bins(const std::vector<Shape>& shapes, std::span<const Index> shape_ids,
+               Binned<Shape>& binned) {
   auto [order, starts] = group_by(shape_ids, shapes.size());
   binned.many_bins.reserve(shapes.size());
   for (std::size_t i = 0; i < shapes.size(); ++i) {
     binned.many_bins.push_back({shapes[i], starts[i], starts[i + 1] - starts[i]});
   }
-  return std::move(order);
+  binned.items = std::ssize(order);
+  binned.order = std::move(order);
 }
 
-/// Throws `Hazard` if a long strided batch starts in a buffer of sim's and ends in none. sim itself
-/// would see that only after all the items had been listed.
-void refuse_absurd_count(const Operand& operand, Index count);
-
-inline void* moved(const Operand& operand, const void* address, Index elements) {
-  return displaced(address, elements * math::size_of(operand.type));
+/// Sorts shapes stably by a key, and numbers the items' `ids` anew.
+template <class Shape, class Key>
+void sort_shapes(std::vector<Shape>& shapes, std::vector<Index>& ids, const Key& key) {
+  std::vector<Index> order(shapes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](Index i) { return std::pair(key(shapes[i]), i); });
+  std::vector<Index> ranks(order.size());
+  for (std::size_t rank = 0; rank < order.size(); ++rank) {
+    ranks[order[rank]] = static_cast<Index>(rank);
+  }
+  shapes = permuted(shapes, order);
+  for (Index& id : ids) {
+    id = id == dropped ? dropped : ranks[id];
+  }
 }
 
-/// The addresses of `count` items, each moved by `offset` elements. Returns whether any is null.
-bool lower_addresses(const Operand& operand, Index count, Index offset, Addresses& addresses);
+/// The addresses of an operand's items, each moved by `offset` elements. It is not `listed`.
+/// Returns whether any is null.
+bool lower_addresses(const Operand& operand, Index offset, Addresses& addresses);
+
+/// The entries of a span that are `stride` bytes apart, in `order` unless that is empty.
+void lower_span(const Values* span, Index stride, std::span<const Index> order,
+                Addresses& addresses);
 
 /// The scalars of the items in `order`, or of items 0 to count - 1 if that is empty.
 void lower_scalars(const Values* values, Index count, std::span<const Index> order,

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "ops/blas/level3.hpp"
 #include "support/arithmetic.hpp"
 #include "support/math/element.hpp"
 
@@ -28,6 +27,13 @@ T read_entry(const void* entries, Index i) {
   return entry;
 }
 
+inline View transpose(const View& view, bool conjugate = false) {
+  return detail::flipped(view, true, conjugate);
+}
+
+inline Index element_size(const Operand& operand) { return math::size_of(operand.type); }
+
+/// None for a lone operand.
 inline std::span<const Repeat> repeats(const Operand& strided) {
   return {static_cast<const Repeat*>(strided.entries), static_cast<std::size_t>(strided.size)};
 }
@@ -35,7 +41,7 @@ inline std::span<const Repeat> repeats(const Operand& strided) {
 /// The address of item i of a strided operand.
 inline const void* strided_address(const Operand& strided, Index i) {
   const auto levels = repeats(strided);
-  const Index size = math::size_of(strided.type);
+  const Index size = element_size(strided);
   const void* address = strided.first.data;
   const auto step = [&](Index steps, Index stride) {
     address =

@@ -39,22 +39,7 @@ void OperandChecker::agree(const char* name, Index length) {
   }
 }
 
-void OperandChecker::check_not_shared(const char* name, const Operand& output,
-                                      const char* advice) const {
-  if (output.form == Form::lone && items_ != 1) {
-    refuse(whole_batch,
-           "{} is a lone output, but {} is a batch of {}; give each item an output of its own{}",
-           name, leader_, items_, advice);
-  }
-}
-
-void OperandChecker::check_indirect(const char* name, const Values* scalars, Index count) const {
-  if (scalars != nullptr && scalars->indirect && scalars->data == nullptr && count > 0) {
-    refuse(whole_batch, "{} is indirect, but its pointer is null", name);
-  }
-}
-
-void OperandChecker::check_view(const char* name, const View& view, ElementType type,
+void OperandChecker::check_view(const char* name, const View& view, const Operand& operand,
                                 Index i) const {
   if (view.rows < 0 || view.cols < 0) {
     refuse(i, "{} has a negative size, {}", name, Size{view});
@@ -65,43 +50,37 @@ void OperandChecker::check_view(const char* name, const View& view, ElementType 
   if (view.short_ld) {
     refuse(i, "the leading dimension of {} is too small: it is {}", name, SizeAndStrides{view});
   }
-  if (!Reach(view).fits(math::size_of(type))) {
+  if (!Reach(view).fits(element_size(operand))) {
     refuse(i, "the extent of {} overflows: it is {}", name, SizeAndStrides{view});
   }
 }
 
-void OperandChecker::check_output_view(const char* name, const View& view, ElementType type,
+void OperandChecker::check_output_view(const char* name, const View& view, const Operand& operand,
                                        Index i) const {
-  check_view(name, view, type, i);
+  check_view(name, view, operand, i);
   if (!is_empty(view) && overlaps_itself(view)) {
     refuse(i, "the output {} overlaps itself: it is {}", name, SizeAndStrides{view});
   }
 }
 
-void OperandChecker::check_strided(const char* name, const Operand* operand) const {
-  if (operand == nullptr || operand->form != Form::strided) {
+void OperandChecker::check_strided(const char* name, const Operand& operand) const {
+  check_view(name, operand.first, operand, 0);
+  if (is_empty(operand.first)) {
     return;
   }
-  check_view(name, operand->first, operand->type, 0);
-  if (is_empty(operand->first)) {
-    return;
-  }
-  Reach extent(operand->first);
-  for (const Repeat& level : repeats(*operand)) {
+  Reach extent(operand.first);
+  for (const Repeat& level : repeats(operand)) {
     extent.add(level.stride, level.count);
-    if (!extent.fits(math::size_of(operand->type))) {
+    if (!extent.fits(element_size(operand))) {
       refuse(whole_batch, "the extent of {} overflows: it has {} items of {} at a stride of {}",
-             name, level.count, Size{operand->first}, level.stride);
+             name, level.count, Size{operand.first}, level.stride);
     }
   }
 }
 
 void OperandChecker::check_strided_output(const char* name, const Operand& output) const {
-  if (output.form != Form::strided) {
-    return;
-  }
-  check_output_view(name, output.first, output.type, 0);
-  check_strided(name, &output);
+  check_output_view(name, output.first, output, 0);
+  check_strided(name, output);
   if (is_empty(output.first)) {
     return;
   }
@@ -111,7 +90,7 @@ void OperandChecker::check_strided_output(const char* name, const Operand& outpu
            name, pair->first, SizeAndStrides{output.first},
            static_cast<Index>(address_of(strided_address(output, pair->second)) -
                               address_of(strided_address(output, pair->first))) /
-               math::size_of(output.type));
+               element_size(output));
   }
 }
 

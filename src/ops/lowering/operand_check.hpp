@@ -41,9 +41,9 @@ class OperandChecker {
   [[nodiscard]] Index items() const { return items_; }
   [[nodiscard]] Index length(const char* name, const Operand& operand) const;
   void agree(const char* name, Index length);
-  void agree(const char* name, const Operand* operand) {
-    if (operand != nullptr && operand->form != Form::lone) {
-      agree(name, length(name, *operand));
+  void agree(const char* name, const Operand& operand) {
+    if (operand.form != Form::lone) {
+      agree(name, length(name, operand));
     }
   }
   void agree(const char* name, const Values* values) {
@@ -51,15 +51,25 @@ class OperandChecker {
       agree(name, values->size);
     }
   }
-  void check_not_shared(const char* name, const Operand& output, const char* advice = "") const;
-  void check_indirect(const char* name, const Values* scalars, Index count) const;
+  void check_not_shared(const char* name, const Operand& output, bool takes_summed) const {
+    if (output.form == Form::lone && items_ != 1) {
+      refuse(whole_batch,
+             "{} is a lone output, but {} is a batch of {}; give each item an output of its own{}",
+             name, leader_, items_, takes_summed ? ", or add them up with summed()" : "");
+    }
+  }
+  void check_indirect(const char* name, const Values* scalars, Index count) const {
+    if (scalars != nullptr && scalars->indirect && scalars->data == nullptr && count > 0) {
+      refuse(whole_batch, "{} is indirect, but its pointer is null", name);
+    }
+  }
 
   /// The sizes and strides of item i.
-  void check_view(const char* name, const View& view, ElementType type, Index i) const;
+  void check_view(const char* name, const View& view, const Operand& operand, Index i) const;
   /// The same, and that it does not overlap itself.
-  void check_output_view(const char* name, const View& view, ElementType type, Index i) const;
-  /// The extent of an operand that has items, if it is strided.
-  void check_strided(const char* name, const Operand* operand) const;
+  void check_output_view(const char* name, const View& view, const Operand& operand, Index i) const;
+  /// The extent of a strided operand that has items.
+  void check_strided(const char* name, const Operand& operand) const;
   /// The same, and that its items do not collide.
   void check_strided_output(const char* name, const Operand& output) const;
 

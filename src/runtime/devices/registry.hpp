@@ -37,7 +37,7 @@ class Registry {
   backend::Backend& backend(DeviceType type);
   DeviceState& open(DeviceId id);
   /// For work that another device leaves to it. Only the first call takes a lock.
-  const backend::HostDevice& cpu() {
+  backend::HostDevice& cpu() {
     return *cpu_.get([&] { return open(DeviceId::cpu()).host(); });
   }
 
@@ -64,7 +64,7 @@ class Registry {
   std::set<DeviceType> reported_;             // as absent, in the log
   std::map<DeviceId, Entry> devices_;
   std::atomic<const Entry*> opened_{nullptr};
-  Lazy<const backend::HostDevice*> cpu_;
+  Lazy<backend::HostDevice*> cpu_;
 };
 
 /// Called wherever code may run that comes after some work: before an operation, and after a wait.

@@ -15,8 +15,6 @@ std::string operand_text(const char* call, std::optional<Index> item, const char
   return item ? formatted("{}: item {}: {}", call, *item, role) : formatted("{}: {}", call, role);
 }
 
-ops::Extent span_of(const void* start, Index bytes) { return {{start, bytes, 1, 1, 0}}; }
-
 }  // namespace
 
 void PlanMemory::begin_call(const char* name, SourceLocation where) {
@@ -101,21 +99,25 @@ void PlanMemory::use(const char* role, const ops::Extent& extent, std::optional<
 }
 
 void PlanMemory::use(const ops::Operation& operation) {
-  if (const auto* copy = std::get_if<ops::Copy>(&operation.what)) {
-    begin_call(operation.name, operation.where);
-    use("the source", span_of(copy->from, copy->bytes));
-    use("the destination", span_of(copy->to, copy->bytes));
-  } else if (const auto* fill = std::get_if<ops::Fill>(&operation.what)) {
-    begin_call(operation.name, operation.where);
-    use("the destination", span_of(fill->to, fill->count * std::ssize(fill->pattern)));
-  } else if (const auto* custom = std::get_if<ops::Custom>(&operation.what)) {
-    begin_call(operation.name, operation.where);
-    for (const detail::Extent& declared : custom->extents) {
-      const detail::Repeat level{declared.stride, declared.count};
-      use(declared.written ? "a declared output" : "a declared input",
-          {declared.first, declared.size, ops::Part::all, {&level, declared.count > 1 ? 1U : 0U}});
-    }
+  if (operation.if_batch([](const auto& /*op*/) {})) {
+    return;
   }
+  begin_call(operation.name, operation.where);
+  operation.for_each_access([&](const ops::Access& access) {
+    const auto& [size, rows, cols, layout, structure] = access.area;
+    const ops::Addresses& addresses = access.items.addresses;
+    std::vector<ops::Repeat> levels = addresses.levels;
+    if (levels.empty() && access.items.count > 1) {
+      levels.push_back({addresses.stride, access.items.count});
+    }
+    for (ops::Repeat& level : levels) {
+      level.stride /= size;
+    }
+    use(access.role, {{addresses.base, rows, cols, layout.row_stride, layout.col_stride},
+                      size,
+                      ops::Part::all,
+                      levels});
+  });
 }
 
 void PlanMemory::keep_call() {

@@ -21,7 +21,8 @@ class PlanMemory {
   /// Throws `InvalidArgument` if it starts in released memory, or runs past the allocation that it
   /// starts in. `item` is its number, if it is one of a list.
   void use(const char* role, const ops::Extent& extent, std::optional<Index> item = {});
-  /// All of a copy, a fill or a custom operation. Other calls have listed their operands.
+  /// All of a copy, a fill or a custom operation. A batch has listed its operands as it was
+  /// lowered.
   void use(const ops::Operation& operation);
   void keep_call();
 

@@ -19,24 +19,18 @@ bool Launch::is_light() const noexcept {
   if (!work || permit || observed || custom() != nullptr) {
     return false;
   }
-  return std::visit(
-      [](const auto& op) {
-        if constexpr (requires { op.has_lists(); }) {
-          return !op.has_lists();
-        } else {
-          return true;
-        }
-      },
-      work->operation.what);
+  bool regular = true;
+  work->operation.if_batch([&](const auto& op) { regular = op.is_regular; });
+  return regular;
 }
 
 void Launch::run_here(const backend::HostDevice* device, backend::Workers& workers) const {
   poison_released();
   const auto run = [&] {
     if (!is_host_work()) {
-      device->compute(work->operation, workers);
+      device->compute(*work, workers);
     } else if (work->on_host) {
-      Registry::instance().cpu().compute(work->operation, workers);
+      Registry::instance().cpu().compute(*work, workers);
     } else if (custom() != nullptr) {
       custom()->run(nullptr, nullptr);
     } else {

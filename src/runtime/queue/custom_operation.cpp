@@ -1,7 +1,6 @@
 // Custom operations, and the contexts that their bodies get.
 
 #include "device/backend.hpp"
-#include "ops/lowering/lists.hpp"
 #include "ops/lowering/operand.hpp"
 #include "ops/lowering/reach.hpp"
 #include "runtime/devices/device_state.hpp"
@@ -34,14 +33,16 @@ bool check_extent(std::string_view operation, const Extent& extent) {
                   extent.written ? "writes" : "reads", cause, view.rows, view.cols, view.row_stride,
                   view.col_stride));
   };
-  if (view.rows < 0 || view.cols < 0 || extent.count < 0) {
+  if (view.rows < 0 || view.cols < 0) {
     refuse("a size or a count is negative");
   }
   if (view.rows == 0 || view.cols == 0 || extent.count == 0) {
     return false;
   }
   ops::Reach reach(view);
-  reach.add(extent.stride, extent.count);
+  for (const detail::Repeat& level : extent.levels) {
+    reach.add(level.stride, level.count);
+  }
   if (view.short_ld) {
     refuse("the leading dimension is too small");
   } else if (!reach.fits(extent.size)) {
@@ -58,11 +59,10 @@ void detail::add_extents(const Operand& operand, bool written, std::vector<Exten
   const Index size = math::size_of(operand.type);
   if (operand.form != Form::strided) {
     for (Index i = 0; i < (operand.form == Form::lone ? 1 : operand.size); ++i) {
-      extents.push_back({ops::item_view(operand, i), size, 1, 0, written});
+      extents.push_back({ops::item_view(operand, i), size, 1, {}, written});
     }
     return;
   }
-  // One extent takes the fastest level, and the others repeat it.
   const auto levels = ops::repeats(operand);
   Index items = 1;
   for (const Repeat& level : levels) {
@@ -71,13 +71,7 @@ void detail::add_extents(const Operand& operand, bool written, std::vector<Exten
                                       written ? "writes" : "reads", level.count));
     }
   }
-  if (levels.size() > 1) {
-    ops::refuse_absurd_count(operand, items);
-  }
-  for (Index i = 0; i < items; i += levels[0].count) {
-    extents.push_back(
-        {ops::item_view(operand, i), size, levels[0].count, levels[0].stride, written});
-  }
+  extents.push_back({operand.first, size, items, {levels.begin(), levels.end()}, written});
 }
 
 std::shared_ptr<const runtime::OperationState> Operation::assemble(

@@ -115,6 +115,9 @@ void QueueState::submit(std::shared_ptr<backend::Work> work) {
   if (const Launch& launch = std::get<Launch>(command);
       launch.custom() == nullptr && !launch.is_host_work()) {
     device_.backend().prepare(unprepared);
+    if (unprepared.on_host) {
+      Registry::instance().cpu().prepare(unprepared);
+    }
   }
   if (draft_ != nullptr) {
     add_to_plan(std::get<Launch>(std::move(command)));

@@ -51,6 +51,27 @@ BatchEnd batch_end_at(const DeviceState& device, const ops::Addresses& addresses
   return all;
 }
 
+ops::Ends ends_of(const DeviceState& device, const char* call, const Level1& copy) {
+  const BatchEnd x = batch_end_at(device, copy.x);
+  const BatchEnd y = batch_end_at(device, copy.y);
+  const bool staged = !x.reachable || !y.reachable;
+  if (staged && (x.stray != nullptr || y.stray != nullptr)) {
+    throw InvalidArgument(
+        formatted("{}: it has to go through the host, but the item of {} at {} is on another "
+                  "device than the first",
+                  call, x.stray != nullptr ? "X" : "Y", x.stray != nullptr ? x.stray : y.stray));
+  }
+  return {x.first.owner, y.first.owner, staged};
+}
+
+// The number of bytes, if a copy of views is one of plain bytes; else 0.
+Index contiguous_bytes(const Level1& copy) {
+  const auto& [shape, first, count] = copy.only_bin;
+  const bool plain = count == 1 && shape.n == 1 && copy.moves_bits() && !shape.x.conjugate &&
+                     (shape.m == 1 || (shape.x.row_stride == 1 && shape.y.row_stride == 1));
+  return plain ? shape.m * copy.x_size() : 0;
+}
+
 bool fills_allocation(const DeviceState& device, const void* to, Index bytes) {
   return std::ranges::any_of(device.shared_pools(),
                              [&](const auto& pool) { return pool->requested_at(to) == bytes; });
@@ -94,7 +115,8 @@ void run_leg(DiscreteDevice* device, const Level1& leg, std::span<std::byte> sta
   if (device != nullptr) {
     transfer(*device, leg, staging);
   } else {
-    Registry::instance().cpu().compute({"copy", {}, leg}, backend::Serial::instance());
+    Registry::instance().cpu().compute(backend::Work({"copy", {}, leg}),
+                                       backend::Serial::instance());
   }
 }
 
@@ -108,7 +130,7 @@ void stage(const Level1& copy) {
   pack.y_type = unpack.x_type = std::min(
       copy.x_type, copy.y_type, [](auto a, auto b) { return math::size_of(a) < math::size_of(b); });
 
-  const Index size = math::size_of(pack.y_type);
+  const Index size = pack.y_size();
   Index bytes = 0;
   for (const Level1::Bin& bin : copy.bins()) {
     bytes += bin.count * bin.shape.m * bin.shape.n * size;
@@ -158,17 +180,17 @@ ops::Copy copy_between(const DeviceState& device, const char* call, const void* 
           own != nullptr && own->minds_partial_copies() && fills_allocation(device, to, bytes)};
 }
 
-ops::Ends ends_of(const DeviceState& device, const char* call, const Level1& copy) {
-  const BatchEnd x = batch_end_at(device, copy.x);
-  const BatchEnd y = batch_end_at(device, copy.y);
-  const bool staged = !x.reachable || !y.reachable;
-  if (staged && (x.stray != nullptr || y.stray != nullptr)) {
-    throw InvalidArgument(
-        formatted("{}: it has to go through the host, but the item of {} at {} is on another "
-                  "device than the first",
-                  call, x.stray != nullptr ? "X" : "Y", x.stray != nullptr ? x.stray : y.stray));
+bool settle_copy(const DeviceState& device, ops::Operation& operation) {
+  auto& copy = std::get<Level1>(operation.what);
+  const Index bytes = contiguous_bytes(copy);
+  if (bytes == 0) {
+    copy.ends = ends_of(device, operation.name, copy);
+  } else if (copy.x[0] == copy.y[0]) {
+    return false;
+  } else {
+    operation.what = copy_between(device, operation.name, copy.x[0], copy.y[0], bytes);
   }
-  return {x.first.owner, y.first.owner, staged};
+  return true;
 }
 
 void copy_through_host(const ops::Operation& operation) {

@@ -10,9 +10,10 @@ class DeviceState;
 /// if they overlap.
 ops::Copy copy_between(const DeviceState& device, const char* call, const void* from, void* to,
                        Index bytes);
-/// The same for views. Throws `InvalidArgument` if it is staged, and an operand is on several
-/// devices.
-ops::Ends ends_of(const DeviceState& device, const char* call, const ops::Level1& copy);
+/// Finds the ends of a copy of views, or makes it one of bytes if it is contiguous. Returns false
+/// if it copies memory onto itself. Throws `InvalidArgument` if it is staged, and an operand is on
+/// several devices.
+bool settle_copy(const DeviceState& device, ops::Operation& operation);
 
 /// Does a staged copy before it returns.
 void copy_through_host(const ops::Operation& operation);

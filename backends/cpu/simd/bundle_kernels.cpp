@@ -3,7 +3,7 @@
 // clang-format off: the targets are chosen before Highway is read
 #include "cpu/simd/targets.hpp"
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "cpu/linalg/bundle_kernels.cpp"
+#define HWY_TARGET_INCLUDE "cpu/simd/bundle_kernels.cpp"
 #include <hwy/foreach_target.h>
 // clang-format on
 

@@ -1,4 +1,4 @@
-#include "cpu/multiply/host_blas.hpp"
+#include "cpu/host_blas/host_blas.hpp"
 
 #include "cpu/multiply/driver.hpp"
 #include "support/host/platform.hpp"
@@ -210,7 +210,7 @@ bool run_in_host_blas(const ops::Operation& operation) {
   }
   const auto& op = std::get<ops::Level3>(operation.what);
   const platform::StandardFloatMode float_mode;
-  return math::visit_element(op.c_type, [&]<class T>(T) {
+  return math::visit_element(op.type, [&]<class T>(T) {
     for (const ops::Bin& bin : op.bins()) {
       for (Index item = bin.first; item < bin.first + bin.count; ++item) {
         if (op.alpha.as<T>(item, false) == T{0} || has_extreme_diagonal<T>(op, bin.shape, item)) {

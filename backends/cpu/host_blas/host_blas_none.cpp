@@ -1,4 +1,4 @@
-#include "cpu/multiply/host_blas.hpp"
+#include "cpu/host_blas/host_blas.hpp"
 
 namespace shoal::cpu {
 

@@ -6,7 +6,7 @@
 
 // clang-format off: the order matters
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "cpu/vector/convert_kernels.cpp"
+#define HWY_TARGET_INCLUDE "cpu/simd/convert_kernels.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 // clang-format on

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "cpu/isa.hpp"
+#include "cpu/schedule.hpp"
+#include "device/interface.hpp"
+#include "ops/operation.hpp"
+
+#include <array>
+#include <memory>
+#include <string>
+
+namespace shoal::cpu {
+
+/// An operation with its kernels chosen and its schedule made. It refers to the operation, and may
+/// run any number of times, at once too. Its bits do not depend on the number of workers.
+class Job : public backend::Interface {
+ public:
+  virtual void run(backend::Workers& workers) const = 0;
+  /// For people to read.
+  [[nodiscard]] virtual std::string kernel_name() const = 0;
+};
+
+/// Holds the job of one operation within itself, so that a call which runs once allocates nothing.
+class Prepared final : public backend::Interface {
+ public:
+  Prepared(const ops::Operation& operation, Isa isa);
+  ~Prepared() override { std::destroy_at(job_); }
+
+  const Job* operator->() const { return job_; }
+
+  template <class Kind, class... Arguments>
+  void make(const Arguments&... arguments) {
+    static_assert(sizeof(Kind) <= sizeof room_ && alignof(Kind) <= alignof(Job*));
+    job_ = std::construct_at(reinterpret_cast<Kind*>(room_.data()), arguments...);
+  }
+
+ private:
+  Job* job_ = nullptr;
+  std::array<std::byte, 160> room_;
+};
+
+/// Has `prepared` make the job of an operation. It is specialised beside each kind of job, so an
+/// operation without one does not link.
+template <class Op>
+void prepare(const Op& op, Isa isa, Prepared& prepared);
+
+}  // namespace shoal::cpu

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <shoal/detail/export.hpp>
+#include <shoal/detail/operand.hpp>
+#include <shoal/source_location.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace shoal {
+class Queue;
+}
+
+// The one way in which a call of any routine crosses into the library.
+namespace shoal::detail {
+
+enum class Routine : std::uint8_t {
+  gemm,
+  symm,
+  hemm,
+  syrk,
+  herk,
+  syr2k,
+  her2k,
+  trmm,
+  trsm,
+  gemv,
+  trsv,
+  copy,
+  convert,
+  swap,
+  scal,
+  axpy,
+  rot,
+  rotm,
+  divide,
+  dot,
+  dotu,
+  nrm2,
+  asum,
+  iamax,
+  potrf,
+  potrs,
+  potri,
+  getrf,
+  getrf_strict,  ///< It also takes a pivot for zero that is lost in the rounding of its own sum.
+  getrs,
+  getri,
+  laswp,
+};
+
+/// Operands, scalars and spans are each in the order of the routine's parameters. What it does not
+/// take is null.
+struct Call {
+  Routine routine = Routine::gemm;
+  SourceLocation where;
+  std::array<const Operand*, 3> operands = {};
+  std::array<const Values*, 2> scalars = {};
+  std::array<const Values*, 2> spans = {};
+  const Values* side = nullptr;
+  const Values* uplo = nullptr;
+  const Values* diag = nullptr;
+  const Values* op = nullptr;
+  const Values* steps = nullptr;
+  const Targets* targets = nullptr;  // if the last operand is `summed`
+};
+
+SHOAL_API void submit(Queue& queue, const Call& call);
+SHOAL_API void submit(Queue& queue, const LoneProduct& product, SourceLocation where);
+
+}  // namespace shoal::detail

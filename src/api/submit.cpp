@@ -1,0 +1,132 @@
+// Where every call of a routine enters the library.
+
+#include "ops/aliasing/aliasing.hpp"
+#include "ops/blas/lone_product.hpp"
+#include "ops/routines.hpp"
+#include "runtime/queue/queue_state.hpp"
+#include "runtime/queue/transfer.hpp"
+#include "support/host/platform.hpp"
+
+#include <new>
+#include <stdexcept>
+
+namespace shoal::detail {
+namespace {
+
+using When = ops::MemoryCheck::When;
+
+// Has the plan check each argument against its buffer, and note that buffer.
+void use_in_plan(const ops::Arguments& call, runtime::PlanMemory& plan) {
+  for (const ops::Argument& argument : call.all()) {
+    if (argument.is_list()) {
+      for (Index i = 0; i < argument.count; ++i) {
+        if (const ops::Extent item = call.item(argument, i); item.part != ops::Part::none) {
+          plan.use(argument.name, item, i);
+        }
+      }
+    } else if (const ops::Extent all = call.whole(argument); all.part != ops::Part::none) {
+      plan.use(argument.name, all);
+    }
+  }
+}
+
+// A view of the wrong size runs into its neighbours, and that is the cause to name. This is called
+// while an overlap is being refused, and returns only if sim is about to report that view.
+void blame_overrun_or_rethrow(const ops::Arguments& call) {
+  try {
+    runtime::PlanMemory buffers;
+    buffers.begin_call(call.checker().routine(), {});
+    use_in_plan(call, buffers);
+  } catch (const InvalidArgument&) {
+    const auto owner = owner_of(call.all().front().start(0));
+    if (owner && owner->device.id().type == DeviceType::sim) {
+      return;
+    }
+    throw;
+  }
+  throw;
+}
+
+// `plan` is null unless one is being made.
+void check_memory(const ops::Arguments& call, runtime::PlanMemory* plan) {
+  if (plan != nullptr) {
+    use_in_plan(call, *plan);
+  }
+  try {
+    ops::check_aliasing(call);
+  } catch (const InvalidArgument&) {
+    blame_overrun_or_rethrow(call);
+  }
+  if (plan != nullptr) {
+    ops::check_lists_fully(call);
+  }
+}
+
+// Returns whether there is anything to run.
+bool lower(runtime::QueueState& state, const char* name, const Call& call, When when,
+           ops::Operation& operation) {
+  const auto refuse_size = [name] {
+    return OutOfMemory(std::string(name) + ": the host has no memory for this batch's descriptors");
+  };
+  operation.name = name;
+  operation.where = call.where;
+  try {
+    runtime::PlanMemory* const plan = state.plan_memory_for(name, call.where);
+    const auto check = [plan](const ops::Arguments& arguments) { check_memory(arguments, plan); };
+    const ops::Request request{call, operation, {plan != nullptr ? When::always : when, check}};
+    ops::visit_routine(call.routine, [&](const auto& routine) { ops::lower(routine, request); });
+  } catch (const std::bad_alloc&) {
+    throw refuse_size();
+  } catch (const std::length_error&) {
+    throw refuse_size();
+  }
+  bool any = false;
+  operation.if_batch([&](const auto& op) { any = op.items > 0; });
+  return any && (operation.ends() == nullptr || runtime::settle_copy(state.device(), operation));
+}
+
+void lower_and_submit(runtime::QueueState& state, const char* name, const Call& call, When when) {
+  // Scalars are tested and converted on this thread.
+  const platform::StandardFloatMode float_mode;
+  if (const backend::HostDevice* device = state.computes_in_place()) {
+    if (backend::Work work; lower(state, name, call, when, work.operation)) {
+      const ops::Ends* ends = work.operation.ends();
+      ends != nullptr && ends->staged ? state.submit(std::move(work.operation))
+                                      : device->compute(work, backend::Serial::instance());
+    }
+  } else if (auto work = std::make_shared<backend::Work>();
+             lower(state, name, call, when, work->operation)) {
+    state.submit(std::move(work));
+  }
+}
+
+[[gnu::noinline]] void lower_and_submit(runtime::QueueState& state, const LoneProduct& product,
+                                        SourceLocation where, When when) {
+  const auto operand = [&](const View& view) {
+    return Operand{view, nullptr, 0, Form::lone, product.type};
+  };
+  const Operand a = operand(product.a);
+  const Operand b = operand(product.b);
+  const Operand c = operand(product.c);
+  const Values alpha{product.alpha, 1, false, false, product.type};
+  const Values beta{product.beta, 1, false, false, product.type};
+  lower_and_submit(state, "gemm", {Routine::gemm, where, {&a, &b, &c}, {&alpha, &beta}}, when);
+}
+
+}  // namespace
+
+void submit(Queue& queue, const Call& call) {
+  const char* const name = ops::describe(call.routine).name;
+  lower_and_submit(runtime::QueueState::enter(queue, name), name, call, When::if_close);
+}
+
+void submit(Queue& queue, const LoneProduct& product, SourceLocation where) {
+  runtime::QueueState& state = runtime::QueueState::enter(queue, "gemm");
+  const backend::HostDevice* device = state.computes_in_place();
+  const bool apart = ops::is_plain(product) && ops::is_apart(product);
+  if (device == nullptr || !apart || !device->multiply_at_once(product)) {
+    lower_and_submit(state, product, where, apart ? When::never : When::if_close);
+  }
+}
+
+}  // namespace shoal::detail

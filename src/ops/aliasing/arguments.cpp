@@ -1,0 +1,184 @@
+#include "ops/aliasing/arguments.hpp"
+
+#include "ops/lowering/lowering.hpp"
+#include "ops/operation.hpp"
+
+namespace shoal::ops {
+namespace {
+
+Survey survey(const Argument& list) {
+  const void* const entries = list.operand->entries;
+  const Index count = list.count;
+  Survey found;
+  if (list.operand->form == Form::listed) {
+    for (Index i = 0; i < count; ++i) {
+      found.add(read_entry<View>(entries, i), list.size);
+    }
+    return found;
+  }
+  for (Index i = 0; i < count; ++i) {
+    found.add({read_entry<const void*>(entries, i), 1, 1, 0, 0}, 0);
+  }
+  View shape = list.operand->first;
+  shape.data = nullptr;
+  const Bytes around = hull_of(shape, list.size);
+  found.hull = {found.hull.begin + around.begin, found.hull.end + around.end};
+  return found;
+}
+
+// A lowered triangle is a lower one. It is the caller's lower one too, unless the lowering has
+// transposed or reversed it, which turns the step from the diagonal into the triangle round.
+Part part_of(const Area& area, const View& given) {
+  if (area.structure == Structure::general) {
+    return Part::all;
+  }
+  const Layout own = layout_of(given, false);
+  const bool lower =
+      area.layout.row_stride - area.layout.col_stride == own.row_stride - own.col_stride;
+  return area.structure == Structure::unit_triangular ? (lower ? Part::below : Part::above)
+                                                      : (lower ? Part::lower : Part::upper);
+}
+
+}  // namespace
+
+View Argument::view(Index i) const {
+  if (operand != nullptr) {
+    return item_view(*operand, i);
+  }
+  const auto bytes = static_cast<Index>(hull.end - hull.begin);
+  return {displaced(nullptr, static_cast<Index>(hull.begin)), bytes / size, 1, 1, 0};
+}
+
+// NOLINTNEXTLINE(*-member-init): the list is filled as it grows
+Arguments::Arguments(const Lowering& lowering, const Operation& operation, const Surveys* surveys)
+    : lowering_(lowering), operation_(operation) {
+  const Signature& signature = lowering.signature();
+  const Call& call = lowering.call();
+  const std::size_t last = signature.last();
+  add_operand(last, lowering.outputs(), surveys);
+  for (std::size_t i = 0; i < last; ++i) {
+    add_operand(i, lowering.items(), surveys);
+  }
+  for (std::size_t i = 0; i < call.spans.size() && call.spans[i] != nullptr; ++i) {
+    const auto [name, written] = signature.spans[i];
+    add_span(name, *call.spans[i], call.spans[i]->entry_size, written);
+  }
+  for (std::size_t i = 0; i < call.scalars.size() && call.scalars[i] != nullptr; ++i) {
+    if (const Values& scalars = *call.scalars[i]; scalars.indirect) {
+      const Index length = i == 0 ? signature.first_scalar_length : 1;
+      add_span(signature.scalars[i], scalars, length * math::size_of(scalars.type), false);
+    }
+  }
+}
+
+void Arguments::add_operand(std::size_t position, Index count, const Surveys* surveys) {
+  const Operand& operand = lowering_.operand(position);
+  if (count == 0 || (operand.form != Form::listed && is_empty(operand.first))) {
+    return;
+  }
+  const auto [name, written] = lowering_.signature().operands[position];
+  const Index size = element_size(operand);
+  Argument& argument = list_[size_++];
+  argument = {name,    &operand, operand.form == Form::lone ? 1 : count,
+              size,    {},       static_cast<std::uint8_t>(position),
+              written, false};
+  if (argument.is_list()) {
+    const Survey found = surveys != nullptr ? (*surveys)[position] : survey(argument);
+    // An item that is not used may be null, and with a negative stride its hull wraps round.
+    const bool wraps = found.hull.begin > found.hull.end && found.hull.end > 0;
+    argument.hull = {wraps ? 0 : found.hull.begin, found.hull.end};
+    argument.may_repeat = !found.ascends;
+  } else {
+    argument.hull = Extent{operand.first, size, Part::all, repeats(operand)}.hull();
+  }
+}
+
+void Arguments::add_span(const char* name, const Values& span, Index size, bool written) {
+  if (span.size > 0) {
+    Bytes hull{address_of(span.data), address_of(span.data) + size};
+    hull.repeat(1, span.size, size);
+    list_[size_++] = {name, nullptr, 1, size, hull, 0, written, false};
+  }
+}
+
+bool Arguments::lie_close() const {
+  bool close = false;
+  for (const Argument& output : all()) {
+    for (const Argument& other : output.written ? all() : all().first(0)) {
+      close |= &other == &output ? output.may_repeat : other.hull.meets(output.hull);
+    }
+  }
+  return close;
+}
+
+const OperandChecker& Arguments::checker() const { return lowering_; }
+
+Index Arguments::output_of(Index i) const {
+  const detail::Targets* const targets = lowering_.call().targets;
+  return targets != nullptr ? target(*targets, i) : i;
+}
+
+bool Arguments::element_wise(const Argument& x, const Argument& y) const {
+  return lowering_.signature().element_wise && x.operand != nullptr && y.operand != nullptr;
+}
+
+const std::array<Arguments::Parts, 3>& Arguments::parts() const {
+  if (parts_) {
+    return *parts_;
+  }
+  std::array<Parts, 3>& all = parts_.emplace();
+  const std::size_t last = lowering_.signature().last();
+  operation_.for_each_access([&](const Access& access) {
+    if (access.operand == Position::none) {
+      return;
+    }
+    const std::size_t position = access.operand == Position::first    ? 0
+                                 : access.operand == Position::second ? 1
+                                                                      : last;
+    const Index count = position == last ? lowering_.outputs() : lowering_.items();
+    const auto part_at = [&](Index i) {
+      return part_of(access.area, item_shape(lowering_.operand(position), i));
+    };
+    const Items& items = access.items;
+    if (items.count == count && items.keep_their_order()) {
+      all[position].of_all = part_at(0);
+      return;
+    }
+    all[position].by_item.resize(count, Part::none);
+    for (Index i = items.first; i < items.end(); ++i) {
+      all[position].by_item[items.number(i)] = part_at(items.number(i));
+    }
+  });
+  return all;
+}
+
+bool Arguments::parts_vary() const {
+  return std::ranges::any_of(parts(), [](const Parts& own) { return !own.by_item.empty(); });
+}
+
+Extent Arguments::item(const Argument& argument, Index i) const {
+  Extent extent{argument.view(i), argument.size};
+  if (is_empty(extent.view)) {
+    extent.part = Part::none;
+  } else if (argument.operand != nullptr) {
+    const auto& [of_all, by_item] = parts()[argument.position];
+    extent.part = by_item.empty() ? of_all : by_item[i];
+    while (extent.part == Part::none && argument.is_lone() && ++i < std::ssize(by_item)) {
+      extent.part = by_item[i];
+    }
+  }
+  return extent;
+}
+
+Extent Arguments::whole(const Argument& argument) const {
+  Extent all = item(argument, 0);
+  if (!argument.is_lone()) {
+    all.levels = repeats(*argument.operand);
+    for (const Part part : parts()[argument.position].by_item) {
+      all.part = part == all.part ? part : Part::all;
+    }
+  }
+  return all;
+}
+
+}  // namespace shoal::ops

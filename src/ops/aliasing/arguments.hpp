@@ -1,0 +1,98 @@
+#pragma once
+
+#include "ops/aliasing/extent.hpp"
+#include "ops/lowering/operand_check.hpp"
+
+#include <array>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace shoal::ops {
+
+class Lowering;
+struct Operation;
+
+/// What one pass over a list of views finds out.
+struct Survey {
+  Bytes hull;
+  std::uintptr_t last_start = 0;
+  bool ascends = true;
+
+  void add(const View& view, Index size) {
+    if (!is_empty(view)) {
+      ascends &= last_start < address_of(view.data);
+      last_start = address_of(view.data);
+      hull.include(hull_of(view, size));
+    }
+  }
+};
+
+/// For each operand of a call.
+using Surveys = std::array<Survey, 3>;
+
+/// One argument of a call that the device reads or writes, as the caller gave it.
+struct Argument {
+  const char* name;
+  const Operand* operand;  ///< Null for a span, such as `info`, which counts as one item.
+  Index count;             ///< Of its items.
+  Index size;              ///< Of an element, in bytes.
+  Bytes hull;
+  std::uint8_t position;  ///< Among the operands.
+  bool written;
+  bool may_repeat;  ///< Whether it is a list whose addresses do not ascend.
+
+  [[nodiscard]] bool is_lone() const { return operand == nullptr || operand->form == Form::lone; }
+  [[nodiscard]] bool is_list() const { return !is_lone() && operand->form != Form::strided; }
+  [[nodiscard]] View view(Index i) const;
+  [[nodiscard]] const void* start(Index i) const {
+    return operand != nullptr ? item_address(*operand, i) : view(0).data;
+  }
+};
+
+/// The memory of a call that has passed all other checks. Where its arguments lie comes from the
+/// call. Which of their elements are used comes from the lowered operation's accesses, and is only
+/// worked out if it is asked for, which few calls need.
+class Arguments {
+ public:
+  /// A caller that has just read all items can spare it a second pass with its `surveys`.
+  Arguments(const Lowering& lowering, const Operation& operation, const Surveys* surveys);
+
+  [[nodiscard]] std::span<const Argument> all() const { return {list_.data(), size_}; }
+  [[nodiscard]] const OperandChecker& checker() const;
+
+  /// Whether the hull of an output meets another, or its items may repeat. If not, nothing aliases.
+  [[nodiscard]] bool lie_close() const;
+
+  /// Whether some items use other parts of an operand than others do.
+  [[nodiscard]] bool parts_vary() const;
+  /// The output that item i writes.
+  [[nodiscard]] Index output_of(Index i) const;
+  /// Whether the two may be the very same view.
+  [[nodiscard]] bool element_wise(const Argument& x, const Argument& y) const;
+
+  /// What is used of item i of an argument. For a lone one, that is by the first item that uses it.
+  [[nodiscard]] Extent item(const Argument& argument, Index i) const;
+  /// All items of a lone or strided view. Unless the call uses the same part of each, that is all
+  /// their elements.
+  [[nodiscard]] Extent whole(const Argument& argument) const;
+
+ private:
+  /// What the items use of one operand.
+  struct Parts {
+    Part of_all = Part::none;  ///< Unless `by_item` is filled in.
+    std::vector<Part> by_item;
+  };
+
+  void add_operand(std::size_t position, Index count, const Surveys* surveys);
+  void add_span(const char* name, const Values& span, Index size, bool written);
+  const std::array<Parts, 3>& parts() const;
+
+  const Lowering& lowering_;
+  const Operation& operation_;
+  std::size_t size_ = 0;
+  std::array<Argument, 7> list_;
+  mutable std::optional<std::array<Parts, 3>> parts_;
+};
+
+}  // namespace shoal::ops

@@ -1,0 +1,225 @@
+// Checks a level-3 call, and lowers it.
+
+#include "ops/blas/lower_level3.hpp"
+
+#include "ops/blas/canonical.hpp"
+#include "ops/lowering/driver.hpp"
+#include "ops/operation.hpp"
+
+#include <span>
+#include <vector>
+
+namespace shoal::ops {
+
+static std::uint64_t hash_of(const Inputs& inputs) {
+  return mix(mix(hash_of(inputs.a), inputs.k), static_cast<Index>(hash_of(inputs.b)));
+}
+
+static std::uint64_t hash_of(const Shape& shape) {
+  return mix(mix(hash_of(shape.inputs) + hash_of(shape.c), shape.m), shape.n);
+}
+
+namespace {
+
+using Kind = Level3Routine::Kind;
+
+class Level3Rules : public Lowering {
+ public:
+  using Item = LoweredItem<Shape, 3>;
+
+  Level3Rules(const Level3Routine& routine, const Call& call, Level3& lowered)
+      : Lowering(routine, call),
+        routine_(routine),
+        lowered_(lowered),
+        alpha_(*call.scalars[0]),
+        c_(routine.last()),
+        b_(c_ == 2 || routine.kind == Kind::triangular ? 1 : 0),
+        adds_nothing_(!alpha_.per_item && known_zero(alpha_, 0)) {
+    lowered.action = routine.action;
+    lowered.mirrored = routine.mirrored;
+    lowered.type = operand(c_).type;
+  }
+
+  /// A routine without a B has its A there, or its output if it works in place.
+  std::array<Binding, 3> bindings() {
+    return {{{c_, &lowered_.c}, {0, &lowered_.a}, {b_, &lowered_.b}}};
+  }
+
+  [[nodiscard]] bool reads_inputs(Index i) const { return !known_zero(alpha_, i); }
+
+  [[nodiscard]] Item lower_item(const std::array<View, 3>& views, Index i) const {
+    check_output_view(name_of(c_), views[0], operand(c_), i);
+    const Canonical item = lower_product(views, i);
+    const bool reads = item.shape.inputs.k > 0;
+    return {
+        item.shape, !item.empty(), reads ? 3U : 1U, {item.c_offset, item.a_offset, item.c_offset}};
+  }
+
+  void finish() {
+    lower_scalars(call().scalars[0], lowered_.items, lowered_.order, lowered_.alpha);
+    lower_scalars(call().scalars[1], lowered_.items, lowered_.order, lowered_.beta);
+  }
+
+  /// Sorts the outputs by shape, and then the products by their outputs.
+  void lower_summed() {
+    Interner<Shape> shapes;
+    auto shape_ids = list_of<Index>(outputs(), dropped);
+    auto c = list_of<void*>(outputs());
+    for (Index i = 0; i < outputs(); ++i) {
+      const View given = item_view(operand(c_), i);
+      check_output_view(name_of(c_), given, operand(c_), i);
+      const Canonical alone = canonical(routine_, {{}, {}, given}, math::is_complex(lowered_.type));
+      if (!alone.empty()) {
+        c[i] = checked_address(c_, i);
+        shape_ids[i] = shapes.intern(alone.shape);
+      }
+    }
+    make_bins(std::move(shapes).take(), shape_ids, lowered_);
+    lowered_.c.list = permuted(c, lowered_.order);
+    lower_scalars(call().scalars[1], lowered_.items, lowered_.order, lowered_.beta);
+    auto position = list_of<Index>(outputs(), dropped);
+    for (Index i = 0; i < lowered_.items; ++i) {
+      position[lowered_.order[i]] = i;
+    }
+    sum_products(position);
+  }
+
+ private:
+  // Groups the products by the position of their output, leaving out those that add nothing.
+  void sum_products(std::span<const Index> position) {
+    Interner<Inputs> inputs;
+    auto input_ids = list_of<Index>(items());
+    auto positions = list_of<Index>(items(), dropped);
+    auto a = list_of<void*>(items());
+    auto b = list_of<void*>(items());
+    Canonical item;
+    Index input_id = 0;
+    for (Index i = 0; i < items(); ++i) {
+      const Index output = checked_target(i);
+      if (i == 0 || !is_uniform()) {
+        item = lower_product(
+            {item_view(operand(c_), output), item_view(operand(0), i), item_view(operand(1), i)},
+            i);
+        input_id = inputs.intern(item.shape.inputs);
+      }
+      if (item.shape.inputs.k > 0 && reads_inputs(i)) {
+        a[i] = checked_address(0, i);
+        b[i] = checked_address(1, i);
+        input_ids[i] = input_id;
+        positions[i] = position[output];
+      }
+    }
+
+    auto [order, starts] = group_by(positions, lowered_.items);
+    lowered_.a.list = permuted(a, order);
+    lowered_.b.list = permuted(b, order);
+    lower_scalars(&alpha_, std::ssize(order), order, lowered_.alpha);
+    if (std::vector<Inputs> table = std::move(inputs).take(); table.size() == 1) {
+      for (Bin& bin : lowered_.many_bins) {
+        bin.shape.inputs = table.front();
+      }
+    } else {
+      lowered_.input_ids = permuted(input_ids, order);
+      lowered_.input_table = std::move(table);
+    }
+    lowered_.starts = std::move(starts);
+    lowered_.product_order = std::move(order);
+  }
+
+  [[nodiscard]] void* checked_address(std::size_t k, Index i) const {
+    const void* const address = item_address(operand(k), i);
+    if (address == nullptr) [[unlikely]] {
+      refuse_null(name_of(k), operand(k), i);
+    }
+    return displaced(address, 0);
+  }
+
+  [[nodiscard]] Index checked_target(Index i) const {
+    const Index output = target(*call().targets, i);
+    if (output < 0 || output >= outputs()) {
+      constexpr const char* format = "its target is {}, out of range for the {} outputs of {}";
+      if (call().targets->is_signed) {
+        refuse(i, format, output, outputs(), name_of(c_));
+      }
+      refuse(i, format, static_cast<std::uint64_t>(output), outputs(), name_of(c_));
+    }
+    return output;
+  }
+
+  // The output has been checked.
+  [[nodiscard]] Canonical lower_product(const std::array<View, 3>& views, Index i) const {
+    const auto& [c, a, b] = views;
+    check_options(i);
+    check_view("A", a, operand(0), i);
+    if (c_ == 2) {
+      check_view(name_of(1), b, operand(1), i);
+    }
+    const auto side = option<Side>(call().side, i);
+    check_conformity(a, b, c, side, i);
+    Canonical item = canonical(
+        routine_, {a, b, c, side, option<Uplo>(call().uplo, i), option<Diag>(call().diag, i)},
+        math::is_complex(lowered_.type));
+    if (adds_nothing_) {
+      item.shape.inputs = {};
+    }
+    return item;
+  }
+
+  void check_conformity(const View& a, const View& b, const View& c, Side side, Index i) const {
+    const char* const b_name = name_of(b_);
+    if (routine_.on_column && b.cols != 1) {
+      refuse(i, "x is {}, but must be a column", Size{b});
+    }
+    if (routine_.kind == Kind::general) {
+      if (a.cols != b.rows) {
+        refuse(i, "A is {0} and {1} is {2}, but A needs as many columns as {1} has rows", Size{a},
+               b_name, Size{b});
+      }
+      if (c.rows != a.rows || c.cols != b.cols) {
+        refuse(i, "A is {} and {} is {}, but {} is {}, not {}x{}", Size{a}, b_name, Size{b},
+               name_of(c_), Size{c}, a.rows, b.cols);
+      }
+    } else if (routine_.kind == Kind::rank_update) {
+      if (c.rows != a.rows || c.cols != a.rows) {
+        refuse(i, "A is {}, but C is {}, not {}x{}", Size{a}, Size{c}, a.rows, a.rows);
+      }
+      if (!same_size(a, b)) {
+        refuse(i, "A is {} and B is {}, but they must be of one size", Size{a}, Size{b});
+      }
+    } else {
+      const bool left = side == Side::left;
+      const Index order = left ? b.rows : b.cols;
+      if (a.rows != order || a.cols != order) {
+        refuse(i, "A is {} and {} is {}, but on the {} side A must be {}x{}", Size{a}, b_name,
+               Size{b}, left ? "left" : "right", order, order);
+      }
+      if (!same_size(b, c)) {
+        refuse(i, "B is {} and C is {}, but they must be of one size", Size{b}, Size{c});
+      }
+    }
+  }
+
+  const Level3Routine& routine_;
+  Level3& lowered_;
+  const Values& alpha_;
+  const std::size_t c_;  // the positions of these two among the operands
+  const std::size_t b_;
+  const bool adds_nothing_;
+};
+
+}  // namespace
+
+void lower(const Level3Routine& routine, const Request& request) {
+  auto& lowered = std::get<Level3>(request.operation.what);  // as a new operation is
+  Level3Rules rules(routine, request.call, lowered);
+  if (request.call.targets == nullptr) {
+    Driver(rules, lowered).run(request);
+    return;
+  }
+  rules.lower_summed();
+  if (lowered.items > 0) {
+    check_memory(rules, request);
+  }
+}
+
+}  // namespace shoal::ops

@@ -21,6 +21,7 @@ set(SHOAL_METAL AUTO CACHE STRING "Build the Metal plugin: ON, OFF, or AUTO if m
 set(SHOAL_SYCL AUTO CACHE STRING "Build the SYCL plugin: ON, OFF, or AUTO if icpx is found")
 set(SHOAL_MPI AUTO CACHE STRING "Make shoal::mpi and its programs: ON, OFF, or AUTO if an MPI is found")
 option(SHOAL_WERROR "Treat warnings as errors" OFF)
+option(SHOAL_KEEP_WARNINGS "Leave the warnings of each object beside it, for ./dev to read" OFF)
 set(SHOAL_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize: address,undefined or thread")
 option(SHOAL_SANITIZE_KERNELS "Whether those also cover the CPU's kernels, which is slow" ON)
 set(SHOAL_TOOLCHAINS "" CACHE PATH "The folder into which ./dev setup put optional toolchains")

@@ -25,13 +25,17 @@ if(SHOAL_WERROR)
   list(APPEND SHOAL_WARNINGS -Werror)
 endif()
 add_compile_options(${SHOAL_WARNINGS})
+if(SHOAL_KEEP_WARNINGS)
+  set(shoal_keep_warnings ${PROJECT_SOURCE_DIR}/scripts/keep_warnings)
+  list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER ${shoal_keep_warnings})
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-subobject-linkage)  # in a unity build it takes each source for a header
 endif()
 
 if(SHOAL_SANITIZE)
   set(SHOAL_SANITIZER_OPTIONS -fsanitize=${SHOAL_SANITIZE} -fno-sanitize-recover=all
-    -fno-omit-frame-pointer)
-  add_compile_options(${SHOAL_SANITIZER_OPTIONS} -Wno-error)  # they cause false warnings
+    -fno-omit-frame-pointer -w)  # they cause false warnings
+  add_compile_options(${SHOAL_SANITIZER_OPTIONS})
   add_link_options(-fsanitize=${SHOAL_SANITIZE})
 endif()

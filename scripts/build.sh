@@ -2,12 +2,15 @@
 
 # With paths relative to the checkout, every build folder and every clone shares one cache.
 export CCACHE_BASEDIR=$root
+# Without these, ccache passes over all that uses a precompiled header.
+export CCACHE_SLOPPINESS=pch_defines,time_macros
 
 # configure PRESET [OPTION...]
-# Tests and benchmarks are off unless an OPTION asks, since they need packages of their own.
+# Tests and benchmarks need packages of their own, so they are off until an OPTION asks. Then they
+# stay on, since Ninja forgets what it knew of an object that leaves the build.
 configure() {
-  local options=(-DSHOAL_BUILD_TESTS=OFF -DSHOAL_BUILD_BENCH=OFF
-    "-DSHOAL_TOOLCHAINS=$toolchains")
+  local options=(-DSHOAL_KEEP_WARNINGS=ON -DSHOAL_WERROR=OFF "-DSHOAL_TOOLCHAINS=$toolchains")
+  grep -qs '^SHOAL_BUILD_TESTS:.*=ON$' "$root/build/$1/CMakeCache.txt" || options+=(-DSHOAL_BUILD_TESTS=OFF)
   if command -v ccache >/dev/null; then
     options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
   fi
@@ -19,7 +22,29 @@ configure() {
   (cd "$root" && cmake --preset "$1" --log-level=WARNING "${options[@]}" "${@:2}" >/dev/null)
 }
 
+# minding_warnings FOLDER COMMAND...: runs COMMAND, which builds in FOLDER. With SHOAL_WERROR=ON it
+# compiles again whatever warned before, and fails if anything warns.
+minding_warnings() {
+  local log
+  if [[ ${SHOAL_WERROR:-} != ON ]]; then
+    "${@:2}"
+    return
+  fi
+  mkdir -p -- "$1"
+  find "$1" -name '*.warnings' | while read -r log; do
+    rm -f -- "$log" "${log%.warnings}"
+  done
+  "${@:2}" || return
+  log=$(find "$1" -name '*.warnings')
+  [[ -z $log ]] || { say "the compiler gave warnings, which are above and in:"$'\n'"$log" && return 1; }
+}
+
 # build PRESET [OPTION...]
 build() {
-  (cd "$root" && cmake --build --preset "$@" >&2)
+  local folder=$root/build/$1 plugin
+  (cd "$root" && minding_warnings "$folder" cmake --build --preset "$@" >&2) || return
+  # The library would load a plugin that was left out of this build and no longer fits it.
+  for plugin in "$folder"/lib/libshoal-*.so; do
+    [[ ! $plugin -ot $folder/lib/libshoal.so ]] || rm -f -- "$plugin"
+  done
 }

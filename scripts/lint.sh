@@ -19,7 +19,7 @@ lint_format() {
 
 # The files in scripts/ share their variables, so they are checked as parts of ./dev.
 lint_scripts() {
-  on_sources dev .ci/run '*.sh' scripts/mpirun scripts/run_on_gpu ':!scripts/*.sh' -- \
+  on_sources dev .ci/run '*.sh' scripts/{keep_warnings,mpirun,run_on_gpu} ':!scripts/*.sh' -- \
     shellcheck --external-sources --check-sourced
 }
 
@@ -36,8 +36,8 @@ lint_workflows() {
 }
 
 lint_warnings() {
-  configure release -DSHOAL_BUILD_TESTS=ON -DSHOAL_BUILD_BENCH=ON -DSHOAL_WERROR=ON &&
-    build release -- -k 0
+  configure release -DSHOAL_BUILD_TESTS=ON -DSHOAL_BUILD_BENCH=ON &&
+    SHOAL_WERROR=ON build release -- -k 0
 }
 
 # The compile commands are those of g++, and clang adds its own warnings to them. One of those

@@ -4,13 +4,14 @@
 install_wheel() {
   use_toolchains build python
   local python=$toolchains/python/bin/python option settings=(--config-settings=build-dir=build/wheel)
-  for option in CMAKE_CXX_COMPILER_LAUNCHER=ccache "SHOAL_WERROR=${SHOAL_WERROR:-OFF}" SHOAL_{CUDA,HIP,SYCL}=OFF; do
+  for option in CMAKE_CXX_COMPILER_LAUNCHER=ccache SHOAL_KEEP_WARNINGS=ON SHOAL_{CUDA,HIP,SYCL}=OFF; do
     settings+=("--config-settings=cmake.define.$option")
   done
   say "building the wheel"
   rm -rf -- "$root"/build/{dist,site}
   # With the compiler under the name that CMake would pick, ccache has the objects of `release`.
-  (cd "$root" && CXX=${CXX:-c++} "$python" -m pip wheel --quiet --no-deps --wheel-dir build/dist "${settings[@]}" .)
+  (cd "$root" && CXX=${CXX:-c++} minding_warnings build/wheel \
+    "$python" -m pip wheel --quiet --no-deps --wheel-dir build/dist "${settings[@]}" .)
   "$python" -m pip install --quiet --root-user-action=ignore --no-deps --target "$root/build/site" "$root"/build/dist/*.whl
 }
 

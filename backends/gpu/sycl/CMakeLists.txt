@@ -28,7 +28,8 @@ set(icpx ${SHOAL_SYCL_COMPILER} --no-default-config --sysroot=/ --gcc-install-di
   -foffload-fp32-prec-div -foffload-fp32-prec-sqrt -O2 -fPIC)
 
 add_custom_command(OUTPUT kernels.o DEPENDS kernels.cpp DEPFILE kernels.d VERBATIM
-  COMMAND ${icpx} -std=c++20 -fvisibility=hidden -Wall -Wextra $<$<BOOL:${SHOAL_WERROR}>:-Werror>
+  COMMAND ${shoal_keep_warnings} ${icpx} -std=c++20 -fvisibility=hidden -Wall -Wextra
+    $<$<BOOL:${SHOAL_WERROR}>:-Werror>
     ${kernel_includes} -MD -MF kernels.d -c ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cpp -o kernels.o
   COMMAND_EXPAND_LISTS COMMENT "Compiling the kernels for SYCL")
 

@@ -21,9 +21,9 @@ target_compile_definitions(shoal_cuda_host PRIVATE SHOAL_OLDEST_ARCHITECTURE=${o
 set_target_properties(shoal_cuda_host PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 # The kernels use nothing that is newer than the oldest generation, so one PTX serves all, and later
-# cards too. A spill is an error where warnings are.
+# cards too. A spill counts as a warning.
 add_custom_command(OUTPUT kernels.o DEPENDS ${kernel_source} DEPFILE kernels.d VERBATIM
-  COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -O2 -lineinfo --expt-relaxed-constexpr
+  COMMAND ${shoal_keep_warnings} ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -O2 -lineinfo --expt-relaxed-constexpr
     -gencode arch=compute_${oldest},code=[sm_${machine_code},compute_${oldest}]
     -Xcompiler -fPIC,-fvisibility=hidden -Xptxas --warn-on-spills -Xfatbin -compress-all
     "$<$<BOOL:${SHOAL_WERROR}>:--Werror;all-warnings>"

@@ -40,8 +40,9 @@ add_host_code(shoal_hip_host AMD properties.cpp)
 target_compile_definitions(shoal_hip_host PRIVATE SHOAL_HIP_TARGETS="${targets}")
 
 add_custom_command(OUTPUT kernels.o DEPENDS ${kernel_source} DEPFILE kernels.d VERBATIM
-  COMMAND ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd ${SHOAL_HIP_COMPILER} -std=c++20 -O2 ${offloads}
-    -fPIC -fvisibility=hidden -Wall -Wextra -Wno-unused-command-line-argument $<$<BOOL:${SHOAL_WERROR}>:-Werror>
+  COMMAND ${shoal_keep_warnings} ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd ${SHOAL_HIP_COMPILER}
+    -std=c++20 -O2 ${offloads} -fPIC -fvisibility=hidden
+    -Wall -Wextra -Wno-unused-command-line-argument $<$<BOOL:${SHOAL_WERROR}>:-Werror>
     ${kernel_includes} -MD -MF kernels.d -c ${kernel_source} -o kernels.o
   COMMAND_EXPAND_LISTS COMMENT "Compiling the kernels for HIP")
 

@@ -22,6 +22,7 @@ function(on_double name vendor environment)
   add_test(NAME ${name}.${vendor}_double COMMAND ${ARGN})
   set_tests_properties(${name}.${vendor}_double PROPERTIES LABELS ${vendor} TIMEOUT 600 ENVIRONMENT
     "SHOAL_DEVICE=${vendor};SHOAL_PLUGIN_DIR=${CMAKE_CURRENT_BINARY_DIR}/${vendor};ROCBLAS_TENSILE_LIBPATH=${kernel_files};${environment}")
+  shoal_test_needs(${name}.${vendor}_double ${vendor}_double_plugin)
 endfunction()
 
 foreach(vendor cuda hip)
@@ -68,11 +69,13 @@ if(TARGET shoal-cuda)
   add_test(NAME cuda.bundle COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bundle_test.sh
     $<TARGET_FILE:cuda_probe> $<TARGET_FILE_DIR:cuda_double_plugin>)
   set_tests_properties(cuda.bundle PROPERTIES LABELS cuda TIMEOUT 600)
+  shoal_test_needs(cuda.bundle cuda_double_plugin)
 
   # The real plugin loads without any library of NVIDIA's, and says what is missing.
   add_test(NAME cuda.loads COMMAND shoal_cli devices)
   set_tests_properties(cuda.loads PROPERTIES LABELS cuda
     PASS_REGULAR_EXPRESSION "\ncuda(:0 | +absent: [^\n]*NVIDIA driver)")
+  shoal_test_needs(cuda.loads shoal-cuda)
 endif()
 
 if(TARGET shoal-hip)
@@ -87,6 +90,7 @@ if(TARGET shoal-hip)
     LD_PRELOAD=$<TARGET_FILE:shoal-hip-kernels> $<TARGET_FILE:shoal_cli> devices)
   set_tests_properties(hip.loads PROPERTIES LABELS hip FAIL_REGULAR_EXPRESSION "cannot be preloaded"
     PASS_REGULAR_EXPRESSION "\nhip(:0 | +absent: HIP finds no device)")
+  shoal_test_needs(hip.loads shoal-hip)
 endif()
 
 if(TARGET shoal_hip_nvidia)
@@ -102,4 +106,5 @@ if(TARGET shoal-cuda AND TARGET shoal-hip)
     file(CREATE_LINK ../${vendor}/libshoal-${vendor}.so ${both}/libshoal-${vendor}.so SYMBOLIC)
   endforeach()
   on_double(beside_cuda hip SHOAL_PLUGIN_DIR=${both} test_hip_double --gtest_filter=*Peer)
+  shoal_test_needs(beside_cuda.hip_double cuda_double_plugin)
 endif()

@@ -16,6 +16,10 @@ target_compile_definitions(test_examples PRIVATE
   FIRST_PROGRAM="$<TARGET_FILE:first_program>"
   SHOAL_TEST_MATRICES="${SHOAL_TEST_MATRICES}")
 add_dependencies(test_examples block_jacobi_cg block_solve first_program)
+if(TARGET block_jacobi_sycl)
+  shoal_test_needs(examples.sycl block_jacobi_sycl)
+endif()
 
 # It exits with the number of bugs that went unreported.
 add_test(NAME planted_bugs COMMAND planted_bugs)
+set_tests_properties(planted_bugs PROPERTIES LABELS quick)

@@ -19,6 +19,7 @@ function(on_metal_double name labels)
   add_test(NAME ${name}.metal_double COMMAND ${ARGN})
   set_tests_properties(${name}.metal_double PROPERTIES LABELS "metal;${labels}" TIMEOUT 600
     ENVIRONMENT "SHOAL_DEVICE=metal;SHOAL_PLUGIN_DIR=${CMAKE_CURRENT_BINARY_DIR}")
+  shoal_test_needs(${name}.metal_double metal_double_plugin)
 endfunction()
 
 on_metal_double(plugin queue test_metal_double)

@@ -14,9 +14,11 @@ target_link_libraries(test_mpi_programs PRIVATE shoal_test_main shoal_test_proce
 target_compile_definitions(test_mpi_programs PRIVATE MPI_LAUNCHER="${launcher}"
   PROGRAM_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" BLOCK_JACOBI_CG="$<TARGET_FILE:block_jacobi_cg>"
   SHOAL_TEST_MATRICES="${SHOAL_TEST_MATRICES}")
+add_dependencies(test_mpi_programs block_jacobi_cg)
 if(TARGET cuda_double_plugin)
   target_compile_definitions(test_mpi_programs PRIVATE
     CUDA_DOUBLE="$<TARGET_FILE_DIR:cuda_double_plugin>" AWARE_MPI="$<TARGET_FILE:mpi_aware>")
+  add_dependencies(test_mpi_programs cuda_double_plugin mpi_aware)
 endif()
 if(TARGET hip_double_plugin)
   add_library(mpi_rocm_aware MODULE rocm_aware.cpp)
@@ -24,6 +26,7 @@ if(TARGET hip_double_plugin)
   target_link_libraries(mpi_rocm_aware PRIVATE ${CMAKE_DL_LIBS})
   target_compile_definitions(test_mpi_programs PRIVATE
     HIP_DOUBLE="$<TARGET_FILE_DIR:hip_double_plugin>" ROCM_AWARE_MPI="$<TARGET_FILE:mpi_rocm_aware>")
+  add_dependencies(test_mpi_programs hip_double_plugin mpi_rocm_aware)
 endif()
 
 # add_mpi_test(NAME ENVIRONMENT COMMAND...)
@@ -53,10 +56,12 @@ foreach(flavour ${SHOAL_MPI_FLAVOURS})
     add_mpi_test(mpi.${flavour}.direct
       "SHOAL_DEVICE=cuda;SHOAL_PLUGIN_DIR=$<TARGET_FILE_DIR:cuda_double_plugin>;SHOAL_MPI_GPU_AWARE=1"
       ${launcher} ${flavour} 4 ${tests} --gtest_filter=Collectives.*-*Staging*)
+    shoal_test_needs(mpi.${flavour}.direct cuda_double_plugin)
   endif()
   add_mpi_test(mpi.${flavour}.huge SHOAL_DEVICE=cpu ${launcher} ${flavour} 2 ${tests} --gtest_filter=World.*)
   if(SHOAL_HWLOC)
     add_mpi_test(mpi.${flavour}.topology "" ${launcher} ${flavour} 2 ${tests} --gtest_filter=Topology.*)
   endif()
   add_mpi_test(mpi.${flavour}.programs MPI_FLAVOUR=${flavour} test_mpi_programs)
+  shoal_test_needs(mpi.${flavour}.programs shoal-mpi-check.${flavour} block_jacobi_cg_mpi.${flavour})
 endforeach()

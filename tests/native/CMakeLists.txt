@@ -10,5 +10,5 @@ target_compile_options(test_native PRIVATE -O0)
 target_link_libraries(test_native PRIVATE ${parts} GTest::gtest)
 
 add_test(NAME native COMMAND test_native)
-set_tests_properties(native PROPERTIES LABELS queue TIMEOUT 600)
+set_tests_properties(native PROPERTIES LABELS "queue;quick" TIMEOUT 600)
 add_dependencies(tests_queue test_native)

@@ -5,11 +5,11 @@ cmake_path(GET SHOAL_NETLIB_PROGRAM PARENT_PATH programs)
 add_library(netlib_shim MODULE level1.cpp level23.cpp session.cpp)
 target_link_libraries(netlib_shim PRIVATE shoal::shoal ${CMAKE_DL_LIBS})
 
-foreach(device cpu sim ${SHOAL_TEST_PLUGIN_DEVICES})
-  foreach(type s d c z)
-    add_test(NAME netlib_${type}.${device}
-      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${programs} $<TARGET_FILE:netlib_shim> ${type})
-    set_tests_properties(netlib_${type}.${device} PROPERTIES
-      ENVIRONMENT "SHOAL_DEVICE=${device};${SHOAL_TEST_ENVIRONMENT}" LABELS netlib TIMEOUT 600)
+foreach(type s d c z)
+  foreach(device cpu sim ${SHOAL_TEST_PLUGIN_DEVICES})
+    shoal_add_device_test(netlib_${type} ${device} netlib
+      ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${programs} $<TARGET_FILE:netlib_shim> ${type})
   endforeach()
+  # Two threads take turns for each small call. On one core that is fifteen times slower.
+  set_tests_properties(netlib_${type}.cpu PROPERTIES PROCESSORS 2)
 endforeach()

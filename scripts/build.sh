@@ -48,3 +48,12 @@ build() {
     [[ ! $plugin -ot $folder/lib/libshoal.so ]] || rm -f -- "$plugin"
   done
 }
+
+# The drivers of NVIDIA, AMD, Intel and WSL make these files for a card.
+has_card() {
+  local file
+  for file in /dev/nvidia[0-9]* /dev/kfd /dev/dri/renderD* /dev/dxg; do
+    [[ ! -e $file ]] || return 0
+  done
+  return 1
+}

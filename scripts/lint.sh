@@ -42,21 +42,33 @@ lint_warnings() {
 
 # The compile commands are those of g++, and clang adds its own warnings to them. One of those
 # objects to the __COUNTER__ in Google Benchmark's macros.
+#
+# The headers of the C++ library and of GoogleTest are compiled once. That serves every source although
+# their flags differ, since no code is generated.
 lint_tidy() {
   configure lint -DSHOAL_BUILD_TESTS=ON -DSHOAL_BUILD_BENCH=ON -DSHOAL_PYTHON=ON \
     "-DPython_EXECUTABLE=$toolchains/python/bin/python" || return
-  local tools=$toolchains/lint/bin
+  local tools=$toolchains/lint/bin headers=$root/build/lint/headers.pch
+  "$tools/clang-22" --no-default-config -std=c++20 -DNDEBUG -DGTEST_HAS_PTHREAD=1 -fpch-instantiate-templates \
+    -x c++-header tests/support/precompiled.hpp -o "$headers" || return
+  local arguments=(-Wno-unknown-warning-option -Wno-c2y-extensions -include-pch "$headers" -Xclang -fno-validate-pch)
   "$tools/python" "$tools/run-clang-tidy" -clang-tidy-binary "$tools/clang-tidy" -p build/lint \
-    -j "$(nproc)" -quiet -extra-arg=-Wno-unknown-warning-option -extra-arg=-Wno-c2y-extensions 2>&1 |
+    -j "$(nproc)" -quiet "${arguments[@]/#/-extra-arg=}" 2>&1 |
     sed -E '/^([0-9]+ warnings? generated\.)?$/d'
 }
 
 command_lint() {
-  (($# == 0)) || usage_error "lint takes no arguments"
-  use_toolchains build test peers python lint
+  local quick=(format scripts python workflows) checks check failed=()
+  case $* in
+    '') checks=("${quick[@]}" warnings tidy) ;;
+    quick) checks=("${quick[@]}") ;;
+    warnings | tidy) checks=("$1") ;;
+    *) usage_error "lint takes one of quick, warnings and tidy, or nothing" ;;
+  esac
+  [[ $* == quick ]] || use_toolchains build test peers
+  [[ $* == warnings ]] || use_toolchains python lint
   cd "$root" || exit
-  local check failed=()
-  for check in format scripts python workflows warnings tidy; do
+  for check in "${checks[@]}"; do
     say "checking $check"
     "lint_$check" || failed+=("$check")
   done

@@ -85,12 +85,11 @@ it_stops_if_the_probe_hangs() {
 }
 
 it_passes() {
-  program shoal-bench-cuda 'echo dgemm 4 MISSED speed-up; echo dgemm 8'
   program test_runtime "test -z \"\${SHOAL_OVERSUBSCRIBE:-}\""
   SHOAL_OVERSUBSCRIBE=1 run
   ends 0 '^PASSED'
   expect has out/summary.txt 'Double.*built with'
-  expect has out/summary.txt '^1 rows of bench.log'
+  expect has out/summary.txt '^passed +bench'
   expect has out/summary.txt '^passed +racecheck'
   expect logged blas-3 'test_blas ran'
 }

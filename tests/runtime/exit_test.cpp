@@ -2,6 +2,7 @@
 
 #include "runtime/harness.hpp"
 
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
@@ -122,7 +123,16 @@ TEST(AtExit, AQueueThatIsNeverDestroyedHoldsNothingUp) {
         static auto* const busy = new Queue;
         static auto* const x = new Buffer<double>{filled(*busy, 1 << 18, 1)};
         EXPECT_TRUE(hold->reached());
-        for (int i = 0; i < 200; ++i) {
+        // A GPU's double is slow and finishes its work at exit, so it gets about a second's worth.
+        using Clock = std::chrono::steady_clock;
+        Clock::duration one_call{};
+        for (int i = 0; i < 2; ++i) {  // the first may compile a kernel
+          const auto start = Clock::now();
+          scale(*busy, -1, x->data(), x->size());
+          busy->sync();
+          one_call = Clock::now() - start;
+        }
+        for (int i = 0; i < 200 && (i < 10 || i * one_call < std::chrono::seconds(1)); ++i) {
           scale(*busy, -1, x->data(), x->size());
         }
       },

@@ -135,19 +135,26 @@ check_sycl() {
   env -i "$prefix/bin/shoal" devices | grep '^sycl:0 '
 }
 
-# Builds the library anew, from the last commit, and without what only its programs need. One
-# instruction set is enough here.
+# Builds the library from the last commit, and without what only its programs need.
+#
+# The first configuration only fetches. The build is then laid out as build/release is, two folders
+# below the source and with src/ and backends/ at its top, so that ccache recognises the objects.
 check_fetch_content() {
-  local repository package options=()
+  local repository source=$work/fetch/_deps/shoal-src folder
   repository=$(git -C "$here" rev-parse --show-toplevel)
-  for package in CLI11 GTest; do
-    options+=("-DCMAKE_DISABLE_FIND_PACKAGE_$package=ON")
-  done
-  build_consumer "$work/fetch_content" --no-warn-unused-cli "${options[@]}" \
-    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0 -DCMAKE_UNITY_BUILD=ON \
-    -DCMAKE_CXX_FLAGS=-DSHOAL_BASELINE_ONLY -DSHOAL_CUDA=OFF -DSHOAL_HIP=OFF -DSHOAL_MPI=OFF -DSHOAL_SYCL=OFF \
-    "-DSHOAL_URL=file://$repository" "-DSHOAL_COMMIT=$(git -C "$here" rev-parse HEAD)"
-  "$work/fetch_content/solver"
+  local options=(-G Ninja -S "$here/consumer" -DPROGRAM=main.cpp --no-warn-unused-cli
+    "-DCMAKE_DISABLE_FIND_PACKAGE_"{CLI11,GTest}"=ON" "-DSHOAL_"{CUDA,HIP,MPI,SYCL}"=OFF"
+    "-DSHOAL_URL=file://$repository" "-DSHOAL_COMMIT=$(git -C "$here" rev-parse HEAD)")
+  rm -rf -- "$work/fetch"
+  cmake "${options[@]}" -B "$work/fetch"
+
+  folder=$source/build/consumer
+  mkdir -p -- "$folder"/{src,backends,_deps/shoal-build}
+  ln -s ../../{src,backends} "$folder/_deps/shoal-build"
+  cmake "${options[@]}" -B "$folder" "-DFETCHCONTENT_SOURCE_DIR_SHOAL=$source" \
+    -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+  CCACHE_BASEDIR=$source cmake --build "$folder"
+  "$folder/solver"
 }
 
 "check_$1" "${@:3}"

@@ -1,7 +1,7 @@
 # What each job needs. To add a toolchain, write a function toolchain_NAME that appends to
 # `packages` or calls require_conda, and list NAME here if `./dev setup` should offer it.
 
-optional_toolchains=(build lint docs package python peers plots blaspp sycl hip metal mpi cuda12 aarch64 macos)
+optional_toolchains=(build test lint docs package python peers plots blaspp sycl hip metal mpi cuda12 aarch64 macos)
 
 # Ubuntu 22.04 predates Highway 1.0.3.
 highway_is_packaged() {

@@ -12,6 +12,9 @@ concurrency:
   group: ${{ github.workflow }}-${{ github.ref }}
   cancel-in-progress: true
 
+env:
+  SHOAL_WERROR: 'ON'
+
 jobs:
   linux:
     name: Linux ${{ matrix.name }}, ${{ matrix.preset }}
@@ -21,10 +24,10 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {name: x86-64, runner: ubuntu-24.04, preset: release, toolchains: blaspp sycl hip}
+          - {name: x86-64, runner: ubuntu-24.04, preset: all, toolchains: blaspp sycl hip}
           - {name: x86-64, runner: ubuntu-24.04, preset: asan}
           - {name: x86-64, runner: ubuntu-24.04, preset: tsan}
-          - {name: Arm, runner: ubuntu-24.04-arm, preset: release}
+          - {name: Arm, runner: ubuntu-24.04-arm, preset: all}
     steps:
       - uses: actions/checkout@v4
       - if: matrix.toolchains
@@ -32,9 +35,12 @@ jobs:
       - if: matrix.toolchains
         run: ./dev setup ${{ matrix.toolchains }}
       # This Ubuntu's MPICH starts each process as a job of its own.
-      - if: matrix.preset == 'release'
+      - if: matrix.preset == 'all'
         run: sudo apt-get update && sudo apt-get install --yes libopenmpi-dev openmpi-bin
-      - run: ./dev test ${{ matrix.preset }}
+      - if: matrix.preset == 'all'
+        run: ./dev test && ./dev test all --label-exclude '^quick$'
+      - if: matrix.preset != 'all'
+        run: ./dev test ${{ matrix.preset }}
 
   lint:
     runs-on: ubuntu-24.04
@@ -42,8 +48,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
-      - run: ./dev lint
       - run: ./dev docs
+      - run: ./dev lint
 
   python:
     runs-on: ubuntu-24.04

@@ -4,6 +4,8 @@
 export CCACHE_BASEDIR=$root
 # Without these, ccache passes over all that uses a precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros
+# Ninja would start two compilers more than there are cores.
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 # configure PRESET [OPTION...]
 # Tests and benchmarks need packages of their own, so they are off until an OPTION asks. Then they

@@ -69,7 +69,7 @@ if(TARGET shoal-cuda)
   add_test(NAME cuda.bundle COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bundle_test.sh
     $<TARGET_FILE:cuda_probe> $<TARGET_FILE_DIR:cuda_double_plugin>)
   set_tests_properties(cuda.bundle PROPERTIES LABELS cuda TIMEOUT 600)
-  shoal_test_needs(cuda.bundle cuda_double_plugin)
+  shoal_test_needs(cuda.bundle cuda_double_plugin shoal-cuda)
 
   # The real plugin loads without any library of NVIDIA's, and says what is missing.
   add_test(NAME cuda.loads COMMAND shoal_cli devices)

@@ -17,6 +17,10 @@ lint_format() {
   on_sources '*.cpp' '*.hpp' '*.h' '*.cu' -- clang-format-19 --dry-run --Werror
 }
 
+lint_includes() {
+  "$toolchains/lint/bin/python" scripts/check_includes.py
+}
+
 # The files in scripts/ share their variables, so they are checked as parts of ./dev.
 lint_scripts() {
   on_sources dev .ci/run '*.sh' scripts/{keep_warnings,mpirun,run_on_gpu} ':!scripts/*.sh' -- \
@@ -58,7 +62,7 @@ lint_tidy() {
 }
 
 command_lint() {
-  local quick=(format scripts python workflows) checks check failed=()
+  local quick=(format includes scripts python workflows) checks check failed=()
   case $* in
     '') checks=("${quick[@]}" warnings tidy) ;;
     quick) checks=("${quick[@]}") ;;

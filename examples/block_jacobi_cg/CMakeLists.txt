@@ -26,7 +26,6 @@ if(TARGET shoal_sycl)
     COMMAND ${icpx} -std=c++20 -I${PROJECT_SOURCE_DIR}/include -I${CMAKE_CURRENT_SOURCE_DIR}/../matrix_market
       -shared ${CMAKE_CURRENT_SOURCE_DIR}/product_sycl.cpp -o ${module}
     COMMENT "Compiling the example's kernel for SYCL")
-  add_custom_target(block_jacobi_sycl DEPENDS ${module})
-  add_dependencies(shoal_block_jacobi block_jacobi_sycl)
+  add_custom_target(block_jacobi_sycl ALL DEPENDS ${module})  # loaded only on a SYCL device
   target_compile_definitions(shoal_block_jacobi PRIVATE WITH_SYCL)
 endif()

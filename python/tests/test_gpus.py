@@ -11,7 +11,7 @@ BUILD = Path(os.environ.get("SHOAL_TEST_BUILD", "build/release")).resolve()
 
 def run_on(backend, folder, checks):
     if not (BUILD / folder / f"libshoal-{backend}.so").exists():
-        missing = f"./dev test has not built the plugin for {backend}"
+        missing = f"./dev test all has not built the plugin for {backend}"
         pytest.fail(missing) if os.environ.get("CI") else pytest.skip(missing)
     run_script(
         f"from gpu_checks import *; {checks}",

@@ -208,8 +208,8 @@ TEST(Devices, ShowsEveryPropertyWhenVerbose) {
 
   const Outcome outcome = run_shoal({"devices", "--verbose"});
   for (const auto& property : sim.items()) {
-    EXPECT_THAT(outcome.out,
-                HasSubstr(property.key() == "id" ? "cpu:0" : '\n' + property.key() + ' '));
+    const std::string& key = property.key();  // nothing follows it if its value is empty
+    EXPECT_THAT(outcome.out, testing::ContainsRegex(key == "id" ? "cpu:0" : '\n' + key + "[ \n]"));
   }
   EXPECT_THAT(outcome.out, testing::ContainsRegex("warp_size +unknown"));
 }

@@ -42,11 +42,14 @@ std::string plugin_folder() {
 
 const char* how_to_get(DeviceType type) {
   switch (type) {
-    case DeviceType::cuda: return "build Shoal with the CUDA toolkit's nvcc on the PATH";
+    case DeviceType::cuda:
+      return "build Shoal with the CUDA toolkit's nvcc on the PATH, as ./dev run --gpu does";
     case DeviceType::hip:
-      return "build Shoal with ROCm's hipcc on the PATH, as after ./dev setup hip";
+      return "build Shoal with ROCm's hipcc on the PATH, as ./dev run --gpu does after ./dev setup "
+             "hip";
     case DeviceType::metal: return "on macOS, run ./dev setup metal, and build Shoal again";
-    case DeviceType::sycl: return "run ./dev setup sycl, and build Shoal again";
+    case DeviceType::sycl:
+      return "run ./dev setup sycl, and build Shoal again, as ./dev run --gpu does";
     case DeviceType::cpu:
     case DeviceType::reference:
     case DeviceType::sim: break;

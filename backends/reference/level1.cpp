@@ -5,6 +5,7 @@
 #include "support/math/numerics.hpp"
 
 #include <complex>
+#include <cstring>
 
 namespace shoal::reference {
 namespace {
@@ -128,9 +129,16 @@ void reduce(const Level1& op, const PairShape& shape, Index item) {
 }
 
 void copy(const Level1& op, const PairShape& shape, Index item) {
+  for (Index i = 0; op.is_opaque() && i < shape.m * shape.n; ++i) {
+    const auto at = [&](void* data, const math::Layout& layout) {
+      return displaced(
+          data, (i % shape.m * layout.row_stride + i / shape.m * layout.col_stride) * op.x_size());
+    };
+    std::memmove(at(op.y[item], shape.y), at(op.x[item], shape.x), op.x_size());
+  }
   math::visit_stored(op.x_type, [&]<class From>(From) {
     math::visit_stored(op.y_type, [&]<class To>(To) {
-      if constexpr (math::converts<From, To>) {
+      if constexpr (detail::Converts<From, To>) {
         const Elements<From> x{op.x[item], shape.m, shape.x};
         const Elements<To> y{op.y[item], shape.m, shape.y};
         for (Index i = 0; i < shape.m * shape.n; ++i) {

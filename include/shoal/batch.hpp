@@ -61,7 +61,7 @@ struct SummedState {
 
 template <class T>
 constexpr Operand operand_of(Form form, const View& first = {}) noexcept {
-  return {first, nullptr, 0, form, element_type<T>, false, false};
+  return {first, nullptr, 0, form, element_type<T>, false, false, sizeof(T)};
 }
 
 [[noreturn]] SHOAL_API void refuse_nesting();

@@ -21,7 +21,8 @@ concept Reducible = Readable<X> && Element<Item<X>>;
 
 }  // namespace detail
 
-/// Y = X, with any strides, so it also transposes and packs. X and Y may be on any two devices.
+/// Y = X, with any strides, so it also transposes and packs. X and Y may be on any two devices, and
+/// their elements of any trivially copyable type.
 template <detail::Writable Output>
 void copy(Queue& queue, const detail::InputOf<Output>& x, const Output& y,
           SourceLocation where = SourceLocation::current()) {
@@ -31,7 +32,7 @@ void copy(Queue& queue, const detail::InputOf<Output>& x, const Output& y,
 /// As `copy`, from one precision to another: among `double`, `float`, `half` and `bf16`, or between
 /// the complex types. It rounds to nearest even, and keeps infinities, NaN and subnormals.
 template <detail::Readable X, detail::Writable Output>
-  requires(detail::is_complex<detail::ValueOf<X>> == detail::is_complex<detail::Item<Output>>)
+  requires detail::Converts<detail::ValueOf<X>, detail::Item<Output>>
 void convert(Queue& queue, const X& x, const Output& y,
              SourceLocation where = SourceLocation::current()) {
   detail::call(queue, detail::Routine::convert, where, detail::describe(x), detail::describe(y));

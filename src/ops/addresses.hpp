@@ -6,6 +6,7 @@
 #include <shoal/index.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <span>
 #include <vector>
 
@@ -77,6 +78,15 @@ struct Addresses {
         address = displaced(address, bytes);
       }
     }
+  }
+
+  /// The widest word, of at most 8 bytes, in which elements of `size` bytes can be moved here.
+  [[nodiscard]] Index word_for(Index size) const {
+    std::uintptr_t bits = address_of(base) | static_cast<std::uintptr_t>(size) | 8U;
+    for (const void* address : list) {
+      bits |= address_of(address);
+    }
+    return Index{1} << std::countr_zero(bits);
   }
 
   friend bool operator==(const Addresses&, const Addresses&) = default;

@@ -41,7 +41,7 @@ namespace shoal::cpu {
 ConvertKernel convert_kernel(Isa isa, math::ElementType from, math::ElementType to) {
   return math::visit_stored(from, [&]<class From>(From) {
     return math::visit_stored(to, [&]<class To>(To) -> ConvertKernel {
-      if constexpr (math::converts<From, To>) {
+      if constexpr (detail::Converts<From, To>) {
         SHOAL_RETURN_FOR_ISA(isa, convert<From, To>)
       }
       return nullptr;

@@ -3,11 +3,13 @@
 
 #include "cpu/job.hpp"
 #include "cpu/vector/blocks.hpp"
+#include "cpu/vector/element_size.hpp"
 #include "support/format.hpp"
 #include "support/math/complex_range.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <vector>
 
 namespace shoal::cpu {
@@ -71,6 +73,24 @@ void update(const Level1& op, const KernelSet<T>& kernels, const BlockRange& ran
           static_cast<T*>(op.results[item])[block.position + i] =
               math::quotient(static_cast<T*>(block.x)[i], static_cast<T*>(block.y)[i]);
         }
+    }
+  });
+}
+
+// For elements that no kernel has a type for. X may be the very same view as Y.
+void copy_opaque(const Block& block, Index bytes) {
+  with_element_size(bytes, [&](auto size) {
+    const auto [m, n, x, y, conjugate_scalars] = block.shape;
+    for (Index j = 0; j < n; ++j) {
+      const char* const from = static_cast<char*>(block.x) + j * x.col_stride * size;
+      char* const to = static_cast<char*>(block.y) + j * y.col_stride * size;
+      if (x.row_stride == 1 && y.row_stride == 1 && m * size >= 64) {
+        std::memmove(to, from, m * size);
+        continue;
+      }
+      for (Index i = 0; i < m; ++i) {
+        std::memmove(to + i * y.row_stride * size, from + i * x.row_stride * size, size);
+      }
     }
   });
 }
@@ -163,7 +183,12 @@ struct Largest {
 
 class Level1Job final : public Job {
  public:
-  Level1Job(const Level1& op, Isa isa) : op_(op), isa_(isa) {
+  Level1Job(const Level1& op, Isa isa) : op_(op), type_(op.x_type), isa_(isa) {
+    // The kernels of real numbers keep all bits, so they serve any word of their size.
+    if (const Index size = op.x_size();
+        op.is_opaque() && size >= 4 && op.x.word_for(size) == size && op.y.word_for(size) == size) {
+      type_ = size == 4 ? ops::ElementType::f32 : ops::ElementType::f64;
+    }
     for (const Level1::Bin& bin : op.bins()) {
       const Index blocks = Blocks(op, bin.shape).count();
       schedule_.add(bin.count * blocks, Schedule::time_of(op.cost(bin), op.x_type, 0.15));
@@ -176,14 +201,16 @@ class Level1Job final : public Job {
   }
 
   void run(backend::Workers& workers) const override {
-    if (op_.x_type == op_.y_type && math::is_element(op_.x_type)) {
-      math::visit_element(op_.x_type, [&]<class T>(T) { run(*kernel_set<T>(isa_), workers); });
+    if (op_.x_type == op_.y_type && math::is_element(type_)) {
+      math::visit_element(type_, [&]<class T>(T) { run(*kernel_set<T>(isa_), workers); });
       return;
     }
     const ConvertKernel convert = convert_kernel(isa_, op_.x_type, op_.y_type);
     schedule_.run(workers, [&](const Schedule::Share& share, Scratch& /*scratch*/) {
       range_of(share).for_each([&](Index, const Block& block, Index) {
-        convert(block.shape.m, block.shape.n, block.x, block.shape.x, block.y, block.shape.y);
+        op_.is_opaque()
+            ? copy_opaque(block, op_.x_size())
+            : convert(block.shape.m, block.shape.n, block.x, block.shape.x, block.y, block.shape.y);
       });
     });
   }
@@ -257,6 +284,7 @@ class Level1Job final : public Job {
   // A reduction keeps a state for each block of an item that has several.
   Index states_ = 0;
   std::vector<Index> first_states_;  // by bin
+  ops::ElementType type_;            // of the kernels that X goes through
   Isa isa_;
 };
 

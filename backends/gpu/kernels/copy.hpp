@@ -94,7 +94,7 @@ struct CopyViews {
   }
 };
 
-/// A copy of real numbers from rows to columns. A tile turns in shared memory, so that both its
+/// A copy of single words from rows to columns. A tile turns in shared memory, so that both its
 /// reads and its writes are contiguous.
 struct Transpose {
   static constexpr int threads = geometry_of(Kernel::transpose).threads;

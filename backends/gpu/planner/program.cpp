@@ -89,9 +89,12 @@ Program program_for(const ops::Level1& op) {
   common.action = action_of(op.action);
   common.x_type = op.x_type;
   common.y_type = op.y_type;
-  common.word = static_cast<int>(math::part_size(op.x_type));
-  common.y_word = static_cast<int>(math::part_size(op.y_type));
-  common.parts = math::is_complex(op.x_type) ? 2 : 1;
+  const Index word = op.is_opaque()
+                         ? std::min(op.x.word_for(op.x_size()), op.y.word_for(op.y_size()))
+                         : math::part_size(op.x_type);
+  common.word = static_cast<int>(word);
+  common.parts = static_cast<int>(op.x_size() / word);
+  common.y_word = static_cast<int>(op.y_size() / common.parts);
 
   const bool wide = !op.moves_bits() && (math::is_double(op.x_type) || math::is_double(op.y_type));
   const auto is_long = [](const auto& bin) { return bin.shape.m * bin.shape.n > least_part; };
@@ -113,8 +116,8 @@ Program program_for(const ops::Level1& op) {
         planner.add(Kernel::reduce, team, {shape, first, 0, 1, parts, partials}, count, true);
         partials += count * parts;
       }
-    } else if (op.moves_bits() && !math::is_complex(op.x_type) &&
-               std::abs(pair.x.col_stride) == 1 && std::min(pair.m, pair.n) >= 16) {
+    } else if (op.moves_bits() && common.parts == 1 && std::abs(pair.x.col_stride) == 1 &&
+               std::min(pair.m, pair.n) >= 16) {
       planner.add_tiled(Kernel::transpose, {shape, first}, count);
     } else {
       const Index span = team * elements_per_thread;

@@ -8,11 +8,14 @@
 
 namespace shoal::detail {
 
-/// An element type, once the templates of the public API have erased it.
-enum class ElementType : std::uint8_t { f32, f64, c32, c64, f16, bf16 };
+/// An element type, once the templates of the public API have erased it. Any type that Shoal
+/// does not know as a number is `opaque`, and is only ever moved.
+enum class ElementType : std::uint8_t { f32, f64, c32, c64, f16, bf16, opaque };
 
 template <class T>
-struct ElementTraits {};
+struct ElementTraits {
+  static constexpr ElementType type = ElementType::opaque;
+};
 template <>
 struct ElementTraits<float> {
   using Real = float;
@@ -41,7 +44,7 @@ struct ElementTraits<Float16<ExponentBits>> {
 
 /// What a batch can hold.
 template <class T>
-concept StoredElement = requires { ElementTraits<std::remove_const_t<T>>::type; };
+concept StoredElement = std::is_trivially_copyable_v<T> && sizeof(T) <= UINT32_MAX;
 
 /// What BLAS computes in.
 template <class T>
@@ -57,5 +60,10 @@ template <class T>
 inline constexpr bool is_complex = false;
 template <class R>
 inline constexpr bool is_complex<std::complex<R>> = true;
+
+/// Whether `convert` takes this pair of types.
+template <class From, class To>
+concept Converts = element_type<From> != ElementType::opaque &&
+                   element_type<To> != ElementType::opaque && is_complex<From> == is_complex<To>;
 
 }  // namespace shoal::detail

@@ -42,6 +42,7 @@ struct Operand {
   ElementType type = ElementType::f32;
   bool transpose = false;  // listed: still to be applied to each entry
   bool conjugate = false;
+  std::uint32_t opaque_size = 0;  // of an element, in bytes, if the type does not tell
 };
 
 /// One gemm with plain scalars. The general description takes longer to write and to read than a

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <shoal/error.hpp>
 #include <shoal/index.hpp>
 
 #include <nanobind/nanobind.h>
@@ -41,11 +42,11 @@ constexpr bool is_complex(DType dtype) {
   return dtype == DType::complex64 || dtype == DType::complex128;
 }
 
-/// Calls `body(T{})`. An `int32` is only ever copied, and goes as a `float`.
+/// Calls `body(T{})`, for a type that routines compute in.
 template <class Body>
 void with_element(DType dtype, const Body& body) {
   switch (dtype) {
-    case DType::int32:
+    case DType::int32: throw Unsupported("no routine computes in int32");
     case DType::float32: return body(float{});
     case DType::float64: return body(double{});
     case DType::complex64: return body(std::complex<float>{});

@@ -105,9 +105,11 @@ void Job::copy(const Stack& from, const Stack& to) {
     return;
   }
   add([from = from.broadcast(to.batch), to, where = where_](Queue& queue) {
-    with_output(to, [&]<class T>(T, const auto& output) {
-      shoal::copy(queue, Typed<T>{from}.input(), output, where);
-    });
+    const auto copy_as = [&]<class T>(T) {
+      Typed<T>{to}.as_output(
+          [&](const auto& output) { shoal::copy(queue, Typed<T>{from}.input(), output, where); });
+    };
+    to.dtype == DType::int32 ? copy_as(std::int32_t{}) : with_element(to.dtype, copy_as);
   });
 }
 

@@ -5,6 +5,8 @@
 #include "support/format.hpp"
 #include "support/math/element.hpp"
 
+#include <bit>
+
 namespace shoal::blaspp {
 namespace {
 
@@ -77,24 +79,16 @@ void detail::copy_runs(Queue& queue, const Runs& runs, const void* from, void* t
   const Index to_step = bytes_of(routine, to_pitch, size);
   bytes_of(routine, std::max(from_step, to_step), height);
 
-  // A copy keeps all bits, so any type travels as words of the size that its addresses allow. A
-  // word of 8 bytes is a complex<float>, which a device without fp64 has too.
-  const auto all =
-      static_cast<Index>(address_of(from) | address_of(to)) | bytes | from_step | to_step;
-  if (all % 2 != 0) {
-    for (Index run = 0; run < height; ++run) {
-      queue.base().copy(displaced(from, run * from_step), displaced(to, run * to_step), bytes,
-                        where);
-    }
-    finish_if_pageable(queue.base(), from, to);
-    return;
-  }
-  const ElementType type = all % 8 == 0   ? ElementType::c32
-                           : all % 4 == 0 ? ElementType::f32
-                                          : ElementType::f16;
-  const Index word = math::size_of(type);
-  const Operand x = lone({from, bytes / word, height, 1, from_step / word}, type);
-  const Operand y = lone({to, bytes / word, height, 1, to_step / word}, type);
+  const auto runs_at = [&, height = height](const void* first, Index step) {
+    // Words that divide every run go faster than bytes.
+    const Index word =
+        Index{1} << std::countr_zero(static_cast<std::uint64_t>(bytes | from_step | to_step | 8));
+    Operand operand = lone({first, bytes / word, height, 1, step / word}, ElementType::opaque);
+    operand.opaque_size = static_cast<std::uint32_t>(word);
+    return operand;
+  };
+  const Operand x = runs_at(from, from_step);
+  const Operand y = runs_at(to, to_step);
   shoal::detail::submit(queue.base(), {Routine::copy, where, {&x, &y}});
   finish_if_pageable(queue.base(), from, to);
 }

@@ -66,6 +66,7 @@ struct Level1 : Binned<PairShape> {
   Action action = Action::copy;
   ElementType x_type = ElementType::f32;
   ElementType y_type = ElementType::f32;  ///< It differs from `x_type` only in a copy.
+  std::uint32_t opaque_size = 0;          ///< Of an element, in a copy of an opaque type.
   Addresses x;
   Addresses y;
   Addresses results;
@@ -73,6 +74,7 @@ struct Level1 : Binned<PairShape> {
   Scalars beta;
   Ends ends;  ///< Of a copy.
 
+  [[nodiscard]] bool is_opaque() const { return x_type == ElementType::opaque; }
   [[nodiscard]] bool moves_bits() const { return action == Action::copy && x_type == y_type; }
   [[nodiscard]] bool reduces() const { return roles_of(action).reduces; }
   [[nodiscard]] bool has_x() const { return roles_of(action).x != Use::none; }
@@ -81,8 +83,8 @@ struct Level1 : Binned<PairShape> {
   [[nodiscard]] bool writes_y() const { return is_written(roles_of(action).y); }
 
   // The bytes of an element, and of a result.
-  [[nodiscard]] Index x_size() const { return math::size_of(x_type); }
-  [[nodiscard]] Index y_size() const { return math::size_of(y_type); }
+  [[nodiscard]] Index x_size() const { return is_opaque() ? opaque_size : math::size_of(x_type); }
+  [[nodiscard]] Index y_size() const { return is_opaque() ? opaque_size : math::size_of(y_type); }
   [[nodiscard]] Index result_size() const {
     const bool real = action == Action::norm || action == Action::sum;
     return action == Action::largest ? Index{sizeof(Index)}

@@ -23,6 +23,7 @@ class Level1Rules : public Lowering {
     lowered.action = routine.action;
     lowered.x_type = operand(0).type;
     lowered.y_type = operand(y_).type;
+    lowered.opaque_size = operand(0).opaque_size;
     if (call.spans[0] != nullptr) {
       check_results(*call.spans[0]);
     }

@@ -31,7 +31,9 @@ inline View transpose(const View& view, bool conjugate = false) {
   return detail::flipped(view, true, conjugate);
 }
 
-inline Index element_size(const Operand& operand) { return math::size_of(operand.type); }
+inline Index element_size(const Operand& operand) {
+  return operand.type == ElementType::opaque ? operand.opaque_size : math::size_of(operand.type);
+}
 
 /// None for a lone operand.
 inline std::span<const Repeat> repeats(const Operand& strided) {

@@ -127,8 +127,7 @@ void stage(const Level1& copy) {
   Level1 unpack = copy;
   pack.ends = {copy.ends.source};
   unpack.ends = {nullptr, copy.ends.destination};
-  pack.y_type = unpack.x_type = std::min(
-      copy.x_type, copy.y_type, [](auto a, auto b) { return math::size_of(a) < math::size_of(b); });
+  pack.y_type = unpack.x_type = copy.y_size() < copy.x_size() ? copy.y_type : copy.x_type;
 
   const Index size = pack.y_size();
   Index bytes = 0;

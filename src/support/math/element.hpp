@@ -10,6 +10,9 @@ namespace shoal::math {
 
 using detail::ElementType;
 
+/// Stands for the types that are no numbers, whatever their size.
+struct Opaque {};
+
 [[noreturn, gnu::cold]] inline void refuse_element_type() {
   throw DeviceError("internal error: an operation got an element type that it does not take");
 }
@@ -25,6 +28,7 @@ constexpr decltype(auto) visit_row(ElementType type, const Visitor& visitor) {
     case ElementType::c64: return visitor(std::complex<double>{}, "complex<double>");
     case ElementType::f16: return visitor(half{}, "half");
     case ElementType::bf16: return visitor(bf16{}, "bf16");
+    case ElementType::opaque: return visitor(Opaque{}, "opaque");
   }
   refuse_element_type();
 }
@@ -51,7 +55,11 @@ constexpr const char* name_of(ElementType type) {
   return visit_row(type, [](auto /*zero*/, const char* name) { return name; });
 }
 
+/// In bytes. An opaque type has none of its own.
 constexpr Index size_of(ElementType type) {
+  if (type == ElementType::opaque) {
+    refuse_element_type();
+  }
   return visit_stored(type, []<class T>(T) { return Index{sizeof(T)}; });
 }
 
@@ -67,7 +75,9 @@ constexpr bool is_complex(ElementType type) {
 /// The bytes of a real number, or of each part of a complex one.
 constexpr Index part_size(ElementType type) { return size_of(type) / (is_complex(type) ? 2 : 1); }
 
-constexpr bool is_double(ElementType type) { return part_size(type) == sizeof(double); }
+constexpr bool is_double(ElementType type) {
+  return is_element(type) && part_size(type) == sizeof(double);
+}
 
 /// Holds a value of any element type exactly.
 using Number = std::complex<double>;
@@ -99,10 +109,5 @@ template <class T>
 T scaled(T scalar, T value) {
   return std::imag(scalar) == 0 ? value * std::real(scalar) : value * scalar;
 }
-
-/// Whether `convert` takes this pair of types.
-template <class From, class To>
-inline constexpr bool converts =
-    detail::is_complex<From> ? detail::is_complex<To> : !detail::is_complex<To>;
 
 }  // namespace shoal::math

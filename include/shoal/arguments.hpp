@@ -208,9 +208,10 @@ class CallBuilder {
   void add(const Input<T>& input) noexcept {
     add(Access::state(input));
   }
+  void add(const Values& scalar) noexcept { call_.scalars[scalars_++] = &scalar; }
   template <class T>
   void add(const Scalar<T>& scalar) noexcept {
-    call_.scalars[scalars_++] = &Access::state(scalar);
+    add(Access::state(scalar));
   }
   template <class T>
   void add(const DeviceSpan<T>& span) noexcept {

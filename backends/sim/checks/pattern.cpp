@@ -1,5 +1,6 @@
 #include "sim/checks/pattern.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace shoal::sim {
@@ -15,7 +16,7 @@ Pattern::Pattern(Index rows, Index cols, const math::Layout& layout, Index size,
       size_(size),
       full_(structure == math::Structure::general),
       below_(structure == math::Structure::unit_triangular ? 1 : 0) {
-  if (rows <= below_ || cols <= below_) {
+  if (rows <= below_ || cols <= 0) {
     lines_ = 0;
     return;
   }
@@ -24,9 +25,10 @@ Pattern::Pattern(Index rows, Index cols, const math::Layout& layout, Index size,
   };
   corner(below_, 0);
   corner(rows - 1, 0);
-  corner(rows - 1, cols - 1 - below_);
+  const Index last_col = (full_ ? cols : std::min(cols, rows - below_)) - 1;
+  corner(rows - 1, last_col);
+  corner(full_ ? 0 : last_col + below_, last_col);
   if (full_) {
-    corner(0, cols - 1);
     lines_ = across_ == 0 ? 1 : lines_;
     length_ = along_ == 0 ? 1 : length_;
     dense_ = std::abs(along_) <= size && std::abs(across_) <= length_ * size;
@@ -44,7 +46,7 @@ void Pattern::for_each_run(detail::FunctionRef<Range> visit) const {
   }
   for (Index line = 0; line < lines_; ++line) {
     const Index begin = full_ || by_rows_ ? 0 : line + below_;
-    const Index end = full_ || !by_rows_ ? length_ : line + 1 - below_;
+    const Index end = full_ || !by_rows_ ? length_ : std::min(length_, line + 1 - below_);
     if (begin < end && std::abs(along_) <= size_) {
       visit(sim::hull(element(line, begin), element(line, end - 1)));
       continue;

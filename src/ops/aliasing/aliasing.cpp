@@ -201,7 +201,8 @@ void append_pieces(const Placed& placed, Extent item, std::vector<Placed>& piece
   const bool contiguous = detail::magnitude(item.view.row_stride) <= 1;
   for (Index j = 0; j < item.view.cols; ++j) {
     const Index begin = item.part != Part::all && lower ? j + 1 - diagonal : 0;
-    const Index end = item.part != Part::all && !lower ? j + diagonal : item.view.rows;
+    const Index end =
+        item.part != Part::all && !lower ? std::min(j + diagonal, item.view.rows) : item.view.rows;
     const Index step = contiguous ? end - begin : 1;
     for (Index i = begin; i < end; i += step) {
       pieces.push_back({item.block(i, j, step, 1, Part::all).hull(), placed.argument, placed.item});

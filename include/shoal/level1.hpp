@@ -19,6 +19,19 @@ using ValueOf = std::remove_const_t<Item<X>>;
 template <class X>
 concept Reducible = Readable<X> && Element<Item<X>>;
 
+/// A value of the type itself, or a number that loses no more than rounding does.
+template <class Value, class T>
+concept FillFor =
+    std::is_same_v<Value, T> || (std::is_integral_v<Value> && std::is_arithmetic_v<T>) ||
+    (ScalarFor<Value, T> && (std::is_floating_point_v<T> || Converts<T, T>));
+
+template <class Value, class Y, class... Options>
+void call_fill(Queue& queue, SourceLocation where, const Value& value, const Y& y,
+               const Options&... options) {
+  const Item<Y> element = Convert<Item<Y>>::from(value);
+  call(queue, Routine::fill, where, options..., Values{&element}, describe(y));
+}
+
 }  // namespace detail
 
 /// Y = X, with any strides, so it also transposes and packs. X and Y may be on any two devices, and
@@ -36,6 +49,27 @@ template <detail::Readable X, detail::Writable Output>
 void convert(Queue& queue, const X& x, const Output& y,
              SourceLocation where = SourceLocation::current()) {
   detail::call(queue, detail::Routine::convert, where, detail::describe(x), detail::describe(y));
+}
+
+/// Sets every element of Y to `value`, and reads none. They may be of any trivially copyable type.
+template <detail::Writable Y, detail::FillFor<detail::Item<Y>> Value>
+void fill(Queue& queue, const Value& value, const Y& y,
+          SourceLocation where = SourceLocation::current()) {
+  detail::call_fill(queue, where, value, y);
+}
+
+/// The same for the elements on and below the diagonal, or on and above it. Y need not be square.
+template <detail::Writable Y, detail::FillFor<detail::Item<Y>> Value>
+void fill(Queue& queue, const Option<Uplo>& uplo, const Value& value, const Y& y,
+          SourceLocation where = SourceLocation::current()) {
+  detail::call_fill(queue, where, value, y, uplo);
+}
+
+/// The same, where `Diag::unit` leaves the diagonal as it is.
+template <detail::Writable Y, detail::FillFor<detail::Item<Y>> Value>
+void fill(Queue& queue, const Option<Uplo>& uplo, const Option<Diag>& diag, const Value& value,
+          const Y& y, SourceLocation where = SourceLocation::current()) {
+  detail::call_fill(queue, where, value, y, uplo, diag);
 }
 
 /// Exchanges the elements of X and Y.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ops/blas/fill.hpp"
 #include "ops/blas/level1.hpp"
 #include "ops/blas/level3.hpp"
 #include "ops/family.hpp"
@@ -17,7 +18,7 @@ namespace shoal::ops {
 struct Operation {
   const char* name = "";
   SourceLocation where;
-  std::variant<Level3, Level1, Lapack, Copy, Fill, Custom> what;
+  std::variant<Level3, Level1, Lapack, FillViews, Copy, Fill, Custom> what;
 
   /// Calls `visit(op)` if it is of a `Family`, and returns whether it is.
   template <class Visit>

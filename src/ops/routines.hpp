@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ops/blas/fill.hpp"
 #include "ops/blas/lower_level1.hpp"
 #include "ops/blas/lower_level3.hpp"
 #include "ops/linalg/lower_lapack.hpp"
@@ -25,6 +26,7 @@ constexpr decltype(auto) visit_routine(detail::Routine routine, const Visit& vis
     case Routine::trsv: return visit(routines::trsv);
     case Routine::copy: return visit(routines::copy);
     case Routine::convert: return visit(routines::convert);
+    case Routine::fill: return visit(routines::fill);
     case Routine::swap: return visit(routines::swap);
     case Routine::scal: return visit(routines::scal);
     case Routine::axpy: return visit(routines::axpy);

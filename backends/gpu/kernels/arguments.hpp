@@ -38,6 +38,7 @@ enum class Kernel : std::uint8_t {
   copy_fp64,
   transpose,
   fill,
+  fill_views,
 };
 
 inline constexpr Index no_table = -1;
@@ -152,9 +153,9 @@ struct Arguments {
   math::ElementType y_type = math::ElementType::f32;
   Index scratch = no_table;  ///< Room behind the tables, for the states of a reduction's parts.
   bool combines = false;     ///< Whether this launch adds up those states.
-  int word = 1;              ///< `copy`, `transpose` and `fill`: the bytes that are moved at once.
+  int word = 1;              ///< The copies and fills: the bytes that are moved at once.
   int y_word = 1;            ///< `copy`: the same, once they are converted.
-  int parts = 1;             ///< `copy`: the words of an element.
+  int parts = 1;             ///< `copy` and `fill_views`: the words of an element.
 };
 
 struct Launch {
@@ -199,6 +200,7 @@ constexpr Geometry geometry_of(Kernel kernel) {
     case Kernel::copy_fp64: return {"copy"};
     case Kernel::transpose: return {"transpose", 256, 256, 32};
     case Kernel::fill: return {"fill"};
+    case Kernel::fill_views: return {"fill views"};
   }
   return {};
 }

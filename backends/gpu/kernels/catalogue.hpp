@@ -48,6 +48,7 @@ void visit_kernel(Kernel kernel, math::ElementType type, const Visit& visit) {
       case Kernel::copy_fp64: return visit(KernelTag<CopyViews<double>>{});
       case Kernel::transpose: return visit(KernelTag<Transpose>{});
       case Kernel::fill: return visit(KernelTag<FillWords>{});
+      case Kernel::fill_views: return visit(KernelTag<FillViews>{});
     }
   };
   math::visit_element(type, [&]<class T>(T) {

@@ -130,6 +130,14 @@ struct Transpose {
   }
 };
 
+/// One word of the pattern that a fill stores.
+SHOAL_DEVICE std::uint64_t pattern_word(const Arguments& args, Index word) {
+  const Index byte = word * args.word;
+  return args.alpha.list != no_table
+             ? load_word(table<char>(args, args.alpha.list + byte), args.word)
+             : (byte < 8 ? args.alpha.bits[0] : args.alpha.bits[1]) >> (byte % 8 * 8);
+}
+
 /// `units` words in all, from a pattern that is `only_bin.span` words long.
 struct FillWords {
   static constexpr int threads = geometry_of(Kernel::fill).threads;
@@ -141,11 +149,38 @@ struct FillWords {
     SHOAL_DEVICE_UNROLL for (int i = 0; i < elements_per_thread; ++i) {
       if (const Index at = (index * elements_per_thread + i) * threads + block.thread();
           at < args.units) {
-        const Index byte = divide(at, args.only_bin.span).remainder * args.word;
         store_word(args.c.base + at * args.word, args.word,
-                   args.alpha.list != no_table
-                       ? load_word(table<char>(args, args.alpha.list + byte), args.word)
-                       : (byte < 8 ? args.alpha.bits[0] : args.alpha.bits[1]) >> (byte % 8 * 8));
+                   pattern_word(args, divide(at, args.only_bin.span).remainder));
+      }
+    }
+  }
+};
+
+/// Sets the elements of C, or those of its lower triangle, to a pattern of `parts` words.
+struct FillViews {
+  static constexpr int threads = geometry_of(Kernel::fill_views).threads;
+  struct Shared {};
+
+  template <class Block>
+  static SHOAL_DEVICE void run(const Block& block, Shared& /*shared*/, const Arguments& args,
+                               Index index) {
+    const Unit unit(args, index, block.thread(), threads, args.team);
+    const Shape& shape = unit.bin.shape;
+    const bool by_rows = lies_in_rows(shape.c);
+    const Index below = shape.c_structure == math::Structure::general           ? -shape.n
+                        : shape.c_structure == math::Structure::unit_triangular ? 1
+                                                                                : 0;
+    const std::uint64_t sign = shape.c.conjugate ? std::uint64_t{1} << (8 * args.word - 1) : 0;
+    char* const y = address<char>(args, args.c, unit.item);
+    for (int step = 0; step < elements_per_thread && unit.exists; ++step) {
+      const Index position = unit.part * unit.bin.span + step * args.team + unit.member;
+      const Division at = divide(position, by_rows ? shape.n : shape.m);
+      const Index i = by_rows ? at.quotient : at.remainder;
+      const Index j = by_rows ? at.remainder : at.quotient;
+      for (int part = 0; part < args.parts && i < shape.m && j < shape.n && i >= j + below;
+           ++part) {
+        store_word(y + (offset_of(shape.c, i, j) * args.parts + part) * args.word, args.word,
+                   pattern_word(args, part) ^ (part == args.parts - 1 ? sign : 0));
       }
     }
   }

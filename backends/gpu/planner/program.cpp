@@ -74,6 +74,36 @@ Program plan(const ops::Level3& op) {
 
 namespace {
 
+// For a kernel that goes element by element.
+Index team_for(Index elements) { return elements <= 16 ? 4 : elements <= 512 ? 32 : 256; }
+
+// A short pattern travels in the arguments, and a long one in the table that `add_table` makes.
+template <class AddTable>
+void set_pattern(Arguments& arguments, const std::string& pattern, const AddTable& add_table) {
+  if (pattern.size() <= sizeof arguments.alpha.bits) {
+    std::memcpy(arguments.alpha.bits, pattern.data(), pattern.size());
+  } else {
+    arguments.alpha.list = add_table();
+  }
+}
+
+Program program_for(const ops::FillViews& op) {
+  Planner planner(ElementType::f32);
+  Arguments common;
+  common.c = planner.items(op.y);
+  common.word = static_cast<int>(op.y.word_for(std::ssize(op.value)));
+  common.parts = static_cast<int>(std::ssize(op.value) / common.word);
+  set_pattern(common, op.value, [&] { return planner.table(op.value); });
+  for (const auto& [region, first, count] : op.bins()) {
+    const Shape shape{region.m, region.n, region.layout, {}, {}, region.structure};
+    const Index team = team_for(region.m * region.n);
+    const Index span = team * elements_per_thread;
+    planner.add(Kernel::fill_views, team,
+                {shape, first, 0, ceil_div(region.m * region.n, span), span}, count);
+  }
+  return std::move(planner).finish(common);
+}
+
 Program program_for(const ops::Level1& op) {
   // An item is split only as far as it takes to fill a device, which also bounds the scratch.
   constexpr Index most_partials = 2048;
@@ -106,7 +136,7 @@ Program program_for(const ops::Level1& op) {
   for (const auto& [pair, first, count] : op.bins()) {
     const Shape shape{pair.m, pair.n, {}, {0, pair.x, pair.y}, {}, {}, pair.conjugate_scalars};
     const Index elements = pair.m * pair.n;
-    const Index team = elements <= 16 ? 4 : elements <= 512 ? 32 : 256;
+    const Index team = team_for(elements);
     if (op.reduces()) {
       const Index most_parts = std::max<Index>(most_partials / std::max<Index>(long_items, 1), 1);
       const Index span = std::max(least_part, ceil_div(elements, most_parts));
@@ -141,11 +171,7 @@ Program program_for(const ops::Fill& fill) {
   while (std::ssize(pattern) % arguments.word != 0) {
     pattern += fill.pattern;
   }
-  if (pattern.size() <= sizeof arguments.alpha.bits) {
-    std::memcpy(arguments.alpha.bits, pattern.data(), pattern.size());
-  } else {
-    arguments.alpha.list = program.add_table(pattern);
-  }
+  set_pattern(arguments, pattern, [&] { return program.add_table(pattern); });
   arguments.c.base = static_cast<char*>(fill.to);
   arguments.only_bin.span = std::ssize(pattern) / arguments.word;
   arguments.units = bytes / arguments.word;

@@ -29,6 +29,7 @@ enum class Routine : std::uint8_t {
   trsv,
   copy,
   convert,
+  fill,
   swap,
   scal,
   axpy,

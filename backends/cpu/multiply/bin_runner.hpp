@@ -1,6 +1,5 @@
 #pragma once
 
-#include "cpu/multiply/clear.hpp"
 #include "cpu/multiply/driver.hpp"
 #include "cpu/multiply/long_sum.hpp"
 #include "cpu/multiply/run.hpp"
@@ -24,11 +23,6 @@ class BinRunner {
 
   /// The outputs [begin, end), whole.
   void run(Index begin, Index end) {
-    if (op_.input_ids.empty() && shape_.inputs.k == 0 && op_.beta.same_for_all() &&
-        scalar(op_.beta, 0) == T{0}) {
-      clear<T>(op_.c, shape_, begin, end);
-      return;
-    }
     if (driver_.from_memory && is_small(shape_, shape_.inputs) && op_.input_ids.empty() &&
         shape_.inputs.k > 0) {
       run_.ahead.emplace(op_, shape_, begin, end);

@@ -121,21 +121,10 @@ void Job::copy(const Tensor& from, const Tensor& to) {
        where = where_](Queue& queue) { queue.copy(source, target, bytes, where); });
 }
 
-// With alpha = beta = 0, syrk reads nothing and writes zeros to one triangle, on any device.
 void Job::zero_beyond(const Stack& squares, Uplo kept) {
-  const Stack corner = (kept == Uplo::lower ? squares : squares.transposed()).above_diagonal();
-  if (corner.is_empty()) {
-    return;
-  }
-  Stack nothing = corner;
-  std::ranges::fill(nothing.steps, 0);
-  for (Item& item : nothing.items) {
-    item.data = nullptr;
-    item.cols = 0;
-  }
-  add([corner, nothing, where = where_](Queue& queue) {
-    with_output(corner, [&]<class T>(T, const auto& output) {
-      syrk(queue, Uplo::upper, 0, Typed<T>{nothing}.input(), 0, output, where);
+  add([squares, kept, where = where_](Queue& queue) {
+    with_output(squares, [&](auto zero, const auto& output) {
+      fill(queue, kept == Uplo::lower ? Uplo::upper : Uplo::lower, Diag::unit, zero, output, where);
     });
   });
 }

@@ -92,15 +92,6 @@ Stack Stack::diagonals() const {
   return result;
 }
 
-Stack Stack::above_diagonal() const {
-  Stack result = *this;
-  for (Item& each : result.items) {
-    each.rows = each.cols = std::max<Index>(each.rows - 1, 0);
-    each.data += each.rows > 0 ? each.col_stride * traits(dtype).size : 0;
-  }
-  return result;
-}
-
 Levels levels_of(const Stack& stack) {
   if (const Index count = stack.count(); count <= 1) {
     return {{0, count}};

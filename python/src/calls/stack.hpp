@@ -68,8 +68,6 @@ struct Stack {
   [[nodiscard]] Stack transposed(bool and_conjugated = false) const;
   /// Each item's diagonal, as a column.
   [[nodiscard]] Stack diagonals() const;
-  /// Of square items: the square whose upper triangle is what lies above the diagonal.
-  [[nodiscard]] Stack above_diagonal() const;
 };
 
 /// Strides and counts, fastest first.

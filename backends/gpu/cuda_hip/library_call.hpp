@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ops/blas/column_major.hpp"
 #include "support/math/element.hpp"
 
 #include <algorithm>
@@ -20,7 +21,7 @@ struct Thresholds {
   Index gemm, gemm_batch, gemm_grouped, trsm, trsm_batch;
 };
 
-enum class Turn : std::uint8_t { none, transpose, adjoint };
+using ops::Turn;
 enum class Batching : std::uint8_t { one, strided, pointer, grouped };
 
 /// Where the items of an operand are.

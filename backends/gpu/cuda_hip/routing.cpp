@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
-#include <limits>
 
 namespace shoal::SHOAL_VENDOR {
 namespace {
@@ -14,9 +13,7 @@ namespace {
 using cuda_hip::Batching;
 using cuda_hip::HostScalars;
 using cuda_hip::Thresholds;
-using cuda_hip::Turn;
 using math::ElementType;
-using math::Layout;
 using ops::Level3;
 
 // Both libraries have failed where a grid's second or third dimension went past 65,535. A batch
@@ -48,33 +45,6 @@ bool is_worth_it(Index size, ElementType type, Index Thresholds::* column) {
   return forced != "own" && (forced == "library" || size >= thresholds_for(type).*column);
 }
 
-Layout turned(const Layout& layout) {
-  return {layout.col_stride, layout.row_stride, layout.conjugate};
-}
-
-/// A matrix as a BLAS takes it.
-struct Stored {
-  Turn op;
-  int ld;
-};
-
-std::optional<Stored> stored(Layout layout, Index rows, Index cols) {
-  layout.col_stride = cols == 1 ? rows : layout.col_stride;
-  const auto fits = [](Index ld, Index least) {
-    return ld >= least && ld <= std::numeric_limits<int>::max();
-  };
-  if (std::max(rows, cols) <= most_size && layout.row_stride == 1 && !layout.conjugate &&
-      fits(layout.col_stride, rows)) {
-    return Stored{Turn::none, static_cast<int>(layout.col_stride)};
-  }
-  if (std::max(rows, cols) <= most_size && layout.col_stride == 1 &&
-      fits(layout.row_stride, cols)) {
-    return Stored{layout.conjugate ? Turn::adjoint : Turn::transpose,
-                  static_cast<int>(layout.row_stride)};
-  }
-  return std::nullopt;
-}
-
 // The vendor's complex types are aligned to their whole size.
 bool is_aligned(const ops::Addresses& addresses, ElementType type) {
   const auto aligned = [&](const void* address) {
@@ -98,23 +68,19 @@ cuda_hip::Items place(gpu::Program& program, const ops::Addresses& addresses, Ba
 
 /// `turns` makes it C^T = B^T A^T, for a C in rows.
 bool add_group(cuda_hip::Products& p, const ops::Bin& bin, bool turns) {
-  const ops::Shape& shape = bin.shape;
-  const Index rows = turns ? shape.n : shape.m;
-  const Index cols = turns ? shape.m : shape.n;
-  const auto a = stored(turns ? turned(shape.inputs.b) : shape.inputs.a, rows, shape.inputs.k);
-  const auto b = stored(turns ? turned(shape.inputs.a) : shape.inputs.b, shape.inputs.k, cols);
-  const auto c = stored(turns ? turned(shape.c) : shape.c, rows, cols);
-  if (!a || !b || !c || c->op != Turn::none) {
+  const auto call = ops::column_major(bin.shape, most_size);
+  if (!call || call->turned != turns) {
     return false;
   }
-  p.op_a.push_back(a->op);
-  p.op_b.push_back(b->op);
-  p.m.push_back(static_cast<int>(rows));
-  p.n.push_back(static_cast<int>(cols));
-  p.k.push_back(static_cast<int>(shape.inputs.k));
-  p.lda.push_back(a->ld);
-  p.ldb.push_back(b->ld);
-  p.ldc.push_back(c->ld);
+  const auto [left, right] = turns ? std::pair(call->b, call->a) : std::pair(call->a, call->b);
+  p.op_a.push_back(left.turn);
+  p.op_b.push_back(right.turn);
+  p.m.push_back(call->m);
+  p.n.push_back(call->n);
+  p.k.push_back(call->k);
+  p.lda.push_back(left.ld);
+  p.ldb.push_back(right.ld);
+  p.ldc.push_back(call->ldc);
   p.counts.push_back(static_cast<int>(bin.count));
   return true;
 }
@@ -228,42 +194,29 @@ void route_trsm(const Level3& op, gpu::Prepared& prepared) {
       !is_aligned(op.a, type) || !is_aligned(op.c, type)) {
     return;
   }
-  // The lowering reads an upper triangle from its far end, and has no right side. Undo both.
-  Layout triangle = shape.inputs.a;
-  Layout x = shape.c;
-  const bool reversed = x.row_stride < 0;
-  const Index far = reversed ? (shape.m - 1) * math::size_of(type) : 0;
-  const Index a_offset = far * (triangle.row_stride + triangle.col_stride);
-  const Index x_offset = far * x.row_stride;
-  if (reversed) {
-    triangle = {-triangle.row_stride, -triangle.col_stride, triangle.conjugate};
-    x.row_stride = -x.row_stride;
-  }
-  const bool right = x.row_stride != 1;
-  const Index rows = right ? shape.n : shape.m;
-  const Index cols = right ? shape.m : shape.n;
-  const auto a = stored(right ? turned(triangle) : triangle, shape.m, shape.m);
-  const auto b = stored(right ? turned(x) : x, rows, cols);
-  if (!a || !b || b->op != Turn::none) {
+  const std::optional<ops::ColumnMajor> found = ops::column_major(shape, most_size);
+  if (!found) {
     return;
   }
+  const ops::ColumnMajor& call = *found;
+  const Index size = math::size_of(type);
   const Batching batching = count > 1 ? Batching::pointer : Batching::one;
   set_calls(op, prepared, batching, "trsm", [&](Index first, Index some) {
     return library_call(cuda_hip::Solves{
         .type = type,
         .batching = batching,
-        .right = right,
-        .upper = (reversed != right) != (a->op != Turn::none),
+        .right = call.turned,
+        .upper = call.upper,
         .unit = shape.a_structure == math::Structure::unit_triangular,
-        .op = a->op,
-        .m = static_cast<int>(rows),
-        .n = static_cast<int>(cols),
-        .lda = a->ld,
-        .ldb = b->ld,
+        .op = call.a.turn,
+        .m = call.m,
+        .n = call.n,
+        .lda = call.a.ld,
+        .ldb = call.ldc,
         .count = static_cast<int>(some),
         .alpha = HostScalars(op.alpha.constant, shape.conjugate_scalars, type),
-        .a = place(prepared.program, op.a, batching, type, first, some, a_offset),
-        .b = place(prepared.program, op.c, batching, type, first, some, x_offset)});
+        .a = place(prepared.program, op.a, batching, type, first, some, call.a_offset * size),
+        .b = place(prepared.program, op.c, batching, type, first, some, call.c_offset * size)});
   });
 }
 

@@ -6,6 +6,7 @@ shoal_add_test(blas
   SOURCES
     aliasing_test.cpp
     answers_test.cpp
+    any_type_test.cpp
     bad_batches_test.cpp
     bad_views_test.cpp
     bounds_test.cpp

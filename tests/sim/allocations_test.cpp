@@ -101,6 +101,24 @@ TEST_F(AbsurdSizes, AreOutOfBoundsInConstantMemory) {
 
 using Growth = Sim;
 
+TEST_F(Growth, OfANestedBatchIsNoneOnTheCpu) {
+  constexpr Index side = 300;
+  Queue cpu{Device::host(), Mode::immediate};
+  Doubles values(3 * (side + 1) * side, 2);
+  std::vector<std::int32_t> info(side * side);
+  const auto nested = [&](Index which) {
+    return strided(strided(col_major(&values[which * (side + 1) * side], 1, 1), 1, side), side + 1,
+                   side);
+  };
+  const auto calls = [&] {
+    gemm(cpu, 1, nested(0), nested(1), 0, nested(2));
+    potrf(cpu, Uplo::lower, nested(2), info);
+    axpy(cpu, 3, nested(2), nested(0));
+  };
+  EXPECT_LT(within(SIZE_MAX, calls), 8 * side * side / 10);
+  EXPECT_EQ(std::ranges::count(values, 8), side * side);
+}
+
 TEST_F(Growth, IsAboutLinearInLanesAndQueues) {
   const std::vector<std::function<void(Index)>> programs{
       [&](Index lanes) {

@@ -30,6 +30,9 @@ function(shoal_add_whole_part name)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
 endfunction()
 
+# In a large unit g++ stops inlining even the smallest functions.
+set(SHOAL_INLINE_FREELY $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200> CACHE INTERNAL "")
+
 # Always shared: a process must have one registry and one compute pool, however many of its
 # libraries use Shoal.
 add_library(shoal SHARED api/version.cpp)
@@ -82,6 +85,7 @@ shoal_add_whole_part(shoal_aliasing ops/aliasing/aliasing.cpp ops/aliasing/inter
 shoal_add_whole_part(shoal_ops api/submit.cpp api/views.cpp ops/aliasing/arguments.cpp
   ops/lowering/*.cpp ops/blas/*.cpp ops/linalg/*.cpp)
 set_target_properties(shoal_ops PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(shoal_ops PRIVATE ${SHOAL_INLINE_FREELY})
 
 shoal_add_whole_part(shoal_blaspp api/blaspp/*.cpp)
 

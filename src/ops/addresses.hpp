@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <bit>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace shoal::ops {
@@ -70,13 +71,13 @@ struct Addresses {
       }
       return;
     }
-    const Index bytes = detail::wrapping_product(stride, step);
-    for (const Index end = first + count * step; first < end;) {
-      void* address = (*this)[first];
-      for (const Index last = first + evenly_spaced(first, end); first < last; first += step) {
-        *out++ = static_cast<T*>(address);
-        address = displaced(address, bytes);
-      }
+    if (is_nested()) {
+      write_out_nested(first, count, out, step);
+      return;
+    }
+    void* address = (*this)[first];
+    for (Index r = 0, bytes = detail::wrapping_product(stride, step); r < count; ++r) {
+      out[r] = static_cast<T*>(std::exchange(address, displaced(address, bytes)));
     }
   }
 
@@ -92,13 +93,33 @@ struct Addresses {
   friend bool operator==(const Addresses&, const Addresses&) = default;
 
  private:
-  [[nodiscard, gnu::noinline]] void* nested_at(Index i) const {
+  // Item i of those that the levels from `from` on describe.
+  [[nodiscard]] void* nested_at(Index i, std::size_t from = 0) const {
     void* address = base;
-    for (const Repeat& level : std::span(levels).first(levels.size() - 1)) {
-      address = displaced(address, detail::wrapping_product(i % level.count, level.stride));
-      i /= level.count;
+    for (; from + 1 < levels.size(); ++from) {
+      const auto [bytes, count] = levels[from];
+      address = displaced(address, detail::wrapping_product(i % count, bytes));
+      i /= count;
     }
     return displaced(address, detail::wrapping_product(i, levels.back().stride));
+  }
+
+  // It counts through the two fastest levels, and so seldom divides.
+  template <class T>
+  [[gnu::noinline]] void write_out_nested(Index first, Index count, T** out, Index step) const {
+    const auto [bytes, length] = levels[0];
+    const auto [row_bytes, rows] = levels[1];
+    Index outer = first / length;
+    Index row = outer % rows;
+    void* start = nested_at(outer, 1);
+    for (Index r = 0, inner = first % length; r < count; ++r, inner += step) {
+      for (; inner >= length; inner -= length) {
+        ++outer;
+        row = row + 1 < rows ? row + 1 : 0;
+        start = row > 0 ? displaced(start, row_bytes) : nested_at(outer, 1);
+      }
+      out[r] = static_cast<T*>(displaced(start, detail::wrapping_product(inner, bytes)));
+    }
   }
 };
 

@@ -10,15 +10,23 @@
 #include <shoal/source_location.hpp>
 
 #include <optional>
+#include <utility>
 #include <variant>
 
 namespace shoal::ops {
 
 /// One call, checked and lowered. It owns all that describes it.
 struct Operation {
+  // As an aggregate it would be cleared as a whole first, which costs as much as a small copy.
+  Operation() {}  // NOLINT(*-use-equals-default)
+  template <class Op>
+  Operation(const char* routine, SourceLocation place, Op&& op)
+      : name(routine), where(place), what(std::forward<Op>(op)) {}
+
   const char* name = "";
   SourceLocation where;
-  std::variant<Level3, Level1, Lapack, FillViews, Copy, Fill, Custom> what;
+  /// A new one holds the first of these, which costs least to replace.
+  std::variant<Copy, Fill, Custom, Level3, Level1, Lapack, FillViews> what;
 
   /// Calls `visit(op)` if it is of a `Family`, and returns whether it is.
   template <class Visit>

@@ -40,18 +40,16 @@ class Blocks {
 
   [[nodiscard]] Block at(Index item, Index index) const {
     Block block{shape_, op_.x[item], op_.y[item]};
-    if (count_ > 1) {
-      const Index row = index % down_ * rows_;
-      const Index col = index / down_ * cols_;
-      const auto moved = [&](void* data, const math::Layout& layout, Index size) {
-        return displaced(data, (row * layout.row_stride + col * layout.col_stride) * size);
-      };
-      block.shape.m = std::min(rows_, shape_.m - row);
-      block.shape.n = std::min(cols_, shape_.n - col);
-      block.x = moved(block.x, shape_.x, op_.x_size());
-      block.y = moved(block.y, shape_.y, op_.y_size());
-      block.position = row + col * shape_.m;
-    }
+    const Index row = index % down_ * rows_;
+    const Index col = index / down_ * cols_;
+    const auto moved = [&](void* data, const math::Layout& layout, Index size) {
+      return displaced(data, (row * layout.row_stride + col * layout.col_stride) * size);
+    };
+    block.shape.m = std::min(rows_, shape_.m - row);
+    block.shape.n = std::min(cols_, shape_.n - col);
+    block.x = moved(block.x, shape_.x, op_.x_size());
+    block.y = moved(block.y, shape_.y, op_.y_size());
+    block.position = row + col * shape_.m;
     return block;
   }
 

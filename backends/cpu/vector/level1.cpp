@@ -20,6 +20,7 @@ using Action = Level1::Action;
 
 /// Blocks [begin, end) of a bin, counted over all its items.
 struct BlockRange {
+  const Level1& op;
   const Level1::Bin& bin;
   Blocks blocks;
   Index begin;
@@ -27,12 +28,24 @@ struct BlockRange {
 
   template <class Visit>
   void for_each(const Visit& visit) const {
-    Index item = bin.first + begin / blocks.count();
-    for (Index unit = begin, index = begin % blocks.count(); unit < end; ++unit) {
-      visit(item, blocks.at(item, index), unit);
-      if (++index == blocks.count()) {
-        index = 0;
-        ++item;
+    if (blocks.count() > 1) {
+      for (Index unit = begin; unit < end; ++unit) {
+        const Index item = bin.first + unit / blocks.count();
+        visit(item, blocks.at(item, unit % blocks.count()), unit);
+      }
+      return;
+    }
+    std::array<void*, max_run> x;  // NOLINT(*-member-init)
+    std::array<void*, max_run> y;  // NOLINT(*-member-init)
+    Block whole{bin.shape};
+    for (Index first = begin; first < end; first += max_run) {
+      const Index count = std::min(max_run, end - first);
+      op.x.write_out(bin.first + first, count, x.data());
+      op.y.write_out(bin.first + first, count, y.data());
+      for (Index r = 0; r < count; ++r) {
+        whole.x = x[r];
+        whole.y = y[r];
+        visit(bin.first + first + r, whole, first + r);
       }
     }
   }
@@ -222,7 +235,7 @@ class Level1Job final : public Job {
  private:
   [[nodiscard]] BlockRange range_of(const Schedule::Share& share) const {
     const Level1::Bin& bin = op_.bins()[share.segment];
-    return {bin, {op_, bin.shape}, share.begin, share.end};
+    return {op_, bin, {op_, bin.shape}, share.begin, share.end};
   }
 
   template <class T>

@@ -5,7 +5,6 @@
 #include <shoal/source_location.hpp>
 
 #include <array>
-#include <cstddef>
 #include <cstdint>
 
 namespace shoal {
@@ -54,11 +53,19 @@ enum class Routine : std::uint8_t {
 /// Operands, scalars and spans are each in the order of the routine's parameters. What it does not
 /// take is null.
 struct Call {
-  Routine routine = Routine::gemm;
+  using Operands = std::array<const Operand*, 3>;
+  using TwoValues = std::array<const Values*, 2>;
+
+  // g++ would clear all of an aggregate first, which takes as long as checking a small call.
+  Call(Routine which, SourceLocation place, const Operands& matrices = {},
+       const TwoValues& numbers = {}, const TwoValues& arrays = {}) noexcept
+      : routine(which), where(place), operands(matrices), scalars(numbers), spans(arrays) {}
+
+  Routine routine;
   SourceLocation where;
-  std::array<const Operand*, 3> operands = {};
-  std::array<const Values*, 2> scalars = {};
-  std::array<const Values*, 2> spans = {};
+  Operands operands;
+  TwoValues scalars;
+  TwoValues spans;
   const Values* side = nullptr;
   const Values* uplo = nullptr;
   const Values* diag = nullptr;

@@ -54,14 +54,14 @@ class Translation {
     const Operand b = operand(call_.b, first_.b, views_[1]);
     const Operand c = operand(call_.c, first_.c, views_[2]);
     const bool has_b = call_.b.size >= 0;
-    shoal::detail::submit(queue.base(),
-                          {.routine = call_.routine,
-                           .where = where,
-                           .operands = {&a, has_b ? &b : &c, has_b && !in_place ? &c : nullptr},
-                           .scalars = {&alpha, in_place ? nullptr : &beta},
-                           .side = &side,
-                           .uplo = &uplo,
-                           .diag = &diag});
+    shoal::detail::Call erased{call_.routine,
+                               where,
+                               {&a, has_b ? &b : &c, has_b && !in_place ? &c : nullptr},
+                               {&alpha, in_place ? nullptr : &beta}};
+    erased.side = &side;
+    erased.uplo = &uplo;
+    erased.diag = &diag;
+    shoal::detail::submit(queue.base(), erased);
   }
 
  private:

@@ -6,22 +6,22 @@
 namespace shoal::ops {
 namespace {
 
-Survey survey(const Argument& list) {
-  const void* const entries = list.operand->entries;
-  const Index count = list.count;
+Survey survey(const Operand& list, Index size) {
+  const void* const entries = list.entries;
+  const Index count = list.size;
   Survey found;
-  if (list.operand->form == Form::listed) {
+  if (list.form == Form::listed) {
     for (Index i = 0; i < count; ++i) {
-      found.add(read_entry<View>(entries, i), list.size);
+      found.add(read_entry<View>(entries, i), size);
     }
     return found;
   }
   for (Index i = 0; i < count; ++i) {
     found.add({read_entry<const void*>(entries, i), 1, 1, 0, 0}, 0);
   }
-  View shape = list.operand->first;
+  View shape = list.first;
   shape.data = nullptr;
-  const Bytes around = hull_of(shape, list.size);
+  const Bytes around = hull_of(shape, size);
   found.hull = {found.hull.begin + around.begin, found.hull.end + around.end};
   return found;
 }
@@ -78,19 +78,21 @@ void Arguments::add_operand(std::size_t position, Index count, const Surveys* su
   }
   const auto [name, written] = lowering_.signature().operands[position];
   const Index size = element_size(operand);
-  Argument& argument = list_[size_++];
-  argument = {name,    &operand, operand.form == Form::lone ? 1 : count,
-              size,    {},       static_cast<std::uint8_t>(position),
-              written, false};
-  if (argument.is_list()) {
-    const Survey found = surveys != nullptr ? (*surveys)[position] : survey(argument);
-    // An item that is not used may be null, and with a negative stride its hull wraps round.
-    const bool wraps = found.hull.begin > found.hull.end && found.hull.end > 0;
-    argument.hull = {wraps ? 0 : found.hull.begin, found.hull.end};
-    argument.may_repeat = !found.ascends;
+  Survey found;
+  if (operand.form == Form::lone || operand.form == Form::strided) {
+    found.hull = hull_of(operand.first, size);
+    for (const Repeat& level : repeats(operand)) {
+      found.hull.repeat(level.stride, level.count, size);
+    }
   } else {
-    argument.hull = Extent{operand.first, size, Part::all, repeats(operand)}.hull();
+    found = surveys != nullptr ? (*surveys)[position] : survey(operand, size);
+    // An item that is not used may be null, and with a negative stride its hull wraps round.
+    found.hull.begin =
+        found.hull.begin > found.hull.end && found.hull.end > 0 ? 0 : found.hull.begin;
   }
+  list_[size_++] = {name,    &operand,      operand.form == Form::lone ? 1 : count,
+                    size,    found.hull,    static_cast<std::uint8_t>(position),
+                    written, !found.ascends};
 }
 
 void Arguments::add_span(const char* name, const Values& span, Index size, bool written) {
@@ -137,7 +139,7 @@ const std::array<Arguments::Parts, 3>& Arguments::parts() const {
                                                                       : last;
     const Index count = position == last ? lowering_.outputs() : lowering_.items();
     const auto part_at = [&](Index i) {
-      return part_of(access.area, item_shape(lowering_.operand(position), i));
+      return part_of(access.area, item_view(lowering_.operand(position), i));
     };
     const Items& items = access.items;
     if (items.count == count && items.keep_their_order()) {

@@ -22,14 +22,8 @@ struct GivenItem {
   Diag diag = Diag::non_unit;
 };
 
-struct Canonical {
-  Shape shape;
-  /// From the caller's element (0, 0) to the canonical one, in elements. B moves with C.
-  Index a_offset = 0;
-  Index c_offset = 0;
-
-  [[nodiscard]] bool empty() const { return shape.m == 0 || shape.n == 0; }
-};
+/// Its bindings are C, A and B.
+using Canonical = LoweredItem<Shape, 3>;
 
 /// Walks a dimension from its far end, and returns the distance to there.
 inline Index reverse(Index& stride, Index size) {
@@ -64,12 +58,14 @@ inline Canonical canonical(const Level3Routine& routine, GivenItem item, bool co
 
   shape.m = c.rows;
   shape.n = c.cols;
-  if (result.empty()) {
+  result.kept = shape.m > 0 && shape.n > 0;
+  if (!result.kept) {
     return result;
   }
   // Storing conjugates is the same as conjugating all that goes in.
   shape.conjugate_scalars = complex && c.conjugate;
   shape.c = layout_of(c, false);
+  result.used = a.cols > 0 ? 3 : 1;
   if (a.cols > 0) {
     shape.inputs = {a.cols, layout_of(a, complex && a.conjugate != c.conjugate),
                     layout_of(b, complex && b.conjugate != c.conjugate)};
@@ -79,9 +75,9 @@ inline Canonical canonical(const Level3Routine& routine, GivenItem item, bool co
     shape.a_structure = diag == Diag::unit ? Structure::unit_triangular : Structure::triangular;
     if (upper) {  // read from its last row and column, an upper triangle is a lower one
       math::Layout& triangle = shape.inputs.a;
-      result.a_offset =
+      result.offsets[1] =
           reverse(triangle.row_stride, shape.m) + reverse(triangle.col_stride, shape.m);
-      result.c_offset = reverse(shape.c.row_stride, shape.m);
+      result.offsets[0] = result.offsets[2] = reverse(shape.c.row_stride, shape.m);
     }
     shape.inputs.b = shape.c;
   }

@@ -25,7 +25,7 @@ using Kind = Level3Routine::Kind;
 
 class Level3Rules : public Lowering {
  public:
-  using Item = LoweredItem<Shape, 3>;
+  using Item = Canonical;
 
   Level3Rules(const Level3Routine& routine, const Call& call, Level3& lowered)
       : Lowering(routine, call),
@@ -49,10 +49,7 @@ class Level3Rules : public Lowering {
 
   [[nodiscard]] Item lower_item(const std::array<View, 3>& views, Index i) const {
     check_output_view(name_of(c_), views[0], operand(c_), i);
-    const Canonical item = lower_product(views, i);
-    const bool reads = item.shape.inputs.k > 0;
-    return {
-        item.shape, !item.empty(), reads ? 3U : 1U, {item.c_offset, item.a_offset, item.c_offset}};
+    return lower_product(views, i);
   }
 
   void finish() {
@@ -69,7 +66,7 @@ class Level3Rules : public Lowering {
       const View given = item_view(operand(c_), i);
       check_output_view(name_of(c_), given, operand(c_), i);
       const Canonical alone = canonical(routine_, {{}, {}, given}, math::is_complex(lowered_.type));
-      if (!alone.empty()) {
+      if (alone.kept) {
         c[i] = checked_address(c_, i);
         shape_ids[i] = shapes.intern(alone.shape);
       }
@@ -161,6 +158,7 @@ class Level3Rules : public Lowering {
         math::is_complex(lowered_.type));
     if (adds_nothing_) {
       item.shape.inputs = {};
+      item.used = 1;
     }
     return item;
   }
@@ -210,7 +208,7 @@ class Level3Rules : public Lowering {
 }  // namespace
 
 void lower(const Level3Routine& routine, const Request& request) {
-  auto& lowered = std::get<Level3>(request.operation.what);  // as a new operation is
+  auto& lowered = request.operation.what.emplace<Level3>();
   Level3Rules rules(routine, request.call, lowered);
   if (request.call.targets == nullptr) {
     Driver(rules, lowered).run(request);

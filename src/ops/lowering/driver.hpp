@@ -92,8 +92,8 @@ class Driver {
     for (const Values* scalars : rules_.call().scalars) {
       batch_.is_regular &= scalars == nullptr || !scalars->per_item || scalars->indirect;
     }
-    batch_.only_bin = {item.shape, 0, count};
-    batch_.items = count;
+    batch_.only_bin.shape = item.shape;
+    batch_.items = batch_.only_bin.count = count;
   }
 
   Surveys lower_mixed() {

@@ -35,7 +35,13 @@ struct Binding {
 /// What a family makes of one item, for each of its `N` bindings.
 template <class Shape, std::size_t N>
 struct LoweredItem {
-  Shape shape = {};
+  // A constructor spares it being cleared as a whole, and slowly.
+  LoweredItem() {}  // NOLINT(*-use-equals-default)
+  LoweredItem(const Shape& own, bool keep, std::size_t addresses = 0,
+              const std::array<Index, N>& moves = {})
+      : shape(own), kept(keep), used(addresses), offsets(moves) {}
+
+  Shape shape;
   bool kept = false;     ///< Whether there is anything to do for it.
   std::size_t used = 0;  ///< How many bindings, from the first on, it needs the address of.
   /// From the caller's element (0, 0) to the lowered one, in elements.

@@ -5,6 +5,7 @@
 
 #include <shoal/detail/operand.hpp>
 
+#include <cstddef>
 #include <cstring>
 #include <span>
 
@@ -69,16 +70,22 @@ inline const void* item_address(const Operand& operand, Index i) {
   return operand.first.data;
 }
 
-/// The sizes and strides of item i.
-inline View item_shape(const Operand& operand, Index i) {
-  return operand.form != Form::listed ? operand.first
-                                      : detail::flipped(read_entry<View>(operand.entries, i),
-                                                        operand.transpose, operand.conjugate);
-}
-
+/// It goes field by field: a copy of a whole view that was just written would wait for the stores.
 inline View item_view(const Operand& operand, Index i) {
-  View view = item_shape(operand, i);
-  view.data = item_address(operand, i);
+  const bool listed = operand.form == Form::listed;
+  const void* const from =
+      listed ? displaced(operand.entries, i * Index{sizeof(View)}) : &operand.first;
+  const Index turn = listed && operand.transpose ? 1 : 0;
+  const void* const sizes = displaced(from, offsetof(View, rows));
+  const void* const strides = displaced(from, offsetof(View, row_stride));
+  const void* const flags = displaced(from, offsetof(View, conjugate));
+  View view{item_address(operand, i),
+            read_entry<Index>(sizes, turn),
+            read_entry<Index>(sizes, 1 - turn),
+            read_entry<Index>(strides, turn),
+            read_entry<Index>(strides, 1 - turn),
+            read_entry<bool>(flags, 0) != (listed && operand.conjugate)};
+  view.short_ld = read_entry<bool>(flags, 1);
   return view;
 }
 

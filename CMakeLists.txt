@@ -41,7 +41,7 @@ if(SHOAL_MPI)
   endif()
 endif()
 
-add_subdirectory(validation)
+add_subdirectory(testkit)
 add_subdirectory(cli)
 if(SHOAL_BUILD_EXAMPLES)
   add_subdirectory(examples)

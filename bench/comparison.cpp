@@ -17,7 +17,8 @@ struct Lineup {
         operands(queue, workload, MemoryKind::unified),
         contenders{{"Shoal", measure::shoal_runner(operands, calls_per_sync)}} {
     for (const auto& [key, peer] : peers) {
-      if (std::ranges::count(entry.peers, key) > 0) {
+      if (std::ranges::count(entry.peers, key) > 0 &&
+          entry.operation.routine->family == testkit::Family::level3) {
         for (measure::Contender& way : peer->ways(operands)) {
           contenders.push_back({peer->name() + " (" + way.name + ")", std::move(way.run)});
           ways.push_back({peer->name(), way.name, {}});
@@ -44,8 +45,8 @@ Comparison comparison_of(const Lineup& lineup, const measure::Cell& cell) {
     }
   }
   if (cell.shape.mixed) {
-    for (const measure::Item& item : lineup.workload.items) {
-      comparison.orders.push_back(item.extent.m);
+    for (const measure::Extent size : lineup.workload.problem.sizes) {
+      comparison.orders.push_back(size.m);
     }
   }
   return comparison;
@@ -89,7 +90,7 @@ void mark_slowed(std::span<Comparison> cells, std::span<const Comparison> earlie
   }
   const auto double_peak = [](const Comparison& comparison) {
     const measure::Cell& cell = comparison.cell;
-    return cell.limits.flops_per_second / (is_single(cell.operation.type) ? 2 : 1);
+    return cell.limits.flops_per_second / (measure::is_single(cell.operation.type) ? 2 : 1);
   };
   std::vector<double> peaks(earlier.size());
   std::ranges::transform(earlier, peaks.begin(), double_peak);

@@ -28,7 +28,9 @@ void declare_options(CLI::App& app, Options& options) {
                                const char* description) {
     return app.add_option(name, words, description)->delimiter(',')->allow_extra_args(false);
   };
-  app.add_option("routines,-r,--routine", options.routines, "Such as trsm or zgemm,dsyrk; or all")
+  app.add_option(
+         "routines,-r,--routine", options.routines,
+         "Such as trsm or zgemm,dsyrk; by default level3, the routines that the peers run here")
       ->delimiter(',');
   add_list("-t,--type", options.types, "s, d, c or z; by default d, and z if Hermitian");
   add_list("-n,--size", options.sizes,

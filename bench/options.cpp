@@ -27,8 +27,8 @@ std::vector<T> parse_each(const std::vector<std::string>& words, T (*parse)(std:
 }
 
 std::vector<measure::Operation> operations_of(const Options& options) {
-  const std::vector<std::string> all{"all"};
-  return measure::select_operations(options.routines.empty() ? all : options.routines,
+  const std::vector<std::string> usual{"level3"};
+  return measure::select_operations(options.routines.empty() ? usual : options.routines,
                                     options.types);
 }
 
@@ -41,11 +41,6 @@ std::vector<Heat> described_heats(const Options& options) {
   if (grid.sizes.empty()) {
     grid.sizes = options.mixed ? std::vector<measure::Extent>{64}
                                : std::vector<measure::Extent>{4, 8, 13, 16, 32, 64};
-  }
-  for (const measure::Extent size : grid.sizes) {
-    if (options.mixed && size != measure::Extent{size.m}) {
-      throw InvalidArgument("--mixed draws square items, but the size is " + name(size));
-    }
   }
   if (!options.forms.empty()) {
     grid.forms = parse_each(options.forms, measure::parse_form);

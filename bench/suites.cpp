@@ -20,10 +20,10 @@ std::vector<measure::Operation> routines(const Names& names, const Names& types 
   return measure::select_operations(names, types);
 }
 
-std::vector<measure::Operation> nine_routines() { return routines({"all"}); }
+std::vector<measure::Operation> nine_routines() { return routines({"level3"}); }
 
 std::vector<measure::Operation> eleven_routines() {
-  return routines({"dgemm", "sgemm", "zgemm", "all"});
+  return routines({"dgemm", "sgemm", "zgemm", "level3"});
 }
 
 Names every_peer() { return {peer_keys.begin(), peer_keys.end()}; }
@@ -100,7 +100,8 @@ Heats float_suite(int /*threads*/) {
       heats_of({.operations = nine_routines(), .sizes = {16, 32, 64}, .method = rounds_of(7, 5)});
   for (Heat& heat : heats) {
     Entry single = heat.entries.front();
-    single.operation.type = is_complex(single.operation.type) ? measure::Type::c : measure::Type::s;
+    single.operation.type =
+        is_complex(single.operation.type) ? measure::Type::c32 : measure::Type::f32;
     heat.entries.push_back(single);
   }
   return heats;
@@ -144,7 +145,7 @@ Heats shapes_suite(int /*threads*/) {
                       {{24, 10, 24}, {64, 4, 64}, {4, 64, 4}, {8, 1, 8}, {32, 1, 32}}),
                  grid({"syrk", "herk", "syr2k", "her2k"},
                       {{24, 24, 10}, {4, 4, 64}, {32, 32, 1}, {32, 32, 2}, {13, 13, 3}}),
-                 grid({"all"}, {8, 32}, {{.padded = true}, {.misaligned = true}})});
+                 grid({"level3"}, {8, 32}, {{.padded = true}, {.misaligned = true}})});
 }
 
 Heats sweep_suite(int /*threads*/) {
@@ -189,7 +190,7 @@ std::vector<Heat> heats_of(const Grid& grid) {
     for (const measure::Extent size : grid.sizes) {
       Heat heat{{}, grid.method};
       for (const measure::Form form : grid.forms) {
-        if (has_form(operation.routine, form, grid.shape.mixed)) {
+        if (has_form(*operation.routine, form, grid.shape.mixed)) {
           Entry& entry = heat.entries.emplace_back(Entry{operation, grid.shape, grid.peers});
           entry.shape.size = size;
           entry.shape.form = form;

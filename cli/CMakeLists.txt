@@ -10,7 +10,7 @@ add_executable(shoal_cli
 set_target_properties(shoal_cli PROPERTIES OUTPUT_NAME shoal UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(shoal_cli PRIVATE -O1)  # it is mostly CLI11 and JSON
 target_link_libraries(shoal_cli PRIVATE
-  shoal_measure shoal_validation CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+  shoal_measure CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
 
 add_custom_target(shoal_commands DEPENDS shoal_cli)
 if(TARGET shoal::mpi)

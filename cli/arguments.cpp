@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "measure/number_option.hpp"
+#include "measure/operation.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -41,19 +42,19 @@ void add_device_option(CLI::App& subcommand, Arguments& arguments) {
 }
 
 void add_bench_options(CLI::App& bench, BenchOptions& options) {
-  bench
-      .add_option("routine", options.routines,
-                  "gemm (default), symm, hemm, syrk, herk, syr2k, her2k, trmm, trsm or all")
+  bench.add_option("routine", options.routines, measure::routine_words() + "; by default gemm")
       ->type_name("NAME")
       ->delimiter(',');
   bench.add_option("-t,--type", options.types, "s, d, c or z; by default d, and z if Hermitian")
       ->type_name("TYPE")
       ->delimiter(',')
       ->allow_extra_args(false);
-  bench.add_option("-n,--size", options.sizes, "The matrices' order; by default 4,8,16,32,64")
+  bench
+      .add_option("-n,--size", options.sizes,
+                  "Such as 13 or 64x4x32 (m, n, k); by default 4,8,16,32,64")
+      ->type_name("SIZE")
       ->delimiter(',')
-      ->allow_extra_args(false)
-      ->transform(whole_number(1, 32768));
+      ->allow_extra_args(false);
   bench
       .add_option_function<Index>(
           "-c,--count", [&options](Index count) { options.count = count; },

@@ -27,13 +27,15 @@ struct Task {
 
 /// Everything that can be refused is refused here, before any time is spent.
 std::vector<Task> list_tasks(const BenchOptions& options) {
-  std::vector<Index> sizes = options.sizes;
+  using Sizes = std::vector<measure::Extent>;
+  Sizes sizes(options.sizes.size());
+  std::ranges::transform(options.sizes, sizes.begin(), measure::parse_extent);
   if (sizes.empty()) {
-    sizes = options.mixed ? std::vector<Index>{64} : std::vector<Index>{4, 8, 16, 32, 64};
+    sizes = options.mixed ? Sizes{64} : Sizes{4, 8, 16, 32, 64};
   }
   std::vector<Task> tasks;
   for (const auto operation : measure::select_operations(options.routines, options.types)) {
-    for (const Index size : sizes) {
+    for (const measure::Extent size : sizes) {
       const measure::BatchShape shape{.size = size, .mixed = options.mixed, .count = options.count};
       measure::require_memory(operation, shape);
       tasks.push_back({operation, shape});
@@ -48,7 +50,8 @@ std::vector<Cell> measure_tasks(const Device& device, const std::vector<Task>& t
   Progress progress{static_cast<int>(tasks.size())};
   std::vector<Cell> cells;
   for (const Task& task : tasks) {
-    progress.advance(fmt::format("{}, size {}", name(task.operation), name(task.shape.size)));
+    progress.advance(
+        fmt::format("{}, size {}", name(task.operation), measure::label(task.shape.size)));
     const measure::Workload workload = measure::make_workload(task.operation, task.shape);
     measure::Operands operands{queue, workload, MemoryKind::device};
     const std::array contenders{measure::Contender{
@@ -60,9 +63,12 @@ std::vector<Cell> measure_tasks(const Device& device, const std::vector<Task>& t
 
 Json to_json(const Cell& cell) {
   const measure::Timing& timing = cell.timings.front();
-  return {{"routine", name(cell.operation.routine)},
-          {"type", name(cell.operation.type)},
+  return {{"routine", cell.operation.routine->name},
+          {"type", measure::letter(cell.operation.type)},
           {"size", cell.shape.size.m},
+          {"m", cell.shape.size.m},
+          {"n", cell.shape.size.n},
+          {"k", cell.shape.size.k},
           {"mixed", cell.shape.mixed},
           {"count", cell.count},
           {"working_set_bytes", cell.working_set},

@@ -12,8 +12,8 @@ namespace shoal::cli {
 struct BenchOptions {
   std::vector<std::string> routines{"gemm"};
   std::vector<std::string> types;
-  std::vector<Index> sizes;    ///< If empty, a range of sizes; or one wide mix.
-  std::optional<Index> count;  ///< Without it, as many items as stay in cache.
+  std::vector<std::string> sizes;  ///< If empty, a range of sizes; or one wide mix.
+  std::optional<Index> count;      ///< Without it, as many items as stay in cache.
   bool mixed = false;
   int rounds = 5;
 };

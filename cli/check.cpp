@@ -5,7 +5,7 @@
 
 #include "devices.hpp"
 #include "system.hpp"
-#include "validation/device_check.hpp"
+#include "testkit/checks/device_check.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -21,7 +21,7 @@ namespace {
 struct Result {
   std::string group;
   std::string name;
-  validation::Failure failure;
+  testkit::Failure failure;
 };
 
 /// Prints a line for each group of checks, and each check's verdict as soon as it is known.
@@ -90,7 +90,7 @@ int run_check(const Device& device, bool json) {
   }
   Table table;
   std::vector<Result> results;
-  for (const validation::DeviceCheck& check : validation::device_checks()) {
+  for (const testkit::DeviceCheck& check : testkit::device_checks()) {
     results.push_back({check.group, check.name, check.run(device)});
     if (!json) {
       table.add(results.back());

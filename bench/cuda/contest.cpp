@@ -5,15 +5,12 @@
 #include <algorithm>
 #include <bit>
 #include <map>
-#include <random>
 #include <tuple>
 
-#include "measure/timing.hpp"
+#include "measure/operands.hpp"
 
 namespace shoal::bench {
 namespace {
-
-using measure::Routine;
 
 void check(cublasStatus_t status) {
   if (status != CUBLAS_STATUS_SUCCESS) {
@@ -28,69 +25,45 @@ class Contest {
 
  public:
   Contest(Queue& queue, const GpuCell& cell)
-      : queue_(queue), cell_(cell), routine_(cell.operation.routine) {
-    std::mt19937 random{1};
-    for (Index end = 0; end + cell.size * cell.size <= room && (orders_.empty() || !cell.lone);
-         end += Index{orders_.back()} * orders_.back()) {
-      orders_.push_back(static_cast<int>(cell.mixed ? 1 + random() % cell.size : cell.size));
-      offsets_.push_back(end);
-    }
-    // Small entries and a unit diagonal keep a repeated solve finite.
-    std::vector<T> pattern(100'003);
-    std::ranges::generate(pattern, [&] {
-      return std::uniform_real_distribution<Real>{1, 2}(random) *
-             static_cast<Real>(random() % 2 == 0 ? 1e-5 : -1e-5);
-    });
-    for (Index at = 0; at < room; at += std::ssize(pattern)) {
-      queue.copy(pattern.data(), a_.data() + at, std::min<Index>(std::ssize(pattern), room - at));
-    }
-    queue.copy(a_.data(), b_.data(), room);
-    scal(queue, 1e5, column(b_.data(), room));
-    if (measure::is_in_place(routine_)) {
-      queue.fill(c_.data(), 1, 1);
-      copy(queue, column(c_.data(), cell.size, 0),
-           strided(column(a_.data(), cell.size, cell.size + 1), cell.size * cell.size, count()));
-    }
-    queue.sync();
+      : queue_(queue),
+        cell_(cell),
+        workload_(make_workload(cell.operation, {.size = cell.size,
+                                                 .mixed = cell.mixed,
+                                                 .count = cell.lone ? 1 : std::optional<Index>{},
+                                                 .working_set = gpu_working_set})) {
+    queue.copy(c_, fresh_.data(), fresh_.size());
     list_items();
   }
 
   GpuTimes run() {
-    GpuTimes times{count(), {}};
-    for (const int n : orders_) {
-      const measure::Work item = measure::work_of(cell_.operation, n);
-      times.work = {times.work.flops + item.flops, times.work.bytes + item.bytes};
-    }
+    GpuTimes times{count(), workload_.work};
     compare_results();
-    const Plan plan = queue_.plan([&] { call_shoal(); });
-    const auto trial = [&](auto call) {
-      return measure::Trial{[this, call](int calls) {
-                              for (int i = 0; i < calls; ++i) {
-                                call();
-                              }
-                              queue_.sync();
-                            },
-                            [this] { reset(); }, 200};
+    const Plan plan = queue_.plan([&] { operands_.call(); });
+    const auto trial = [&](std::function<void()> call) {
+      constexpr int most_calls = 200;
+      return measure::Trial{measure::queued_runner(queue_, std::move(call), most_calls),
+                            [this] { reset(); }, most_calls};
     };
-    const std::array trials{trial([&] { call_shoal(); }), trial([&] { queue_.run(plan); }),
+    const std::array trials{trial([&] { operands_.call(); }), trial([&] { queue_.run(plan); }),
                             trial([&] { call_cublas(); }),
-                            trial([&] { queue_.copy(b_.data(), c_.data(), room); })};
+                            trial([&] { queue_.copy(fresh_.data(), c_, fresh_.size()); })};
     const auto found =
         measure::time_interleaved(trials, {.rounds = 5, .sample = measure::Seconds{0.005}});
     times.shoal = found[0].median;
     times.from_plan = found[1].median;
     times.cublas =
         found[2].median * static_cast<double>(count()) / static_cast<double>(peer_count());
-    times.copy_bytes_per_second = 2.0 * room * sizeof(T) / found[3].median;
+    times.copy_bytes_per_second =
+        static_cast<double>(2 * fresh_.size() * sizeof(T)) / found[3].median;
     return times;
   }
 
  private:
-  static constexpr Index room = gpu_working_set / 3 / sizeof(T);
-
-  [[nodiscard]] Index count() const { return std::ssize(orders_); }
-  [[nodiscard]] bool loops() const {
-    return routine_ != Routine::gemm && routine_ != Routine::trsm;
+  [[nodiscard]] Index count() const { return workload_.problem.count; }
+  [[nodiscard]] bool is(std::string_view routine) const { return cell_.operation.is(routine); }
+  [[nodiscard]] bool loops() const { return !is("gemm") && !is("trsm"); }
+  [[nodiscard]] T* start_of(const testkit::Operand& operand) const {
+    return reinterpret_cast<T*>(operands_.address(operand.role.name));
   }
   [[nodiscard]] Index peer_count() const {
     return loops() ? std::min<Index>(count(), 2000) : count();
@@ -102,27 +75,25 @@ class Contest {
     return std::get<Letter>(std::tuple{of_each_type...});
   }
 
+  // From the card's own memory, which is far quicker than from the host's.
   void reset() {
-    queue_.copy(b_.data(), c_.data(), room);
+    queue_.copy(fresh_.data(), c_, fresh_.size());
     queue_.sync();
   }
 
   // cuBLAS gets its groups sorted and its pointers uploaded beforehand, as Shoal's plan does.
   void list_items() {
+    const testkit::Problem& problem = workload_.problem;
     std::map<int, std::vector<Index>> groups;
     for (Index i = 0; i < count(); ++i) {
-      groups[orders_[i]].push_back(offsets_[i]);
+      groups[static_cast<int>(problem.sizes[i].m)].push_back(problem.output().items[i].offset);
     }
     std::vector<T*> pointers;
-    for (std::size_t operand = 0; T* const data : {a_.data(), b_.data(), c_.data()}) {
+    for (T* const data : {a_, b_, c_}) {
       for (const auto& [n, offsets] : groups) {
         std::ranges::transform(offsets, std::back_inserter(pointers),
                                [&](Index offset) { return data + offset; });
       }
-      for (Index i = 0; i < count() && cell_.mixed; ++i) {
-        views_.at(operand).push_back(col_major(data + offsets_[i], orders_[i], orders_[i]));
-      }
-      ++operand;
     }
     for (const auto& [n, offsets] : groups) {
       group_orders_.push_back(n);
@@ -133,46 +104,26 @@ class Contest {
     queue_.sync();
   }
 
+  // On the card, since the kit's judge would take seconds for each cell.
   void compare_results() {
-    const Index size =
-        offsets_[peer_count() - 1] + Index{orders_[peer_count() - 1]} * orders_[peer_count() - 1];
+    const testkit::View& last = workload_.problem.output().items[peer_count() - 1];
+    const Index size = last.offset + last.rows * last.cols;
     Buffer<T> ours{queue_, size};
     Buffer<Real> norms{queue_, 2};
     reset();
-    call_shoal();
-    queue_.copy(c_.data(), ours.data(), size);
+    operands_.call();
+    queue_.copy(c_, ours.data(), size);
     reset();
     call_cublas();
-    axpy(queue_, -1, column(c_.data(), size), column(ours.data(), size));
-    axpy(queue_, -1, column(b_.data(), size), column(c_.data(), size));
+    axpy(queue_, -1, column(c_, size), column(ours.data(), size));
+    axpy(queue_, -1, column(fresh_.data(), size), column(c_, size));
     nrm2(queue_, column(ours.data(), size), norms.span().first(1));
-    nrm2(queue_, column(c_.data(), size), norms.span().last(1));
+    nrm2(queue_, column(c_, size), norms.span().last(1));
     std::array<Real, 2> found{};
     queue_.copy(norms.data(), found.data(), 2);
     queue_.sync();
     if (!(found[0] <= found[1] / 20)) {  // of what the call changed
       throw Error(name(cell_.operation) + ": Shoal and cuBLAS disagree");
-    }
-  }
-
-  void call_shoal() {
-    if (cell_.mixed) {
-      return gemm(queue_, 1, views_[0], views_[1], 1, views_[2]);
-    }
-    const auto batch = [&](T* data) {
-      return strided(col_major(data, cell_.size, cell_.size), cell_.size * cell_.size, count());
-    };
-    const auto a = batch(a_.data()), b = batch(b_.data()), c = batch(c_.data());
-    switch (routine_) {
-      case Routine::gemm: return gemm(queue_, 1, a, b, 1, c);
-      case Routine::symm: return symm(queue_, Side::left, Uplo::lower, 1, a, b, 1, c);
-      case Routine::hemm: return hemm(queue_, Side::left, Uplo::lower, 1, a, b, 1, c);
-      case Routine::syrk: return syrk(queue_, Uplo::lower, 1, b, 1, c);
-      case Routine::herk: return herk(queue_, Uplo::lower, 1, b, 1, c);
-      case Routine::syr2k: return syr2k(queue_, Uplo::lower, 1, a, b, 1, c);
-      case Routine::her2k: return her2k(queue_, Uplo::lower, 1, a, b, 1, c);
-      case Routine::trmm: return trmm(queue_, Side::left, Uplo::lower, Diag::non_unit, 1, a, c);
-      case Routine::trsm: return trsm(queue_, Side::left, Uplo::lower, Diag::non_unit, 1, a, c);
     }
   }
 
@@ -188,13 +139,13 @@ class Contest {
       queue_.revolve();
     }
     for (Index i = 0; i < peer_count(); ++i) {
-      check(call_single(handles[i % handles.size()], offsets_[i]));
+      check(call_single(handles[i % handles.size()], i * cell_.size * cell_.size));
     }
     queue_.join();
   }
 
   cublasStatus_t call_batched(cublasHandle_t handle) {
-    const int n = orders_[0];
+    const int n = static_cast<int>(cell_.size);
     const int items = static_cast<int>(count());
     auto* const lists = reinterpret_cast<V**>(pointers_.data());
     if constexpr (std::is_floating_point_v<T>) {
@@ -208,48 +159,51 @@ class Contest {
             static_cast<int>(ops.size()), group_counts_.data());
       }
     }
-    if (routine_ == Routine::gemm) {
+    if (is("gemm")) {
       return pick(cublasSgemmStridedBatched, cublasDgemmStridedBatched, cublasCgemmStridedBatched,
-                  cublasZgemmStridedBatched)(handle, plain, plain, n, n, n, &one_,
-                                             vendor(a_.data()), n, n * n, vendor(b_.data()), n,
-                                             n * n, &one_, vendor(c_.data()), n, n * n, items);
+                  cublasZgemmStridedBatched)(handle, plain, plain, n, n, n, &one_, vendor(a_), n,
+                                             n * n, vendor(b_), n, n * n, &one_, vendor(c_), n,
+                                             n * n, items);
     }
-    return items == 1 ? pick(cublasStrsm, cublasDtrsm, cublasCtrsm, cublasZtrsm)(
-                            handle, left, lower, plain, stored, n, n, &one_, vendor(a_.data()), n,
-                            vendor(c_.data()), n)
-                      : pick(cublasStrsmBatched, cublasDtrsmBatched, cublasCtrsmBatched,
-                             cublasZtrsmBatched)(handle, left, lower, plain, stored, n, n, &one_,
-                                                 lists, n, lists + 2 * items, n, items);
+    return items == 1
+               ? pick(cublasStrsm, cublasDtrsm, cublasCtrsm, cublasZtrsm)(
+                     handle, left, lower, plain, stored, n, n, &one_, vendor(a_), n, vendor(c_), n)
+               : pick(cublasStrsmBatched, cublasDtrsmBatched, cublasCtrsmBatched,
+                      cublasZtrsmBatched)(handle, left, lower, plain, stored, n, n, &one_, lists, n,
+                                          lists + 2 * items, n, items);
   }
 
   cublasStatus_t call_single(cublasHandle_t handle, Index offset) {
-    const int n = orders_[0];
+    const int n = static_cast<int>(cell_.size);
     const Real real_one = 1;
-    V *const a = vendor(a_.data() + offset), *const b = vendor(b_.data() + offset),
-             *const c = vendor(c_.data() + offset);
-    switch (routine_) {
-      case Routine::symm:
-        return pick(cublasSsymm, cublasDsymm, cublasCsymm, cublasZsymm)(
-            handle, left, lower, n, n, &one_, a, n, b, n, &one_, c, n);
-      case Routine::hemm:
-        return pick(cublasSsymm, cublasDsymm, cublasChemm, cublasZhemm)(
-            handle, left, lower, n, n, &one_, a, n, b, n, &one_, c, n);
-      case Routine::syrk:
-        return pick(cublasSsyrk, cublasDsyrk, cublasCsyrk, cublasZsyrk)(handle, lower, plain, n, n,
-                                                                        &one_, b, n, &one_, c, n);
-      case Routine::herk:
-        return pick(cublasSsyrk, cublasDsyrk, cublasCherk, cublasZherk)(
-            handle, lower, plain, n, n, &real_one, b, n, &real_one, c, n);
-      case Routine::syr2k:
-        return pick(cublasSsyr2k, cublasDsyr2k, cublasCsyr2k, cublasZsyr2k)(
-            handle, lower, plain, n, n, &one_, a, n, b, n, &one_, c, n);
-      case Routine::her2k:
-        return pick(cublasSsyr2k, cublasDsyr2k, cublasCher2k, cublasZher2k)(
-            handle, lower, plain, n, n, &one_, a, n, b, n, &real_one, c, n);
-      default:
-        return pick(cublasStrmm, cublasDtrmm, cublasCtrmm, cublasZtrmm)(
-            handle, left, lower, plain, stored, n, n, &one_, a, n, c, n, c, n);
+    V *const a = vendor(a_ + offset), *const b = vendor(b_ + offset),
+             *const c = vendor(c_ + offset);
+    if (is("symm")) {
+      return pick(cublasSsymm, cublasDsymm, cublasCsymm, cublasZsymm)(
+          handle, left, lower, n, n, &one_, a, n, b, n, &one_, c, n);
     }
+    if (is("hemm")) {
+      return pick(cublasSsymm, cublasDsymm, cublasChemm, cublasZhemm)(
+          handle, left, lower, n, n, &one_, a, n, b, n, &one_, c, n);
+    }
+    if (is("syrk")) {
+      return pick(cublasSsyrk, cublasDsyrk, cublasCsyrk, cublasZsyrk)(handle, lower, plain, n, n,
+                                                                      &one_, a, n, &one_, c, n);
+    }
+    if (is("herk")) {
+      return pick(cublasSsyrk, cublasDsyrk, cublasCherk, cublasZherk)(
+          handle, lower, plain, n, n, &real_one, a, n, &real_one, c, n);
+    }
+    if (is("syr2k")) {
+      return pick(cublasSsyr2k, cublasDsyr2k, cublasCsyr2k, cublasZsyr2k)(
+          handle, lower, plain, n, n, &one_, a, n, b, n, &one_, c, n);
+    }
+    if (is("her2k")) {
+      return pick(cublasSsyr2k, cublasDsyr2k, cublasCher2k, cublasZher2k)(
+          handle, lower, plain, n, n, &one_, a, n, b, n, &real_one, c, n);
+    }
+    return pick(cublasStrmm, cublasDtrmm, cublasCtrmm, cublasZtrmm)(
+        handle, left, lower, plain, stored, n, n, &one_, a, n, c, n, c, n);
   }
 
   static constexpr cublasSideMode_t left = CUBLAS_SIDE_LEFT;
@@ -259,24 +213,28 @@ class Contest {
 
   Queue& queue_;
   GpuCell cell_;
-  Routine routine_;
+  measure::Workload workload_;
+  measure::Operands operands_{queue_, workload_, MemoryKind::device};
+  // All items are square, so the three lie alike. Where there is one input, B is the output again.
+  T* a_ = start_of(workload_.problem.operands[0]);
+  T* b_ = start_of(workload_.problem.operands[1]);
+  T* c_ = start_of(workload_.problem.output());
+  Buffer<T> fresh_{queue_, workload_.problem.output().memory.size() / sizeof(T)};
   V one_ = std::bit_cast<V>(T{1});
-  Buffer<T> a_{queue_, room}, b_{queue_, room}, c_{queue_, room};
   Buffer<T*> pointers_;
-  std::vector<int> orders_, group_orders_, group_counts_;
-  std::vector<Index> offsets_;
-  std::array<std::vector<Matrix<T>>, 3> views_;
+  std::vector<int> group_orders_, group_counts_;
 };
 
 }  // namespace
 
 GpuTimes run_contest(Queue& queue, const GpuCell& cell) {
-  switch (cell.operation.type) {
-    case measure::Type::s: return Contest<float, float, 0>{queue, cell}.run();
-    case measure::Type::d: return Contest<double, double, 1>{queue, cell}.run();
-    case measure::Type::c: return Contest<std::complex<float>, cuComplex, 2>{queue, cell}.run();
-    default: return Contest<std::complex<double>, cuDoubleComplex, 3>{queue, cell}.run();
+  const bool single = measure::is_single(cell.operation.type);
+  if (is_complex(cell.operation.type)) {
+    return single ? Contest<std::complex<float>, cuComplex, 2>{queue, cell}.run()
+                  : Contest<std::complex<double>, cuDoubleComplex, 3>{queue, cell}.run();
   }
+  return single ? Contest<float, float, 0>{queue, cell}.run()
+                : Contest<double, double, 1>{queue, cell}.run();
 }
 
 }  // namespace shoal::bench

@@ -3,9 +3,7 @@
 
 #include <shoal/shoal.hpp>
 
-#include <optional>
-
-#include "measure/operation.hpp"
+#include "measure/workload.hpp"
 
 namespace shoal::bench {
 

@@ -9,23 +9,25 @@
 #include <string_view>
 
 #include "cuda/contest.hpp"
-#include "cuda/factor_contest.hpp"
+#include "cuda/lapack_contest.hpp"
 
 namespace shoal::bench {
 namespace {
 
-using measure::Routine;
 using measure::Type;
+
+/// Whether cuBLAS has a batched call for it.
+bool is_batched(measure::Operation operation) {
+  return operation.is("gemm") || operation.is("trsm");
+}
 
 void print_cell(Queue& queue, const GpuCell& cell) {
   const GpuTimes times = run_contest(queue, cell);
   const double seconds = cell.mixed ? times.from_plan : times.shoal;
   const double speedup = times.cublas / seconds;
   const double share = times.work.bytes / seconds / times.copy_bytes_per_second;
-  const bool batched =
-      cell.operation.routine == Routine::gemm || cell.operation.routine == Routine::trsm;
   const bool beats = cell.mixed ? speedup >= 2
-                     : !batched
+                     : !is_batched(cell.operation)
                          ? speedup >= 10
                          : speedup >= 0.95 && (cell.size > 16 || speedup >= 1.5 || share >= 0.85);
   const bool streams = cell.mixed || cell.size > 32 || share >= 0.7;
@@ -43,19 +45,17 @@ void print_table(Queue& queue) {
       "rounds\n\n{:<8}{:>6}{:>9}{:>9}{:>9}{:>9}{:>10}{:>9}\n",
       queue.device().description(), gpu_working_set >> 20, "routine", "n", "items", "Shoal", "plan",
       "cuBLAS", "speed-up", "of copy");
+  const std::array level3{std::string{"level3"}};
   for (const bool single : {false, true}) {
-    for (const Routine routine :
-         {Routine::gemm, Routine::trsm, Routine::symm, Routine::hemm, Routine::syrk, Routine::herk,
-          Routine::syr2k, Routine::her2k, Routine::trmm}) {
-      const Type type = is_hermitian(routine) ? (single ? Type::c : Type::z)
-                        : single              ? Type::s
-                                              : Type::d;
-      for (Index size = 4;
-           size <= (routine == Routine::gemm || routine == Routine::trsm ? 512 : 64); size *= 2) {
-        print_cell(queue, {{routine, type}, size});
+    for (measure::Operation operation : measure::select_operations(level3, {})) {
+      if (single) {
+        operation.type = is_complex(operation.type) ? Type::c32 : Type::f32;
+      }
+      for (Index size = 4; size <= (is_batched(operation) ? 512 : 64); size *= 2) {
+        print_cell(queue, {operation, size});
       }
     }
-    print_cell(queue, {{Routine::gemm, single ? Type::s : Type::d}, 64, true});
+    print_cell(queue, {{"gemm", single ? Type::f32 : Type::f64}, 64, true});
   }
   print_factorisations(queue);
 }
@@ -81,11 +81,10 @@ void print_routes(Queue& queue) {
       "// Printed by `shoal-bench-cuda --routes` on {}.\n//\n"
       "// type, gemm of one item, gemm batch, grouped gemm, trsm of one item, trsm batch\n",
       queue.device().info().name);
-  for (const auto& [type, text] :
-       {std::pair{Type::s, "f32"}, {Type::d, "f64"}, {Type::c, "c32"}, {Type::z, "c64"}}) {
-    const measure::Operation gemm{Routine::gemm, type};
-    const measure::Operation trsm{Routine::trsm, type};
-    fmt::print("{{ElementType::{}, {}, {}, {}, {}, {}}},\n", text,
+  for (const Type type : testkit::blas_types) {
+    const measure::Operation gemm{"gemm", type};
+    const measure::Operation trsm{"trsm", type};
+    fmt::print("{{ElementType::{}, {}, {}, {}, {}, {}}},\n", name(type),
                threshold(queue, {gemm, 0, false, true}), threshold(queue, {gemm}),
                is_complex(type) ? "never" : threshold(queue, {gemm, 0, true}),
                is_complex(type) ? "never" : threshold(queue, {trsm, 0, false, true}),

@@ -1,92 +1,85 @@
 #include "peers/blas_batch.hpp"
 
+#include <algorithm>
 #include <complex>
-#include <utility>
 
 namespace shoal::bench {
 namespace {
 
-Flags flags_of(measure::Routine routine, measure::Form form) {
+Flags flags_of(measure::Operation operation, measure::Form form) {
   Flags flags;
   flags.side = form.right != form.row_major ? 'R' : 'L';
   // The form names a triangle of A as it is used, and the BLAS one of A as it is stored.
-  const bool flipped = form.row_major != (form.transposed && is_in_place(routine));
+  const bool flipped = form.row_major != (form.transposed && operation.routine->takes.diag);
   flags.uplo = form.upper != flipped ? 'U' : 'L';
-  if (is_rank_update(routine)) {
+  const testkit::Structure of_output = operation.routine->matrices.back().structure;
+  if (of_output != testkit::Structure::general) {
     if (form.transposed != form.row_major) {
-      flags.trans_a = is_hermitian(routine) ? 'C' : 'T';
+      flags.trans_a = of_output == testkit::Structure::hermitian ? 'C' : 'T';
     }
   } else if (form.transposed) {
-    (routine == measure::Routine::gemm && form.row_major ? flags.trans_b : flags.trans_a) = 'T';
+    (operation.is("gemm") && form.row_major ? flags.trans_b : flags.trans_a) = 'T';
   }
   return flags;
+}
+
+int leading_dimension(const testkit::View& view) {
+  return static_cast<int>(view.maker == testkit::Maker::row_major ? view.row_stride
+                                                                  : view.col_stride);
 }
 
 }  // namespace
 
 BlasBatch::BlasBatch(measure::Operands& operands) : operation(operands.workload().operation) {
-  const measure::Workload& workload = operands.workload();
-  const measure::Form form = workload.shape.form;
-  const bool swap_inputs = form.row_major && operation.routine == measure::Routine::gemm;
-  const Index bytes = element_bytes(operation.type);
-  flags = flags_of(operation.routine, form);
+  const testkit::Problem& problem = operands.workload().problem;
+  const measure::Form form = operands.workload().shape.form;
+  flags = flags_of(operation, form);
+  // A routine with one input gets its output again, as a B that nobody looks at.
+  const bool swap_inputs = form.row_major && operation.is("gemm");
+  const testkit::Operand& first = problem.operands[swap_inputs ? 1 : 0];
+  const testkit::Operand& second = problem.operands[swap_inputs ? 0 : 1];
+  const testkit::Operand& output = problem.output();
 
-  const auto add = [&](const measure::Item& item) {
-    // BLAS++ wants mutable pointers to its inputs.
-    a.push_back(const_cast<std::byte*>(operands.a()) + item.a * bytes);
-    b.push_back(const_cast<std::byte*>(operands.b()) + item.b * bytes);
-    c.push_back(operands.c() + item.c * bytes);
-    if (sizes.empty() || workload.shape.mixed) {
-      const measure::Layout layout = workload.layout(item);
-      Sizes size{static_cast<int>(item.extent.m), static_cast<int>(item.extent.n),
-                 static_cast<int>(item.extent.k), static_cast<int>(layout.a.ld),
-                 static_cast<int>(layout.b.ld),   static_cast<int>(layout.c.ld)};
-      if (form.row_major) {
-        std::swap(size.m, size.n);
-      }
-      if (swap_inputs) {
-        std::swap(size.lda, size.ldb);
-      }
-      sizes.push_back(size);
+  const auto add = [&](Index item) {
+    const Index target = problem.targets[item];
+    a.push_back(operands.address(first.role.name, item));
+    b.push_back(operands.address(second.role.name, item));
+    c.push_back(operands.address(output.role.name, target));
+    if (sizes.empty() || problem.recipe.mixed) {
+      const auto [m, n, k] = problem.sizes[item];
+      sizes.push_back({static_cast<int>(form.row_major ? n : m),
+                       static_cast<int>(form.row_major ? m : n), static_cast<int>(k),
+                       leading_dimension(first.items[item]), leading_dimension(second.items[item]),
+                       leading_dimension(output.items[target])});
     }
   };
   if (form.summed) {
     starts.push_back(0);
-    for (const std::vector<Index>& items : workload.items_by_output()) {
-      for (const Index i : items) {
-        add(workload.items[i]);
-      }
+    for (const std::vector<Index>& items : problem.items_by_output()) {
+      std::ranges::for_each(items, add);
       starts.push_back(count());
     }
   } else {
-    for (const measure::Item& item : workload.items) {
-      add(item);
-    }
+    std::ranges::for_each(problem.targets, add);
   }
-
-  measure::Layout first = workload.first_layout();
-  if (swap_inputs) {
-    std::swap(a, b);
-    std::swap(first.a, first.b);
-  }
-  if (!workload.shape.mixed && !form.gathered && !form.summed) {
-    strides = {first.a.footprint() * bytes, first.b.footprint() * bytes,
-               first.c.footprint() * bytes};
+  if (!problem.recipe.mixed && !form.gathered && !form.summed) {
+    const Index bytes = size_of(operation.type);
+    strides = {first.levels[0].stride * bytes, second.levels[0].stride * bytes,
+               output.levels[0].stride * bytes};
   }
 }
 
 std::string fortran_name(measure::Operation operation) {
-  std::string symbol = name(operation);
-  if (is_hermitian(operation.routine) && !is_complex(operation.type)) {
-    symbol.replace(1, 2, "sy");
-  }
-  return symbol;
+  const std::string_view other = operation.routine->on_reals;
+  return name(other.empty() || is_complex(operation.type)
+                  ? operation
+                  : measure::Operation{other, operation.type});
 }
 
 const void* one_of(measure::Type type) {
   static constexpr std::complex<float> single_one{1};
   static constexpr std::complex<double> double_one{1};
-  return is_single(type) ? static_cast<const void*>(&single_one) : &double_one;
+  return measure::is_single(type) ? static_cast<const void*>(&single_one) : &double_one;
 }
 
 }  // namespace shoal::bench

@@ -38,7 +38,7 @@ struct Strides {
   Index c = 0;
 };
 
-/// A row-major call is its transposed problem here, as CBLAS makes it.
+/// A level-3 workload. A row-major call is its transposed problem here, as CBLAS makes it.
 struct BlasBatch {
   explicit BlasBatch(measure::Operands& operands);
 

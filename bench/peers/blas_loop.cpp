@@ -10,27 +10,27 @@ namespace {
 Stretch blas_calls(const SharedLibrary& blas, const SharedBatch& batch) {
   using fortran::In;
   using fortran::Out;
-  const measure::Routine routine = batch->operation.routine;
+  const measure::Routine& routine = *batch->operation.routine;
   const std::string symbol = fortran_name(batch->operation) + "_";
   const In one = one_of(batch->operation.type);
   const Flags* flags = &batch->flags;
   const Sizes* sizes = batch->sizes.data();
 
-  if (routine == measure::Routine::gemm) {
+  if (routine.name == "gemm") {
     return over_items(batch, [=, f = blas.get<fortran::Gemm>(symbol)](Index i, In a, In b, Out c) {
       const Sizes& s = sizes[i];
       f(&flags->trans_a, &flags->trans_b, &s.m, &s.n, &s.k, one, a, &s.lda, b, &s.ldb, one, c,
         &s.ldc);
     });
   }
-  if (is_in_place(routine)) {
+  if (routine.takes.diag) {
     return over_items(batch, [=, f = blas.get<fortran::InPlace>(symbol)](Index i, In a, In, Out c) {
       const Sizes& s = sizes[i];
       f(&flags->side, &flags->uplo, &flags->trans_a, &flags->diag, &s.m, &s.n, one, a, &s.lda, c,
         &s.ldc);
     });
   }
-  if (input_count(routine) == 1) {
+  if (routine.matrices.size() == 2) {
     auto* f = blas.get<fortran::OneInput>(symbol);
     return over_items(batch, [=](Index i, In a, In, Out c) {
       const Sizes& s = sizes[i];
@@ -38,7 +38,7 @@ Stretch blas_calls(const SharedLibrary& blas, const SharedBatch& batch) {
     });
   }
   auto* f = blas.get<fortran::TwoInputs>(symbol);
-  if (is_rank_update(routine)) {
+  if (!routine.takes.side) {
     return over_items(batch, [=](Index i, In a, In b, Out c) {
       const Sizes& s = sizes[i];
       f(&flags->uplo, &flags->trans_a, &s.n, &s.k, one, a, &s.lda, b, &s.ldb, one, c, &s.ldc);

@@ -17,7 +17,7 @@ template <class T>
 class BlasppCall {
  public:
   explicit BlasppCall(const BlasBatch& batch)
-      : routine_(batch.operation.routine),
+      : routine_(batch.operation.routine->name),
         side_{static_cast<blas::Side>(batch.flags.side)},
         uplo_{static_cast<blas::Uplo>(batch.flags.uplo)},
         trans_a_{static_cast<blas::Op>(batch.flags.trans_a)},
@@ -37,38 +37,35 @@ class BlasppCall {
 
   void run() const {
     namespace batch = blas::batch;
-    using measure::Routine;
     constexpr blas::Layout layout = blas::Layout::ColMajor;
     const std::size_t count = c_.size();
     std::vector<std::int64_t> info;  // empty, which turns its checks off
-    switch (routine_) {
-      case Routine::gemm:
-        return batch::gemm(layout, trans_a_, trans_b_, m_, n_, k_, one_, a_, lda_, b_, ldb_, one_,
-                           c_, ldc_, count, info);
-      case Routine::symm:
-        return batch::symm(layout, side_, uplo_, m_, n_, one_, a_, lda_, b_, ldb_, one_, c_, ldc_,
-                           count, info);
-      case Routine::hemm:
-        return batch::hemm(layout, side_, uplo_, m_, n_, one_, a_, lda_, b_, ldb_, one_, c_, ldc_,
-                           count, info);
-      case Routine::syrk:
-        return batch::syrk(layout, uplo_, trans_a_, n_, k_, one_, a_, lda_, one_, c_, ldc_, count,
-                           info);
-      case Routine::herk:
-        return batch::herk(layout, uplo_, trans_a_, n_, k_, real_one_, a_, lda_, real_one_, c_,
-                           ldc_, count, info);
-      case Routine::syr2k:
-        return batch::syr2k(layout, uplo_, trans_a_, n_, k_, one_, a_, lda_, b_, ldb_, one_, c_,
-                            ldc_, count, info);
-      case Routine::her2k:
-        return batch::her2k(layout, uplo_, trans_a_, n_, k_, one_, a_, lda_, b_, ldb_, real_one_,
-                            c_, ldc_, count, info);
-      case Routine::trmm:
-        return batch::trmm(layout, side_, uplo_, trans_a_, diag_, m_, n_, one_, a_, lda_, c_, ldc_,
-                           count, info);
-      case Routine::trsm:
-        return batch::trsm(layout, side_, uplo_, trans_a_, diag_, m_, n_, one_, a_, lda_, c_, ldc_,
-                           count, info);
+    if (routine_ == "gemm") {
+      batch::gemm(layout, trans_a_, trans_b_, m_, n_, k_, one_, a_, lda_, b_, ldb_, one_, c_, ldc_,
+                  count, info);
+    } else if (routine_ == "symm") {
+      batch::symm(layout, side_, uplo_, m_, n_, one_, a_, lda_, b_, ldb_, one_, c_, ldc_, count,
+                  info);
+    } else if (routine_ == "hemm") {
+      batch::hemm(layout, side_, uplo_, m_, n_, one_, a_, lda_, b_, ldb_, one_, c_, ldc_, count,
+                  info);
+    } else if (routine_ == "syrk") {
+      batch::syrk(layout, uplo_, trans_a_, n_, k_, one_, a_, lda_, one_, c_, ldc_, count, info);
+    } else if (routine_ == "herk") {
+      batch::herk(layout, uplo_, trans_a_, n_, k_, real_one_, a_, lda_, real_one_, c_, ldc_, count,
+                  info);
+    } else if (routine_ == "syr2k") {
+      batch::syr2k(layout, uplo_, trans_a_, n_, k_, one_, a_, lda_, b_, ldb_, one_, c_, ldc_, count,
+                   info);
+    } else if (routine_ == "her2k") {
+      batch::her2k(layout, uplo_, trans_a_, n_, k_, one_, a_, lda_, b_, ldb_, real_one_, c_, ldc_,
+                   count, info);
+    } else if (routine_ == "trmm") {
+      batch::trmm(layout, side_, uplo_, trans_a_, diag_, m_, n_, one_, a_, lda_, c_, ldc_, count,
+                  info);
+    } else {
+      batch::trsm(layout, side_, uplo_, trans_a_, diag_, m_, n_, one_, a_, lda_, c_, ldc_, count,
+                  info);
     }
   }
 
@@ -81,7 +78,7 @@ class BlasppCall {
     return pointers;
   }
 
-  measure::Routine routine_;
+  std::string_view routine_;
   std::vector<blas::Side> side_;
   std::vector<blas::Uplo> uplo_;
   std::vector<blas::Op> trans_a_, trans_b_;
@@ -115,13 +112,12 @@ class Blaspp final : public Peer {
     if (batch.is_summed()) {
       return {};
     }
-    switch (batch.operation.type) {
-      case measure::Type::s: return blaspp_ways<float>(batch);
-      case measure::Type::d: return blaspp_ways<double>(batch);
-      case measure::Type::c: return blaspp_ways<std::complex<float>>(batch);
-      case measure::Type::z: break;
-    }
-    return blaspp_ways<std::complex<double>>(batch);
+    return with_type(batch.operation.type, [&]<class T>(T) -> Ways {
+      if constexpr (testkit::Computed<T>) {
+        return blaspp_ways<T>(batch);
+      }
+      return {};
+    });
   }
 };
 

@@ -38,8 +38,8 @@ class Libxsmm final : public Peer {
     // Its kernels do not block for the caches, and it leaves larger products to a BLAS itself.
     constexpr Index largest = Index{256} * 256 * 256;
     const auto [m, n, k] = workload.shape.size;
-    if (workload.operation.routine != measure::Routine::gemm ||
-        is_complex(workload.operation.type) || m * n * k > largest) {
+    if (!workload.operation.is("gemm") || is_complex(workload.operation.type) ||
+        m * n * k > largest) {
       return {};
     }
     const auto batch = std::make_shared<const BlasBatch>(operands);
@@ -55,7 +55,7 @@ class Libxsmm final : public Peer {
       add("batch-reduce", reducing_loop(batch));
     }
     // While the operands fit in the second-level caches, there is nothing to fetch.
-    if (batch->strides && workload.working_set() > Index{threads_} << 20) {
+    if (batch->strides && workload.working_set > Index{threads_} << 20) {
       add("loop with prefetch", prefetching_loop(batch));
     }
     return ways;
@@ -67,7 +67,8 @@ class Libxsmm final : public Peer {
   [[nodiscard]] Kernel* dispatch(const BlasBatch& batch, const Sizes& s, const char* suffix = "",
                                  int prefetch = prefetch_nothing) const {
     const measure::Type type = batch.operation.type;
-    const std::string symbol = is_single(type) ? "libxsmm_smmdispatch" : "libxsmm_dmmdispatch";
+    const std::string symbol =
+        measure::is_single(type) ? "libxsmm_smmdispatch" : "libxsmm_dmmdispatch";
     const int flags = (batch.flags.trans_a != 'N' ? 1 : 0) + (batch.flags.trans_b != 'N' ? 2 : 0);
     return library_.get<Dispatch<Kernel>>(symbol + suffix)(
         s.m, s.n, s.k, &s.lda, &s.ldb, &s.ldc, one_of(type), one_of(type), &flags, &prefetch);

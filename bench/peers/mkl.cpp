@@ -27,7 +27,7 @@ struct Groups {
       ldb.push_back(size.ldb);
       ldc.push_back(size.ldc);
       lengths.push_back(static_cast<int>(items.size()));
-      ones.insert(ones.end(), one, one + element_bytes(batch.operation.type));
+      ones.insert(ones.end(), one, one + size_of(batch.operation.type));
       side += batch.flags.side;
       uplo += batch.flags.uplo;
       trans_a += batch.flags.trans_a;
@@ -52,14 +52,14 @@ struct Groups {
 std::function<void()> grouped_call(const SharedLibrary& mkl, const BlasBatch& batch) {
   const std::string symbol = fortran_name(batch.operation) + "_batch_";
   const auto g = std::make_shared<const Groups>(batch);
-  if (batch.operation.routine == measure::Routine::gemm) {
+  if (batch.operation.is("gemm")) {
     return [g, f = mkl.get<fortran::GemmGrouped>(symbol)] {
       f(g->trans_a.data(), g->trans_b.data(), g->m.data(), g->n.data(), g->k.data(), g->ones.data(),
         g->a.data(), g->lda.data(), g->b.data(), g->ldb.data(), g->ones.data(), g->c.data(),
         g->ldc.data(), &g->count, g->lengths.data());
     };
   }
-  if (batch.operation.routine == measure::Routine::syrk) {
+  if (batch.operation.is("syrk")) {
     return [g, f = mkl.get<fortran::SyrkGrouped>(symbol)] {
       f(g->uplo.data(), g->trans_a.data(), g->n.data(), g->k.data(), g->ones.data(), g->a.data(),
         g->lda.data(), g->ones.data(), g->c.data(), g->ldc.data(), &g->count, g->lengths.data());
@@ -74,7 +74,7 @@ std::function<void()> grouped_call(const SharedLibrary& mkl, const BlasBatch& ba
 
 std::function<void()> strided_call(const SharedLibrary& mkl, const BlasBatch& batch) {
   const std::string symbol = fortran_name(batch.operation) + "_batch_strided_";
-  const Index bytes = element_bytes(batch.operation.type);
+  const Index bytes = size_of(batch.operation.type);
   const auto step_a = static_cast<int>(batch.strides->a / bytes);
   const auto step_b = static_cast<int>(batch.strides->b / bytes);
   const auto step_c = static_cast<int>(batch.strides->c / bytes);
@@ -86,13 +86,13 @@ std::function<void()> strided_call(const SharedLibrary& mkl, const BlasBatch& ba
   const void* b = batch.b.front();
   void* c = batch.c.front();
 
-  if (batch.operation.routine == measure::Routine::gemm) {
+  if (batch.operation.is("gemm")) {
     return [=, f = mkl.get<fortran::GemmStrided>(symbol)] {
       f(&flags.trans_a, &flags.trans_b, &s.m, &s.n, &s.k, one, a, &s.lda, &step_a, b, &s.ldb,
         &step_b, one, c, &s.ldc, &step_c, &count);
     };
   }
-  if (batch.operation.routine == measure::Routine::syrk) {
+  if (batch.operation.is("syrk")) {
     return [=, f = mkl.get<fortran::SyrkStrided>(symbol)] {
       f(&flags.uplo, &flags.trans_a, &s.n, &s.k, one, a, &s.lda, &step_a, one, c, &s.ldc, &step_c,
         &count);
@@ -107,8 +107,8 @@ std::function<void()> strided_call(const SharedLibrary& mkl, const BlasBatch& ba
 /// The strided syrk of 2025.3 checks a transposed A as if it were not, and refuses a wide one.
 bool takes_strided_call(const BlasBatch& batch) {
   const Sizes& size = batch.sizes.front();
-  return batch.strides && (batch.operation.routine != measure::Routine::syrk ||
-                           batch.flags.trans_a == 'N' || size.n == size.k);
+  return batch.strides &&
+         (!batch.operation.is("syrk") || batch.flags.trans_a == 'N' || size.n == size.k);
 }
 
 class Mkl final : public Peer {
@@ -140,9 +140,8 @@ class Mkl final : public Peer {
     for (measure::Contender& way : ways) {
       way.run = on_threads(batch->outputs() < threads_ ? threads_ : 1, std::move(way.run));
     }
-    const measure::Routine routine = batch->operation.routine;
-    using enum measure::Routine;
-    if ((routine == gemm || routine == syrk || routine == trsm) && !batch->is_summed()) {
+    const std::string_view routine = batch->operation.routine->name;
+    if ((routine == "gemm" || routine == "syrk" || routine == "trsm") && !batch->is_summed()) {
       const auto call =
           (takes_strided_call(*batch) ? strided_call : grouped_call)(library_, *batch);
       ways.push_back({"batch call", on_threads(threads_, [call](int calls) {

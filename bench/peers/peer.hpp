@@ -26,8 +26,8 @@ class Peer {
   [[nodiscard]] virtual std::string name() const = 0;
   /// What was really loaded and how it is set up, a fact to a line.
   [[nodiscard]] virtual std::vector<std::string> facts() const = 0;
-  /// Each way that may be its best on these operands, which the host can touch; none if it lacks
-  /// the routine or the form. The peer and the operands outlive them.
+  /// Each way that may be its best on these level-3 operands, which the host can touch; none if it
+  /// lacks the routine or the form. The peer and the operands outlive them.
   [[nodiscard]] virtual Ways ways(measure::Operands& operands) const = 0;
 };
 

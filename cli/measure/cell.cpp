@@ -2,20 +2,25 @@
 
 #include <shoal/error.hpp>
 
+#include <cmath>
 #include <cstddef>
 #include <string>
-
-#include "measure/verify.hpp"
 
 namespace shoal::measure {
 namespace {
 
-void require_sane_data(const Operands& operands) {
-  const Operation operation = operands.workload().operation;
-  if (!is_finite_and_normal(operands.output(), operation.type)) {
-    throw Error("repeating " + name(operation) +
-                " left values that are not finite and normal, so its times mean nothing");
-  }
+/// Whether there is no NaN, infinity or subnormal number, any of which can change a kernel's speed.
+bool is_finite_and_normal(Type type, const testkit::Bytes& memory) {
+  return with_type(real_type(type), [&]<class T>(T) {
+    const double smallest = limits(type).smallest_normal;
+    for (std::size_t at = 0; at < memory.size(); at += sizeof(T)) {
+      const double size = std::abs(testkit::load_as<T>(&memory[at]).real());
+      if (size != 0 && !(std::isfinite(size) && size >= smallest)) {
+        return false;
+      }
+    }
+    return true;
+  });
 }
 
 /// Where a contest's trials stand among all of them.
@@ -35,8 +40,8 @@ Cell cell_of(const Contest& contest, const TrialPlaces& places, std::span<const 
                       places.probes.bandwidth.amount / bandwidth.fastest};
   return {.operation = workload.operation,
           .shape = workload.shape,
-          .count = workload.count(),
-          .working_set = workload.working_set(),
+          .count = workload.problem.count,
+          .working_set = workload.working_set,
           .work = workload.work,
           .limits = limits,
           .timings = {own.begin(), own.end()},
@@ -49,10 +54,25 @@ void require_right_result(Operands& operands, const Contender& contender) {
   const Workload& workload = operands.workload();
   operands.reset();
   contender.run(1);
-  if (const auto item = first_wrong_item(workload, operands.output())) {
-    throw Error(contender.name + "'s " + name(workload.operation) + " is wrong in item " +
-                std::to_string(*item) + " (" + name(workload.items[*item].extent) + ", " +
-                name(workload.shape.form) + "), so it was not timed");
+  if (const testkit::Failure failure = verify(workload.problem, operands.fetch())) {
+    throw Error(contender.name + "'s " + name(workload.operation) + " (" +
+                label(workload.shape.size) + ", " + name(workload.shape.form) +
+                ") is wrong, so it was not timed: " + failure->substr(0, failure->find('\n')));
+  }
+}
+
+Trial checked_trial(Operands& operands, const Contender& contender) {
+  require_right_result(operands, contender);
+  return {contender.run, [&operands] { operands.reset(); }, safe_repeats,
+          !operands.workload().operation.routine->repeatable};
+}
+
+void require_sane_data(Operands& operands) {
+  const Workload& workload = operands.workload();
+  testkit::Outcome outcome = operands.fetch();
+  if (!is_finite_and_normal(workload.problem.output().type, outcome.output(workload.problem))) {
+    throw Error("repeating " + name(workload.operation) +
+                " left values that are not finite and normal, so its times mean nothing");
   }
 }
 
@@ -71,9 +91,8 @@ std::vector<Cell> measure_cells(std::span<const Contest> contests, const Method&
     }
     places[i].contenders = trials.size();
     for (const Contender& contender : contests[i].contenders) {
-      require_right_result(operands, contender);
-      trials.push_back(
-          {contender.run, [&operands] { operands.reset(); }, method.long_calls ? 1 : safe_repeats});
+      Trial& trial = trials.emplace_back(checked_trial(operands, contender));
+      trial.max_calls = method.long_calls ? 1 : trial.max_calls;
     }
   }
 

@@ -47,12 +47,18 @@ struct Cell {
   }
   /// The size of its items, such as "16", "64x4x32" or "1-64".
   [[nodiscard]] std::string size_label() const {
-    return (shape.mixed ? "1-" : "") + name(shape.size);
+    return (shape.mixed ? "1-" : "") + label(shape.size);
   }
 };
 
 /// Throws `Error` unless one call of the contender gives the right result.
 void require_right_result(Operands& operands, const Contender& contender);
+
+/// Requires that, and gives the way to time it.
+Trial checked_trial(Operands& operands, const Contender& contender);
+
+/// Throws `Error` if the output now holds a NaN, an infinity or a subnormal number.
+void require_sane_data(Operands& operands);
 
 /// A workload's operands, and all that are to be timed on them.
 struct Contest {

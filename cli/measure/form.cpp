@@ -55,21 +55,13 @@ Form parse_form(std::string_view text) {
   return form;
 }
 
-bool has_form(Routine routine, Form form, bool mixed) {
-  const bool is_gemm = routine == Routine::gemm;
-  if (form.summed && (!is_gemm || form.gathered)) {
-    return false;
-  }
-  if (mixed && (form.summed || form.gathered)) {
-    return false;
-  }
-  if (form.right && !has_side(routine)) {
-    return false;
-  }
-  if (form.transposed && has_side(routine) && !is_in_place(routine)) {
-    return false;
-  }
-  return !form.upper || !is_gemm;
+bool has_form(const Routine& routine, Form form, bool mixed) {
+  const testkit::Structure of_first = routine.matrices.front().structure;
+  const bool mirrored =
+      of_first == testkit::Structure::symmetric || of_first == testkit::Structure::hermitian;
+  return !(form.summed && (!routine.takes.summed || form.gathered)) &&
+         !(mixed && (form.summed || form.gathered)) && !(form.right && !routine.takes.side) &&
+         !(form.transposed && mirrored) && !(form.upper && !routine.takes.uplo);
 }
 
 }  // namespace shoal::measure

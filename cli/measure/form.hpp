@@ -12,7 +12,8 @@ namespace shoal::measure {
 /// lower triangle.
 struct Form {
   bool row_major = false;
-  /// A is stored transposed, and so is the B of a rank-2k update; as adjoints if that is Hermitian.
+  /// The first matrix is stored transposed, and so is the B of a rank-2k update; as adjoints if
+  /// that is Hermitian.
   bool transposed = false;
   bool right = false;
   bool upper = false;
@@ -32,6 +33,6 @@ std::string name(Form form);
 Form parse_form(std::string_view text);
 
 /// Whether the routine can be called in that form, on a uniform or a mixed batch.
-bool has_form(Routine routine, Form form, bool mixed);
+bool has_form(const Routine& routine, Form form, bool mixed);
 
 }  // namespace shoal::measure

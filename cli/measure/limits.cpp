@@ -42,10 +42,10 @@ Probe multiply_add_probe(HostLoops loops, int threads, bool single) {
 }
 
 Probe streaming_probe(HostLoops loops, int threads, const Workload& workload) {
-  const int inputs = input_count(workload.operation.routine);
+  const int inputs = workload.operation.routine->matrices.size() > 2 ? 2 : 1;
   // In arrays of less than a few lines the loop would time its own start.
   const Index lines =
-      std::max(workload.working_set() / (inputs + 1) / Index{sizeof(Line)} / threads, Index{32});
+      std::max(workload.working_set / (inputs + 1) / Index{sizeof(Line)} / threads, Index{32});
   // Each thread has its own share of each operand, and keeps it from pass to pass.
   const Index share = lines * (inputs + 1);
   // From Shoal's pool, so that it lies on the same kind of pages as the operands.
@@ -75,7 +75,7 @@ Probe gemm_probe(Queue& queue, Index n) {
     }
     queue.sync();
   };
-  return {{run}, work_of({Routine::gemm, Type::d}, n).flops};
+  return {{run}, static_cast<double>(2 * n * n * n)};
 }
 
 Probe copy_probe(Queue& queue, Index working_set) {
@@ -103,7 +103,7 @@ Probes host_probes(const DeviceInfo& info, const Workload& workload) {
 Probes queued_probes(Queue& queue, const Workload& workload, Index gemm_order) {
   return {is_single(workload.operation.type) ? gemm_probe<float>(queue, gemm_order)
                                              : gemm_probe<double>(queue, gemm_order),
-          copy_probe(queue, workload.working_set())};
+          copy_probe(queue, workload.working_set)};
 }
 
 Probes make_probes(Queue& queue, const Workload& workload) {

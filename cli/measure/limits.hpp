@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <string>
 
-#include "measure/operation.hpp"
 #include "measure/timing.hpp"
 #include "measure/workload.hpp"
 

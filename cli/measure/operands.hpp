@@ -1,12 +1,14 @@
 // A workload's data on a device, and Shoal's call on it.
 #pragma once
 
-#include <shoal/buffer.hpp>
 #include <shoal/queue.hpp>
 
-#include <cstddef>
+#include "testkit/runner.hpp"
 
-#include "measure/host_array.hpp"
+#include <cstddef>
+#include <functional>
+#include <string_view>
+
 #include "measure/timing.hpp"
 #include "measure/workload.hpp"
 
@@ -16,29 +18,32 @@ namespace shoal::measure {
 /// The queue and the workload must outlive it.
 class Operands {
  public:
+  /// Runs the routine's factorisation, if it has one. Blocks.
   Operands(Queue& queue, const Workload& workload, MemoryKind kind);
 
-  [[nodiscard]] Queue& queue() const { return *queue_; }
-  [[nodiscard]] const Workload& workload() const { return *workload_; }
-  [[nodiscard]] const std::byte* a() const { return a_.data(); }
-  [[nodiscard]] const std::byte* b() const { return b_.data(); }
-  [[nodiscard]] std::byte* c() { return c_.data(); }
+  [[nodiscard]] Queue& queue() const { return arguments_.queue; }
+  [[nodiscard]] const Workload& workload() const { return workload_; }
 
-  /// Gives the output its first values again. Blocks.
+  /// The first element of an operand's item.
+  [[nodiscard]] std::byte* address(std::string_view operand, Index item = 0) const;
+
+  /// Queues Shoal's public call, with its checks. Its views and pointers are listed already.
+  void call() const { workload_.operation.routine->call(arguments_); }
+  /// Gives the results their first values again. Blocks.
   void reset();
-  /// The output as it is now. Blocks.
-  [[nodiscard]] HostArray output() const;
+  /// All memory as it is now. Blocks.
+  testkit::Outcome fetch() { return staged_.fetch(); }
 
  private:
-  Queue* queue_;
-  const Workload* workload_;
-  Buffer<std::byte> a_;
-  Buffer<std::byte> b_;
-  Buffer<std::byte> c_;
+  const Workload& workload_;
+  testkit::Staged staged_;
+  testkit::Arguments arguments_;
 };
 
-/// Shoal's public call, with its checks, and a `sync()` after every `calls_per_sync` calls and
-/// after the last. The operands must outlive the runner.
+/// Repeats `call`, with a `sync()` after every `calls_per_sync` calls and after the last.
+Runner queued_runner(Queue& queue, std::function<void()> call, int calls_per_sync);
+
+/// That, for Shoal's call or for a plan of it. The operands must outlive the runner.
 Runner shoal_runner(Operands& operands, int calls_per_sync);
 
 }  // namespace shoal::measure

@@ -7,16 +7,32 @@
 #include <cctype>
 #include <charconv>
 #include <cstddef>
-#include <optional>
 
 namespace shoal::measure {
 namespace {
 
-constexpr std::array<std::string_view, 9> routine_names{"gemm",  "symm",  "hemm", "syrk", "herk",
-                                                        "syr2k", "her2k", "trmm", "trsm"};
-constexpr std::array<std::string_view, 4> type_letters{"s", "d", "c", "z"};
-constexpr std::array<std::string_view, 4> type_words{"float", "double", "complex-float",
-                                                     "complex-double"};
+using testkit::all_routines;
+using testkit::Family;
+
+struct Spelling {
+  Type type;
+  std::string_view letter;
+  std::string_view word;
+};
+
+constexpr std::array spellings{
+    Spelling{Type::f32, "s", "float"}, Spelling{Type::f64, "d", "double"},
+    Spelling{Type::c32, "c", "complex-float"}, Spelling{Type::c64, "z", "complex-double"}};
+
+std::string_view word_for(Family family) {
+  switch (family) {
+    case Family::level1: return "level1";
+    case Family::level2: return "level2";
+    case Family::level3: return "level3";
+    case Family::lapack: break;
+  }
+  return "lapack";
+}
 
 std::string lower_case(std::string text) {
   for (char& letter : text) {
@@ -25,75 +41,67 @@ std::string lower_case(std::string text) {
   return text;
 }
 
-template <class Enum>
-std::optional<Enum> find(std::span<const std::string_view> names, std::string_view text) {
-  const auto found = std::ranges::find(names, text);
-  return found == names.end() ? std::nullopt
-                              : std::optional{static_cast<Enum>(found - names.begin())};
-}
-
-Type parse_type(const std::string& text) {
-  for (const auto& names : {type_letters, type_words}) {
-    if (const auto type = find<Type>(names, lower_case(text))) {
-      return *type;
-    }
-  }
-  throw InvalidArgument("unknown type \"" + text +
-                        "\": use s, d, c or z, or float, double, complex-float or complex-double");
-}
-
-std::vector<Operation> on_types(Routine routine, const std::vector<Type>& types) {
-  if (types.empty()) {
-    return {{routine, is_hermitian(routine) ? Type::z : Type::d}};
-  }
-  std::vector<Operation> operations(types.size());
-  std::ranges::transform(types, operations.begin(),
-                         [routine](Type type) { return Operation{routine, type}; });
-  return operations;
-}
-
-std::vector<Operation> all_routines(const std::vector<Type>& types) {
-  std::vector<Operation> operations;
-  for (std::size_t i = 0; i < routine_names.size(); ++i) {
-    for (const Operation operation : on_types(static_cast<Routine>(i), types)) {
-      // On a real type a Hermitian routine is the symmetric one over again.
-      if (!is_hermitian(operation.routine) || is_complex(operation.type)) {
-        operations.push_back(operation);
+Type parse_type(const std::string& given) {
+  const std::string text = lower_case(given);
+  const auto* spelling = std::ranges::find(spellings, text, &Spelling::word);
+  for (const Routine& routine : all_routines()) {
+    for (const Type type : routine.types) {
+      if (text == letter(type) || (spelling != spellings.end() && spelling->type == type)) {
+        return type;
       }
     }
   }
-  return operations;
+  throw InvalidArgument("unknown type \"" + given +
+                        "\": use s, d, c or z, or float, double, complex-float or complex-double");
 }
 
 std::vector<Operation> parse_routine(const std::string& given, const std::vector<Type>& types) {
   const std::string text = lower_case(given);
-  if (text == "all") {
-    return all_routines(types);
+  std::vector<Operation> operations;
+  for (const Routine& routine : all_routines()) {
+    const bool in_group = text == "all" || text == word_for(routine.family);
+    const std::vector usual{routine.on_reals.empty() ? Type::f64 : Type::c64};
+    for (const Type type : types.empty() ? usual : types) {
+      const bool distinct = routine.on_reals.empty() || is_complex(type);
+      if (std::ranges::count(routine.types, type) > 0 &&
+          (text == routine.name || (in_group && distinct))) {
+        operations.emplace_back(routine, type);
+      }
+    }
+    for (const Type type : routine.types) {
+      if (text != name({routine, type})) {
+        continue;
+      }
+      if (!types.empty() && std::ranges::count(types, type) == 0) {
+        throw InvalidArgument(text + " is of type " + std::string{letter(type)} +
+                              ", but --type asks for another: say " + std::string{routine.name});
+      }
+      return {{routine, type}};
+    }
   }
-  if (const auto routine = find<Routine>(routine_names, text)) {
-    return on_types(*routine, types);
+  if (operations.empty()) {
+    throw InvalidArgument("unknown routine \"" + given + "\": use " + routine_words());
   }
-  const auto type = find<Type>(type_letters, text.substr(0, 1));
-  const auto routine = type ? find<Routine>(routine_names, text.substr(1)) : std::nullopt;
-  if (!type || !routine) {
-    throw InvalidArgument("unknown routine \"" + given +
-                          "\": use gemm, symm, hemm, syrk, herk, syr2k, her2k, trmm, trsm or all");
-  }
-  if (!types.empty() && std::ranges::find(types, *type) == types.end()) {
-    throw InvalidArgument(text + " is of type " + text[0] + ", but --type asks for another: say " +
-                          text.substr(1));
-  }
-  return {{*routine, *type}};
+  return operations;
 }
 
 }  // namespace
 
-std::string_view name(Routine routine) { return routine_names[static_cast<std::size_t>(routine)]; }
-
-std::string_view name(Type type) { return type_letters[static_cast<std::size_t>(type)]; }
+std::string_view letter(Type type) {
+  const auto* spelling = std::ranges::find(spellings, type, &Spelling::type);
+  return spelling != spellings.end() ? spelling->letter : testkit::name(type);
+}
 
 std::string name(Operation operation) {
-  return std::string{name(operation.type)}.append(name(operation.routine));
+  return std::string{letter(operation.type)}.append(operation.routine->name);
+}
+
+std::string routine_words() {
+  std::string words;
+  for (const Routine& routine : all_routines()) {
+    words.append(routine.name).append(", ");
+  }
+  return words + "level1, level2, level3, lapack or all";
 }
 
 std::vector<Operation> select_operations(std::span<const std::string> routines,
@@ -112,7 +120,7 @@ std::vector<Operation> select_operations(std::span<const std::string> routines,
   return selected;
 }
 
-std::string name(Extent extent) {
+std::string label(Extent extent) {
   const std::string m = std::to_string(extent.m);
   return extent == Extent{extent.m}
              ? m
@@ -135,40 +143,6 @@ Extent parse_extent(std::string_view text) {
                           "\": use N or MxNxK, each from 1 to 32768");
   }
   return sizes.size() == 1 ? Extent{sizes[0]} : Extent{sizes[0], sizes[1], sizes[2]};
-}
-
-Work work_of(Operation operation, Extent extent) {
-  const auto m = static_cast<double>(extent.m);
-  const auto n = static_cast<double>(extent.n);
-  const auto k = static_cast<double>(extent.k);
-  const auto triangle = [](double order) { return order * (order + 1) / 2; };
-
-  double multiplies = m * n * k;
-  double adds = multiplies;
-  double elements = 0;
-  switch (operation.routine) {
-    case Routine::gemm: elements = m * k + k * n + 2 * m * n; break;
-    case Routine::symm:
-    case Routine::hemm: elements = triangle(k) + 3 * m * n; break;
-    case Routine::syrk:
-    case Routine::herk:
-      multiplies = adds = k * triangle(m);
-      elements = m * k + 2 * triangle(m);
-      break;
-    case Routine::syr2k:
-    case Routine::her2k:
-      adds += m;
-      elements = 2 * m * k + 2 * triangle(m);
-      break;
-    case Routine::trmm:
-    case Routine::trsm:
-      multiplies = m * n * (k + 1) / 2;
-      adds = multiplies - m * n;
-      elements = triangle(k) + 2 * m * n;
-      break;
-  }
-  return {.flops = is_complex(operation.type) ? 6 * multiplies + 2 * adds : multiplies + adds,
-          .bytes = elements * static_cast<double>(element_bytes(operation.type))};
 }
 
 }  // namespace shoal::measure

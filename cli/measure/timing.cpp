@@ -43,7 +43,7 @@ void pause_for(const Method& method) {
 
 /// How many calls fill a sample. More than one sync's worth is rounded to whole syncs.
 int calibrate(const Trial& trial, const Method& method) {
-  if (trial.max_calls == 1) {
+  if (trial.max_calls == 1 || trial.one_by_one) {
     return 1;
   }
   const int most = std::max(1, trial.max_calls / (warm_up_divisor + 1) * warm_up_divisor);
@@ -75,6 +75,19 @@ Sample take_sample(const Trial& trial, int calls, const Method& method) {
   return {taken.count() / calls, (processor_time() - before) / taken};
 }
 
+Sample sample_one_by_one(const Trial& trial, const Method& method) {
+  constexpr std::size_t warm_ups = 2;
+  pause_for(method);
+  std::vector<Sample> calls;
+  for (Seconds total{}; total < method.sample || calls.size() < warm_ups + 3;) {
+    trial.reset();
+    const Seconds taken = time_calls(trial, 1);
+    calls.push_back({taken.count(), 0});
+    total += taken;
+  }
+  return {summarize({calls.begin() + warm_ups, calls.end()}, 1).median, 0};
+}
+
 /// Leaves the samples sorted by that field.
 double median(std::vector<Sample>& samples, double Sample::* field) {
   std::ranges::sort(samples, {}, field);
@@ -101,7 +114,9 @@ std::vector<Timing> time_interleaved(std::span<const Trial> trials, const Method
   std::vector<std::vector<Sample>> samples(trials.size());
   for (int round = 0; round < method.rounds; ++round) {
     for (std::size_t i = 0; i < trials.size(); ++i) {
-      samples[i].push_back(take_sample(trials[i], calls[i], method));
+      const bool one_by_one = trials[i].one_by_one && trials[i].max_calls > 1;
+      samples[i].push_back(one_by_one ? sample_one_by_one(trials[i], method)
+                                      : take_sample(trials[i], calls[i], method));
     }
   }
 

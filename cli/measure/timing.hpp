@@ -19,6 +19,9 @@ struct Trial {
   std::function<void()> reset = [] {};  ///< Restores its data before each sample, untimed.
   /// The most calls that it can take between two resets. With 1 there is no room for a warm-up.
   int max_calls = 1 << 20;
+  /// Whether a call spoils its data. Then each is timed alone after a reset, and a sample is their
+  /// median.
+  bool one_by_one = false;
 };
 
 struct Method {

@@ -6,181 +6,139 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <random>
-#include <utility>
 
 namespace shoal::measure {
 namespace {
 
-// The standard fixes this engine's output but not that of its distributions, so none is used.
-using Engine = std::mt19937_64;
+using testkit::Access;
+using testkit::Dim;
+using testkit::Layout;
+using testkit::Recipe;
+using testkit::Role;
+using testkit::Structure;
 
 constexpr Index products_per_output = 20;
 
-/// A value of either sign whose magnitude is in [0.5, 1).
-double draw_real(Engine& engine) {
-  const std::uint64_t bits = engine();
-  const double magnitude = 0.5 + static_cast<double>(bits >> 12U) * 0x1p-53;
-  return (bits & 1U) != 0 ? -magnitude : magnitude;
-}
-
-HostArray draw_array(Type type, Index size, Engine& engine) {
-  HostArray array{type, size};
-  for (Index i = 0; i < size; ++i) {
-    const double real = draw_real(engine);
-    array.set(i, {real, is_complex(type) ? draw_real(engine) : 0});
+Extent fitted(const Routine& routine, Form form, Extent size) {
+  size.n = routine.uses(Dim::m) && routine.uses(Dim::n) ? size.n : size.m;
+  if (routine.takes.side || !routine.uses(Dim::k)) {
+    size.k = form.right ? size.n : size.m;
   }
-  return array;
+  return size;
 }
 
-/// Turns a random matrix into one whose singular values are within about 2% of 1. Applying it or
-/// its inverse `safe_repeats` times then scales a vector by less than 2^40 either way.
-void make_nearly_unitary(HostArray& a, Placement place, bool upper, Engine& engine) {
-  constexpr double departure = 0x1p-7;
-  const double off_diagonal = departure / std::sqrt(static_cast<double>(place.rows));
-  place.for_each([&](Index i, Index j) {
-    const Index at = place.at(i, j);
-    const Complex value = a.get(at);
-    if (i == j) {
-      a.set(at, value / std::abs(value) * (1 + departure * draw_real(engine)));
-    } else if ((i < j) == upper) {
-      a.set(at, value * off_diagonal);
-    }
-  });
-}
-
-void make_diagonal_real(HostArray& matrices, Placement place) {
-  for (Index i = 0; i < place.rows; ++i) {
-    matrices.set(place.at(i, i), matrices.get(place.at(i, i)).real());
+/// All but the count.
+Recipe recipe_of(Operation operation, const BatchShape& shape) {
+  const Routine& routine = *operation.routine;
+  const Form form = shape.form;
+  Recipe recipe{routine, operation.type, 0};
+  recipe.timed = true;
+  recipe.size = fitted(routine, form, shape.size);
+  recipe.mixed = shape.mixed;
+  recipe.side.value = form.right ? Side::right : Side::left;
+  recipe.uplo.value = form.upper ? Uplo::upper : Uplo::lower;
+  recipe.alpha.draw = recipe.beta.draw = testkit::Draw::one;
+  const Structure of_output = routine.matrices.back().structure;
+  for (std::size_t i = 0; i < recipe.operands.size(); ++i) {
+    const bool in_rank_update = of_output != Structure::general && i + 1 < recipe.operands.size();
+    const bool transposed = form.transposed && (i == 0 || in_rank_update);
+    const bool by_rows = form.row_major != transposed;
+    recipe.operands[i] = {
+        .form = shape.mixed     ? testkit::Form::range
+                : form.gathered ? testkit::Form::gathered
+                                : testkit::Form::strided,
+        .layout = form.padded ? (by_rows ? Layout::padded_rows : Layout::padded_cols)
+                              : (by_rows ? Layout::row_major : Layout::col_major),
+        .conjugate = transposed && of_output == Structure::hermitian,
+        .margin = form.misaligned ? size_of(routine.matrices[i].type(operation.type)) : 0};
   }
+  return recipe;
 }
 
-template <class T>
-void shuffle_with(Engine& engine, std::vector<T>& values) {
-  for (std::size_t left = values.size(); left > 1; --left) {
-    std::swap(values[left - 1], values[engine() % left]);
+double item_bytes(const Recipe& recipe, Extent size, bool summed) {
+  double bytes = 0;
+  for (std::size_t i = 0; i < recipe.operands.size(); ++i) {
+    const Role& role = recipe.routine->matrices[i];
+    const Index elements = footprint({size[role.rows], size[role.cols]}, recipe.operands[i].layout);
+    bytes += static_cast<double>(role.access == Access::aside ? 0 : elements) *
+             static_cast<double>(size_of(role.type(recipe.type))) /
+             (summed && role.is_result() ? products_per_output : 1);
   }
+  return bytes;
 }
 
-double mean_item_bytes(Operation operation, const BatchShape& shape) {
-  const auto elements_of = [&](Extent size) {
-    const Item item{fit_extent(operation.routine, shape.form, size)};
-    const auto [a, b, c] = layout_of(operation.routine, shape.form, item);
-    return static_cast<double>(a.footprint() + b.footprint()) +
-           static_cast<double>(c.footprint()) / (shape.form.summed ? products_per_output : 1);
-  };
-  double elements = shape.mixed ? 0 : elements_of(shape.size);
-  for (Index order = 1; shape.mixed && order <= shape.size.m; ++order) {
-    elements += elements_of(order) / static_cast<double>(shape.size.m);
+double mean_item_bytes(const Recipe& recipe, bool summed) {
+  const Index least = recipe.mixed ? 1 : recipe.size.m;
+  double bytes = 0;
+  for (Index order = least; order <= recipe.size.m; ++order) {
+    bytes += item_bytes(recipe, recipe.size.at_order(order), summed);
   }
-  return elements * static_cast<double>(element_bytes(operation.type));
+  return bytes / static_cast<double>(recipe.size.m - least + 1);
 }
 
-Index item_count(Operation operation, const BatchShape& shape) {
-  const double fitting = static_cast<double>(shape.working_set) / mean_item_bytes(operation, shape);
+Index item_count(const Recipe& recipe, const BatchShape& shape) {
+  const double fitting =
+      static_cast<double>(shape.working_set) / mean_item_bytes(recipe, shape.form.summed);
   return shape.count.value_or(std::max(Index{1}, static_cast<Index>(fitting)));
 }
 
-/// Every output gets at least one product.
-std::vector<Index> draw_targets(Index count, Index outputs, Engine& engine) {
-  std::vector<Index> targets(count);
-  for (Index i = 0; i < count; ++i) {
-    targets[i] = i < outputs ? i : static_cast<Index>(engine() % outputs);
+Work work_of(const testkit::Problem& problem) {
+  Work work;
+  for (const auto [m, n, k] : problem.sizes) {
+    const auto [multiplies, adds] = problem.routine().count(
+        static_cast<double>(m), static_cast<double>(n), static_cast<double>(k));
+    work.flops += is_complex(problem.recipe.type) ? 6 * multiplies + 2 * adds : multiplies + adds;
   }
-  shuffle_with(engine, targets);
-  return targets;
-}
-
-/// Fills in the items and their work. Returns the offsets at which the operands end.
-Item place_items(Workload& workload, Engine& engine) {
-  const BatchShape& shape = workload.shape;
-  const Layout first = workload.first_layout();
-  Item next{shape.size, first.a.offset, first.b.offset, first.c.offset};
-  for (Item& item : workload.items) {
-    if (shape.mixed) {
-      next.extent = 1 + static_cast<Index>(engine() % shape.size.m);
+  for (const testkit::Operand& operand : problem.operands) {
+    const Access access = operand.role.access;
+    const Index passes = access == Access::aside ? 0 : access == Access::update ? 2 : 1;
+    for (const testkit::View& view : operand.items) {
+      const Index elements = operand.role.structure == Structure::general
+                                 ? view.rows * view.cols
+                                 : (view.rows * view.cols + std::min(view.rows, view.cols)) / 2;
+      work.bytes += static_cast<double>(passes * elements * size_of(operand.type));
     }
-    item = next;
-    const Layout layout = workload.layout(item);
-    next.a += layout.a.footprint();
-    next.b += layout.b.footprint();
-    next.c += layout.c.footprint();
-    const Work work = work_of(workload.operation, item.extent);
-    workload.work.flops += work.flops;
-    workload.work.bytes += work.bytes;
   }
-
-  workload.outputs = workload.count();
-  if (shape.form.gathered) {
-    shuffle_with(engine, workload.items);
-  } else if (shape.form.summed) {
-    workload.outputs = std::max(Index{1}, workload.count() / products_per_output);
-    workload.targets = draw_targets(workload.count(), workload.outputs, engine);
-    for (Index i = 0; i < workload.count(); ++i) {
-      workload.items[i].c = first.c.offset + workload.targets[i] * first.c.footprint();
-    }
-    next.c = first.c.offset + workload.outputs * first.c.footprint();
-    const Index spared = (workload.count() - workload.outputs) * 2 * shape.size.m * shape.size.n;
-    workload.work.bytes -= static_cast<double>(spared * element_bytes(workload.operation.type));
-  }
-  return next;
+  return work;
 }
 
 }  // namespace
 
-std::vector<std::vector<Index>> Workload::items_by_output() const {
-  std::vector<std::vector<Index>> lists(outputs);
-  for (Index i = 0; i < std::ssize(targets); ++i) {
-    lists[targets[i]].push_back(i);
-  }
-  return lists;
-}
-
 void require_memory(Operation operation, const BatchShape& shape) {
   // The host's data, the device's, the result that is checked and the streaming loop's arrays.
-  constexpr double copies = 3.5;
-  // The views of a mixed batch, here and in each queued call.
-  const double bookkeeping = shape.mixed ? 4096 : sizeof(Item);
-  const Index count = item_count(operation, shape);
+  constexpr double copies = 4;
+  // The judge holds about two copies of one item, as complex doubles.
+  const Recipe recipe = recipe_of(operation, shape);
+  const double judged =
+      32 * item_bytes(recipe, recipe.size, false) / static_cast<double>(size_of(operation.type));
+  // The views of each item; for a mixed batch, also those in each queued call.
+  const double bookkeeping = shape.mixed ? 4096 : 256;
+  const Index count = item_count(recipe, shape);
   const double needed =
-      static_cast<double>(count) * (copies * mean_item_bytes(operation, shape) + bookkeeping);
+      judged + static_cast<double>(count) *
+                   (copies * mean_item_bytes(recipe, shape.form.summed) + bookkeeping);
   const double installed =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   if (installed > 0 && needed > installed) {
     throw OutOfMemory(fmt::format(
         "measuring {} with size {} and count {} needs about {:.3g} GB, but this machine has "
         "{:.3g} GB",
-        name(operation), name(shape.size), count, needed * 1e-9, installed * 1e-9));
+        name(operation), label(shape.size), count, needed * 1e-9, installed * 1e-9));
   }
 }
 
 Workload make_workload(Operation operation, const BatchShape& shape) {
   require_memory(operation, shape);
-  const auto [routine, type] = operation;
-  Engine engine;
-
-  Workload workload;
-  workload.operation = operation;
-  workload.shape = shape;
-  workload.shape.size = fit_extent(routine, shape.form, shape.size);
-  workload.items.resize(item_count(operation, shape));
-  const Item end = place_items(workload, engine);
-
-  workload.a = draw_array(type, end.a, engine);
-  workload.b = draw_array(type, end.b, engine);
-  workload.c = draw_array(type, end.c, engine);
-  for (const Item& item : workload.items) {
-    const Layout layout = workload.layout(item);
-    if (is_in_place(routine)) {
-      make_nearly_unitary(workload.a, layout.a, shape.form.upper, engine);
-    } else if (routine == Routine::hemm) {
-      make_diagonal_real(workload.a, layout.a);
-    } else if (is_hermitian(routine)) {
-      make_diagonal_real(workload.c, layout.c);
-    }
+  Recipe recipe = recipe_of(operation, shape);
+  recipe.count = item_count(recipe, shape);
+  if (shape.form.summed) {
+    recipe.sums = std::max(Index{1}, recipe.count / products_per_output);
+  }
+  Workload workload{operation, shape, generate(recipe)};
+  workload.shape.size = recipe.size;
+  workload.work = work_of(workload.problem);
+  for (const testkit::Operand& operand : workload.problem.operands) {
+    workload.working_set += operand.role.access == Access::aside ? 0 : std::ssize(operand.memory);
   }
   return workload;
 }

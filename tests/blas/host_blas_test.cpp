@@ -2,17 +2,16 @@
 
 #include <shoal/shoal.hpp>
 
-#include "blas/fixture.hpp"
+#include "routines/fixture.hpp"
 
 #include <atomic>
 #include <memory>
 #include <vector>
 
-namespace shoal::validation {
+namespace shoal::testkit {
 namespace {
 
-GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Trsm);
-GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Gemm);
+SHOAL_RUN_FOR_ROUTINES(Level3, routine.family == Family::level3);
 
 struct HandOvers final : Observer {
   void submitted(const OperationRecord& record) override {
@@ -21,28 +20,28 @@ struct HandOvers final : Observer {
   std::atomic<int> count{0};
 };
 
-TEST_P(EveryRoutine, GoesToTheHostBlasIfLargeInRowsOrColumns) {
+TEST_P(Level3, GoesToTheHostBlasIfLargeInRowsOrColumns) {
   const auto seen = std::make_shared<HandOvers>();
   const Observation observation{seen};
   int calls = 0;
   for (const Layout layout : {Layout::col_major, Layout::row_major}) {
-    for (Recipe recipe : with_every_option(plain(101, 98, 17, 2))) {
-      recipe.a.layout = recipe.b.layout = recipe.output.layout = layout;
+    for (Recipe recipe : with_every_option(plain({101, 98, 17}, 2))) {
+      recipe.set(layout);
       ASSERT_TRUE(agrees(recipe));
       ++calls;
     }
   }
   EXPECT_GE(seen->count, calls / 2);
   const int large = seen->count;
-  ASSERT_TRUE(agrees(plain(20, 20, 20, 2)));
+  ASSERT_TRUE(agrees(plain(20, 2)));
   EXPECT_EQ(seen->count, large);
 }
 
-TEST_P(EveryRoutine, IsRightWithAHostBlasWhateverItsOperands) {
+TEST_P(Level3, IsRightWithAHostBlasWhateverItsOperands) {
   for (int round = 0; round < 24; ++round) {
-    Recipe recipe = random_of_size(97, round % 2 == 0 ? 18 : 97, 16, 1);
-    for (int bit = 1; OperandRecipe * operand : recipe.operands()) {
-      operand->layout = (round & (bit *= 2)) == 0 ? Layout::col_major : Layout::row_major;
+    Recipe recipe = random_of_size({97, round % 2 == 0 ? 18 : 97, 16}, 1);
+    for (int bit = 1; OperandRecipe & operand : recipe.operands) {
+      operand.layout = (round & (bit *= 2)) == 0 ? Layout::col_major : Layout::row_major;
     }
     recipe.alpha.draw = Draw::any;
     ASSERT_TRUE(agrees(recipe));
@@ -64,4 +63,4 @@ TEST(HostBlas, IsNotGivenASolveWhoseReciprocalsOverflow) {
 }
 
 }  // namespace
-}  // namespace shoal::validation
+}  // namespace shoal::testkit

@@ -1,17 +1,14 @@
 // Level 1 against its oracle, and the cases that random data does not reach.
 
-#include "blas/fixture.hpp"
+#include "routines/fixture.hpp"
 #include "runtime/harness.hpp"
-#include "validation/vector_problem.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <complex>
 #include <limits>
 
-namespace shoal::validation {
-
-inline void PrintTo(VectorRoutine routine, std::ostream* out) { *out << name(routine); }
+namespace shoal::testkit {
 
 namespace {
 
@@ -19,51 +16,32 @@ using test::download;
 using test::refused;
 using test::uploaded;
 
-class EveryVectorRoutine : public testing::TestWithParam<std::tuple<VectorRoutine, Type>> {
- protected:
-  testing::AssertionResult agrees(Shape shape, bool exact, RunOptions options = {}) {
-    const auto [routine, type] = GetParam();
-    ++seed_;
-    return passed(sampled() ? check(queue_, generate(routine, type, seed_, shape, exact), options)
-                            : Failure{});
-  }
+class VectorRoutine : public EveryRoutine {};
 
-  Queue queue_;
-  std::uint64_t seed_ = 1000 * (1 + static_cast<std::uint64_t>(GTEST_FLAG_GET(random_seed)));
-};
+SHOAL_RUN_FOR_ROUTINES(VectorRoutine, routine.family == Family::level1);
 
-TEST_P(EveryVectorRoutine, AgreesWithTheOracleInEveryFormAndLayout) {
-  for (int round = 0; round < 120; ++round) {
-    ASSERT_TRUE(agrees({21, 5}, false, {.from_plan = round % 5 == 0}));
+TEST_P(VectorRoutine, AgreesOnShortColumnsAndRows) {
+  for (int round = 0; round < 40; ++round) {
+    Recipe recipe = random(21);
+    (round % 4 == 0 ? recipe.size.m : recipe.size.n) = 1;
+    ASSERT_TRUE(agrees(recipe, {.from_plan = round % 5 == 0}));
   }
 }
 
-TEST_P(EveryVectorRoutine, AgreesAtEverySizeOfVectorTail) {
+TEST_P(VectorRoutine, AgreesAtEverySizeOfVectorTail) {
   for (Index length = 1; length <= 131; ++length) {
-    ASSERT_TRUE(agrees({length, 1}, true));
+    ASSERT_TRUE(agrees(random_of_size({length, 1, 0}, 1 + length / 3 % 2)));
   }
 }
 
-TEST_P(EveryVectorRoutine, AgreesAcrossCacheBlocks) {
-  for (const Shape shape :
-       {Shape{40'003, 1}, Shape{131, 270}, Shape{3, 11'000}, Shape{17'000, 2}}) {
-    ASSERT_TRUE(agrees(shape, true));
+TEST_P(VectorRoutine, AgreesAcrossCacheBlocks) {
+  for (const Extent size : {Extent{40'003, 1, 0}, {131, 270, 0}, {3, 11'000, 0}, {17'000, 2, 0}}) {
+    Recipe recipe = random_of_size(size, 2);
+    recipe.count = Random{recipe.seed}.between(1, 2);
+    ASSERT_TRUE(agrees(recipe));
   }
 }
 
-TEST_P(EveryVectorRoutine, RunsOnAnImmediateQueue) {
-  queue_ = Queue{queue_.device(), Mode::immediate};
-  for (int round = 0; round < 10; ++round) {
-    ASSERT_TRUE(agrees({9, 4}, false));
-  }
-}
-
-INSTANTIATE_TEST_SUITE_P(, EveryVectorRoutine,
-                         testing::Combine(testing::ValuesIn(all_vector_routines),
-                                          testing::ValuesIn(all_types)));
-
-template <class T>
-using RealOf = decltype(std::real(T{}));
 template <class T>
 using LimitsOf = std::numeric_limits<RealOf<T>>;
 
@@ -259,4 +237,4 @@ TEST(Level1Refusal, NamesTheCauseAndWritesNothing) {
 }
 
 }  // namespace
-}  // namespace shoal::validation
+}  // namespace shoal::testkit

@@ -1,21 +1,22 @@
 // Level 3 on a column, where large items take paths of their own.
 
-#include "blas/fixture.hpp"
+#include "routines/fixture.hpp"
 #include "runtime/harness.hpp"
 
-namespace shoal::validation {
+namespace shoal::testkit {
 namespace {
 
-TEST_P(EveryRoutine, AgreesOnLongThinColumnsInEveryLayout) {
+TEST_P(Level3, AgreesOnLongThinColumnsInEveryLayout) {
   for (const Layout layout :
        {Layout::col_major, Layout::padded_rows, Layout::negative, Layout::general}) {
     for (const bool as_row : {false, true}) {
-      Recipe recipe = random_of_size(as_row ? 1 : 301, as_row ? 301 : 1, 270, 1);
+      Recipe recipe = random_of_size({as_row ? 1 : 301, as_row ? 301 : 1, 270}, 1);
       recipe.side = {as_row ? Side::right : Side::left};
-      if (is_rank_update(routine())) {
-        recipe.resize(301, 301, 1);
+      if (is_rank_update()) {
+        recipe.size = {301, 301, 1};
       }
-      recipe.a.layout = recipe.b.layout = layout;
+      const Layout of_output = recipe.output().layout;
+      recipe.set(layout).output().layout = of_output;
       ASSERT_TRUE(agrees(recipe));
     }
   }
@@ -24,8 +25,8 @@ TEST_P(EveryRoutine, AgreesOnLongThinColumnsInEveryLayout) {
 TEST_P(Gemm, AgreesOnLongThinProductsThatAreTallOrWide) {
   for (const Layout layout : {Layout::col_major, Layout::row_major}) {
     for (const auto& [m, k] : {std::pair{16503, 9}, {6, 33'001}, {1, 33'001}}) {
-      Recipe recipe = random_of_size(m, 1, k, 1);
-      recipe.a.layout = layout;
+      Recipe recipe = random_of_size({m, 1, k}, 1);
+      recipe["A"].layout = layout;
       ASSERT_TRUE(agrees(recipe));
     }
   }
@@ -36,11 +37,11 @@ TEST_P(Gemm, AgreesOnBatchesOfSmallColumnsAndRowsOfEverySize) {
     for (const Index k : {Index{1}, Index{2}, Index{3}, Index{7}, m, 40 - m}) {
       for (const Layout layout : {Layout::padded_cols, Layout::padded_rows}) {
         const bool as_row = (m + k) % 3 == 0;
-        Recipe recipe = plain(as_row ? 1 : m, as_row ? m : 1, k, 3);
-        OperandRecipe& matrix = as_row ? recipe.b : recipe.a;
+        Recipe recipe = plain({as_row ? 1 : m, as_row ? m : 1, k}, 3);
+        OperandRecipe& matrix = as_row ? recipe["B"] : recipe["A"];
         matrix.layout = layout;
         matrix.conjugate = m % 2 == 0;
-        recipe.output.form = k % 2 == 0 ? Form::gathered : Form::strided;
+        recipe.output().form = k % 2 == 0 ? Form::gathered : Form::strided;
         recipe.beta.draw = Draw::any;
         ASSERT_TRUE(agrees(recipe));
       }
@@ -69,4 +70,4 @@ TEST(Level2, TheShortNamesMultiplyAndSolve) {
 }
 
 }  // namespace
-}  // namespace shoal::validation
+}  // namespace shoal::testkit

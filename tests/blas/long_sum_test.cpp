@@ -1,7 +1,7 @@
 // Long sums go in blocks. Each sum here is a 1 and then many terms so small that one chain of
 // additions would lose them all.
 
-#include "blas/fixture.hpp"
+#include "routines/fixture.hpp"
 #include "runtime/harness.hpp"
 
 #include <complex>
@@ -134,20 +134,20 @@ TEST(LongSum, CountsPastTheLastIntegerThatAChainOfFloatsReaches) {
 }  // namespace
 }  // namespace shoal::test
 
-namespace shoal::validation {
+namespace shoal::testkit {
 namespace {
 
 TEST_P(Gemm, AgreesOnLongSumsInEveryForm) {
   for (int round = 0; round < 3; ++round) {
     for (const auto& [m, n] : {std::pair<Index, Index>{5, 1}, {1, 5}, {3, 2}}) {
-      ASSERT_TRUE(agrees(random_of_size(m, n, 1100, 2)));
+      ASSERT_TRUE(agrees(random_of_size({m, n, 1100}, 2)));
     }
-    ASSERT_TRUE(round > 0 || agrees(random_of_size(33, 17, 1030, 1)));
-    Recipe summed = random_of_size(3, 2 + round, 9, 400);
+    ASSERT_TRUE(round > 0 || agrees(random_of_size({33, 17, 1030}, 1)));
+    Recipe summed = random_of_size({3, 2 + round, 9}, 400);
     summed.sums = 2;
     ASSERT_TRUE(agrees(summed));
   }
 }
 
 }  // namespace
-}  // namespace shoal::validation
+}  // namespace shoal::testkit

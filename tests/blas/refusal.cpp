@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-namespace shoal::validation {
+namespace shoal::testkit {
 namespace {
 
 /// Whether `word` is in `text`, and not as a part of a longer word or number.
@@ -26,9 +26,7 @@ bool mentions(const std::string& text, const std::string& word) {
 }  // namespace
 
 Problem valid_problem(Recipe recipe, Form form) {
-  set_forms(recipe.resize(5, 7, 9), form);
-  recipe.count = count;
-  return generate(recipe);
+  return generate(recipe.resize({5, 7, 9}, count).set(form));
 }
 
 testing::AssertionResult refuses(Queue& queue, const Problem& problem, const Words& words,
@@ -45,7 +43,7 @@ testing::AssertionResult refuses(Queue& queue, const Problem& problem, const Wor
     submit(queue, problem, addresses);
   } catch (const InvalidArgument& error) {
     const std::string message = error.what();
-    if (!message.starts_with(std::string{name(problem.recipe.routine)} + ": ")) {
+    if (!message.starts_with(std::string{problem.routine().name} + ": ")) {
       return fault('"' + message + "\" does not start with the routine");
     }
     const auto missing =
@@ -59,18 +57,21 @@ testing::AssertionResult refuses(Queue& queue, const Problem& problem, const Wor
   return fault("nothing was refused");
 }
 
-Role output_role(Routine routine) { return {&Problem::output, std::string{output_name(routine)}}; }
+View& bad_view(Problem& problem, const Role& role) {
+  Operand& operand = problem[role.name];
+  return operand.recipe.form == Form::range ? operand.items[bad_item] : operand.first;
+}
 
-std::vector<Role> roles(Routine routine) {
-  std::vector<Role> found{{&Problem::a, "A"}, output_role(routine)};
-  if (has_input_b(routine)) {
-    found.push_back({&Problem::b, "B"});
+Words naming(const Problem& problem, const Role& role, Words words) {
+  words.emplace_back(role.name);
+  if (problem[role.name].recipe.form == Form::range) {
+    words.push_back("item " + std::to_string(bad_item));
   }
-  return found;
+  return words;
 }
 
 std::string shape(const View& view) {
   return std::to_string(view.rows) + 'x' + std::to_string(view.cols);
 }
 
-}  // namespace shoal::validation
+}  // namespace shoal::testkit

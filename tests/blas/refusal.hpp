@@ -1,6 +1,6 @@
 #pragma once
 
-#include "blas/fixture.hpp"
+#include "routines/fixture.hpp"
 
 #include <functional>
 #include <string>
@@ -8,7 +8,7 @@
 
 // A refusal test spoils one thing in a valid call. The call must then throw a message that names
 // the fault, and run none of its items.
-namespace shoal::validation {
+namespace shoal::testkit {
 
 using Words = std::vector<std::string>;
 
@@ -24,33 +24,13 @@ Problem valid_problem(Recipe recipe, Form form);
 testing::AssertionResult refuses(Queue& queue, const Problem& problem, const Words& words,
                                  const std::function<void(Addresses&)>& spoil = {});
 
-/// An operand of the problem, and its name in messages.
-struct Role {
-  Operand Problem::* operand;
-  std::string name;
+/// The view of an operand that gives the bad item its shape.
+View& bad_view(Problem& problem, const Role& role);
 
-  [[nodiscard]] bool is_output() const { return operand == &Problem::output; }
-
-  /// The view that gives the bad item its shape.
-  [[nodiscard]] View& view(Problem& problem) const {
-    Operand& chosen = problem.*operand;
-    return chosen.recipe.form == Form::range ? chosen.items[bad_item] : chosen.first;
-  }
-
-  /// `words`, with this operand and, if its items differ, the bad item.
-  [[nodiscard]] Words naming(const Problem& problem, Words words) const {
-    words.push_back(name);
-    if ((problem.*operand).recipe.form == Form::range) {
-      words.push_back("item " + std::to_string(bad_item));
-    }
-    return words;
-  }
-};
-
-Role output_role(Routine routine);
-std::vector<Role> roles(Routine routine);
+/// `words`, with the operand's name and, if its items differ, the bad item.
+Words naming(const Problem& problem, const Role& role, Words words);
 
 /// Such as "5x7".
 std::string shape(const View& view);
 
-}  // namespace shoal::validation
+}  // namespace shoal::testkit

@@ -1,32 +1,31 @@
 // trsm is backward stable whatever the scale and the conditioning. Multiplying by a reciprocal, or
 // dividing complex numbers by the school formula, overflows or underflows on these diagonals.
 
-#include "blas/fixture.hpp"
-#include "validation/oracle.hpp"
-#include "validation/random.hpp"
+#include "routines/fixture.hpp"
+#include "testkit/oracle.hpp"
+#include "testkit/random.hpp"
 
 #include <cmath>
 #include <functional>
 #include <vector>
 
-namespace shoal::validation {
+namespace shoal::testkit {
 namespace {
 
 /// Recipes whose items share no memory, so that each can be scaled on its own.
-std::vector<Recipe> solves(Type type) {
+std::vector<Recipe> solves(Trsm& test) {
   std::vector<Recipe> recipes;
   for (const Index order : {1, 2, 4, 7, 16, 33, 210}) {
-    for (Recipe recipe : with_every_option(plain_recipe(Routine::trsm, type, 0))) {
+    for (Recipe recipe : with_every_option(test.plain(0))) {
       if (recipe.diag.value == Diag::non_unit) {
-        Random random{recipe.seed = recipes.size()};
+        Random random{recipe.seed};
         const Index width = random.between(1, 18);
         const bool left = recipe.side.value == Side::left;
-        recipe.resize(left ? order : width, left ? width : order, 0);
-        recipe.count = order < 30 ? 9 : 1;
+        recipe.resize({left ? order : width, left ? width : order, 0}, order < 30 ? 9 : 1);
         recipe.alpha.draw = random.pick({Draw::one, Draw::ordinary});
-        recipe.a.conjugate = random.one_in(2);
-        recipe.a.layout = random.pick({Layout::col_major, Layout::row_major});
-        recipe.output.layout = random.pick({Layout::col_major, Layout::row_major});
+        recipe["A"].conjugate = random.one_in(2);
+        recipe["A"].layout = random.pick({Layout::col_major, Layout::row_major});
+        recipe.output().layout = random.pick({Layout::col_major, Layout::row_major});
         recipes.push_back(recipe);
       }
     }
@@ -41,29 +40,29 @@ class Equations {
 
   Equations(Problem& problem, Index item) : problem_(problem), item_(item) {}
 
-  [[nodiscard]] Index count() const { return problem_.a.items[item_].rows; }
+  [[nodiscard]] Index count() const { return problem_["A"].items[item_].rows; }
 
   void change_diagonal(Index equation, const Change& change) {
-    apply(problem_.a, equation, equation, change);
+    apply(problem_["A"], equation, equation, change);
   }
 
-  void scale_coefficients(Index equation, double factor) {
+  void scale_coefficients(Index equation, double scale) {
     for (Index i = 0; i < count(); ++i) {
       if (in_triangle(problem_.uplo[item_], left() ? equation : i, left() ? i : equation)) {
-        apply(problem_.a, equation, i, times(factor));
+        apply(problem_["A"], equation, i, times(scale));
       }
     }
   }
 
-  void scale_right_side(Index equation, double factor) {
-    const View& b = problem_.output.items[item_];
+  void scale_right_side(Index equation, double scale) {
+    const View& b = problem_.output().items[item_];
     for (Index i = 0; i < (left() ? b.cols : b.rows); ++i) {
-      apply(problem_.output, equation, i, times(factor));
+      apply(problem_.output(), equation, i, times(scale));
     }
   }
 
-  static Change times(double factor) {
-    return [factor](Value value) { return factor * value; };
+  static Change times(double scale) {
+    return [scale](Value value) { return scale * value; };
   }
 
  private:
@@ -81,11 +80,11 @@ class Equations {
 };
 
 /// Alters every equation of some problems, and in the others a few among ordinary ones.
-testing::AssertionResult solves_altered(Queue& queue, Type type,
+testing::AssertionResult solves_altered(Trsm& test,
                                         const std::function<void(Equations&, Index)>& alter) {
-  for (const Recipe& recipe : solves(type)) {
+  for (const Recipe& recipe : solves(test)) {
     for (const Index rarity : {1, 9}) {
-      if (!sampled()) {
+      if (!test.sampled(recipe.seed)) {
         continue;
       }
       Random random{recipe.seed};
@@ -98,7 +97,7 @@ testing::AssertionResult solves_altered(Queue& queue, Type type,
           }
         }
       }
-      if (const Failure failure = check(queue, problem)) {
+      if (const Failure failure = check(test.queue(), problem)) {
         return passed(failure) << "\nwith one equation in " << rarity << " altered";
       }
     }
@@ -106,35 +105,35 @@ testing::AssertionResult solves_altered(Queue& queue, Type type,
   return testing::AssertionSuccess();
 }
 
-auto scale_both_sides(double factor) {
-  return [factor](Equations& equations, Index equation) {
-    equations.scale_coefficients(equation, factor);
-    equations.scale_right_side(equation, factor);
+auto scale_both_sides(double scale) {
+  return [scale](Equations& equations, Index equation) {
+    equations.scale_coefficients(equation, scale);
+    equations.scale_right_side(equation, scale);
   };
 }
 
 TEST_P(Trsm, SolvesWithTinyDiagonals) {
   const double smallest = limits(type()).smallest_normal;
-  for (const double factor : {std::sqrt(smallest) / 1024, 4 * smallest}) {
-    ASSERT_TRUE(solves_altered(queue(), type(), scale_both_sides(factor))) << "by " << factor;
+  for (const double scale : {std::sqrt(smallest) / 1024, 4 * smallest}) {
+    ASSERT_TRUE(solves_altered(*this, scale_both_sides(scale))) << "by " << scale;
   }
 }
 
 TEST_P(Trsm, SolvesWithSubnormalDiagonalsWhoseReciprocalsOverflow) {
   const double smallest = limits(type()).smallest_normal;
-  for (const double factor : {smallest / 8, smallest / 4096}) {
-    ASSERT_TRUE(solves_altered(queue(), type(), scale_both_sides(factor))) << "by " << factor;
+  for (const double scale : {smallest / 8, smallest / 4096}) {
+    ASSERT_TRUE(solves_altered(*this, scale_both_sides(scale))) << "by " << scale;
   }
 }
 
 TEST_P(Trsm, SolvesWithDiagonalsWhoseSquaresOverflow) {
-  const double factor = 1024 * std::sqrt(limits(type()).largest);
-  ASSERT_TRUE(solves_altered(queue(), type(), scale_both_sides(factor)));
+  const double scale = 1024 * std::sqrt(limits(type()).largest);
+  ASSERT_TRUE(solves_altered(*this, scale_both_sides(scale)));
 }
 
 TEST_P(Trsm, SolvesWithDiagonalsNearTheLargestNumber) {
   const double largest = limits(type()).largest;
-  ASSERT_TRUE(solves_altered(queue(), type(), [&](Equations& equations, Index equation) {
+  ASSERT_TRUE(solves_altered(*this, [&](Equations& equations, Index equation) {
     equations.change_diagonal(equation, Equations::times(largest));
     equations.scale_right_side(equation, largest / 8);
   }));
@@ -142,14 +141,14 @@ TEST_P(Trsm, SolvesWithDiagonalsNearTheLargestNumber) {
 
 TEST_P(Trsm, SolvesWhenTheSolutionIsSubnormal) {
   const double largest = limits(type()).largest;
-  ASSERT_TRUE(solves_altered(queue(), type(), [&](Equations& equations, Index equation) {
+  ASSERT_TRUE(solves_altered(*this, [&](Equations& equations, Index equation) {
     equations.change_diagonal(equation, Equations::times(largest / 2));
   }));
 }
 
 TEST_P(Trsm, SolvesWhenTheDiagonalsPartsAreFarApartInScale) {
   const double small = limits(type()).smallest_normal / 8;
-  ASSERT_TRUE(solves_altered(queue(), type(), [&](Equations& equations, Index equation) {
+  ASSERT_TRUE(solves_altered(*this, [&](Equations& equations, Index equation) {
     const bool imaginary = is_complex(type()) && equation % 2 == 0;
     equations.change_diagonal(equation, [&](Value d) {
       return imaginary ? Value{small * d.real(), d.imag()} : Value{d.real(), small * d.imag()};
@@ -160,9 +159,9 @@ TEST_P(Trsm, SolvesWhenTheDiagonalsPartsAreFarApartInScale) {
 // With an ill-conditioned A and a modest solution, a solver that inverts blocks of A leaves a
 // residual far above the bound. A random B would hide that, since its solution is huge.
 TEST_P(Trsm, IsBackwardStableWhenIllConditioned) {
-  for (const Recipe& recipe : solves(type())) {
+  for (const Recipe& recipe : solves(*this)) {
     Problem problem = generate(recipe);
-    if (problem.a.first.rows > 16) {
+    if (problem["A"].first.rows > 16) {
       continue;  // the rounding errors alone would grow out of the range of float
     }
     for (Index item = 0; item < problem.count; ++item) {
@@ -172,24 +171,24 @@ TEST_P(Trsm, IsBackwardStableWhenIllConditioned) {
       }
     }
     Problem product = problem;
-    product.recipe.routine = Routine::trmm;
-    problem.output.memory = run(queue(), product).output;
+    product.recipe.routine = &routine_named("trmm");
+    problem.output().memory = run(queue(), product).output(product);
     ASSERT_TRUE(agrees(problem));
   }
 }
 
 TEST_P(Trsm, ZeroOnTheDiagonalSpoilsOnlyItsOwnItem) {
   for (const Index order : {1, 4, 13}) {
-    const Problem regular = generate(plain(order, 5, 0, 17));
+    const Problem regular = generate(plain({order, 5, 0}, 17));
     Problem singular = regular;
-    singular.a.set(singular.a.items[6], order / 2, order / 2, 0);
-    const Bytes found = run(queue(), singular).output;
+    singular["A"].set(singular["A"].items[6], order / 2, order / 2, 0);
+    const Bytes found = run(queue(), singular).output(singular);
     for (Index item = 0; item < regular.count; ++item) {
-      const Value last = regular.output.get(regular.output.items[item], order - 1, 4, found);
+      const Value last = regular.output().get(regular.output().items[item], order - 1, 4, found);
       EXPECT_EQ(std::isfinite(norm1(last)), item != 6) << "item " << item << " of order " << order;
     }
   }
 }
 
 }  // namespace
-}  // namespace shoal::validation
+}  // namespace shoal::testkit

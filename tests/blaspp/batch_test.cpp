@@ -1,7 +1,7 @@
 // A batch gives what a loop over its items gives, and Netlib's programs vouch for those.
 
 #include "blaspp/fixture.hpp"
-#include "validation/random.hpp"
+#include "testkit/random.hpp"
 
 namespace shoal::test {
 namespace {
@@ -48,7 +48,7 @@ class BlasppBatch : public Blaspp {
     EXPECT_EQ(info, Codes(info.size(), 0));
   }
 
-  validation::Random random{5};
+  testkit::Random random{5};
   bool mixed = false;
 };
 

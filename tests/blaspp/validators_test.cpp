@@ -2,7 +2,7 @@
 
 #include <shoal/blaspp.hpp>
 
-#include "validation/random.hpp"
+#include "testkit/random.hpp"
 
 #include <gtest/gtest.h>
 
@@ -75,7 +75,7 @@ class Validators : public testing::Test {
     return std::vector<T*>(random.one_in(60) && batch > 2 ? batch - 1 : batch);
   }
 
-  shoal::validation::Random random{11};
+  shoal::testkit::Random random{11};
   std::size_t batch = 0;
 };
 

@@ -276,11 +276,26 @@ TEST(Bench, ItsFiguresFollowFromTheWorkAndTheTime) {
   }
 }
 
-TEST(Bench, AllIsTheNineRoutines) {
-  const json results = run_json(small_bench({"all"})).at("results");
+TEST(Bench, Level3IsTheNineRoutines) {
+  const json results = run_json(small_bench({"level3"})).at("results");
   EXPECT_THAT(column_of(results, "routine"), ElementsAre("gemm", "symm", "hemm", "syrk", "herk",
                                                          "syr2k", "her2k", "trmm", "trsm"));
   EXPECT_THAT(column_of(results, "type"), ElementsAre("d", "d", "z", "d", "z", "d", "z", "d", "d"));
+}
+
+TEST(Bench, AllIsEveryFamily) {
+  const json results = run_json(small_bench({"all"})).at("results");
+  EXPECT_THAT(column_of(results, "routine"), IsSupersetOf({"copy", "trsv", "gemm", "getrf"}));
+  for (const json& result : results) {
+    EXPECT_GT(result.at("gbytes_per_second").get<double>(), 0) << result;
+  }
+}
+
+TEST(Bench, TakesARectangle) {
+  const json result =
+      run_json({"bench", "--rounds", "1", "--size", "6x4x3", "--count", "2"}).at("results").at(0);
+  EXPECT_EQ(json({result.at("m"), result.at("n"), result.at("k")}), json({6, 4, 3}));
+  EXPECT_EQ(result.at("flops"), 2 * (2 * 6 * 4 * 3));
 }
 
 TEST(Bench, ARoutineMayFollowAListOption) {
@@ -333,11 +348,12 @@ TEST(Bench, DrawsAProgressBarOnATerminalAndKeepsItOutOfTheJson) {
 }
 
 TEST(Bench, RefusesBadOptionsAndSaysWhatIsAccepted) {
-  expect_bad_input({"bench", "gemv"}, "gemm, symm");
+  expect_bad_input({"bench", "gbmv"}, "gemm, symm");
   expect_bad_input({"bench", "--type", "half"}, "s, d, c or z");
   expect_bad_input({"bench", "dgemm", "--type", "s"}, "--type");
-  for (const std::string option : {"--size", "--count", "--rounds"}) {
-    for (const char* value : {"0", "-3", "1.5", "8x", "99999999999999999999"}) {
+  for (const std::string value : {"0", "-3", "1.5", "8x", "99999999999999999999"}) {
+    expect_bad_input({"bench", "--size", value}, "bad size \"" + value + "\": use N or MxNxK");
+    for (const std::string option : {"--count", "--rounds"}) {
       expect_bad_input({"bench", option, value}, option + ": \"" + value + "\" is not a whole");
     }
   }

@@ -7,13 +7,12 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
+#include <cmath>
 #include <string>
 #include <vector>
 
 #include "measure/cell.hpp"
 #include "measure/host_loops.hpp"
-#include "measure/verify.hpp"
 
 namespace shoal::measure {
 namespace {
@@ -33,15 +32,16 @@ Words selected(const Words& routines, const Words& types = {}) {
   return names;
 }
 
-std::vector<Operation> every_operation() {
-  return select_operations(Words{"all", "hemm", "herk", "her2k"}, Words{"s", "d", "c", "z"});
-}
-
-HostArray output_after(const Workload& workload, int calls) {
+/// What the kit's judge says after that many calls.
+testkit::Failure verdict_after(const Workload& workload, int calls) {
   Queue queue;
   Operands operands{queue, workload, MemoryKind::device};
   shoal_runner(operands, 16)(calls);
-  return operands.output();
+  return verify(workload.problem, operands.fetch());
+}
+
+Work work_of(Operation operation, Extent size, Form form = {}) {
+  return make_workload(operation, {.size = size, .count = 1, .form = form}).work;
 }
 
 TEST(Selection, ATypeLetterIsOnlyAPrefixBeforeAWholeRoutine) {
@@ -51,39 +51,41 @@ TEST(Selection, ATypeLetterIsOnlyAPrefixBeforeAWholeRoutine) {
   EXPECT_THROW(selected({""}), InvalidArgument);
 }
 
-TEST(Selection, AllLeavesOutHermitianRoutinesOnRealTypes) {
-  EXPECT_THAT(selected({"all"}, {"float"}),
+TEST(Selection, AFamilyLeavesOutWhatOnRealTypesIsAnotherRoutine) {
+  EXPECT_THAT(selected({"level3"}, {"float"}),
               ElementsAre("sgemm", "ssymm", "ssyrk", "ssyr2k", "strmm", "strsm"));
 }
 
 TEST(Work, IsCountedAsLapackDoes) {
-  const auto work = [](Routine routine, Type type) {
+  const auto work = [](const char* routine, Type type) {
     const Work counted = work_of({routine, type}, 10);
-    return std::array{counted.flops, counted.bytes};
+    return std::array{std::round(counted.flops), counted.bytes};
   };
-  EXPECT_THAT(work(Routine::gemm, Type::d), ElementsAre(2000, 400 * 8));
-  EXPECT_THAT(work(Routine::gemm, Type::c), ElementsAre(8000, 400 * 8));
-  EXPECT_THAT(work(Routine::symm, Type::s), ElementsAre(2000, 355 * 4));
-  EXPECT_THAT(work(Routine::syrk, Type::d), ElementsAre(1100, 210 * 8));
-  EXPECT_THAT(work(Routine::herk, Type::z), ElementsAre(4400, 210 * 16));
-  EXPECT_THAT(work(Routine::syr2k, Type::d), ElementsAre(2010, 310 * 8));
-  EXPECT_THAT(work(Routine::trsm, Type::d), ElementsAre(1000, 255 * 8));
-  EXPECT_THAT(work(Routine::trmm, Type::z), ElementsAre(4200, 255 * 16));
+  EXPECT_THAT(work("gemm", Type::f64), ElementsAre(2000, 400 * 8));
+  EXPECT_THAT(work("gemm", Type::c32), ElementsAre(8000, 400 * 8));
+  EXPECT_THAT(work("symm", Type::f32), ElementsAre(2000, 355 * 4));
+  EXPECT_THAT(work("syrk", Type::f64), ElementsAre(1100, 210 * 8));
+  EXPECT_THAT(work("herk", Type::c64), ElementsAre(4400, 210 * 16));
+  EXPECT_THAT(work("syr2k", Type::f64), ElementsAre(2010, 310 * 8));
+  EXPECT_THAT(work("trsm", Type::f64), ElementsAre(1000, 255 * 8));
+  EXPECT_THAT(work("trmm", Type::c64), ElementsAre(4200, 255 * 16));
+  EXPECT_THAT(work("gemv", Type::f64), ElementsAre(200, 130 * 8));
+  EXPECT_THAT(work("dot", Type::f64), ElementsAre(200, 201 * 8));
+  EXPECT_THAT(work("potrf", Type::f64), ElementsAre(385, 110 * 8 + 4));
+  EXPECT_THAT(work("getrf", Type::f64), ElementsAre(625, 200 * 8 + 44));
+  EXPECT_THAT(work("getrs", Type::f64), ElementsAre(1900, 300 * 8 + 40));
 }
 
 TEST(Work, OfARectangleFollowsTheSideOfItsA) {
-  const auto flops = [](Routine routine, Form form) {
-    return work_of({routine, Type::d}, fit_extent(routine, form, {6, 4, 3})).flops;
-  };
-  EXPECT_EQ(flops(Routine::gemm, {}), 2 * 6 * 4 * 3);
-  EXPECT_EQ(flops(Routine::syrk, {}), 3 * 6 * 7);
-  EXPECT_EQ(flops(Routine::trsm, {}), 6 * 6 * 4);
-  EXPECT_EQ(flops(Routine::trsm, {.right = true}), 6 * 4 * 4);
+  EXPECT_EQ(work_of({"gemm"}, {6, 4, 3}).flops, 2 * 6 * 4 * 3);
+  EXPECT_EQ(work_of({"syrk"}, {6, 4, 3}).flops, 3 * 6 * 7);
+  EXPECT_EQ(work_of({"trsm"}, {6, 4, 3}).flops, 6 * 6 * 4);
+  EXPECT_EQ(work_of({"trsm"}, {6, 4, 3}, {.right = true}).flops, 6 * 4 * 4);
 }
 
 TEST(Names, OfSizesAndFormsAreReadBack) {
-  EXPECT_EQ(name(parse_extent("64x4x032")), "64x4x32");
-  EXPECT_EQ(name(parse_extent("7x7x7")), "7");
+  EXPECT_EQ(label(parse_extent("64x4x032")), "64x4x32");
+  EXPECT_EQ(label(parse_extent("7x7x7")), "7");
   EXPECT_EQ(name(parse_form("upper+plain+row-major")), "row-major+upper");
   for (const char* bad : {"", "0", "4x4", "4x4x", "4x4x4x4", "-1", "32769", "4 "}) {
     EXPECT_THROW(parse_extent(bad), InvalidArgument) << bad;
@@ -93,86 +95,71 @@ TEST(Names, OfSizesAndFormsAreReadBack) {
 
 TEST(Workload, ASummedOneHasAboutTwentyShuffledProductsForEachOutput) {
   const Workload workload = make_workload({}, {.size = 3, .count = 200, .form = {.summed = true}});
-  EXPECT_EQ(workload.c.size(), 10 * 9);
-  EXPECT_FALSE(std::ranges::is_sorted(workload.targets));
-  EXPECT_THAT(workload.items_by_output(), testing::Each(testing::SizeIs(testing::Gt(5))));
+  EXPECT_EQ(workload.problem["C"].items.size(), 10);
+  EXPECT_FALSE(std::ranges::is_sorted(workload.problem.targets));
+  EXPECT_THAT(workload.problem.items_by_output(), testing::Each(testing::SizeIs(testing::Gt(5))));
 }
 
 TEST(Workload, FillsItsWorkingSetWithAllOperandsTogether) {
   const BatchShape shape{.size = 8, .working_set = 6 * 64 * 8};
-  EXPECT_EQ(make_workload({Routine::gemm, Type::d}, shape).count(), 2);
-  EXPECT_EQ(make_workload({Routine::trsm, Type::d}, shape).count(), 3);
-  EXPECT_EQ(make_workload({Routine::trsm, Type::d}, {.size = 8, .working_set = 1}).count(), 1);
+  EXPECT_EQ(make_workload({"gemm"}, shape).problem.count, 2);
+  EXPECT_EQ(make_workload({"trsm"}, shape).problem.count, 3);
+  EXPECT_EQ(make_workload({"trsm"}, {.size = 8, .working_set = 1}).problem.count, 1);
 }
 
 TEST(Workload, AMixedOneHasEveryOrderUpToItsSize) {
   std::vector<int> seen(6);
-  for (const Item& item : make_workload({}, {.size = 5, .mixed = true, .count = 100}).items) {
-    seen.at(item.extent.m) = 1;
+  for (const Extent size :
+       make_workload({}, {.size = 5, .mixed = true, .count = 100}).problem.sizes) {
+    seen.at(size.m) = 1;
   }
   EXPECT_THAT(seen, ElementsAre(0, 1, 1, 1, 1, 1));
 }
 
-TEST(Workload, StaysFiniteAndNormalUnderRepeatedInPlaceRoutines) {
-  for (const Operation operation : select_operations(Words{"trmm", "trsm"}, Words{"s", "c"})) {
-    const Workload workload = make_workload(operation, {.size = 16, .mixed = true, .count = 8});
-    const HostArray output = output_after(workload, safe_repeats);
-    for (Index i = 0; i < output.size(); ++i) {
-      ASSERT_THAT(std::abs(output.get(i)), testing::AllOf(testing::Gt(1e-20), testing::Lt(1e20)))
-          << name(operation);
+TEST(Workload, StaysFiniteAndNormalWhenARepeatableRoutineIsRepeated) {
+  Queue queue;
+  for (const Operation operation : select_operations(Words{"all"}, Words{"s", "c"})) {
+    if (operation.routine->repeatable) {
+      const Workload workload = make_workload(operation, {.size = 16, .mixed = true, .count = 8});
+      Operands operands{queue, workload, MemoryKind::device};
+      shoal_runner(operands, 16)(safe_repeats);
+      const testkit::Bytes output = operands.fetch().output(workload.problem);
+      for (std::size_t at = 0; at < output.size(); at += size_of(operation.type)) {
+        ASSERT_THAT(std::abs(load(operation.type, &output[at])),
+                    testing::AllOf(testing::Gt(1e-20), testing::Lt(1e20)))
+            << name(operation);
+      }
     }
   }
 }
 
-TEST(Verification, AcceptsOneCallAndNotNoneOrTwo) {
-  for (const Operation operation : every_operation()) {
+TEST(Workload, IsRightAfterOneCallAndNotAfterNoneOrTwo) {
+  for (const Operation operation :
+       select_operations(Words{"all", "hemm", "herk", "her2k"}, Words{"s", "d", "c", "z"})) {
     for (const bool mixed : {false, true}) {
       SCOPED_TRACE(name(operation));
       const Workload workload = make_workload(operation, {.size = 33, .mixed = mixed, .count = 3});
-      EXPECT_EQ(first_wrong_item(workload, output_after(workload, 1)), std::nullopt);
-      EXPECT_EQ(first_wrong_item(workload, workload.c), 0);
-      EXPECT_EQ(first_wrong_item(workload, output_after(workload, 2)), 0);
+      EXPECT_EQ(verdict_after(workload, 1), std::nullopt);
+      EXPECT_NE(verdict_after(workload, 0), std::nullopt);
+      EXPECT_TRUE(workload.problem.output().role.access != testkit::Access::update ||
+                  verdict_after(workload, 2));
     }
   }
 }
 
-TEST(Verification, FollowsEveryFormOnRectangles) {
+TEST(Workload, FollowsEveryFormOnRectangles) {
   for (const Operation operation : select_operations(Words{"all"}, Words{"z"})) {
     for (const char* words : {"row-major+upper", "transposed+padded", "right+misaligned",
                               "gathered+plan", "summed+row-major"}) {
       const Form form = parse_form(words);
-      if (has_form(operation.routine, form, false)) {
+      if (has_form(*operation.routine, form, false)) {
         SCOPED_TRACE(name(operation) + " " + words);
         const Workload workload =
             make_workload(operation, {.size = {5, 3, 4}, .count = 40, .form = form});
-        EXPECT_EQ(first_wrong_item(workload, output_after(workload, 1)), std::nullopt);
-        EXPECT_NE(first_wrong_item(workload, output_after(workload, 2)), std::nullopt);
+        EXPECT_EQ(verdict_after(workload, 1), std::nullopt);
+        EXPECT_NE(verdict_after(workload, 0), std::nullopt);
       }
     }
-  }
-}
-
-TEST(Verification, FindsAnyOneWrongElement) {
-  for (const Operation operation : every_operation()) {
-    const Workload workload = make_workload(operation, {.size = 4, .count = 3});
-    const HostArray right = output_after(workload, 1);
-    for (Index i = 0; i < right.size(); ++i) {
-      for (const double error : {1e-3, std::numeric_limits<double>::quiet_NaN()}) {
-        HostArray wrong = right;
-        wrong.set(i, right.get(i) + error);
-        ASSERT_EQ(first_wrong_item(workload, wrong), i / 16) << name(operation) << " at " << i;
-      }
-    }
-  }
-}
-
-TEST(Verification, KnowsSubnormalsByTheirType) {
-  for (const Type type : {Type::c, Type::z}) {
-    HostArray values{type, 3};
-    values.set(2, {1, 1e-40});
-    EXPECT_EQ(is_finite_and_normal(values, type), type == Type::z);
-    values.set(2, std::numeric_limits<double>::infinity());
-    EXPECT_FALSE(is_finite_and_normal(values, type));
   }
 }
 
@@ -209,33 +196,45 @@ TEST(Timing, ATrialOfOneCallIsNeitherCalibratedNorWarmedUp) {
   EXPECT_EQ(calls, 3);
 }
 
+TEST(Timing, ACallThatSpoilsItsDataAlwaysFollowsAReset) {
+  std::string log;
+  const Trial trial{.run = [&log](int calls) { log.append(calls, 'a'); },
+                    .reset = [&log] { log += ' '; },
+                    .one_by_one = true};
+  time_interleaved({&trial, 1}, {.rounds = 2, .sample = Seconds{0}, .pause = [] {}});
+  EXPECT_EQ(log, " a a a a a a a a a a");
+}
+
 TEST(Cell, AWrongContenderIsNamedAndNeverTimed) {
   Queue queue;
-  const Workload workload = make_workload({Routine::trsm, Type::d}, {.size = 4, .count = 2});
+  const Workload workload = make_workload({"trsm"}, {.size = 4, .count = 2});
   Operands operands{queue, workload, MemoryKind::device};
   int calls = 0;
   const std::array contenders{Contender{"Shoal", shoal_runner(operands, 16)},
                               Contender{"Idler", [&calls](int more) { calls += more; }}};
   EXPECT_THAT([&] { measure_cell(operands, contenders, brief); },
-              ThrowsMessage<Error>(HasSubstr("Idler's dtrsm is wrong in item 0")));
+              ThrowsMessage<Error>(testing::ContainsRegex("Idler's dtrsm .* is wrong.*item 0")));
   EXPECT_EQ(calls, 1);
 }
 
-TEST(Cell, TimesAreRefusedIfRepeatingSpoilsTheData) {
+TEST(Cell, TimesAreRefusedIfRepeatingLeavesANaNOrASubnormalOfItsType) {
   Queue queue;
-  const Workload workload = make_workload({}, {.size = 4, .count = 2});
-  Operands operands{queue, workload, MemoryKind::device};
-  const Runner honest = shoal_runner(operands, 16);
-  int runs = 0;
-  const auto decaying = [&](int calls) {
-    honest(calls);
-    if (++runs > 1) {
-      queue.fill(operands.c(), 8, std::byte{0xFF});
+  const auto measure_leaving = [&]<class T>(Type type, T value) {
+    const Workload workload = make_workload({"gemm", type}, {.size = 4, .count = 2});
+    Operands operands{queue, workload, MemoryKind::device};
+    int runs = 0;
+    const auto decaying = [&, honest = shoal_runner(operands, 16)](int calls) {
+      honest(calls);
+      queue.fill(reinterpret_cast<T*>(operands.address("C")) + 5, ++runs > 1 ? 1 : 0, value);
       queue.sync();
-    }
+    };
+    measure_cell(operands, std::array{Contender{"Shoal", decaying}}, brief);
   };
-  EXPECT_THAT([&] { measure_cell(operands, std::array{Contender{"Shoal", decaying}}, brief); },
-              ThrowsMessage<Error>(HasSubstr("not finite and normal")));
+  const auto refused = ThrowsMessage<Error>(HasSubstr("not finite and normal"));
+  EXPECT_THAT([&] { measure_leaving(Type::f64, std::nan("")); }, refused);
+  EXPECT_THAT([&] { measure_leaving(Type::c64, HUGE_VAL); }, refused);
+  EXPECT_THAT([&] { measure_leaving(Type::c32, 1e-40F); }, refused);
+  EXPECT_NO_THROW(measure_leaving(Type::c64, 1e-40));
 }
 
 TEST(Limits, TheLowerOfPeakAndBandwidthHolds) {
@@ -273,7 +272,7 @@ TEST(Limits, TheStreamingLoopReadsAndWritesEveryWordItCounts) {
 
 TEST(Limits, CanBeProbedThroughAQueueAlone) {
   Queue queue;
-  const Workload workload = make_workload({Routine::gemm, Type::c}, {.size = 4, .count = 10});
+  const Workload workload = make_workload({"gemm", Type::c32}, {.size = 4, .count = 10});
   const Probes probes = queued_probes(queue, workload, 20);
   EXPECT_EQ(probes.peak.amount, 2 * 20 * 20 * 20);
   EXPECT_EQ(probes.bandwidth.amount, 3 * 10 * 16 * 8);

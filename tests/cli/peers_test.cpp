@@ -40,13 +40,13 @@ TEST(Comparison, IsWithTheBestPeerThatHasTheRoutine) {
 }
 
 TEST(Comparison, IsBusyIfItsPeakFellFarBelowTheUsualOne) {
-  const auto with_peak = [](double peak, measure::Type type = measure::Type::d) {
+  const auto with_peak = [](double peak, measure::Type type = measure::Type::f64) {
     Comparison comparison;
     comparison.cell.operation.type = type;
     comparison.cell.limits.flops_per_second = peak;
     return comparison;
   };
-  std::vector cells{with_peak(90), with_peak(50), with_peak(100, measure::Type::s)};
+  std::vector cells{with_peak(90), with_peak(50), with_peak(100, measure::Type::f32)};
   mark_slowed(cells, std::vector{with_peak(100), with_peak(300), with_peak(40)});
   EXPECT_FALSE(cells[0].cell.busy);
   EXPECT_TRUE(cells[1].cell.busy);
@@ -80,9 +80,9 @@ TEST(Peers, ComputeTheSameCallAsShoalInEveryRoutineTypeAndForm) {
   const std::string forms =
       "plain,row-major,transposed+padded,row-major+transposed,right+misaligned,upper+gathered,"
       "row-major+right+upper,summed+plan";
-  const test::Outcome outcome = run_bench(
-      {"--check", "all,hemm,herk,her2k", "-t", "s,d,c,z", "-n", "5x3x4", "-c", "45", "-f", forms},
-      {{"SHOAL_NUM_THREADS", "1"}});
+  const test::Outcome outcome = run_bench({"--check", "level3,hemm,herk,her2k", "-t", "s,d,c,z",
+                                           "-n", "5x3x4", "-c", "45", "-f", forms},
+                                          {{"SHOAL_NUM_THREADS", "1"}});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
@@ -140,7 +140,7 @@ TEST(BenchPeers, RefusesBadOptionsInOneLine) {
     EXPECT_THAT(outcome.err, HasSubstr(cause));
     EXPECT_TRUE(test::is_one_line(outcome.err)) << outcome.err;
   };
-  expect_refusal({"gemv"}, 2, "unknown routine");
+  expect_refusal({"gbmv"}, 2, "unknown routine");
   expect_refusal({"--size", "0"}, 2, "bad size");
   expect_refusal({"--working-set", "lots"}, 2, "--working-set");
   expect_refusal({"--peers", "atlas"}, 2, "unknown peer");

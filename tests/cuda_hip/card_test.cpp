@@ -1,7 +1,7 @@
 // What is particular to CUDA and HIP. These run against the double, and on a real card.
 
-#include "blas/fixture.hpp"
 #include "extreme_system.hpp"
+#include "routines/fixture.hpp"
 #include "runtime/harness.hpp"
 #include "vendor_test.hpp"
 
@@ -137,21 +137,21 @@ TEST(LibraryRoutes, EveryFormAgreesWithTheOracle) {
     GTEST_SKIP()
         << "it needs SHOAL_CUDA_ROUTE=library or SHOAL_HIP_ROUTE=library, to route small items";
   }
-  using namespace validation;
+  using namespace testkit;
   const auto routes = std::make_shared<Routes>();
   const Observation observation{routes};
   Queue queue;
   for (std::uint64_t seed = 0; seed < 1200; ++seed) {
-    Recipe recipe = random_recipe(seed % 2 == 0 ? Routine::gemm : Routine::trsm,
-                                  all_types[seed / 2 % 4], seed, 9);
+    Recipe recipe = random_recipe(routine_named(seed % 2 == 0 ? "gemm" : "trsm"),
+                                  blas_types[seed / 2 % 4], seed, 9);
     recipe.alpha.form = recipe.beta.form = ScalarForm::single;
     recipe.sums.reset();
-    for (OperandRecipe* operand : recipe.operands()) {
-      operand->layout = seed % 5 == 0 ? operand->layout
-                                      : all_layouts[static_cast<std::size_t>(operand->layout) % 4];
-      operand->form = seed % 3 == 0 ? all_forms[seed / 3 % all_forms.size()] : operand->form;
-      operand->margin = seed % 7 == 0 ? operand->margin : 256;
-      operand->spacing = Spacing::packed;
+    for (OperandRecipe& operand : recipe.operands) {
+      operand.layout = seed % 5 == 0 ? operand.layout
+                                     : blas_layouts[static_cast<std::size_t>(operand.layout) % 4];
+      operand.form = seed % 3 == 0 ? all_forms[seed / 3 % all_forms.size()] : operand.form;
+      operand.margin = seed % 7 == 0 ? operand.margin : 256;
+      operand.spacing = Spacing::packed;
     }
     recipe.count = std::min<Index>(recipe.count, 3);
     ASSERT_TRUE(passed(check(queue, generate(recipe), {.from_plan = seed % 11 == 0})));

@@ -5,5 +5,5 @@ shoal_add_test(lapack
     contract_test.cpp
     singular_test.cpp
     small_stack_test.cpp
-  LIBRARIES shoal_validation shoal_runtime_harness
+  LIBRARIES shoal_routine_properties shoal_runtime_harness
   ISAS ${SHOAL_LOWER_ISAS})

@@ -1,7 +1,7 @@
 // Zeros on the diagonals of factors, and pivots that are lost in rounding.
 
 #include "runtime/harness.hpp"
-#include "validation/random.hpp"
+#include "testkit/random.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -61,7 +61,7 @@ TYPED_TEST(Singular, ExactlyTheSingularMatricesOfDigitsLoseAPivotAtAnyScale) {
 
 TYPED_TEST(Singular, MostMatricesWithARowThatIsThreeTimesAnotherLoseAPivot) {
   using Real = detail::Real<TypeParam>;
-  validation::Random random{1};
+  testkit::Random random{1};
   for (const auto& [n, count] : {std::pair<Index, Index>{3, 100}, {9, 100}, {33, 40}, {100, 20}}) {
     if (n > 33 && sizeof(Real) < 8) {
       break;

@@ -1,21 +1,38 @@
 #pragma once
 
-#include "validation/random.hpp"
+#include "testkit/random.hpp"
+
+#include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 
-namespace shoal::validation {
+namespace shoal::testkit {
 
-/// Whether to run the next of a test's generated problems: all of them, or with SHOAL_TEST_SAMPLE=N
-/// one in N, the same ones in every run. It is for emulators and sanitizers.
-inline bool sampled() {
-  static const Index one_in = [] {
+/// A test of generated problems. With SHOAL_TEST_SAMPLE=N it runs one in N of them, which is for
+/// emulators and sanitizers. If that leaves it none, it is skipped and does not pass.
+class SampledTest : public testing::Test {
+ public:
+  /// Whether to run the problem. Only its seed decides, so a failure repeats under any filter.
+  bool sampled(std::uint64_t seed) {
     const char* text = std::getenv("SHOAL_TEST_SAMPLE");
-    return text == nullptr ? 1 : std::max<Index>(std::strtol(text, nullptr, 10), 1);
-  }();
-  static Random random{0};
-  return random.one_in(one_in);
-}
+    const bool chosen =
+        text == nullptr || Random{~seed}.one_in(std::max<Index>(std::strtol(text, nullptr, 10), 1));
+    ++(chosen ? chosen_ : passed_over_);
+    return chosen;
+  }
 
-}  // namespace shoal::validation
+ protected:
+  void TearDown() override {
+    if (chosen_ == 0 && passed_over_ > 0) {
+      GTEST_SKIP() << "SHOAL_TEST_SAMPLE chose none of its " << passed_over_ << " problems";
+    }
+  }
+
+ private:
+  int chosen_ = 0;
+  int passed_over_ = 0;
+};
+
+}  // namespace shoal::testkit

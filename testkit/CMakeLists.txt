@@ -1,0 +1,47 @@
+# The test kit: problems for every routine, their calls and their judges. The tests, `shoal check`
+# and the benchmarks all stand on it.
+
+# One file for each routine, or for a pair that differs by a flag. routines.inc lists their names.
+set(routines
+  blas/asum.cpp
+  blas/axpy.cpp
+  blas/copy.cpp
+  blas/dot.cpp
+  blas/gemm.cpp
+  blas/iamax.cpp
+  blas/nrm2.cpp
+  blas/rot.cpp
+  blas/scal.cpp
+  blas/swap.cpp
+  blas/symm.cpp
+  blas/syr2k.cpp
+  blas/syrk.cpp
+  blas/trmm.cpp
+  blas/trsm.cpp
+  lapack/getrf.cpp
+  lapack/getri.cpp
+  lapack/getrs.cpp
+  lapack/laswp.cpp
+  lapack/potrf.cpp
+  lapack/potri.cpp
+  lapack/potrs.cpp)
+
+# These make and judge the data, and never call the library. They are most of a test's time, so
+# they are optimised in every build, and no sanitizer looks at them.
+add_library(shoal_testkit_arithmetic OBJECT EXCLUDE_FROM_ALL
+  element.cpp judge.cpp layout.cpp operand.cpp oracle.cpp problem.cpp
+  lapack/factors.cpp lapack/temper.cpp)
+target_compile_options(shoal_testkit_arithmetic PRIVATE -O2 -fno-sanitize=all)
+
+# These mostly build calls, in so many instantiations that optimising them hard is not worth it.
+add_library(shoal_testkit STATIC EXCLUDE_FROM_ALL
+  ${routines} arguments.cpp describe.cpp recipe.cpp routine.cpp runner.cpp
+  checks/device_check.cpp checks/memory_checks.cpp checks/ordering_checks.cpp
+  $<TARGET_OBJECTS:shoal_testkit_arithmetic>)
+target_compile_options(shoal_testkit PRIVATE -Og)
+
+foreach(target shoal_testkit shoal_testkit_arithmetic)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${target} PUBLIC shoal::shoal)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endforeach()

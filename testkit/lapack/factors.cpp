@@ -1,0 +1,106 @@
+#include "testkit/lapack/factors.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+namespace shoal::testkit {
+
+namespace {
+
+template <class Element>
+long double column_norm(Index rows, Index col, const Element& element) {
+  long double sum = 0;
+  for (Index i = 0; i < rows; ++i) {
+    sum += modulus(element(i, col));
+  }
+  return sum;
+}
+
+/// The 1-norm, or NaN.
+template <class Element>
+long double one_norm(Index rows, Index cols, const Element& element) {
+  long double most = 0;
+  for (Index j = 0; j < cols && !std::isnan(most); ++j) {
+    const long double sum = column_norm(rows, j, element);
+    most = sum <= most ? most : sum;
+  }
+  return most;
+}
+
+long double one_norm(const Dense& a) { return one_norm(a.rows(), a.cols(), a); }
+
+/// Where each row ends, less its last zeros. They are half of a triangle.
+std::vector<Index> row_ends(const Dense& a) {
+  std::vector<Index> ends(a.rows(), a.cols());
+  for (Index i = 0; i < a.rows(); ++i) {
+    while (ends[i] > 0 && a(i, ends[i] - 1) == 0.0) {
+      --ends[i];
+    }
+  }
+  return ends;
+}
+
+template <class Real>
+Wide inner_product(bool complex, const Value* x, const Value* y, Index length) {
+  std::complex<Real> sum;
+  for (Index l = 0; complex && l < length; ++l) {
+    sum += times<Real>(x[l], y[l]);
+  }
+  Real real = 0;
+  for (Index l = 0; !complex && l < length; ++l) {
+    real += Real{x[l].real()} * y[l].real();
+  }
+  return sum + real;
+}
+
+/// The elements of `c` - `left` `right`. For floats a double is wide enough, and quicker.
+auto residual(Type type, const Dense& c, Dense left, const Dense& right) {
+  Dense columns = right.turned(false);
+  std::array ends{row_ends(left), row_ends(columns)};
+  const auto product =
+      real_type(type) == Type::f32 ? inner_product<double> : inner_product<long double>;
+  return [&c, product, complex = is_complex(type), x = std::move(left), y = std::move(columns),
+          ends = std::move(ends)](Index i, Index j) {
+    return Wide{c(i, j)} -
+           product(complex, x.row(i).data(), y.row(j).data(), std::min(ends[0][i], ends[1][j]));
+  };
+}
+
+void require_ratio(Judge& judge, const char* what, long double error, long double scale) {
+  constexpr long double most_ratio = 30;
+  const long double ratio = error / scale / limits(judge.type).unit_roundoff;
+  judge.require(error == 0 || ratio < most_ratio, "the test ratio of ", what, " is ", ratio);
+}
+
+}  // namespace
+
+void expect_factors(Judge& judge, const char* what, Dense left, const Dense& right,
+                    const Dense& a) {
+  require_ratio(judge, what,
+                one_norm(a.rows(), a.cols(), residual(judge.type, a, std::move(left), right)),
+                one_norm(a) * static_cast<long double>(a.cols()));
+}
+
+void expect_solution(Judge& judge, Dense a) {
+  const Dense b = judge.given("B");
+  const Dense x = judge.found("B");
+  const long double norm = one_norm(a);
+  const auto rest = residual(judge.type, b, std::move(a), x);
+  for (Index j = 0; j < x.cols(); ++j) {
+    require_ratio(judge, "B - A X", column_norm(x.rows(), j, rest),
+                  norm * column_norm(x.rows(), j, x));
+  }
+}
+
+void expect_inverses(Judge& judge, Dense left, const Dense& right) {
+  const Index n = left.rows();
+  const Dense one{n, n, [](Index i, Index j) { return i == j ? 1 : 0; }};
+  const long double scale = one_norm(left) * one_norm(right) * static_cast<long double>(n);
+  require_ratio(judge, "the inverse",
+                one_norm(n, n, residual(judge.type, one, std::move(left), right)), scale);
+}
+
+}  // namespace shoal::testkit

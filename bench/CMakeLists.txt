@@ -13,18 +13,9 @@ add_executable(shoal-bench-peers main.cpp)
 target_compile_options(shoal-bench-peers PRIVATE -O0)  # it is mostly CLI11
 target_link_libraries(shoal-bench-peers PRIVATE shoal_comparison shoal_peers CLI11::CLI11)
 
-add_executable(shoal-bench-vectors vectors.cpp)
-target_compile_options(shoal-bench-vectors PRIVATE -O1)
-target_link_libraries(shoal-bench-vectors PRIVATE shoal_peers fmt::fmt-header-only)
-
-add_executable(shoal-bench-lapack lapack/main.cpp lapack/peers.cpp)
-target_compile_options(shoal-bench-lapack PRIVATE -O1)
-target_link_libraries(shoal-bench-lapack PRIVATE shoal_peers fmt::fmt-header-only)
-set_target_properties(shoal-bench-lapack PROPERTIES UNITY_BUILD ON)
-
 if(TARGET shoal-cuda)
   find_package(CUDAToolkit REQUIRED)
-  add_executable(shoal-bench-cuda cuda/contest.cpp cuda/lapack_contest.cpp cuda/main.cpp)
+  add_executable(shoal-bench-cuda cuda/contest.cpp cuda/main.cpp)
   target_include_directories(shoal-bench-cuda PRIVATE .)
   target_compile_options(shoal-bench-cuda PRIVATE -O1)
   target_link_libraries(shoal-bench-cuda PRIVATE shoal_measure fmt::fmt-header-only

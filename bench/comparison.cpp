@@ -17,11 +17,11 @@ struct Lineup {
         operands(queue, workload, MemoryKind::unified),
         contenders{{"Shoal", measure::shoal_runner(operands, calls_per_sync)}} {
     for (const auto& [key, peer] : peers) {
-      if (std::ranges::count(entry.peers, key) > 0 &&
-          entry.operation.routine->family == testkit::Family::level3) {
+      if (std::ranges::count(entry.peers, key) > 0) {
         for (measure::Contender& way : peer->ways(operands)) {
-          contenders.push_back({peer->name() + " (" + way.name + ")", std::move(way.run)});
-          ways.push_back({peer->name(), way.name, {}});
+          ways.push_back({peer->name(), way.name, {}, way.comparable});
+          way.name = peer->name() + " (" + way.name + ")";
+          contenders.push_back(std::move(way));
         }
       }
     }
@@ -55,9 +55,10 @@ Comparison comparison_of(const Lineup& lineup, const measure::Cell& cell) {
 }  // namespace
 
 const PeerResult* Comparison::best_peer() const {
-  const auto best = std::ranges::min_element(
-      peers, {}, [](const PeerResult& result) { return result.timing.median; });
-  return best == peers.end() ? nullptr : &*best;
+  const auto best = std::ranges::min_element(peers, {}, [](const PeerResult& result) {
+    return std::pair{!result.comparable, result.timing.median};
+  });
+  return best == peers.end() || !best->comparable ? nullptr : &*best;
 }
 
 std::optional<double> Comparison::speedup() const {
@@ -81,6 +82,9 @@ std::vector<Comparison> compare(Queue& queue, const Peers& peers, const Heat& he
   const std::vector<measure::Cell> cells = measure::measure_cells(contests, method);
   std::vector<Comparison> comparisons(cells.size());
   std::ranges::transform(lineups, cells, comparisons.begin(), comparison_of);
+  for (std::size_t i = 0; i < comparisons.size(); ++i) {
+    comparisons[i].group = heat.entries[i].group;
+  }
   return comparisons;
 }
 
@@ -117,7 +121,7 @@ std::vector<Mean> geometric_means(std::span<const Comparison> comparisons) {
   std::vector<Mean> means;
   for (const Comparison& comparison : comparisons) {
     if (const std::optional<double> speedup = comparison.speedup()) {
-      const std::string group = name(comparison.cell.operation);
+      const std::string group = name(comparison.cell.operation) + comparison.group;
       auto mean = std::ranges::find(means, group, &Mean::group);
       if (mean == means.end()) {
         mean = means.insert(mean, {group, 0, 0, *speedup});

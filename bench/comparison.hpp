@@ -26,6 +26,7 @@ struct PeerResult {
   std::string peer;
   std::string way;
   measure::Timing timing;
+  bool comparable = true;
 };
 
 struct Comparison {
@@ -33,8 +34,9 @@ struct Comparison {
   measure::Timing shoal;
   std::vector<PeerResult> peers;  ///< Those that ran.
   std::vector<Index> orders;      ///< Of the items, if they are mixed.
+  std::string group{};
 
-  /// The fastest peer; null if none ran.
+  /// The fastest comparable peer; null if none ran.
   [[nodiscard]] const PeerResult* best_peer() const;
   /// How many times faster Shoal is than that one.
   [[nodiscard]] std::optional<double> speedup() const;
@@ -58,7 +60,7 @@ struct Mean {
   double worst = 0;
 };
 
-/// One mean for each operation that has a peer.
+/// One mean for each operation and group that has a peer.
 std::vector<Mean> geometric_means(std::span<const Comparison> comparisons);
 
 }  // namespace shoal::bench

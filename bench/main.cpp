@@ -28,9 +28,8 @@ void declare_options(CLI::App& app, Options& options) {
                                const char* description) {
     return app.add_option(name, words, description)->delimiter(',')->allow_extra_args(false);
   };
-  app.add_option(
-         "routines,-r,--routine", options.routines,
-         "Such as trsm or zgemm,dsyrk; by default level3, the routines that the peers run here")
+  app.add_option("routines,-r,--routine", options.routines,
+                 "Such as trsm or zgemm,dsyrk; or all; by default level3")
       ->delimiter(',');
   add_list("-t,--type", options.types, "s, d, c or z; by default d, and z if Hermitian");
   add_list("-n,--size", options.sizes,
@@ -44,7 +43,7 @@ void declare_options(CLI::App& app, Options& options) {
   app.add_option("--suite", options.suite,
                  "A part of the report, which routines and sizes then narrow: " + suite_names())
       ->excludes(form, mixed);
-  add_list("--peers", options.peers, "Any of blaspp, openblas, mkl and libxsmm, or none");
+  add_list("--peers", options.peers, "Any of blaspp, openblas, mkl, libxsmm and compact, or none");
   app.add_option("-c,--count", options.count,
                  "Items in a batch; by default they fill the working set")
       ->transform(whole_number(1, 1'000'000'000));

@@ -27,7 +27,7 @@ std::vector<T> parse_each(const std::vector<std::string>& words, T (*parse)(std:
 }
 
 std::vector<measure::Operation> operations_of(const Options& options) {
-  const std::vector<std::string> usual{"level3"};
+  const std::vector<std::string> usual{options.suite.empty() ? "level3" : "all"};
   return measure::select_operations(options.routines.empty() ? usual : options.routines,
                                     options.types);
 }
@@ -93,7 +93,7 @@ std::vector<Heat> heats_of(const Options& options, const DeviceInfo& info) {
   for (const std::string& key : options.peers) {
     if (key != "none" && !contains(peer_keys, key)) {
       throw InvalidArgument("unknown peer \"" + key +
-                            "\": use blaspp, openblas, mkl, libxsmm or none");
+                            "\": use blaspp, openblas, mkl, libxsmm, compact or none");
     }
   }
   std::vector<Heat> heats =

@@ -46,11 +46,11 @@ void Report::begin(std::span<const Fact> facts, const Peers& peers, std::span<co
       form_width = std::max(form_width, static_cast<int>(name(entry.shape.form).size()));
     }
   }
-  std::vector<Column> columns{{"routine", 7}, {"size", 8},  {"form", form_width},
+  std::vector<Column> columns{{"routine", 7}, {"size", 12}, {"form", form_width},
                               {"count", 6},   {"Shoal", 7}, {"spread", 6}};
   for (const LoadedPeer& loaded : peers) {
     peers_.push_back(loaded.peer->name());
-    columns.push_back({peers_.back(), 8});
+    columns.push_back({peers_.back(), std::max(8, static_cast<int>(peers_.back().size()))});
   }
   if (!peers_.empty()) {
     columns.insert(columns.end(), {{"spread", 6}, {"speed-up", 8}});
@@ -85,7 +85,7 @@ void Report::add(const Comparison& comparison) const {
 void Report::end(std::span<const Comparison> comparisons) {
   const std::vector<Mean> means = geometric_means(comparisons);
   if (!means.empty()) {
-    start_table({{"speed-up of", 12}, {"cells", 5}, {"worst", 7}, {"geometric mean", 14}});
+    start_table({{"speed-up of", 18}, {"cells", 5}, {"worst", 7}, {"geometric mean", 14}});
   }
   for (const Mean& mean : means) {
     print_row(

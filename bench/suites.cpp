@@ -165,12 +165,52 @@ Heats sweep_suite(int /*threads*/) {
   return heats;
 }
 
+Heats lapack_suite(int /*threads*/) {
+  Heats heats;
+  for (const bool one_column : {false, true}) {
+    for (const Index size : {4, 8, 13, 16, 23, 32, 48, 64, 0}) {
+      const Index order = size > 0 ? size : 64;
+      const Heats more = heats_of(
+          {.operations = one_column ? routines({"potrs", "getrs"})
+                                    : routines({"potrf", "getrf", "potrs", "getrs", "getri"}),
+           .sizes = {one_column ? measure::Extent{order, 1, 1} : order},
+           .shape = {.mixed = size == 0},
+           .peers = {"openblas", "mkl", "compact"},
+           .method = rounds_of(7, 6),
+           .group = one_column ? ", one column" : ""});
+      heats.insert(heats.end(), more.begin(), more.end());
+    }
+  }
+  return heats;
+}
+
+// One item of 128 MiB, and batches of small ones.
+Heats vectors_suite(int /*threads*/) {
+  const auto grid = [](const Names& names, std::vector<measure::Extent> sizes, bool large,
+                       measure::Form form = {}) {
+    return Grid{.operations = routines(names),
+                .sizes = std::move(sizes),
+                .forms = {form},
+                .shape = {.count = large ? 1 : std::optional<Index>{}},
+                .peers = {"openblas"},
+                .method = rounds_of(21, 20),
+                .group = large             ? ", large"
+                         : form.transposed ? ", transposed"
+                                           : ""};
+  };
+  const std::vector<measure::Extent> large{4096, 4000, {200'000, 80, 1}, {80, 200'000, 1}};
+  const std::vector<measure::Extent> small{4, 8, 13, 16, 24, 32};
+  return joined({grid({"axpy", "dot"}, {{1 << 24, 1, 1}}, true), grid({"gemv"}, large, true),
+                 grid({"gemv"}, large, true, {.transposed = true}), grid({"gemv"}, small, false),
+                 grid({"gemv"}, small, false, {.transposed = true})});
+}
+
 struct NamedSuite {
   std::string_view name;
   Heats (*make)(int threads);
 };
 
-constexpr std::array<NamedSuite, 11> named_suites{{{"cache", cache_suite},
+constexpr std::array<NamedSuite, 13> named_suites{{{"cache", cache_suite},
                                                    {"avx2", avx2_suite},
                                                    {"memory", memory_suite},
                                                    {"mixed", mixed_suite},
@@ -180,7 +220,9 @@ constexpr std::array<NamedSuite, 11> named_suites{{{"cache", cache_suite},
                                                    {"summed", summed_suite},
                                                    {"threads", threads_suite},
                                                    {"shapes", shapes_suite},
-                                                   {"sweep", sweep_suite}}};
+                                                   {"sweep", sweep_suite},
+                                                   {"lapack", lapack_suite},
+                                                   {"vectors", vectors_suite}}};
 
 }  // namespace
 
@@ -191,7 +233,11 @@ std::vector<Heat> heats_of(const Grid& grid) {
       Heat heat{{}, grid.method};
       for (const measure::Form form : grid.forms) {
         if (has_form(*operation.routine, form, grid.shape.mixed)) {
-          Entry& entry = heat.entries.emplace_back(Entry{operation, grid.shape, grid.peers});
+          Entry& entry =
+              heat.entries.emplace_back(Entry{operation, grid.shape, grid.peers, grid.group});
+          if (operation.routine->family != testkit::Family::lapack) {
+            std::erase(entry.peers, "compact");
+          }
           entry.shape.size = size;
           entry.shape.form = form;
         }

@@ -14,6 +14,7 @@ struct Entry {
   measure::Operation operation;
   measure::BatchShape shape;
   std::vector<std::string> peers;  ///< Their keys.
+  std::string group{};             ///< What sets its mean apart from the others of its operation.
 };
 
 /// Cells that are timed in the same rounds, so that they can be compared with each other.
@@ -30,6 +31,7 @@ struct Grid {
   measure::BatchShape shape{};  ///< All but its size and form.
   std::vector<std::string> peers{};
   measure::Method method{};
+  std::string group{};
 };
 
 std::vector<Heat> heats_of(const Grid& grid);

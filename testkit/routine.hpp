@@ -15,7 +15,8 @@ class Judge;
 class Random;
 struct Problem;
 
-/// It decides which test program has the routine, and which sizes count as large for it.
+/// It decides which test program has the routine, and which sizes count as large for it. A
+/// benchmark repeats any other call on its own results, but restores the data for each of `lapack`.
 enum class Family { level1, level2, level3, lapack };
 
 /// One of an item's sizes. In a routine that takes a side, k is the order of A: m on the left side,
@@ -116,8 +117,6 @@ struct Routine {
   std::string_view on_reals{};
   /// The routine, if any, that first runs on the operands of the same names. It is judged too.
   std::string_view factorisation{};
-  /// Whether a benchmark may call it again and again on its own results.
-  bool repeatable = true;
 
   /// Changes the random values that a new problem has, if they will not do.
   void (*generate)(Problem& problem, Random& random) = nullptr;

@@ -1,10 +1,12 @@
 #include "cuda/contest.hpp"
 
 #include <cublas_v2.h>
+#include <cusolverDn.h>
 
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <memory>
 #include <tuple>
 
 #include "measure/operands.hpp"
@@ -12,10 +14,31 @@
 namespace shoal::bench {
 namespace {
 
-void check(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) {
-    throw DeviceError("cuBLAS failed with status " + std::to_string(status));
+void check(int status) {
+  if (status != 0) {
+    throw DeviceError("cuBLAS or cuSOLVER failed with status " + std::to_string(status));
   }
+}
+
+bool is_lapack(const GpuCell& cell) {
+  return cell.operation.routine->family == testkit::Family::lapack;
+}
+
+measure::Workload workload_of(const GpuCell& cell) {
+  measure::Workload workload = make_workload(
+      cell.operation, {.size = cell.size,
+                       .mixed = cell.mixed,
+                       .count = cell.lone ? 1 : std::optional<Index>{},
+                       .working_set = is_lapack(cell) ? gpu_lapack_working_set : gpu_working_set});
+  // For LU the large elements are put off the diagonal, so that rows are swapped and never tie.
+  testkit::Operand& a = workload.problem["A"];
+  for (Index item = 0; cell.operation.is("getrf") && item < workload.problem.count; ++item) {
+    const testkit::View& view = a.items[item];
+    for (Index j = 0; j < view.cols; ++j) {
+      a.set(view, (j + 1) % view.rows, j, 2 * static_cast<double>(view.rows));
+    }
+  }
+  return workload;
 }
 
 /// Left side, lower triangle, alpha = beta = 1. `V` is the vendor's name for `T`.
@@ -24,15 +47,16 @@ class Contest {
   using Real = decltype(std::real(T{}));
 
  public:
-  Contest(Queue& queue, const GpuCell& cell)
-      : queue_(queue),
-        cell_(cell),
-        workload_(make_workload(cell.operation, {.size = cell.size,
-                                                 .mixed = cell.mixed,
-                                                 .count = cell.lone ? 1 : std::optional<Index>{},
-                                                 .working_set = gpu_working_set})) {
+  Contest(Queue& queue, const GpuCell& cell) : queue_(queue), cell_(cell) {
     queue.copy(c_, fresh_.data(), fresh_.size());
     list_items();
+    if (is("potrf")) {
+      const DeviceGuard guard{queue.device()};
+      cusolverDnHandle_t solver = nullptr;
+      check(cusolverDnCreate(&solver));
+      solver_.reset(solver, cusolverDnDestroy);
+      check(cusolverDnSetStream(solver, queue.native<CudaContext>().stream()));
+    }
   }
 
   GpuTimes run() {
@@ -40,18 +64,21 @@ class Contest {
     compare_results();
     const Plan plan = queue_.plan([&] { operands_.call(); });
     const auto trial = [&](std::function<void()> call) {
-      constexpr int most_calls = 200;
+      const int most_calls = is_lapack(cell_) ? 1 : 200;
       return measure::Trial{measure::queued_runner(queue_, std::move(call), most_calls),
                             [this] { reset(); }, most_calls};
     };
     const std::array trials{trial([&] { operands_.call(); }), trial([&] { queue_.run(plan); }),
-                            trial([&] { call_cublas(); }),
+                            trial([&] { call_vendor(); }),
                             trial([&] { queue_.copy(fresh_.data(), c_, fresh_.size()); })};
-    const auto found =
-        measure::time_interleaved(trials, {.rounds = 5, .sample = measure::Seconds{0.005}});
+    measure::Method method{.rounds = 5, .sample = measure::Seconds{0.005}};
+    if (is_lapack(cell_)) {
+      method.pause = [] {};  // a lone call has no warm-up, so the card must not fall idle
+    }
+    const auto found = measure::time_interleaved(trials, method);
     times.shoal = found[0].median;
     times.from_plan = found[1].median;
-    times.cublas =
+    times.vendor =
         found[2].median * static_cast<double>(count()) / static_cast<double>(peer_count());
     times.copy_bytes_per_second =
         static_cast<double>(2 * fresh_.size() * sizeof(T)) / found[3].median;
@@ -61,7 +88,7 @@ class Contest {
  private:
   [[nodiscard]] Index count() const { return workload_.problem.count; }
   [[nodiscard]] bool is(std::string_view routine) const { return cell_.operation.is(routine); }
-  [[nodiscard]] bool loops() const { return !is("gemm") && !is("trsm"); }
+  [[nodiscard]] bool loops() const { return !is_batched(cell_.operation); }
   [[nodiscard]] T* start_of(const testkit::Operand& operand) const {
     return reinterpret_cast<T*>(operands_.address(operand.role.name));
   }
@@ -104,31 +131,47 @@ class Contest {
     queue_.sync();
   }
 
-  // On the card, since the kit's judge would take seconds for each cell.
+  // On the card, since the kit's judge would take seconds for each cell. Factors are compared item
+  // by item; Cholesky's by the last rows, which depend on all the others, since cuSOLVER uses the
+  // other triangle as workspace.
   void compare_results() {
-    const testkit::View& last = workload_.problem.output().items[peer_count() - 1];
+    const std::vector<testkit::View>& items = workload_.problem.output().items;
+    const testkit::View& last = items[peer_count() - 1];
     const Index size = last.offset + last.rows * last.cols;
     Buffer<T> ours{queue_, size};
-    Buffer<Real> norms{queue_, 2};
     reset();
     operands_.call();
     queue_.copy(c_, ours.data(), size);
     reset();
-    call_cublas();
-    axpy(queue_, -1, column(c_, size), column(ours.data(), size));
-    axpy(queue_, -1, column(fresh_.data(), size), column(c_, size));
-    nrm2(queue_, column(ours.data(), size), norms.span().first(1));
-    nrm2(queue_, column(c_, size), norms.span().last(1));
-    std::array<Real, 2> found{};
-    queue_.copy(norms.data(), found.data(), 2);
+    call_vendor();
+    axpy(queue_, -1, column(ours.data(), size), column(c_, size));
+    std::vector<Matrix<T>> parts;
+    for (T* const base : {c_, ours.data()}) {
+      for (Index i = 0; i < (is_lapack(cell_) ? count() : 1); ++i) {
+        const Index n = items[i].rows;
+        const Matrix<T> item = col_major(base + items[i].offset, n, n);
+        parts.push_back(is("potrf")   ? item.block(n - 1, 0, 1, n)
+                        : is("getrf") ? item
+                                      : column(base, size));
+      }
+    }
+    Buffer<Real> norms{queue_, parts.size()};
+    nrm2(queue_, parts, norms.span());
+    std::vector<Real> found(parts.size());
+    queue_.copy(norms.data(), found.data(), found.size());
     queue_.sync();
-    if (!(found[0] <= found[1] / 20)) {  // of what the call changed
-      throw Error(name(cell_.operation) + ": Shoal and cuBLAS disagree");
+    for (std::size_t i = 0; i < found.size() / 2; ++i) {
+      if (!(found[i] <= found[found.size() / 2 + i] / 10'000)) {
+        throw Error(name(cell_.operation) + ": Shoal and the vendor's library disagree");
+      }
     }
   }
 
-  void call_cublas() {
+  void call_vendor() {
     const DeviceGuard guard{queue_.device()};
+    if (is_lapack(cell_)) {
+      return factorise(queue_.native<CudaContext>().blas_handle());
+    }
     if (!loops()) {
       return check(call_batched(queue_.native<CudaContext>().blas_handle()));
     }
@@ -142,6 +185,23 @@ class Contest {
       check(call_single(handles[i % handles.size()], i * cell_.size * cell_.size));
     }
     queue_.join();
+  }
+
+  // For mixed sizes there is a call for each size.
+  void factorise(cublasHandle_t blas) {
+    auto** list = reinterpret_cast<V**>(pointers_.data());
+    const auto words = [&](const char* span) {
+      return reinterpret_cast<int*>(operands_.address(span));
+    };
+    for (std::size_t i = 0; i < group_orders_.size(); list += group_counts_[i++]) {
+      const int n = group_orders_[i];
+      check(is("potrf") ? static_cast<int>(pick(cusolverDnSpotrfBatched, cusolverDnDpotrfBatched,
+                                                cusolverDnCpotrfBatched, cusolverDnZpotrfBatched)(
+                              solver_.get(), lower, n, list, n, words("info"), group_counts_[i]))
+                        : static_cast<int>(pick(cublasSgetrfBatched, cublasDgetrfBatched,
+                                                cublasCgetrfBatched, cublasZgetrfBatched)(
+                              blas, n, list, n, words("pivots"), words("info"), group_counts_[i])));
+    }
   }
 
   cublasStatus_t call_batched(cublasHandle_t handle) {
@@ -213,16 +273,17 @@ class Contest {
 
   Queue& queue_;
   GpuCell cell_;
-  measure::Workload workload_;
+  measure::Workload workload_ = workload_of(cell_);
   measure::Operands operands_{queue_, workload_, MemoryKind::device};
-  // All items are square, so the three lie alike. Where there is one input, B is the output again.
+  // All items are square, so the three lie alike. Those that a routine lacks are its output again.
   T* a_ = start_of(workload_.problem.operands[0]);
-  T* b_ = start_of(workload_.problem.operands[1]);
+  T* b_ = start_of(workload_.problem.operands[is_lapack(cell_) ? 0 : 1]);
   T* c_ = start_of(workload_.problem.output());
   Buffer<T> fresh_{queue_, workload_.problem.output().memory.size() / sizeof(T)};
   V one_ = std::bit_cast<V>(T{1});
   Buffer<T*> pointers_;
   std::vector<int> group_orders_, group_counts_;
+  std::shared_ptr<cusolverDnContext> solver_;
 };
 
 }  // namespace

@@ -9,22 +9,16 @@
 #include <string_view>
 
 #include "cuda/contest.hpp"
-#include "cuda/lapack_contest.hpp"
 
 namespace shoal::bench {
 namespace {
 
 using measure::Type;
 
-/// Whether cuBLAS has a batched call for it.
-bool is_batched(measure::Operation operation) {
-  return operation.is("gemm") || operation.is("trsm");
-}
-
 void print_cell(Queue& queue, const GpuCell& cell) {
   const GpuTimes times = run_contest(queue, cell);
   const double seconds = cell.mixed ? times.from_plan : times.shoal;
-  const double speedup = times.cublas / seconds;
+  const double speedup = times.vendor / seconds;
   const double share = times.work.bytes / seconds / times.copy_bytes_per_second;
   const bool beats = cell.mixed ? speedup >= 2
                      : !is_batched(cell.operation)
@@ -34,9 +28,38 @@ void print_cell(Queue& queue, const GpuCell& cell) {
   const auto rate = [&](double taken) { return times.work.flops / taken * 1e-9; };
   fmt::print("{:<8}{:>6}{:>9}{:>9.0f}{:>9.0f}{:>9.0f}{:>9.2f}x{:>8.0f}%  {}{}\n",
              name(cell.operation), (cell.mixed ? "1-" : "") + std::to_string(cell.size),
-             times.items, rate(times.shoal), rate(times.from_plan), rate(times.cublas), speedup,
+             times.items, rate(times.shoal), rate(times.from_plan), rate(times.vendor), speedup,
              100 * share, beats ? "" : "MISSED speed-up ", streams ? "" : "MISSED bandwidth");
   std::fflush(stdout);
+}
+
+void print_factorisations(Queue& queue) {
+  fmt::print("\nNanoseconds for an item, on {} MiB\n\n{:<8}{:>6}{:>9}{:>9}{:>9}{:>9}{:>10}\n",
+             gpu_lapack_working_set >> 20, "routine", "n", "items", "Shoal", "plan", "vendor",
+             "speed-up");
+  std::exception_ptr failure;
+  for (const measure::Operation operation :
+       {measure::Operation{"potrf"}, {"potrf", Type::f32}, {"getrf"}, {"getrf", Type::f32}}) {
+    for (const Index size : {4, 8, 16, 32, 64, 128, 0}) {
+      try {
+        const bool mixed = size == 0;
+        const GpuTimes times = run_contest(queue, {operation, mixed ? 64 : size, mixed});
+        const double speedup = times.vendor / (mixed ? times.from_plan : times.shoal);
+        const double each = 1e9 / static_cast<double>(times.items);
+        fmt::print("{:<8}{:>6}{:>9}{:>9.1f}{:>9.1f}{:>9.1f}{:>9.2f}x  {}\n", name(operation),
+                   mixed ? "1-64" : std::to_string(size), times.items, times.shoal * each,
+                   times.from_plan * each, times.vendor * each, speedup,
+                   speedup >= (mixed ? 5 : 1) ? "" : "MISSED");
+      } catch (const Error& error) {  // the other sizes may still tell something
+        fmt::print("FAILED at n = {}: {}\n", size, error.what());
+        failure = std::current_exception();
+      }
+      std::fflush(stdout);
+    }
+  }
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
 }
 
 void print_table(Queue& queue) {
@@ -66,7 +89,7 @@ std::string threshold(Queue& queue, GpuCell cell) {
   std::string least = "never";
   for (const Index size : {512, 256, 128, 96, 64, 48, 32, 16, 8}) {
     cell.size = size;
-    if (const GpuTimes times = run_contest(queue, cell); times.cublas >= times.shoal) {
+    if (const GpuTimes times = run_contest(queue, cell); times.vendor >= times.shoal) {
       break;
     }
     least = std::to_string(size);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <complex>
+#include <map>
 
 namespace shoal::bench {
 namespace {
@@ -34,11 +35,14 @@ BlasBatch::BlasBatch(measure::Operands& operands) : operation(operands.workload(
   const testkit::Problem& problem = operands.workload().problem;
   const measure::Form form = operands.workload().shape.form;
   flags = flags_of(operation, form);
-  // A routine with one input gets its output again, as a B that nobody looks at.
+  // A routine with fewer than three matrices gets one again, as a B that nobody looks at.
   const bool swap_inputs = form.row_major && operation.is("gemm");
   const testkit::Operand& first = problem.operands[swap_inputs ? 1 : 0];
-  const testkit::Operand& second = problem.operands[swap_inputs ? 0 : 1];
-  const testkit::Operand& output = problem.output();
+  const testkit::Operand& second = problem.operands[swap_inputs                          ? 0
+                                                    : problem.recipe.operands.size() > 1 ? 1
+                                                                                         : 0];
+  const testkit::Operand& output =
+      problem.output().role.is_result() ? problem.output() : problem["results"];
 
   const auto add = [&](Index item) {
     const Index target = problem.targets[item];
@@ -66,6 +70,36 @@ BlasBatch::BlasBatch(measure::Operands& operands) : operation(operands.workload(
     const Index bytes = size_of(operation.type);
     strides = {first.levels[0].stride * bytes, second.levels[0].stride * bytes,
                output.levels[0].stride * bytes};
+  }
+}
+
+Groups::Groups(const BlasBatch& batch) {
+  std::map<Sizes, std::vector<Index>> members;
+  for (Index i = 0; i < batch.count(); ++i) {
+    members[batch.sizes[batch.sizes.size() > 1 ? i : 0]].push_back(i);
+  }
+  const auto* one = static_cast<const std::byte*>(one_of(batch.operation.type));
+  for (const auto& [size, group] : members) {
+    m.push_back(size.m);
+    n.push_back(size.n);
+    k.push_back(size.k);
+    lda.push_back(size.lda);
+    ldb.push_back(size.ldb);
+    ldc.push_back(size.ldc);
+    lengths.push_back(static_cast<int>(group.size()));
+    ones.insert(ones.end(), one, one + size_of(batch.operation.type));
+    side += batch.flags.side;
+    uplo += batch.flags.uplo;
+    trans_a += batch.flags.trans_a;
+    trans_b += batch.flags.trans_b;
+    diag += batch.flags.diag;
+    for (const Index i : group) {
+      items.push_back(i);
+      a.push_back(batch.a[i]);
+      b.push_back(batch.b[i]);
+      c.push_back(batch.c[i]);
+    }
+    ++count;
   }
 }
 

@@ -38,7 +38,7 @@ struct Strides {
   Index c = 0;
 };
 
-/// A level-3 workload. A row-major call is its transposed problem here, as CBLAS makes it.
+/// A row-major call is its transposed problem here, as CBLAS makes it.
 struct BlasBatch {
   explicit BlasBatch(measure::Operands& operands);
 
@@ -56,6 +56,18 @@ struct BlasBatch {
   [[nodiscard]] Index count() const { return std::ssize(c); }
   [[nodiscard]] bool is_summed() const { return !starts.empty(); }
   [[nodiscard]] Index outputs() const { return is_summed() ? std::ssize(starts) - 1 : count(); }
+};
+
+/// The arguments of a grouped call, with all items of one size in one group.
+struct Groups {
+  explicit Groups(const BlasBatch& batch);
+
+  int count = 0;
+  std::string side, uplo, trans_a, trans_b, diag;
+  std::vector<int> m, n, k, lda, ldb, ldc, lengths;
+  std::vector<std::byte> ones;
+  std::vector<std::byte*> a, b, c;
+  std::vector<Index> items;  ///< In the order of those.
 };
 
 /// The routine's Fortran name without its underscore; the symmetric one for a real Hermitian call.

@@ -7,6 +7,7 @@
 namespace shoal::bench {
 
 /// OpenMP loops on `threads` threads over the Fortran interface of `blas`, with 32-bit integers.
-Ways blas_loops(const SharedLibrary& blas, const SharedBatch& batch, int threads);
+/// Below level 3 there are some for axpy, dot and gemv; for LAPACK, see `lapack_loops`.
+Ways blas_loops(const SharedLibrary& blas, measure::Operands& operands, int threads);
 
 }  // namespace shoal::bench

@@ -89,15 +89,6 @@ class BlasppCall {
   std::vector<std::int64_t> m_, n_, k_, lda_, ldb_, ldc_;
 };
 
-template <class T>
-Ways blaspp_ways(const BlasBatch& batch) {
-  return {{"batch call", [call = std::make_shared<const BlasppCall<T>>(batch)](int calls) {
-             for (int done = 0; done < calls; ++done) {
-               call->run();
-             }
-           }}};
-}
-
 class Blaspp final : public Peer {
  public:
   [[nodiscard]] std::string name() const override { return "BLAS++"; }
@@ -109,12 +100,12 @@ class Blaspp final : public Peer {
 
   [[nodiscard]] Ways ways(measure::Operands& operands) const override {
     const BlasBatch batch{operands};
-    if (batch.is_summed()) {
+    if (batch.is_summed() || batch.operation.routine->family != testkit::Family::level3) {
       return {};
     }
     return with_type(batch.operation.type, [&]<class T>(T) -> Ways {
       if constexpr (testkit::Computed<T>) {
-        return blaspp_ways<T>(batch);
+        return {{"batch call", repeated([call = BlasppCall<T>{batch}] { call.run(); })}};
       }
       return {};
     });

@@ -1,53 +1,14 @@
 #include <array>
 #include <cstddef>
 #include <functional>
-#include <map>
 #include <utility>
 
 #include "peers/blas_loop.hpp"
 #include "peers/fortran.hpp"
-#include "peers/peer.hpp"
+#include "peers/lapack.hpp"
 
 namespace shoal::bench {
 namespace {
-
-/// The arguments of a grouped call, with all items of one size in one group.
-struct Groups {
-  explicit Groups(const BlasBatch& batch) {
-    std::map<Sizes, std::vector<Index>> members;
-    for (Index i = 0; i < batch.count(); ++i) {
-      members[batch.sizes[batch.sizes.size() > 1 ? i : 0]].push_back(i);
-    }
-    const auto* one = static_cast<const std::byte*>(one_of(batch.operation.type));
-    for (const auto& [size, items] : members) {
-      m.push_back(size.m);
-      n.push_back(size.n);
-      k.push_back(size.k);
-      lda.push_back(size.lda);
-      ldb.push_back(size.ldb);
-      ldc.push_back(size.ldc);
-      lengths.push_back(static_cast<int>(items.size()));
-      ones.insert(ones.end(), one, one + size_of(batch.operation.type));
-      side += batch.flags.side;
-      uplo += batch.flags.uplo;
-      trans_a += batch.flags.trans_a;
-      trans_b += batch.flags.trans_b;
-      diag += batch.flags.diag;
-      for (const Index i : items) {
-        a.push_back(batch.a[i]);
-        b.push_back(batch.b[i]);
-        c.push_back(batch.c[i]);
-      }
-      ++count;
-    }
-  }
-
-  int count = 0;
-  std::string side, uplo, trans_a, trans_b, diag;
-  std::vector<int> m, n, k, lda, ldb, ldc, lengths;
-  std::vector<std::byte> ones;
-  std::vector<std::byte*> a, b, c;
-};
 
 std::function<void()> grouped_call(const SharedLibrary& mkl, const BlasBatch& batch) {
   const std::string symbol = fortran_name(batch.operation) + "_batch_";
@@ -136,7 +97,7 @@ class Mkl final : public Peer {
 
   [[nodiscard]] Ways ways(measure::Operands& operands) const override {
     const auto batch = std::make_shared<const BlasBatch>(operands);
-    Ways ways = blas_loops(library_, batch, threads_);
+    Ways ways = blas_loops(library_, operands, threads_);
     for (measure::Contender& way : ways) {
       way.run = on_threads(batch->outputs() < threads_ ? threads_ : 1, std::move(way.run));
     }
@@ -144,11 +105,11 @@ class Mkl final : public Peer {
     if ((routine == "gemm" || routine == "syrk" || routine == "trsm") && !batch->is_summed()) {
       const auto call =
           (takes_strided_call(*batch) ? strided_call : grouped_call)(library_, *batch);
-      ways.push_back({"batch call", on_threads(threads_, [call](int calls) {
-                        for (int done = 0; done < calls; ++done) {
-                          call();
-                        }
-                      })});
+      ways.push_back({"batch call", on_threads(threads_, repeated(call))});
+    }
+    for (measure::Contender& way : mkl_lapack_batch(library_, operands, threads_)) {
+      way.run = on_threads(threads_, std::move(way.run));
+      ways.push_back(std::move(way));
     }
     return ways;
   }

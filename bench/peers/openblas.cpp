@@ -24,7 +24,7 @@ class OpenBlas final : public Peer {
   }
 
   [[nodiscard]] Ways ways(measure::Operands& operands) const override {
-    return blas_loops(library_, std::make_shared<BlasBatch>(operands), threads_);
+    return blas_loops(library_, operands, threads_);
   }
 
  private:

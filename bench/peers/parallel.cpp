@@ -39,34 +39,29 @@ Ways parallel_loops(const std::string& name, const BlasBatch& batch, int threads
                     const Stretch& stretch) {
   const Index outputs = batch.outputs();
   if (threads == 1 || outputs < threads) {
-    return {{name, [=](int calls) {
-               for (int call = 0; call < calls; ++call) {
-                 stretch(0, outputs);
-               }
-             }}};
+    return {{name, repeated([=] { stretch(0, outputs); })}};
   }
 
-  Ways ways{{name, [=, bounds = even_bounds(batch, threads)](int calls) {
-               for (int call = 0; call < calls; ++call) {
+  const auto in_even_stretches = [=, bounds = even_bounds(batch, threads)] {
 #pragma omp parallel for num_threads(threads) schedule(static)
-                 for (int thread = 0; thread < threads; ++thread) {
-                   if (bounds[thread] < bounds[thread + 1]) {
-                     stretch(bounds[thread], bounds[thread + 1]);
-                   }
-                 }
-               }
-             }}};
-  if (batch.sizes.size() > 1 || batch.is_summed()) {
+    for (int thread = 0; thread < threads; ++thread) {
+      if (bounds[thread] < bounds[thread + 1]) {
+        stretch(bounds[thread], bounds[thread + 1]);
+      }
+    }
+  };
+  Ways ways{{name, repeated(in_even_stretches)}};
+  if (std::ranges::count(batch.sizes, batch.sizes[0]) < std::ssize(batch.sizes) ||
+      batch.is_summed()) {
     // Small enough to even out the batch, and large enough that taking one costs little.
     const Index chunk = std::max(Index{1}, outputs / (Index{16} * threads));
-    ways.push_back({name + ", dynamic", [=](int calls) {
-                      for (int call = 0; call < calls; ++call) {
+    const auto in_chunks = [=] {
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
-                        for (Index begin = 0; begin < outputs; begin += chunk) {
-                          stretch(begin, std::min(begin + chunk, outputs));
-                        }
-                      }
-                    }});
+      for (Index begin = 0; begin < outputs; begin += chunk) {
+        stretch(begin, std::min(begin + chunk, outputs));
+      }
+    };
+    ways.push_back({name + ", dynamic", repeated(in_chunks)});
   }
   return ways;
 }

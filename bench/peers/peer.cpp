@@ -17,6 +17,9 @@ std::unique_ptr<Peer> load_peer(std::string_view key, int threads) {
   if (key == "libxsmm") {
     return load_libxsmm(threads);
   }
+  if (key == "compact") {
+    return load_mkl_compact(threads);
+  }
   throw InvalidArgument("there is no peer " + std::string{key});
 }
 

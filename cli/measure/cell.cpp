@@ -9,18 +9,24 @@
 namespace shoal::measure {
 namespace {
 
-/// Whether there is no NaN, infinity or subnormal number, any of which can change a kernel's speed.
-bool is_finite_and_normal(Type type, const testkit::Bytes& memory) {
-  return with_type(real_type(type), [&]<class T>(T) {
-    const double smallest = limits(type).smallest_normal;
-    for (std::size_t at = 0; at < memory.size(); at += sizeof(T)) {
-      const double size = std::abs(testkit::load_as<T>(&memory[at]).real());
+/// A NaN, an infinity or a subnormal number can change a kernel's speed.
+void require_sane_data(Operands& operands) {
+  const Workload& workload = operands.workload();
+  const testkit::Bytes output = std::move(operands.fetch().output(workload.problem));
+  const double smallest = limits(workload.problem.output().type).smallest_normal;
+  with_type(real_type(workload.problem.output().type), [&]<class T>(T) {
+    for (std::size_t at = 0; at < output.size(); at += sizeof(T)) {
+      const double size = std::abs(testkit::load_as<T>(&output[at]).real());
       if (size != 0 && !(std::isfinite(size) && size >= smallest)) {
-        return false;
+        throw Error("repeating " + name(workload.operation) +
+                    " left values that are not finite and normal, so its times mean nothing");
       }
     }
-    return true;
   });
+}
+
+std::function<void()> reset_of(Operands& operands, const Contender& contender) {
+  return contender.reset ? contender.reset : [&operands] { operands.reset(); };
 }
 
 /// Where a contest's trials stand among all of them.
@@ -52,27 +58,18 @@ Cell cell_of(const Contest& contest, const TrialPlaces& places, std::span<const 
 
 void require_right_result(Operands& operands, const Contender& contender) {
   const Workload& workload = operands.workload();
-  operands.reset();
+  if (!contender.comparable) {
+    return;
+  }
+  reset_of(operands, contender)();
   contender.run(1);
+  if (contender.translate) {
+    contender.translate();
+  }
   if (const testkit::Failure failure = verify(workload.problem, operands.fetch())) {
     throw Error(contender.name + "'s " + name(workload.operation) + " (" +
                 label(workload.shape.size) + ", " + name(workload.shape.form) +
                 ") is wrong, so it was not timed: " + failure->substr(0, failure->find('\n')));
-  }
-}
-
-Trial checked_trial(Operands& operands, const Contender& contender) {
-  require_right_result(operands, contender);
-  return {contender.run, [&operands] { operands.reset(); }, safe_repeats,
-          !operands.workload().operation.routine->repeatable};
-}
-
-void require_sane_data(Operands& operands) {
-  const Workload& workload = operands.workload();
-  testkit::Outcome outcome = operands.fetch();
-  if (!is_finite_and_normal(workload.problem.output().type, outcome.output(workload.problem))) {
-    throw Error("repeating " + name(workload.operation) +
-                " left values that are not finite and normal, so its times mean nothing");
   }
 }
 
@@ -91,8 +88,10 @@ std::vector<Cell> measure_cells(std::span<const Contest> contests, const Method&
     }
     places[i].contenders = trials.size();
     for (const Contender& contender : contests[i].contenders) {
-      Trial& trial = trials.emplace_back(checked_trial(operands, contender));
-      trial.max_calls = method.long_calls ? 1 : trial.max_calls;
+      require_right_result(operands, contender);
+      trials.push_back({contender.run, reset_of(operands, contender),
+                        method.long_calls ? 1 : safe_repeats,
+                        operands.workload().operation.routine->family == testkit::Family::lapack});
     }
   }
 

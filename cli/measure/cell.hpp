@@ -1,6 +1,7 @@
 // One cell of a benchmark's table: one workload, its contenders and its limit.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +18,10 @@ inline constexpr const char* busy_warning =
 struct Contender {
   std::string name;
   Runner run;
+  std::function<void()> reset{};  ///< Its own way to restore the output, if it has one.
+  /// Brings its results into Shoal's form before they are judged. It is not timed.
+  std::function<void()> translate{};
+  bool comparable = true;  ///< If not, it computes something easier, and is not judged.
 };
 
 struct Cell {
@@ -53,12 +58,6 @@ struct Cell {
 
 /// Throws `Error` unless one call of the contender gives the right result.
 void require_right_result(Operands& operands, const Contender& contender);
-
-/// Requires that, and gives the way to time it.
-Trial checked_trial(Operands& operands, const Contender& contender);
-
-/// Throws `Error` if the output now holds a NaN, an infinity or a subnormal number.
-void require_sane_data(Operands& operands);
 
 /// A workload's operands, and all that are to be timed on them.
 struct Contest {

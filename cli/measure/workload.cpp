@@ -21,8 +21,10 @@ constexpr Index products_per_output = 20;
 
 Extent fitted(const Routine& routine, Form form, Extent size) {
   size.n = routine.uses(Dim::m) && routine.uses(Dim::n) ? size.n : size.m;
-  if (routine.takes.side || !routine.uses(Dim::k)) {
+  if (routine.takes.side) {
     size.k = form.right ? size.n : size.m;
+  } else if (!routine.uses(Dim::k)) {
+    size.k = size.n == size.m ? size.m : 1;
   }
   return size;
 }

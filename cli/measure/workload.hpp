@@ -35,8 +35,7 @@ struct Work {
 /// A call with a stored diagonal and alpha = beta = 1, which is the case that every peer has.
 struct Workload {
   Operation operation;
-  /// A size that the routine lacks is m; but the k of a routine with a side is the order of its A.
-  BatchShape shape;
+  BatchShape shape;  ///< With the sizes that the routine lacks replaced.
   testkit::Problem problem;
   Work work{};            ///< Of one call.
   Index working_set = 0;  ///< The bytes of all operands that the call takes.

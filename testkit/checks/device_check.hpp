@@ -22,7 +22,7 @@ struct DeviceCheck {
 
 /// Each memory kind, and copies between all kinds.
 std::vector<DeviceCheck> memory_checks();
-/// Submission order, events, lanes, host functions, plans and failures.
+/// Submission order, events, forks, host functions, plans and failures.
 std::vector<DeviceCheck> ordering_checks();
 /// Every routine in every type, against the oracle.
 std::vector<DeviceCheck> routine_checks();

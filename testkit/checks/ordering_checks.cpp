@@ -53,7 +53,7 @@ class Registers {
   Buffer<float> one_;
 };
 
-/// Holds the current lane back, so that work that fails to wait for it gets ahead.
+/// Holds the current branch of a fork back, so that work that fails to wait for it gets ahead.
 void dawdle(Queue& queue) {
   queue.call([] { std::this_thread::sleep_for(std::chrono::milliseconds{10}); });
 }
@@ -85,28 +85,28 @@ Failure check_events(const Device& device) {
   return registers.expect(consumer, 0, 2 * 3 + 4);
 }
 
-Failure check_lanes(const Device& device) {
-  constexpr int lanes = 4;
+Failure check_fork_and_join(const Device& device) {
+  constexpr int branches = 4;
   Queue queue{device};
-  Registers registers{queue, lanes + 1};
+  Registers registers{queue, branches + 1};
   dawdle(queue);
-  registers.shift_in(queue, lanes, 1);
-  queue.fork(lanes);
-  for (int lane = 0; lane < lanes; ++lane) {
-    if (lane == lanes - 1) {
+  registers.shift_in(queue, branches, 1);
+  queue.fork(branches);
+  for (int branch = 0; branch < branches; ++branch) {
+    if (branch == branches - 1) {
       dawdle(queue);
     }
-    registers.shift_in_from(queue, lane, lanes);
-    registers.shift_in(queue, lane, lane);
+    registers.shift_in_from(queue, branch, branches);
+    registers.shift_in(queue, branch, branch);
     queue.revolve();
   }
   queue.join();
   float expected = 3;
-  for (int lane = 0; lane < lanes; ++lane) {
-    registers.shift_in_from(queue, lanes, lane);
-    expected = 2 * expected + static_cast<float>(2 * (2 + 3) + lane);
+  for (int branch = 0; branch < branches; ++branch) {
+    registers.shift_in_from(queue, branches, branch);
+    expected = 2 * expected + static_cast<float>(2 * (2 + 3) + branch);
   }
-  return registers.expect(queue, lanes, expected);
+  return registers.expect(queue, branches, expected);
 }
 
 Failure check_host_functions(const Device& device) {
@@ -165,7 +165,7 @@ Failure check_failures(const Device& device) {
 std::vector<DeviceCheck> ordering_checks() {
   return {{"ordering", "one queue", check_submission_order},
           {"ordering", "events", check_events},
-          {"ordering", "lanes", check_lanes},
+          {"ordering", "lanes", check_fork_and_join},
           {"ordering", "host functions", check_host_functions},
           {"ordering", "plans", check_plans},
           {"ordering", "failures", check_failures}};

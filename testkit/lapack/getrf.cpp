@@ -58,7 +58,6 @@ Routine describe_getrf() {
           .family = Family::lapack,
           .matrices = {{"A", Dim::m, Dim::n, Access::update}},
           .spans = {pivots_role(Dim::min_mn, Access::write), info_role(Access::write)},
-          .repeatable = false,
           .generate = generate_tempered,
           .call = call_getrf,
           .judge = judge_getrf,

@@ -28,7 +28,6 @@ Routine describe_getrs() {
       .spans = {pivots_role(Dim::m, Access::factored), info_role(Access::aside)},
       .takes = {.op = true},
       .factorisation = "getrf",
-      .repeatable = false,
       .generate = scale_right_hand_sides,
       .call = call_getrs,
       .judge = judge_getrs,

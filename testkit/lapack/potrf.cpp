@@ -34,7 +34,6 @@ Routine describe_potrf() {
           .matrices = {{"A", Dim::m, Dim::m, Access::update, Scale::none, Structure::hermitian}},
           .spans = {info_role(Access::write)},
           .takes = {.uplo = true},
-          .repeatable = false,
           .generate = generate_tempered,
           .call = call_potrf,
           .judge = judge_potrf,

@@ -25,7 +25,6 @@ Routine describe_potrs() {
       .spans = {info_role(Access::aside)},
       .takes = {.uplo = true},
       .factorisation = "potrf",
-      .repeatable = false,
       .generate = scale_right_hand_sides,
       .call = call_potrs,
       .judge = judge_potrs,

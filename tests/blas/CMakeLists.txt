@@ -5,7 +5,6 @@ shoal_add_test(blas
     any_type_test.cpp
     bad_batches_test.cpp
     bad_views_test.cpp
-    bounds_test.cpp
     convert_test.cpp
     float_mode_test.cpp
     known_faults_test.cpp

@@ -116,10 +116,10 @@ TEST(Workload, AMixedOneHasEveryOrderUpToItsSize) {
   EXPECT_THAT(seen, ElementsAre(0, 1, 1, 1, 1, 1));
 }
 
-TEST(Workload, StaysFiniteAndNormalWhenARepeatableRoutineIsRepeated) {
+TEST(Workload, StaysFiniteAndNormalWhenABlasRoutineIsRepeated) {
   Queue queue;
   for (const Operation operation : select_operations(Words{"all"}, Words{"s", "c"})) {
-    if (operation.routine->repeatable) {
+    if (operation.routine->family != testkit::Family::lapack) {
       const Workload workload = make_workload(operation, {.size = 16, .mixed = true, .count = 8});
       Operands operands{queue, workload, MemoryKind::device};
       shoal_runner(operands, 16)(safe_repeats);

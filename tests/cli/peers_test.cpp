@@ -37,6 +37,9 @@ Comparison with_peer_times(const std::vector<double>& seconds) {
 TEST(Comparison, IsWithTheBestPeerThatHasTheRoutine) {
   EXPECT_EQ(with_peer_times({}).speedup(), std::nullopt);
   EXPECT_EQ(with_peer_times({10, 6, 8}).speedup(), 3);
+  Comparison with_an_easier_one = with_peer_times({10, 6});
+  with_an_easier_one.peers[1].comparable = false;
+  EXPECT_EQ(with_an_easier_one.speedup(), 5);
 }
 
 TEST(Comparison, IsBusyIfItsPeakFellFarBelowTheUsualOne) {
@@ -84,6 +87,21 @@ TEST(Peers, ComputeTheSameCallAsShoalInEveryRoutineTypeAndForm) {
                                            "-n", "5x3x4", "-c", "45", "-f", forms},
                                           {{"SHOAL_NUM_THREADS", "1"}});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
+TEST(Peers, ComputeTheSameCallAsShoalBelowLevel3AndInLapack) {
+  const auto checked = [](Words words) {
+    words.insert(words.end(), {"--check", "-c", "45"});
+    const test::Outcome outcome = run_bench(words, {{"SHOAL_NUM_THREADS", "1"}});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return outcome.out;
+  };
+  // Shoal, the two loops where they take the form, and MKL's batch and compact calls.
+  EXPECT_EQ(checked({"axpy,dot,gemv", "-n", "5x3x1", "-f", "plain,transposed"}),
+            "14 results are right\n");
+  EXPECT_EQ(checked({"potrs,getrs,getri", "-n", "5x3x1"}), "11 results are right\n");
+  EXPECT_EQ(checked({"potrf,getrf,getri", "-n", "9", "--mixed"}), "11 results are right\n");
+  EXPECT_THAT(checked({"potrf,getrf", "-n", "9"}), ContainsRegex("^1[02] results are right"));
 }
 
 TEST(Peers, ShareMixedAndSummedBatchesOutBetweenThreads) {

@@ -1,11 +1,11 @@
 # What is asked of every routine in testkit/routines.inc.
 
-add_library(shoal_routine_fixture STATIC fenced_memory.cpp fences.cpp fixture.cpp)
+add_library(shoal_routine_fixture STATIC fixture.cpp)
 target_link_libraries(shoal_routine_fixture PUBLIC shoal_testkit shoal_test_main)
 
 # test_blas and test_lapack each run these for their own routines. It is an object library, because
 # nothing refers to the tests in it.
-add_library(shoal_routine_properties OBJECT bounds_test.cpp properties_test.cpp)
+add_library(shoal_routine_properties OBJECT bounds_test.cpp fenced_memory.cpp properties_test.cpp)
 target_link_libraries(shoal_routine_properties PUBLIC shoal_routine_fixture)
 
 shoal_add_test(blas_checker

@@ -16,7 +16,8 @@ void for_each_in(const Operand& operand, const View& view, Part part, Visit visi
   const Index start = operand.locate(view, 0, 0);
   const Index down = view.row_stride * size;
   const Index across = view.col_stride * size;
-  const auto [rows, cols] = Shape{view};
+  const Index rows = view.rows;  // copied, since `visit` writes bytes, which may alias anything
+  const Index cols = view.cols;
   for (Index j = 0; j < cols; ++j) {
     for (Index i = 0; i < rows; ++i) {
       if (part.contains(i, j)) {

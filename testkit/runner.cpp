@@ -10,6 +10,7 @@ namespace shoal::testkit {
 Staged::Staged(Queue& queue, const Problem& problem, MemoryKind kind)
     : queue_(queue), scalars_{problem.alpha.device_bytes(), problem.beta.device_bytes()} {
   std::vector<const Bytes*> images;
+  images.reserve(problem.operands.size() + scalars_.size());
   for (const Operand& operand : problem.operands) {
     images.push_back(&operand.memory);
   }

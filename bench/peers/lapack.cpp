@@ -46,7 +46,7 @@ using SharedLapackBatch = std::shared_ptr<LapackBatch>;
 /// Null if the peers do not run the workload here.
 SharedLapackBatch lapack_batch(measure::Operands& operands) {
   const measure::Workload& workload = operands.workload();
-  const testkit::Shape a = workload.problem.operands.front().first;
+  const testkit::View& a = workload.problem.operands.front().first;
   const bool taken = workload.operation.type == measure::Type::f64 &&
                      workload.shape.form == measure::Form{} && a.rows == a.cols &&
                      std::ranges::count(std::array{"potrf", "getrf", "potrs", "getrs", "getri"},

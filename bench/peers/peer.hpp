@@ -17,7 +17,7 @@ using Ways = std::vector<measure::Contender>;
 
 /// Makes `call` as often as it is asked to.
 template <class Call>
-measure::Runner repeated(Call call) {
+measure::Runner repeated(const Call& call) {
   return [call](int calls) {
     for (int done = 0; done < calls; ++done) {
       call();

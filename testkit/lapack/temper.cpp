@@ -170,7 +170,7 @@ void generate_tempered(Problem& problem, Random& random) {
       const Temper temper = problem.count > 1 && random.one_in(4)
                                 ? random.pick({Temper::singular, Temper::not_finite})
                                 : random.pick(sound_tempers);
-      Tempering matrix(a.type, view, definite, random);
+      Tempering matrix(a.type, {view.rows, view.cols}, definite, random);
       problem.planted[item] = matrix.make(temper);
       if (temper == Temper::near_underflow || temper == Temper::near_overflow) {
         problem.planted[item].scale = std::abs(matrix.at(0, 0).real());

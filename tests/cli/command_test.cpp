@@ -353,8 +353,9 @@ TEST(Bench, RefusesBadOptionsAndSaysWhatIsAccepted) {
   expect_bad_input({"bench", "dgemm", "--type", "s"}, "--type");
   for (const std::string value : {"0", "-3", "1.5", "8x", "99999999999999999999"}) {
     expect_bad_input({"bench", "--size", value}, "bad size \"" + value + "\": use N or MxNxK");
+    const std::string quoted = ": \"" + value + '"';
     for (const std::string option : {"--count", "--rounds"}) {
-      expect_bad_input({"bench", option, value}, option + ": \"" + value + "\" is not a whole");
+      expect_bad_input({"bench", option, value}, option + quoted + " is not a whole");
     }
   }
 }

@@ -38,7 +38,11 @@ add_library(shoal_testkit STATIC EXCLUDE_FROM_ALL
   ${routines} arguments.cpp describe.cpp recipe.cpp routine.cpp runner.cpp
   checks/device_check.cpp checks/memory_checks.cpp checks/ordering_checks.cpp
   $<TARGET_OBJECTS:shoal_testkit_arithmetic>)
-target_compile_options(shoal_testkit PRIVATE -O1)
+if(SHOAL_SANITIZE)
+  target_compile_options(shoal_testkit PRIVATE -O0)  # there -O1 takes nearly twice as long to build
+else()
+  target_compile_options(shoal_testkit PRIVATE -O1)
+endif()
 
 foreach(target shoal_testkit shoal_testkit_arithmetic)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})

@@ -20,7 +20,7 @@ import shoal  # noqa: E402
 
 Contenders = dict[str, Callable[[], Any]]
 
-TARGETS = {"solve_triangular": 3, "cholesky": 3, "solve": 3, "matmul": 1.5}
+ROUTINES = ("solve_triangular", "cholesky", "solve", "matmul")
 LIBRARIES = ("Shoal", "NumPy", "SciPy", "PyTorch")
 
 
@@ -86,7 +86,7 @@ def measure(calls: Contenders, rounds: int) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench python", description=__doc__)
-    parser.add_argument("--routines", nargs="+", choices=TARGETS, default=list(TARGETS))
+    parser.add_argument("--routines", nargs="+", choices=ROUTINES, default=ROUTINES)
     parser.add_argument("--sizes", nargs="+", type=int, default=[4, 8, 13, 16, 24, 32])
     parser.add_argument("--columns", type=int, help="of b, in place of n")
     parser.add_argument("--count", type=int, default=10_000)
@@ -110,9 +110,7 @@ def main() -> None:
                 for name in LIBRARIES
             )
             print(f"  n = {n:<12}{''.join(cells)}{ratios[-1]:9.2f}x", flush=True)
-        mean = statistics.geometric_mean(ratios)
-        verdict = "met" if mean >= TARGETS[routine] else "MISSED"
-        print(f"  geometric mean {mean:.2f}x; target {TARGETS[routine]}x: {verdict}")
+        print(f"  geometric mean {statistics.geometric_mean(ratios):.2f}x")
 
 
 if __name__ == "__main__":

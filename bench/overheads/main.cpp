@@ -1,4 +1,4 @@
-// shoal-bench-runtime and shoal-bench-sim: Google Benchmark's options, and a table of the targets.
+// shoal-bench-runtime and shoal-bench-sim: Google Benchmark's options, and tables of the medians.
 
 #include <benchmark/benchmark.h>
 #include <unistd.h>
@@ -16,33 +16,23 @@
 namespace shoal::bench {
 namespace {
 
-struct Target {
+/// One figure divided by another. Both are times, so less is better.
+struct Ratio {
   const char* what;
-  const char* figure;
-  const char* divisor;  // another figure, if this is a ratio
-  double most;
-  const char* unit;
+  const char* dividend;
+  const char* divisor;
 };
 
-constexpr std::array targets{
-    Target{"allocate and free a Buffer", "allocate_buffer", nullptr, 100, "ns"},
-    Target{"allocate and free raw memory", "allocate_raw", nullptr, 100, "ns"},
-    Target{"submit a 4x4 gemm", "submit", nullptr, 300, "ns"},
-    Target{"submit it and sync", "submit_and_sync", nullptr, 2000, "ns"},
-    Target{"immediate 4x4 gemm, over OpenBLAS's", "immediate_gemm", "openblas_gemm", 1, "x"},
-    Target{"an item at 10x the batch, strided", "strided_item/5000000", "strided_item/500000", 1.1,
-           "x"},
-    Target{"an item at 10x the batch, listed", "listed_item/5000000", "listed_item/500000", 1.1,
-           "x"},
-    Target{"a release at 10x the buffers waiting", "waiting_buffer/50000", "waiting_buffer/5000", 2,
-           "x"},
-    Target{"a queue with an allocator at 10x as many", "queue_with_pools/10000",
-           "queue_with_pools/1000", 2, "x"},
-    Target{"a lane at 10x the lanes", "busy_lane/20000", "busy_lane/2000", 2, "x"},
-    Target{"memory growth over 10,000,000 calls", "memory_growth", nullptr, 1, "MiB"},
-    Target{"100,000 16x16 products, sim over cpu", "large_batch/sim", "large_batch/cpu", 3, "x"},
-    Target{"a call on sim at 10x the calls", "sim_operation/1000000", "sim_operation/100000", 1.5,
-           "x"},
+constexpr std::array ratios{
+    Ratio{"immediate 4x4 gemm, over OpenBLAS's", "immediate_gemm", "openblas_gemm"},
+    Ratio{"an item at 10x the batch, strided", "strided_item/5000000", "strided_item/500000"},
+    Ratio{"an item at 10x the batch, listed", "listed_item/5000000", "listed_item/500000"},
+    Ratio{"a release at 10x the buffers waiting", "waiting_buffer/50000", "waiting_buffer/5000"},
+    Ratio{"a queue with an allocator at 10x as many", "queue_with_pools/10000",
+          "queue_with_pools/1000"},
+    Ratio{"a lane of a fork at 10x the lanes", "busy_lane/20000", "busy_lane/2000"},
+    Ratio{"100,000 16x16 products, sim over cpu", "large_batch/sim", "large_batch/cpu"},
+    Ratio{"a call on sim at 10x the calls", "sim_operation/1000000", "sim_operation/100000"},
 };
 
 /// Keeps each repetition's figure, and prints their medians at the end.
@@ -71,19 +61,16 @@ class Reporter : public benchmark::BenchmarkReporter {
   }
 
   void Finalize() override {
-    std::printf("\n%-24s %12s %12s %12s\n", "figure", "median", "least", "most");
+    std::printf("\n%-24s %12s %12s %12s\n", "figure (ns)", "median", "least", "most");
     for (const auto& [name, figure] : figures_) {
       std::printf("%-24s %12.1f %12.1f %12.1f  %s\n", name.c_str(), figure.median(),
                   figure.samples.front(), figure.samples.back(), figure.label.c_str());
     }
-    std::printf("\n%-40s %9s %9s\n", "target", "measured", "at most");
-    for (const Target& target : targets) {
-      if (figures_.contains(target.figure) &&
-          (target.divisor == nullptr || figures_.contains(target.divisor))) {
-        const double value = figures_[target.figure].median() /
-                             (target.divisor != nullptr ? figures_[target.divisor].median() : 1);
-        std::printf("%-40s %9.2f %9.2f %-4s %s\n", target.what, value, target.most, target.unit,
-                    value <= target.most ? "met" : "MISSED");
+    std::printf("\nratios of the median times\n");
+    for (const Ratio& ratio : ratios) {
+      if (figures_.contains(ratio.dividend) && figures_.contains(ratio.divisor)) {
+        std::printf("%-40s %9.2fx\n", ratio.what,
+                    figures_[ratio.dividend].median() / figures_[ratio.divisor].median());
       }
     }
   }

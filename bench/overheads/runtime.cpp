@@ -176,8 +176,8 @@ void queue_with_pools(benchmark::State& state) {
 }
 BENCHMARK(queue_with_pools)->Arg(1'000)->Arg(10'000)->UseRealTime();
 
-// Each lane gets one call, on a temporary of its own.
-void busy_lane(benchmark::State& state) {
+// Each lane of the fork gets one call, on a temporary of its own.
+void busy_stream(benchmark::State& state) {
   for ([[maybe_unused]] auto _ : state) {
     Queue queue{Device::host()};
     queue.fork(state.range());
@@ -229,6 +229,7 @@ void memory_growth(benchmark::State& state) {
     run(10'000'000);
     state.counters[figure_counter] = resident_mebibytes() - before;
   }
+  state.SetLabel("MiB, not ns");
 }
 BENCHMARK(memory_growth)->Iterations(1)->Repetitions(1)->UseRealTime();
 

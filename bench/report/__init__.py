@@ -1,1 +1,1 @@
-"""Runs the suites of shoal-bench-peers, judges them, and writes the page of figures."""
+"""Runs the suites of shoal-bench-peers, and writes their figures into the performance page."""

@@ -21,7 +21,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     parser.add_argument("--render", action="store_true", help="measure nothing")
     for name, default, meaning in (
         ("--kept", "build/report", "the folder of raw figures"),
-        ("--docs", "docs", "the folder of performance.md and plots/"),
+        ("--docs", "docs/reference", "the folder of performance.md and plots/"),
         ("--program", "build/release/bin/shoal-bench-peers", "the benchmark"),
     ):
         parser.add_argument(name, type=Path, default=ROOT / default, help=f"{meaning} ({default})")
@@ -38,7 +38,7 @@ def parse(words: list[str]) -> argparse.Namespace:
 
 def report(arguments: argparse.Namespace) -> None:
     if not arguments.render:
-        bench = measure.Bench(arguments.program, arguments.options, measure.stamp(ROOT))
+        bench = measure.Bench(arguments.program, arguments.options)
         for suite in arguments.suites or SUITES:
             bench.keep(suite, arguments.kept)
 
@@ -49,7 +49,7 @@ def report(arguments: argparse.Namespace) -> None:
     path = arguments.docs / "performance.md"
     before = path.read_text(encoding="utf-8") if path.exists() else "# Performance\n"
     path.write_text(page.splice(before, text), encoding="utf-8")
-    print(f"\n{page.target_table(runs)}")
+    print(f"\n{page.summary_table(runs)}")
     measure.say(f"wrote {path} and its plots")
 
 

@@ -56,7 +56,6 @@ class Run:
 
     cells: list[Cell]
     facts: Mapping[str, list[str]] = field(default_factory=dict)
-    stamp: str = ""
     options: tuple[str, ...] = ()
 
 
@@ -91,5 +90,5 @@ def read_runs(folder: Path) -> Runs:
         if path.exists():
             raw = json.loads(path.read_text(encoding="utf-8"))
             cells = [read_cell(cell) for cell in raw["cells"]]
-            runs[suite] = Run(cells, raw["facts"], raw["stamp"], tuple(raw["options"]))
+            runs[suite] = Run(cells, raw["facts"], tuple(raw["options"]))
     return runs

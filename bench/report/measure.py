@@ -30,25 +30,10 @@ def obstacle(suite: str) -> str | None:
     return None
 
 
-def stamp(checkout: Path) -> str:
-    """The day, and the commit if there is one."""
-    day = time.strftime("%Y-%m-%d", time.gmtime())
-    try:
-        commit = subprocess.check_output(
-            ["git", "-C", checkout, "describe", "--always", "--dirty= with changes"],
-            text=True,
-            stderr=subprocess.DEVNULL,
-        )
-    except (OSError, subprocess.CalledProcessError):
-        return day
-    return f"{day} at {commit.strip()}"
-
-
 @dataclass(frozen=True)
 class Bench:
     program: Path
     options: Sequence[str]
-    stamp: str
 
     def keep(self, suite: str, folder: Path) -> None:
         """Measures the suite. What was kept of it before stays until that has succeeded."""
@@ -60,7 +45,7 @@ class Bench:
             document = self._run_threads()
         else:
             document = self._run(suite, {"SHOAL_CPU_ISA": "avx2"} if suite == "avx2" else {})
-        document.update(stamp=self.stamp, options=list(self.options))
+        document["options"] = list(self.options)
         folder.mkdir(parents=True, exist_ok=True)
         (folder / f"{suite}.json").write_text(json.dumps(document), encoding="utf-8")
         say(f"{suite} took {time.monotonic() - start:.0f} s")

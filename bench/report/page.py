@@ -7,14 +7,22 @@ from collections.abc import Iterable, Sequence
 from . import ratios
 from .cells import Cell, Runs, cells_of
 from .ratios import Ratio, grouped
-from .targets import Target, targets
+from .summary import means
 
 BEGIN = "<!-- begin: written by ./dev bench report -->"
 END = "<!-- end: written by ./dev bench report -->"
 
+FORM_COLUMNS = """\
+- `mixed` is the speed-up over the fastest peer, on one batch of orders 1 to 64.
+- `plan` is the speed of that batch from a plan, as a share of its items' speed in uniform batches.
+- `float` is the speed-up of single over double precision, and `threads` of two threads over one.
+- The other columns give the speed of that form as a share of the plain form's.
+
+From `float` on, each figure is the lowest among the sizes that were measured."""
+
 
 def figure(value: float, *, is_share: bool = False, busy: bool = False) -> str:
-    """Rounded down, so that a near miss never reads as the target."""
+    """Rounded down, so that a narrow loss never reads as a tie."""
     hundredths = math.floor(value * 100 + 1e-9)
     return (f"{hundredths}%" if is_share else f"{hundredths / 100:.2f}x") + ("†" if busy else "")
 
@@ -48,35 +56,18 @@ def facts(runs: Runs) -> str:
         f"- {subject}: " + re.sub(r"(?<!\S)/\S*/", "", "; ".join(texts))
         for subject, texts in fullest.facts.items()
     ]
-    occasions = grouped(((run.stamp, run.options), suite) for suite, run in runs.items())
-    for (stamp, options), suites in occasions.items():
-        which = f" ({', '.join(suites)})" if len(occasions) > 1 else ""
-        changed = f", **with `{' '.join(options)}`**" if options else ""
-        lines.append(f"- Measured on {stamp}{which}{changed}")
+    for options, suites in grouped((run.options, suite) for suite, run in runs.items()).items():
+        if options:
+            lines.append(f"- **Measured with `{' '.join(options)}`**: {', '.join(suites)}")
     return "\n".join(lines)
 
 
-def target_row(target: Target) -> list[str]:
-    def shown(value: float) -> str:
-        return figure(value, is_share=target.is_share)
-
-    goal = f"{target.least:.0%}" if target.is_share else f"{target.least:g}x"
-    if not target.ratios:
-        measured = ""
-    elif target.on_mean or len(target.ratios) == 1:
-        measured = shown(target.mean)
-    else:
-        lowest = target.lowest
-        where = f"{lowest.routine} {lowest.label}".strip()
-        measured = f"lowest {shown(lowest.value)} ({where}), mean {shown(target.mean)}"
-        if target.short:
-            measured += f"; {target.short} of {len(target.ratios)} fall short"
-    verdict = target.verdict + ("†" if target.busy else "")
-    return [target.work, goal + (", mean" if target.on_mean else ""), measured, verdict]
-
-
-def target_table(runs: Runs) -> str:
-    return table(["work", "target", "measured", "verdict"], map(target_row, targets(runs)), "---")
+def summary_table(runs: Runs) -> str:
+    rows = [
+        [m.suite, m.work, m.baseline, figure(m.value, is_share=m.is_share, busy=m.busy)]
+        for m in means(runs)
+    ]
+    return table(["suite", "work", "compared with", "mean"], rows, "---") if rows else ""
 
 
 def cache_table(cells: list[Cell]) -> str:
@@ -120,7 +111,7 @@ def losses(runs: Runs) -> str:
         [*key, ", ".join(f"{c.label}: {figure(c.speedup, busy=c.busy)}" for c in cells)]
         for key, cells in grouped(lost).items()
     ]
-    count = f"Shoal is slower than a peer in {len(lost)} of the {len(contested)} cells with one."
+    count = f"A peer is faster in {len(lost)} of the {len(contested)} cells in which peers ran."
     head = ["suite", "routine", "faster peer", "size: Shoal's speed-up"]
     return f"{count}\n\n{table(head, rows, '---')}" if rows else count
 
@@ -135,31 +126,28 @@ def render(runs: Runs, plotted: Sequence[str]) -> str:
     parts = [
         facts(runs),
         *section(
-            "Targets",
-            "A speed-up is over the fastest peer in each cell. Means are geometric."
-            + (" † marks a figure that\nis in doubt: the machine was busy." if any_busy else ""),
-            target_table(runs),
+            "Summary",
+            "Shoal's speed as a multiple or a share of what it is compared with, so more is better."
+            + ("\n† marks a figure that is in doubt: the machine was busy." if any_busy else ""),
+            summary_table(runs),
         ),
         *section(
             "In cache",
-            "Shoal's GFLOP/s and its speed-up, on 1 MiB of square matrices.",
+            "Shoal's GFLOP/s / its speed-up over the fastest peer, on 1 MiB of n by n matrices.",
             cache_table(cells_of(runs, "cache")),
         ),
         *section(
             "From memory, and one large item",
-            "The share of the limit on 256 MiB of small matrices; the speed-up on one large one.",
+            "A percentage is the share of the machine's limit, on 256 MiB of small matrices.\n"
+            "A multiple is the speed-up over OpenBLAS, on one large matrix.",
             size_table(runs),
         ),
-        *section(
-            "Mixed sizes, float, threads and forms",
-            "Each ratio is that of its target above, at the size where it is lowest.",
-            form_table(runs),
-        ),
+        *section("Mixed sizes, float, threads and forms", FORM_COLUMNS, form_table(runs)),
         "### Cells that lose",
         losses(runs),
         *section(
             "Every size from 1 to 80",
-            "On 1 MiB, with shorter samples. The limit is the lower of peak and bandwidth.",
+            "Each batch fills 1 MiB. The samples are shorter than in the tables above.",
             "\n".join(f"![GFLOP/s of {name} against n](plots/{name}.svg)" for name in plotted),
         ),
     ]

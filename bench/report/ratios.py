@@ -1,4 +1,4 @@
-"""The ratios that the targets are set on."""
+"""The ratios that the page shows, each between two measured rates or times."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,45 +1,48 @@
-"""The verdicts, and how the page shows them."""
+"""The means, and how the page shows them."""
 
 import unittest
 from dataclasses import replace
 
 from . import page, ratios
 from .cells import Cell, Run
-from .targets import Target, targets
+from .summary import Mean, means
 
 
 def beating(routine: str, speedup: float, size: str = "8") -> Cell:
     return Cell(routine, size, gflops=10 * speedup, peers={"slow": 1, "fast": 10})
 
 
-def target(work: str, **suites: list[Cell]) -> Target:
+def find(work: str, **suites: list[Cell]) -> list[Mean]:
     runs = {suite: Run(cells) for suite, cells in suites.items()}
-    return next(found for found in targets(runs) if found.work.startswith(work))
+    return [found for found in means(runs) if work in found.work]
 
 
-class Verdicts(unittest.TestCase):
+def mean(work: str, **suites: list[Cell]) -> float:
+    (found,) = find(work, **suites)
+    return found.value
+
+
+class Means(unittest.TestCase):
     def test_a_mean_is_geometric_and_over_the_best_peer(self) -> None:
-        trsm = target("in cache: trsm", cache=[beating("dtrsm", 1), beating("dtrsm", 25)])
-        self.assertAlmostEqual(trsm.mean, 5)
-        self.assertEqual(trsm.verdict, "MISSED")
+        self.assertAlmostEqual(mean("dtrsm", cache=[beating("dtrsm", 1), beating("dtrsm", 25)]), 5)
 
-    def test_a_good_mean_hides_neither_a_slow_routine_nor_a_slow_cell(self) -> None:
-        cache = [beating("dsyrk", 40), beating("dtrmm", 0.89), beating("dgemm", 1)]
-        self.assertEqual(target("in cache: the seven", cache=cache).verdict, "met")
-        self.assertEqual(target("in cache: the mean of each", cache=cache).verdict, "MISSED")
-        self.assertEqual(target("in cache: any single", cache=cache).verdict, "MISSED")
-        self.assertEqual(target("in cache: real gemm", cache=cache).verdict, "met")
+    def test_fast_routines_do_not_lift_the_mean_of_real_gemm(self) -> None:
+        cache = [beating("dsyrk", 8), beating("dtrmm", 2), beating("dgemm", 0.5)]
+        self.assertAlmostEqual(mean("rank updates", cache=cache), 4)
+        self.assertAlmostEqual(mean("sgemm and dgemm", cache=cache), 0.5)
+        self.assertAlmostEqual(mean("all routines", cache=cache), 2)
 
-    def test_nothing_is_met_without_figures(self) -> None:
-        self.assertEqual({found.verdict for found in targets({})}, {"not measured"})
+    def test_work_that_was_not_measured_has_no_mean(self) -> None:
+        self.assertEqual(means({}), [])
+        self.assertEqual(find("zgemm", cache=[beating("dgemm", 1)]), [])
 
-    def test_a_plan_is_held_to_the_time_of_its_items_in_uniform_batches(self) -> None:
+    def test_a_plan_is_compared_with_the_time_of_its_items_in_uniform_batches(self) -> None:
         mixed = [Cell("dgemm", "1-2", 1, form="plan", seconds=10, orders=(1, 2, 2))]
         sweep = [Cell("dgemm", "1", 1, seconds=8, count=4), Cell("dgemm", "2", 1, seconds=3)]
-        self.assertAlmostEqual(target("mixed sizes from", mixed=mixed, sweep=sweep).mean, 0.8)
-        self.assertEqual(target("mixed sizes from", mixed=mixed, sweep=sweep[:1]).ratios, [])
+        self.assertAlmostEqual(mean("orders, from a plan", mixed=mixed, sweep=sweep), 0.8)
+        self.assertEqual(find("orders, from a plan", mixed=mixed, sweep=sweep[:1]), [])
 
-    def test_forms_and_float_are_held_to_their_own_routine_and_size(self) -> None:
+    def test_forms_and_float_are_compared_within_their_own_routine_and_size(self) -> None:
         bases = [Cell("zherk", "8", 10), Cell("zherk", "32", 100)]
         (upper,) = ratios.shares_of_plain([*bases, Cell("zherk", "8", 6, form="upper")])
         self.assertAlmostEqual(upper.value, 0.6)
@@ -49,17 +52,17 @@ class Verdicts(unittest.TestCase):
     def test_threads_are_compared_by_the_medians_of_their_turns(self) -> None:
         turns = [(1, 10), (2, 19), (1, 1), (2, 90), (1, 11), (2, 18)]
         cells = [Cell("dgemm", "8", rate, threads=threads) for threads, rate in turns]
-        self.assertAlmostEqual(target("two threads", threads=cells).mean, 1.9)
+        self.assertAlmostEqual(mean("two threads", threads=cells), 1.9)
 
 
 class Page(unittest.TestCase):
-    def test_a_near_miss_does_not_read_as_the_target(self) -> None:
-        row = page.target_row(target("in cache: trsm", cache=[beating("dtrsm", 5.999)]))
-        self.assertEqual(row[1:], ["6x, mean", "5.99x", "MISSED"])
+    def test_a_narrow_loss_does_not_read_as_a_tie(self) -> None:
+        text = page.summary_table({"large": Run([beating("dtrsm", 0.999)])})
+        self.assertIn("| OpenBLAS | 0.99x |", text)
 
-    def test_a_busy_cell_flags_the_verdict(self) -> None:
-        cache = [beating("dtrsm", 7), replace(beating("dtrsm", 70), busy=True)]
-        self.assertEqual(page.target_row(target("in cache: trsm", cache=cache))[-1], "met†")
+    def test_one_busy_cell_marks_its_mean(self) -> None:
+        large = [beating("dtrsm", 1), replace(beating("dtrsm", 9), busy=True)]
+        self.assertIn("| 3.00x† |", page.summary_table({"large": Run(large)}))
 
     def test_every_loss_is_listed_with_the_peer_that_won(self) -> None:
         shapes = [beating("dgemm", 0.99, "4x4x64"), beating("dgemm", 1), Cell("dgemm", "9", 1)]

@@ -2,6 +2,7 @@
 
 #include "migration/blas.cpp"
 
+#include <algorithm>
 #include <span>
 
 namespace shoal::test {
@@ -44,6 +45,15 @@ TEST_F(Docs, AMixedSolve) {
 #include "lapack/cholesky-and-lu.cpp"
   EXPECT_THAT(std::vector(info.data(), info.data() + 2), ElementsAre(0, 2));
   EXPECT_THAT(fetch(b[0].data, 1), ElementsAre(2));
+}
+
+TEST_F(Docs, SlicesCoverTheWholeBatch) {
+  const Index n = 1, count = 2500;
+  double* const a = filled(count, 4);
+  double* const b = filled(count, 8);
+  Buffer<std::int32_t> info{queue, count};
+#include "speed/keep-the-data-in-cache.cpp"
+  EXPECT_THAT(fetch(b, count), Each(2));
 }
 
 TEST_F(Docs, AStepOfConjugateGradients) {

@@ -23,6 +23,7 @@ EXCERPTS = {
     "sim/testing-gpu-code-without-a-gpu.cmake": "tests/package/consumer/CMakeLists.txt",
 }
 FIRST_PROGRAM = "README/a-first-program.cpp"
+TUTORIAL = ROOT / "docs/guide/tutorial.md"  # tutorial.py checks its programs
 
 # Commands that build, install, benchmark or start the suite, or need other hardware.
 NOT_RUN = re.compile(r"(\w+=\S+ )*(\./dev|cmake|pip|sudo|tar|brew|gpu-bundle/run|\S+/test_\w+) ")
@@ -37,7 +38,7 @@ class Sample(NamedTuple):
 
 
 def samples():
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]:
         text, heading, seen = page.read_text(), "", Counter()
         for found in re.finditer(r"^```(\w*)\n(.*?)^```|^#+ ([^\n]*)", text, re.S | re.M):
             language, body, title = found.groups()
@@ -57,6 +58,13 @@ def code_lines(text):
     return filter(None, lines)
 
 
+def update(path, text):
+    """Leaves an unchanged file alone, so that nothing is compiled again."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists() or path.read_text() != text:
+        path.write_text(text)
+
+
 def extract(folder):
     """Writes the C++ samples for the tests to include, and fails for a sample that none checks."""
     tests = "".join(path.read_text() for path in ROOT.glob("tests/docs/*.cpp"))
@@ -67,10 +75,9 @@ def extract(folder):
             if not all(line in source for line in code_lines(sample.text)):
                 faults.append(f"{sample.name} differs from {EXCERPTS[sample.name]}")
         elif sample.name == FIRST_PROGRAM or f'#include "{sample.name}"' in tests:
-            path = Path(folder, sample.name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if not path.exists() or path.read_text() != sample.text:
-                path.write_text(sample.text)
+            update(Path(folder, sample.name), sample.text)
+        elif sample.page == TUTORIAL:
+            continue
         elif sample.language not in ("python", "sh"):  # which are run as they stand
             faults.append(f"{sample.name} is in no test of tests/docs")
     if faults:

@@ -2,29 +2,8 @@
 # and the benchmarks all stand on it.
 
 # One file for each routine, or for a pair that differs by a flag. routines.inc lists their names.
-set(routines
-  blas/asum.cpp
-  blas/axpy.cpp
-  blas/copy.cpp
-  blas/dot.cpp
-  blas/gemm.cpp
-  blas/iamax.cpp
-  blas/nrm2.cpp
-  blas/rot.cpp
-  blas/scal.cpp
-  blas/swap.cpp
-  blas/symm.cpp
-  blas/syr2k.cpp
-  blas/syrk.cpp
-  blas/trmm.cpp
-  blas/trsm.cpp
-  lapack/getrf.cpp
-  lapack/getri.cpp
-  lapack/getrs.cpp
-  lapack/laswp.cpp
-  lapack/potrf.cpp
-  lapack/potri.cpp
-  lapack/potrs.cpp)
+file(GLOB routines CONFIGURE_DEPENDS blas/*.cpp lapack/*.cpp)
+list(FILTER routines EXCLUDE REGEX "/(factors|temper)[.]cpp$")
 
 # These make and judge the data, and never call the library. They are most of a test's time, so
 # they are optimised in every build, and no sanitizer looks at them.

@@ -90,11 +90,7 @@ Arguments::Arguments(Queue& on, const Problem& of, Addresses addresses)
     : queue(on), problem(of), addresses_(std::move(addresses)) {
   for (std::size_t i = 0; i < problem.routine().matrices.size(); ++i) {
     with_type(problem.operands[i].type, [&]<class T>(T) {
-      if constexpr (Storable<T>) {
-        forms_.emplace_back(form_of<T>(problem.operands[i], addresses_[i]));
-      } else {
-        throw std::logic_error("no batch holds that type");
-      }
+      forms_.emplace_back(form_of<T>(problem.operands[i], addresses_[i]));
     });
   }
 }

@@ -23,10 +23,6 @@ using Addresses = std::vector<std::byte*>;
 template <class T>
 using AnyForm = std::variant<Matrix<T>, Strided<T>, Batch<T>, std::vector<Matrix<T>>>;
 
-/// What the library lets a batch hold.
-template <class T>
-concept Storable = requires(Matrix<T> matrix) { strided(matrix, 0, 0); };
-
 /// What the library computes in.
 template <class T>
 concept Computed = std::is_floating_point_v<T> || !std::is_convertible_v<T, double>;
@@ -52,13 +48,11 @@ class Arguments {
     });
   }
 
-  /// The same, for a routine that takes any type that a batch can hold.
+  /// The same, for a routine that takes any type.
   template <class Call>
   void with_any(std::string_view operand, Call call) const {
     with_type(problem[operand].type, [&]<class T>(T zero) {
-      if constexpr (Storable<T>) {
-        std::visit([&](const auto& chosen) { call(zero, chosen); }, form<T>(operand));
-      }
+      std::visit([&](const auto& chosen) { call(zero, chosen); }, form<T>(operand));
     });
   }
 

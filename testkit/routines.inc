@@ -1,6 +1,8 @@
 // Every routine that the tests, `shoal check` and the benchmarks know. For each NAME, a file in a
 // folder here defines `Routine describe_NAME()`.
 SHOAL_ROUTINE(copy)
+SHOAL_ROUTINE(fill)
+SHOAL_ROUTINE(fill_triangle)
 SHOAL_ROUTINE(swap)
 SHOAL_ROUTINE(scal)
 SHOAL_ROUTINE(axpy)

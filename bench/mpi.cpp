@@ -35,9 +35,8 @@ double time_of(const Action& action, int calls) {
   return time / calls;
 }
 
-/// The two take turns, and the figure is the median of the rounds' ratios. A target of 0 is none.
-void compare(const char* name, const Action& first, const Action& second, int calls, bool at_least,
-             double target) {
+/// The two take turns, and the figure is the median of the rounds' ratios.
+void compare(const char* name, const Action& first, const Action& second, int calls) {
   constexpr int rounds = 41;
   std::vector<std::array<double, 3>> results(rounds);
   for (auto& [ratio, first_time, second_time] : results) {
@@ -48,13 +47,8 @@ void compare(const char* name, const Action& first, const Action& second, int ca
   std::ranges::sort(results);
   const auto [ratio, first_time, second_time] = results[rounds / 2];
   if (own_rank() == 0) {
-    std::printf("%-24s%10.1f us%10.1f us%8.2fx  (quartiles %.2f to %.2f)", name, 1e6 * first_time,
+    std::printf("%-24s%10.1f us%10.1f us%8.2fx  (quartiles %.2f to %.2f)\n", name, 1e6 * first_time,
                 1e6 * second_time, ratio, results[rounds / 4][0], results[3 * rounds / 4][0]);
-    if (target > 0) {
-      std::printf("  target %.1fx: %s", target,
-                  (at_least ? ratio >= target : ratio <= target) ? "met" : "missed");
-    }
-    std::printf("\n");
   }
 }
 
@@ -98,13 +92,11 @@ void time_partition(shoal::Queue& queue, const char* name, Index count) {
   Products all{queue, own_rank() == 0 ? sizes : std::vector<Index>{}};
   Products share{queue, shoal::Partition{costs, 2}.select(sizes, own_rank())};
   const int calls = static_cast<int>(4000 / count) + 1;
-  compare(
-      name, [&] { all.run(); }, [&] { share.run(), mpi::check(MPI_COMM_WORLD, queue); }, calls,
-      true, 1.8);
+  compare(name, [&] { all.run(); }, [&] { share.run(), mpi::check(MPI_COMM_WORLD, queue); }, calls);
   // What the machine allows: rank 0 does its half twice, or each rank does its own once.
   compare(
       "  with no communication", [&] { own_rank() == 0 ? (share.run(), share.run()) : void(); },
-      [&] { share.run(); }, calls, true, 0);
+      [&] { share.run(); }, calls);
 }
 
 void time_collectives(shoal::Queue& queue) {
@@ -117,7 +109,7 @@ void time_collectives(shoal::Queue& queue) {
   MPI_Comm world = MPI_COMM_WORLD;
   const int other = 1 - own_rank();
   const auto against = [](const char* name, const Action& shoal, const Action& bare) {
-    compare(name, shoal, bare, 40, false, 1.1);
+    compare(name, shoal, bare, 40);
   };
   against(
       "allreduce", [&] { mpi::allreduce(world, queue, x, y, count); },

@@ -177,7 +177,7 @@ void queue_with_pools(benchmark::State& state) {
 BENCHMARK(queue_with_pools)->Arg(1'000)->Arg(10'000)->UseRealTime();
 
 // Each lane of the fork gets one call, on a temporary of its own.
-void busy_stream(benchmark::State& state) {
+void busy_lane(benchmark::State& state) {
   for ([[maybe_unused]] auto _ : state) {
     Queue queue{Device::host()};
     queue.fork(state.range());

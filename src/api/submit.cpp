@@ -13,8 +13,6 @@
 namespace shoal::detail {
 namespace {
 
-using When = ops::MemoryCheck::When;
-
 // Has the plan check each argument against its buffer, and note that buffer.
 void use_in_plan(const ops::Arguments& call, runtime::PlanMemory& plan) {
   for (const ops::Argument& argument : call.all()) {
@@ -63,17 +61,14 @@ void check_memory(const ops::Arguments& call, runtime::PlanMemory* plan) {
 }
 
 // Returns whether there is anything to run.
-bool lower(runtime::QueueState& state, const char* name, const Call& call, When when,
+bool lower(const Call& call, runtime::QueueState& state, runtime::PlanMemory* plan,
            ops::Operation& operation) {
-  const auto refuse_size = [name] {
+  const auto refuse_size = [name = operation.name] {
     return OutOfMemory(std::string(name) + ": the host has no memory for this batch's descriptors");
   };
-  operation.name = name;
-  operation.where = call.where;
   try {
-    runtime::PlanMemory* const plan = state.plan_memory_for(name, call.where);
     const auto check = [plan](const ops::Arguments& arguments) { check_memory(arguments, plan); };
-    const ops::Request request{call, operation, {plan != nullptr ? When::always : when, check}};
+    const ops::Request request{call, operation, {plan != nullptr, check}};
     ops::visit_routine(call.routine, [&](const auto& routine) { ops::lower(routine, request); });
   } catch (const std::bad_alloc&) {
     throw refuse_size();
@@ -85,23 +80,8 @@ bool lower(runtime::QueueState& state, const char* name, const Call& call, When 
   return any && (operation.ends() == nullptr || runtime::settle_copy(state.device(), operation));
 }
 
-void lower_and_submit(runtime::QueueState& state, const char* name, const Call& call, When when) {
-  // Scalars are tested and converted on this thread.
-  const platform::StandardFloatMode float_mode;
-  if (const backend::HostDevice* device = state.computes_in_place()) {
-    if (backend::Work work; lower(state, name, call, when, work.operation)) {
-      const ops::Ends* ends = work.operation.ends();
-      ends != nullptr && ends->staged ? state.submit(std::move(work.operation))
-                                      : device->compute(work, backend::Serial::instance());
-    }
-  } else if (auto work = std::make_shared<backend::Work>();
-             lower(state, name, call, when, work->operation)) {
-    state.submit(std::move(work));
-  }
-}
-
-[[gnu::noinline]] void lower_and_submit(runtime::QueueState& state, const LoneProduct& product,
-                                        SourceLocation where, When when) {
+[[gnu::noinline]] bool lower(const LoneProduct& product, runtime::QueueState& state,
+                             runtime::PlanMemory* plan, ops::Operation& operation) {
   const auto operand = [&](const View& view) {
     return Operand{view, nullptr, 0, Form::lone, product.type};
   };
@@ -110,23 +90,58 @@ void lower_and_submit(runtime::QueueState& state, const char* name, const Call& 
   const Operand c = operand(product.c);
   const Values alpha{product.alpha, 1, false, false, product.type};
   const Values beta{product.beta, 1, false, false, product.type};
-  lower_and_submit(state, "gemm", {Routine::gemm, where, {&a, &b, &c}, {&alpha, &beta}}, when);
+  return lower({Routine::gemm, operation.where, {&a, &b, &c}, {&alpha, &beta}}, state, plan,
+               operation);
+}
+
+// Has `fill_in(plan, operation)` make an operation, and runs or queues it if that returns true.
+template <class FillIn>
+[[gnu::noinline]] void lower_and_submit(runtime::QueueState& state, const char* name,
+                                        SourceLocation where, const FillIn& fill_in) {
+  // Scalars are tested and converted on this thread.
+  const platform::StandardFloatMode float_mode;
+  const auto lower_into = [&](ops::Operation& operation) {
+    operation.name = name;
+    operation.where = where;
+    return fill_in(state.plan_memory_for(name, where), operation);
+  };
+  if (const backend::HostDevice* device = state.computes_in_place()) {
+    if (backend::Work work; lower_into(work.operation)) {
+      const ops::Ends* ends = work.operation.ends();
+      ends != nullptr && ends->staged ? state.submit(std::move(work.operation))
+                                      : device->compute(work, backend::Serial::instance());
+    }
+  } else if (auto work = std::make_shared<backend::Work>(); lower_into(work->operation)) {
+    state.submit(std::move(work));
+  }
 }
 
 }  // namespace
 
 void submit(Queue& queue, const Call& call) {
   const char* const name = ops::describe(call.routine).name;
-  lower_and_submit(runtime::QueueState::enter(queue, name), name, call, When::if_close);
+  runtime::QueueState& state = runtime::QueueState::enter(queue, name);
+  lower_and_submit(state, name, call.where,
+                   [&](runtime::PlanMemory* plan, ops::Operation& operation) {
+                     return lower(call, state, plan, operation);
+                   });
 }
 
 void submit(Queue& queue, const LoneProduct& product, SourceLocation where) {
   runtime::QueueState& state = runtime::QueueState::enter(queue, "gemm");
   const backend::HostDevice* device = state.computes_in_place();
-  const bool apart = ops::is_plain(product) && ops::is_apart(product);
-  if (device == nullptr || !apart || !device->multiply_at_once(product)) {
-    lower_and_submit(state, product, where, apart ? When::never : When::if_close);
+  const bool plain = ops::is_plain(product) && ops::is_apart(product);
+  if (device != nullptr && plain && device->multiply_at_once(product)) {
+    return;
   }
+  lower_and_submit(state, "gemm", where,
+                   [&, plain](runtime::PlanMemory* plan, ops::Operation& operation) {
+                     if (!plain || plan != nullptr) {
+                       return lower(product, state, plan, operation);
+                     }
+                     ops::lower_plain(product, operation.what.emplace<ops::Level3>());
+                     return true;
+                   });
 }
 
 }  // namespace shoal::detail

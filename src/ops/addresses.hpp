@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ops/rare_list.hpp"
 #include "support/arithmetic.hpp"
 
 #include <shoal/detail/operand.hpp>
@@ -21,12 +22,13 @@ struct Addresses {
   void* base = nullptr;
   Index stride = 0;  ///< In bytes. If they are nested, it is that of the fastest level.
   std::vector<void*> list = {};
-  std::vector<Repeat> levels = {};  ///< None, or at least two: in bytes, and fastest first.
+  RareList<Repeat> levels = {};  ///< None, or at least two: in bytes, and fastest first.
 
   /// Makes them those of a strided batch, whose strides count elements of `size` bytes. Levels that
   /// continue each other become one.
   void space(void* first, std::span<const Repeat> given, Index size) {
     base = first;
+    std::vector<Repeat> inner;
     Repeat last{0, 1};
     for (const Repeat& level : given) {
       const Index step = detail::wrapping_product(level.stride, size);
@@ -35,14 +37,15 @@ struct Addresses {
       } else if (level.count == 1 || step == detail::wrapping_product(last.stride, last.count)) {
         last.count *= level.count;
       } else {
-        levels.push_back(last);
+        inner.push_back(last);
         last = {step, level.count};
       }
     }
-    if (is_nested()) {
-      levels.push_back(last);
+    stride = inner.empty() ? last.stride : inner.front().stride;
+    if (!inner.empty()) {
+      inner.push_back(last);
+      levels = std::move(inner);
     }
-    stride = is_nested() ? levels.front().stride : last.stride;
   }
 
   [[nodiscard]] bool is_listed() const { return !list.empty(); }
@@ -101,7 +104,7 @@ struct Addresses {
       address = displaced(address, detail::wrapping_product(i % count, bytes));
       i /= count;
     }
-    return displaced(address, detail::wrapping_product(i, levels.back().stride));
+    return displaced(address, detail::wrapping_product(i, levels[from].stride));
   }
 
   // It counts through the two fastest levels, and so seldom divides.

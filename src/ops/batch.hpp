@@ -30,7 +30,7 @@ struct Scalars {
   Source source = Source::constant;
   ElementType indirect_type = ElementType::f32;
   Number constant;
-  std::vector<Number> list;
+  RareList<Number> list;
   Addresses indirect;  ///< In device-accessible memory, to be read when the operation runs.
 
   [[nodiscard]] bool is_listed() const { return source == Source::listed; }
@@ -71,14 +71,14 @@ struct Binned {
 
   Bin only_bin;  ///< Used if `many_bins` is empty, which spares a uniform batch any allocation.
   std::vector<Bin> many_bins;
-  std::vector<Index>
-      order;        ///< The caller's number for each output. Empty if that is its position.
+  /// The caller's number for each output. It is empty if that is the output's position.
+  RareList<Index> order;
   Index items = 0;  ///< The outputs in all bins, before any were folded into one.
   /// Whether it has no list of any kind: one bin, evenly spaced, with no host scalar for each item.
   bool is_regular = false;
 
   /// For messages: `order`, or null if one item is all there is, or stands for all.
-  [[nodiscard]] const std::vector<Index>* numbers() const {
+  [[nodiscard]] const RareList<Index>* numbers() const {
     return order.empty() && only_bin.count <= 1 ? nullptr : &order;
   }
 

@@ -35,7 +35,7 @@ struct Items {
   Index count = 1;
   /// The caller's numbers for all the argument's items, as `Binned::numbers` gives them. Null if a
   /// message is to name no item.
-  const std::vector<Index>* numbers = nullptr;
+  const RareList<Index>* numbers = nullptr;
 
   [[nodiscard]] Index end() const { return first + count; }
   [[nodiscard]] bool keep_their_order() const { return numbers == nullptr || numbers->empty(); }

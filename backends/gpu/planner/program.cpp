@@ -60,6 +60,7 @@ Program plan(const ops::Level3& op) {
   common.starts = planner.table(op.starts);
   common.input_ids = planner.table(op.input_ids);
   std::vector<Inputs> table;
+  table.reserve(op.input_table.size());
   for (const ops::Inputs& inputs : op.input_table) {
     table.push_back(for_kernels(inputs));
   }

@@ -42,7 +42,7 @@ void for_each_depth(const Level3& op, const Bin& bin, const Visit& visit) {
 void Level3::accesses(const Bin& bin, VisitAccess visit) const {
   const Shape& shape = bin.shape;
   const Index size = math::size_of(type);
-  const std::vector<Index>* const products = starts.empty() ? numbers() : &product_order;
+  const RareList<Index>* const products = starts.empty() ? numbers() : &product_order;
   const auto visit_inputs = [&](Index first, Index count, const Inputs* used) {
     if (used != nullptr) {
       const Area area{size, shape.m, used->k, used->a, shape.a_structure};

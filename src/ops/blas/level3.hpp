@@ -65,10 +65,10 @@ struct Level3 : Binned<Shape> {
 
   /// Output i sums the products [starts[i], starts[i + 1]). If empty, it takes product i alone.
   std::vector<Index> starts;
-  std::vector<Index> product_order;  ///< With `starts`: the caller's number for each product.
+  RareList<Index> product_order;  ///< With `starts`: the caller's number for each product.
   /// If not empty, product p has the shape `input_table[input_ids[p]]`, and not its bin's.
-  std::vector<Index> input_ids;
-  std::vector<Inputs> input_table;
+  RareList<Index> input_ids;
+  RareList<Inputs> input_table;
 
   [[nodiscard]] Nature nature() const { return {OperationKind::blas, true, type}; }
   void accesses(const Bin& bin, VisitAccess visit) const;

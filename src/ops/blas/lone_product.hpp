@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ops/aliasing/intersection.hpp"
+#include "ops/blas/level3.hpp"
 
 #include <shoal/detail/operand.hpp>
 
@@ -44,6 +45,28 @@ inline bool is_apart(const detail::LoneProduct& product) {
            interleave(product.c, input, size);
   };
   return is_clear(product.a) && is_clear(product.b);
+}
+
+/// Lowers a product that `is_plain` and `is_apart`, which leaves nothing to check.
+inline void lower_plain(const detail::LoneProduct& product, Level3& lowered) {
+  const auto& [a, b, c, alpha, beta, type] = product;
+  lowered.type = type;
+  lowered.alpha.constant = math::load_number(alpha, type);
+  lowered.beta.constant = math::load_number(beta, type);
+  const bool complex = math::is_complex(type);
+  auto& [shape, first, count] = lowered.only_bin;
+  shape.m = c.rows;
+  shape.n = c.cols;
+  shape.c = layout_of(c, false);
+  if (lowered.alpha.constant != 0.0) {
+    shape.inputs = {a.cols, layout_of(a, complex && a.conjugate),
+                    layout_of(b, complex && b.conjugate)};
+  }
+  lowered.a.base = displaced(a.data, 0);
+  lowered.b.base = displaced(b.data, 0);
+  lowered.c.base = displaced(c.data, 0);
+  lowered.items = count = 1;
+  lowered.is_regular = true;
 }
 
 }  // namespace shoal::ops

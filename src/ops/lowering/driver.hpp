@@ -19,11 +19,9 @@ namespace shoal::ops {
 
 inline void check_memory(const Lowering& lowering, const Request& request,
                          const Surveys* surveys = nullptr) {
-  if (const auto& [when, run] = request.check_memory; when != MemoryCheck::When::never) {
-    const Arguments arguments(lowering, request.operation, surveys);
-    if (when == MemoryCheck::When::always || arguments.lie_close()) [[unlikely]] {
-      run(arguments);
-    }
+  const Arguments arguments(lowering, request.operation, surveys);
+  if (request.check_memory.always || arguments.lie_close()) [[unlikely]] {
+    request.check_memory.run(arguments);
   }
 }
 

@@ -63,10 +63,11 @@ void lower_scalars(const Values* values, Index count, std::span<const Index> ord
     lower_span(values, values->per_item ? math::size_of(values->type) : 0, order, scalars.indirect);
   } else if (values->per_item) {
     scalars.source = Scalars::Source::listed;
-    scalars.list = list_of<math::Number>(count);
+    auto list = list_of<math::Number>(count);
     for (Index i = 0; i < count; ++i) {
-      scalars.list[i] = scalar(*values, order.empty() ? i : order[i]);
+      list[i] = scalar(*values, order.empty() ? i : order[i]);
     }
+    scalars.list = std::move(list);
   } else {
     scalars.constant = scalar(*values, 0);
   }

@@ -13,9 +13,7 @@ struct Operation;
 
 /// The last of a call's checks: that its arguments lie apart, and inside their buffers.
 struct MemoryCheck {
-  enum class When : std::uint8_t { never, if_close, always };
-
-  When when;
+  bool always;  ///< Otherwise it runs only if the arguments `lie_close`.
   detail::FunctionRef<const Arguments&> run;
 };
 

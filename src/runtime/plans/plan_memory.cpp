@@ -106,7 +106,7 @@ void PlanMemory::use(const ops::Operation& operation) {
   operation.for_each_access([&](const ops::Access& access) {
     const auto& [size, rows, cols, layout, structure] = access.area;
     const ops::Addresses& addresses = access.items.addresses;
-    std::vector<ops::Repeat> levels = addresses.levels;
+    std::vector<ops::Repeat> levels(addresses.levels.begin(), addresses.levels.end());
     if (levels.empty() && access.items.count > 1) {
       levels.push_back({addresses.stride, access.items.count});
     }

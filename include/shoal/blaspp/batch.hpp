@@ -15,23 +15,9 @@ void gemm(Layout layout, const std::vector<Op>& transA, const std::vector<Op>& t
           const std::vector<detail::Same<T>>& beta, const Pointers<T>& C, const Sizes& ldc,
           std::size_t batch, Sizes& info, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::gemm,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .trans = transA,
-               .trans_b = transB,
-               .m = m,
-               .n = n,
-               .k = k,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .b = B,
-               .ldb = ldb,
-               .beta = beta,
-               .c = C,
-               .ldc = ldc},
-              batch, info, queue, where);
+  detail::run(
+      detail::gemm_call<T>(layout, transA, transB, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+      batch, info, queue, where);
 }
 
 /// Group gemm. Each vector has one entry for each group, and so has `info` unless it has 0 or 1.
@@ -43,23 +29,9 @@ void gemm(Layout layout, const std::vector<Op>& transA, const std::vector<Op>& t
           const std::vector<detail::Same<T>>& beta, const Pointers<T>& C, const Sizes& ldc,
           const std::vector<std::size_t>& group_size, Sizes& info, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::gemm,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .trans = transA,
-               .trans_b = transB,
-               .m = m,
-               .n = n,
-               .k = k,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .b = B,
-               .ldb = ldb,
-               .beta = beta,
-               .c = C,
-               .ldc = ldc},
-              group_size, info, queue, where);
+  detail::run(
+      detail::gemm_call<T>(layout, transA, transB, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+      group_size, info, queue, where);
 }
 
 /// `symm` for each item.
@@ -70,21 +42,8 @@ void symm(Layout layout, const std::vector<Side>& side, const std::vector<Uplo>&
           const std::vector<detail::Same<T>>& beta, const Pointers<T>& C, const Sizes& ldc,
           std::size_t batch, Sizes& info, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::symm,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .side = side,
-               .uplo = uplo,
-               .m = m,
-               .n = n,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .b = B,
-               .ldb = ldb,
-               .beta = beta,
-               .c = C,
-               .ldc = ldc},
+  detail::run(detail::symm_call<T>(detail::Routine::symm, layout, side, uplo, m, n, alpha, A, lda,
+                                   B, ldb, beta, C, ldc),
               batch, info, queue, where);
 }
 
@@ -96,21 +55,8 @@ void hemm(Layout layout, const std::vector<Side>& side, const std::vector<Uplo>&
           const std::vector<detail::Same<T>>& beta, const Pointers<T>& C, const Sizes& ldc,
           std::size_t batch, Sizes& info, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::hemm,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .side = side,
-               .uplo = uplo,
-               .m = m,
-               .n = n,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .b = B,
-               .ldb = ldb,
-               .beta = beta,
-               .c = C,
-               .ldc = ldc},
+  detail::run(detail::symm_call<T>(detail::Routine::hemm, layout, side, uplo, m, n, alpha, A, lda,
+                                   B, ldb, beta, C, ldc),
               batch, info, queue, where);
 }
 
@@ -121,19 +67,8 @@ void syrk(Layout layout, const std::vector<Uplo>& uplo, const std::vector<Op>& t
           const Pointers<T>& A, const Sizes& lda, const std::vector<detail::Same<T>>& beta,
           const Pointers<T>& C, const Sizes& ldc, std::size_t batch, Sizes& info, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::syrk,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .uplo = uplo,
-               .trans = trans,
-               .n = n,
-               .k = k,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .beta = beta,
-               .c = C,
-               .ldc = ldc},
+  detail::run(detail::rank_update_call<T>(detail::Routine::syrk, layout, uplo, trans, n, k, alpha,
+                                          A, lda, {}, {}, beta, C, ldc),
               batch, info, queue, where);
 }
 
@@ -144,19 +79,8 @@ void herk(Layout layout, const std::vector<Uplo>& uplo, const std::vector<Op>& t
           const Pointers<T>& A, const Sizes& lda, const std::vector<real_type<T>>& beta,
           const Pointers<T>& C, const Sizes& ldc, std::size_t batch, Sizes& info, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::herk,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .uplo = uplo,
-               .trans = trans,
-               .n = n,
-               .k = k,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .beta = beta,
-               .c = C,
-               .ldc = ldc},
+  detail::run(detail::rank_update_call<T>(detail::Routine::herk, layout, uplo, trans, n, k, alpha,
+                                          A, lda, {}, {}, beta, C, ldc),
               batch, info, queue, where);
 }
 
@@ -168,21 +92,8 @@ void syr2k(Layout layout, const std::vector<Uplo>& uplo, const std::vector<Op>& 
            const std::vector<detail::Same<T>>& beta, const Pointers<T>& C, const Sizes& ldc,
            std::size_t batch, Sizes& info, Queue& queue,
            SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::syr2k,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .uplo = uplo,
-               .trans = trans,
-               .n = n,
-               .k = k,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .b = B,
-               .ldb = ldb,
-               .beta = beta,
-               .c = C,
-               .ldc = ldc},
+  detail::run(detail::rank_update_call<T>(detail::Routine::syr2k, layout, uplo, trans, n, k, alpha,
+                                          A, lda, B, ldb, beta, C, ldc),
               batch, info, queue, where);
 }
 
@@ -194,21 +105,8 @@ void her2k(Layout layout, const std::vector<Uplo>& uplo, const std::vector<Op>& 
            const std::vector<real_type<T>>& beta, const Pointers<T>& C, const Sizes& ldc,
            std::size_t batch, Sizes& info, Queue& queue,
            SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::her2k,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .uplo = uplo,
-               .trans = trans,
-               .n = n,
-               .k = k,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .b = B,
-               .ldb = ldb,
-               .beta = beta,
-               .c = C,
-               .ldc = ldc},
+  detail::run(detail::rank_update_call<T>(detail::Routine::her2k, layout, uplo, trans, n, k, alpha,
+                                          A, lda, B, ldb, beta, C, ldc),
               batch, info, queue, where);
 }
 
@@ -219,20 +117,8 @@ void trmm(Layout layout, const std::vector<Side>& side, const std::vector<Uplo>&
           const Sizes& n, const std::vector<detail::Same<T>>& alpha, const Pointers<T>& A,
           const Sizes& lda, const Pointers<T>& B, const Sizes& ldb, std::size_t batch, Sizes& info,
           Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::trmm,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .side = side,
-               .uplo = uplo,
-               .trans = trans,
-               .diag = diag,
-               .m = m,
-               .n = n,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .b = B,
-               .ldb = ldb},
+  detail::run(detail::triangular_call<T>(detail::Routine::trmm, layout, side, uplo, trans, diag, m,
+                                         n, alpha, A, lda, B, ldb),
               batch, info, queue, where);
 }
 
@@ -243,20 +129,8 @@ void trsm(Layout layout, const std::vector<Side>& side, const std::vector<Uplo>&
           const Sizes& n, const std::vector<detail::Same<T>>& alpha, const Pointers<T>& A,
           const Sizes& lda, const Pointers<T>& B, const Sizes& ldb, std::size_t batch, Sizes& info,
           Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::trsm,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .side = side,
-               .uplo = uplo,
-               .trans = trans,
-               .diag = diag,
-               .m = m,
-               .n = n,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .b = B,
-               .ldb = ldb},
+  detail::run(detail::triangular_call<T>(detail::Routine::trsm, layout, side, uplo, trans, diag, m,
+                                         n, alpha, A, lda, B, ldb),
               batch, info, queue, where);
 }
 

@@ -25,23 +25,9 @@ void gemm_check(Layout layout, const std::vector<Op>& transA, const std::vector<
                 const std::vector<detail::Same<T>>& alpha, const Pointers<T>& A, const Sizes& lda,
                 const Pointers<T>& B, const Sizes& ldb, const std::vector<detail::Same<T>>& beta,
                 const Pointers<T>& C, const Sizes& ldc, std::size_t batch, Sizes& info) {
-  detail::check({.routine = detail::Routine::gemm,
-                 .type = detail::element_type<T>,
-                 .layout = layout,
-                 .trans = transA,
-                 .trans_b = transB,
-                 .m = m,
-                 .n = n,
-                 .k = k,
-                 .alpha = alpha,
-                 .a = A,
-                 .lda = lda,
-                 .b = B,
-                 .ldb = ldb,
-                 .beta = beta,
-                 .c = C,
-                 .ldc = ldc},
-                batch, info);
+  detail::check(
+      detail::gemm_call<T>(layout, transA, transB, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+      batch, info);
 }
 
 /// Its codes: side -2, uplo -3, m -4, n -5, lda -8, ldb -10, ldc -13.
@@ -51,21 +37,8 @@ void symm_check(Layout layout, const std::vector<Side>& side, const std::vector<
                 const Pointers<T>& A, const Sizes& lda, const Pointers<T>& B, const Sizes& ldb,
                 const std::vector<detail::Same<T>>& beta, const Pointers<T>& C, const Sizes& ldc,
                 std::size_t batch, Sizes& info) {
-  detail::check({.routine = detail::Routine::symm,
-                 .type = detail::element_type<T>,
-                 .layout = layout,
-                 .side = side,
-                 .uplo = uplo,
-                 .m = m,
-                 .n = n,
-                 .alpha = alpha,
-                 .a = A,
-                 .lda = lda,
-                 .b = B,
-                 .ldb = ldb,
-                 .beta = beta,
-                 .c = C,
-                 .ldc = ldc},
+  detail::check(detail::symm_call<T>(detail::Routine::symm, layout, side, uplo, m, n, alpha, A, lda,
+                                     B, ldb, beta, C, ldc),
                 batch, info);
 }
 
@@ -76,21 +49,8 @@ void hemm_check(Layout layout, const std::vector<Side>& side, const std::vector<
                 const Pointers<T>& A, const Sizes& lda, const Pointers<T>& B, const Sizes& ldb,
                 const std::vector<detail::Same<T>>& beta, const Pointers<T>& C, const Sizes& ldc,
                 std::size_t batch, Sizes& info) {
-  detail::check({.routine = detail::Routine::hemm,
-                 .type = detail::element_type<T>,
-                 .layout = layout,
-                 .side = side,
-                 .uplo = uplo,
-                 .m = m,
-                 .n = n,
-                 .alpha = alpha,
-                 .a = A,
-                 .lda = lda,
-                 .b = B,
-                 .ldb = ldb,
-                 .beta = beta,
-                 .c = C,
-                 .ldc = ldc},
+  detail::check(detail::symm_call<T>(detail::Routine::hemm, layout, side, uplo, m, n, alpha, A, lda,
+                                     B, ldb, beta, C, ldc),
                 batch, info);
 }
 
@@ -100,19 +60,8 @@ void syrk_check(Layout layout, const std::vector<Uplo>& uplo, const std::vector<
                 const Sizes& n, const Sizes& k, const std::vector<detail::Same<T>>& alpha,
                 const Pointers<T>& A, const Sizes& lda, const std::vector<detail::Same<T>>& beta,
                 const Pointers<T>& C, const Sizes& ldc, std::size_t batch, Sizes& info) {
-  detail::check({.routine = detail::Routine::syrk,
-                 .type = detail::element_type<T>,
-                 .layout = layout,
-                 .uplo = uplo,
-                 .trans = trans,
-                 .n = n,
-                 .k = k,
-                 .alpha = alpha,
-                 .a = A,
-                 .lda = lda,
-                 .beta = beta,
-                 .c = C,
-                 .ldc = ldc},
+  detail::check(detail::rank_update_call<T>(detail::Routine::syrk, layout, uplo, trans, n, k, alpha,
+                                            A, lda, {}, {}, beta, C, ldc),
                 batch, info);
 }
 
@@ -122,19 +71,8 @@ void herk_check(Layout layout, const std::vector<Uplo>& uplo, const std::vector<
                 const Sizes& n, const Sizes& k, const std::vector<Real>& alpha,
                 const Pointers<T>& A, const Sizes& lda, const std::vector<Real>& beta,
                 const Pointers<T>& C, const Sizes& ldc, std::size_t batch, Sizes& info) {
-  detail::check({.routine = detail::Routine::herk,
-                 .type = detail::element_type<T>,
-                 .layout = layout,
-                 .uplo = uplo,
-                 .trans = trans,
-                 .n = n,
-                 .k = k,
-                 .alpha = alpha,
-                 .a = A,
-                 .lda = lda,
-                 .beta = beta,
-                 .c = C,
-                 .ldc = ldc},
+  detail::check(detail::rank_update_call<T>(detail::Routine::herk, layout, uplo, trans, n, k, alpha,
+                                            A, lda, {}, {}, beta, C, ldc),
                 batch, info);
 }
 
@@ -145,21 +83,8 @@ void syr2k_check(Layout layout, const std::vector<Uplo>& uplo, const std::vector
                  const Pointers<T>& A, const Sizes& lda, const Pointers<T>& B, const Sizes& ldb,
                  const std::vector<detail::Same<T>>& beta, const Pointers<T>& C, const Sizes& ldc,
                  std::size_t batch, Sizes& info) {
-  detail::check({.routine = detail::Routine::syr2k,
-                 .type = detail::element_type<T>,
-                 .layout = layout,
-                 .uplo = uplo,
-                 .trans = trans,
-                 .n = n,
-                 .k = k,
-                 .alpha = alpha,
-                 .a = A,
-                 .lda = lda,
-                 .b = B,
-                 .ldb = ldb,
-                 .beta = beta,
-                 .c = C,
-                 .ldc = ldc},
+  detail::check(detail::rank_update_call<T>(detail::Routine::syr2k, layout, uplo, trans, n, k,
+                                            alpha, A, lda, B, ldb, beta, C, ldc),
                 batch, info);
 }
 
@@ -170,21 +95,8 @@ void her2k_check(Layout layout, const std::vector<Uplo>& uplo, const std::vector
                  const Pointers<T>& A, const Sizes& lda, const Pointers<T>& B, const Sizes& ldb,
                  const std::vector<Real>& beta, const Pointers<T>& C, const Sizes& ldc,
                  std::size_t batch, Sizes& info) {
-  detail::check({.routine = detail::Routine::her2k,
-                 .type = detail::element_type<T>,
-                 .layout = layout,
-                 .uplo = uplo,
-                 .trans = trans,
-                 .n = n,
-                 .k = k,
-                 .alpha = alpha,
-                 .a = A,
-                 .lda = lda,
-                 .b = B,
-                 .ldb = ldb,
-                 .beta = beta,
-                 .c = C,
-                 .ldc = ldc},
+  detail::check(detail::rank_update_call<T>(detail::Routine::her2k, layout, uplo, trans, n, k,
+                                            alpha, A, lda, B, ldb, beta, C, ldc),
                 batch, info);
 }
 
@@ -195,20 +107,8 @@ void trmm_check(Layout layout, const std::vector<Side>& side, const std::vector<
                 const Sizes& n, const std::vector<detail::Same<T>>& alpha, const Pointers<T>& A,
                 const Sizes& lda, const Pointers<T>& B, const Sizes& ldb, std::size_t batch,
                 Sizes& info) {
-  detail::check({.routine = detail::Routine::trmm,
-                 .type = detail::element_type<T>,
-                 .layout = layout,
-                 .side = side,
-                 .uplo = uplo,
-                 .trans = trans,
-                 .diag = diag,
-                 .m = m,
-                 .n = n,
-                 .alpha = alpha,
-                 .a = A,
-                 .lda = lda,
-                 .b = B,
-                 .ldb = ldb},
+  detail::check(detail::triangular_call<T>(detail::Routine::trmm, layout, side, uplo, trans, diag,
+                                           m, n, alpha, A, lda, B, ldb),
                 batch, info);
 }
 
@@ -219,20 +119,8 @@ void trsm_check(Layout layout, const std::vector<Side>& side, const std::vector<
                 const Sizes& n, const std::vector<detail::Same<T>>& alpha, const Pointers<T>& A,
                 const Sizes& lda, const Pointers<T>& B, const Sizes& ldb, std::size_t batch,
                 Sizes& info) {
-  detail::check({.routine = detail::Routine::trsm,
-                 .type = detail::element_type<T>,
-                 .layout = layout,
-                 .side = side,
-                 .uplo = uplo,
-                 .trans = trans,
-                 .diag = diag,
-                 .m = m,
-                 .n = n,
-                 .alpha = alpha,
-                 .a = A,
-                 .lda = lda,
-                 .b = B,
-                 .ldb = ldb},
+  detail::check(detail::triangular_call<T>(detail::Routine::trsm, layout, side, uplo, trans, diag,
+                                           m, n, alpha, A, lda, B, ldb),
                 batch, info);
 }
 

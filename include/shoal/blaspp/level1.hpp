@@ -14,23 +14,16 @@ namespace shoal::blaspp {
 template <detail::Element T>
 void asum(std::int64_t n, const T* x, std::int64_t incx, real_type<T>* result, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run(
-      detail::VectorCall{
-          detail::Routine::asum, detail::element_type<T>, where, n, {x, incx}, {}, {}, {}, result},
-      queue);
+  detail::run(detail::reduction_call<T>(detail::Routine::asum, where, n, {x, incx}, {}, result),
+              queue);
 }
 
 /// y = alpha x + y.
 template <detail::Element T>
 void axpy(std::int64_t n, detail::Same<T> alpha, const detail::Same<T>* x, std::int64_t incx, T* y,
           std::int64_t incy, Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run(detail::VectorCall{detail::Routine::axpy,
-                                 detail::element_type<T>,
-                                 where,
-                                 n,
-                                 {x, incx},
-                                 {y, incy},
-                                 detail::plain(alpha)},
+  detail::run(detail::vector_call<T>(detail::Routine::axpy, where, n, {x, incx}, {y, incy},
+                                     detail::plain(alpha)),
               queue);
 }
 
@@ -38,10 +31,7 @@ void axpy(std::int64_t n, detail::Same<T> alpha, const detail::Same<T>* x, std::
 template <detail::Element T>
 void copy(std::int64_t n, const detail::Same<T>* x, std::int64_t incx, T* y, std::int64_t incy,
           Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run(
-      detail::VectorCall{
-          detail::Routine::copy, detail::element_type<T>, where, n, {x, incx}, {y, incy}},
-      queue);
+  detail::run(detail::vector_call<T>(detail::Routine::copy, where, n, {x, incx}, {y, incy}), queue);
 }
 
 /// The sum of conj(x) y.
@@ -49,16 +39,9 @@ template <detail::Element T>
 void dot(std::int64_t n, const detail::Same<T>* x, std::int64_t incx, const detail::Same<T>* y,
          std::int64_t incy, T* result, Queue& queue,
          SourceLocation where = SourceLocation::current()) {
-  detail::run(detail::VectorCall{detail::Routine::dot,
-                                 detail::element_type<T>,
-                                 where,
-                                 n,
-                                 {x, incx},
-                                 {y, incy},
-                                 {},
-                                 {},
-                                 result},
-              queue);
+  detail::run(
+      detail::reduction_call<T>(detail::Routine::dot, where, n, {x, incx}, {y, incy}, result),
+      queue);
 }
 
 /// The sum of x y.
@@ -66,50 +49,33 @@ template <detail::Element T>
 void dotu(std::int64_t n, const detail::Same<T>* x, std::int64_t incx, const detail::Same<T>* y,
           std::int64_t incy, T* result, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run(detail::VectorCall{detail::Routine::dotu,
-                                 detail::element_type<T>,
-                                 where,
-                                 n,
-                                 {x, incx},
-                                 {y, incy},
-                                 {},
-                                 {},
-                                 result},
-              queue);
+  detail::run(
+      detail::reduction_call<T>(detail::Routine::dotu, where, n, {x, incx}, {y, incy}, result),
+      queue);
 }
 
 /// The first position of the largest |re| + |im|, from 0; -1 unless `n` and `incx` are positive.
 template <detail::Element T>
 void iamax(std::int64_t n, const T* x, std::int64_t incx, std::int64_t* result, Queue& queue,
            SourceLocation where = SourceLocation::current()) {
-  detail::run(
-      detail::VectorCall{
-          detail::Routine::iamax, detail::element_type<T>, where, n, {x, incx}, {}, {}, {}, result},
-      queue);
+  detail::run(detail::reduction_call<T>(detail::Routine::iamax, where, n, {x, incx}, {}, result),
+              queue);
 }
 
 /// The Euclidean norm.
 template <detail::Element T>
 void nrm2(std::int64_t n, const T* x, std::int64_t incx, real_type<T>* result, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run(
-      detail::VectorCall{
-          detail::Routine::nrm2, detail::element_type<T>, where, n, {x, incx}, {}, {}, {}, result},
-      queue);
+  detail::run(detail::reduction_call<T>(detail::Routine::nrm2, where, n, {x, incx}, {}, result),
+              queue);
 }
 
 /// x, y = c x + s y, c y - conj(s) x.
 template <detail::Element T>
 void rot(std::int64_t n, T* x, std::int64_t incx, T* y, std::int64_t incy, real_type<T> c,
          detail::Same<T> s, Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run(detail::VectorCall{detail::Routine::rot,
-                                 detail::element_type<T>,
-                                 where,
-                                 n,
-                                 {x, incx},
-                                 {y, incy},
-                                 detail::plain(c),
-                                 detail::plain(s)},
+  detail::run(detail::vector_call<T>(detail::Routine::rot, where, n, {x, incx}, {y, incy},
+                                     detail::plain(c), detail::plain(s)),
               queue);
 }
 
@@ -125,13 +91,8 @@ template <std::floating_point T>
 void rotm(std::int64_t n, T* x, std::int64_t incx, T* y, std::int64_t incy,
           const detail::Same<T>* param, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run(detail::VectorCall{detail::Routine::rotm,
-                                 detail::element_type<T>,
-                                 where,
-                                 n,
-                                 {x, incx},
-                                 {y, incy},
-                                 {param, 1, false, true, detail::element_type<T>}},
+  detail::run(detail::vector_call<T>(detail::Routine::rotm, where, n, {x, incx}, {y, incy},
+                                     {param, 1, false, true, detail::element_type<T>}),
               queue);
 }
 
@@ -146,24 +107,16 @@ void rotmg(T* d1, T* d2, T* x1, const detail::Same<T>* y1, T* param, Queue& queu
 template <detail::Element T>
 void scal(std::int64_t n, detail::Same<T> alpha, T* x, std::int64_t incx, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run(detail::VectorCall{detail::Routine::scal,
-                                 detail::element_type<T>,
-                                 where,
-                                 n,
-                                 {x, incx},
-                                 {},
-                                 detail::plain(alpha)},
-              queue);
+  detail::run(
+      detail::vector_call<T>(detail::Routine::scal, where, n, {x, incx}, {}, detail::plain(alpha)),
+      queue);
 }
 
 /// Exchanges x and y.
 template <detail::Element T>
 void swap(std::int64_t n, T* x, std::int64_t incx, T* y, std::int64_t incy, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run(
-      detail::VectorCall{
-          detail::Routine::swap, detail::element_type<T>, where, n, {x, incx}, {y, incy}},
-      queue);
+  detail::run(detail::vector_call<T>(detail::Routine::swap, where, n, {x, incx}, {y, incy}), queue);
 }
 
 }  // namespace shoal::blaspp

@@ -32,17 +32,8 @@ template <detail::Element T>
 void ger(Layout layout, std::int64_t m, std::int64_t n, detail::Same<T> alpha,
          const detail::Same<T>* x, std::int64_t incx, const detail::Same<T>* y, std::int64_t incy,
          T* A, std::int64_t lda, Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Level2Routine::ger,
-               .type = detail::element_type<T>,
-               .where = where,
-               .layout = layout,
-               .m = m,
-               .n = n,
-               .alpha = detail::widened(alpha),
-               .a = A,
-               .lda = lda,
-               .x = {x, incx},
-               .y = {y, incy}},
+  detail::run(detail::outer_product_call<T>(detail::Level2Routine::ger, where, layout, Uplo::Lower,
+                                            m, n, alpha, {x, incx}, {y, incy}, A, lda),
               queue);
 }
 
@@ -51,17 +42,8 @@ template <detail::Element T>
 void geru(Layout layout, std::int64_t m, std::int64_t n, detail::Same<T> alpha,
           const detail::Same<T>* x, std::int64_t incx, const detail::Same<T>* y, std::int64_t incy,
           T* A, std::int64_t lda, Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Level2Routine::geru,
-               .type = detail::element_type<T>,
-               .where = where,
-               .layout = layout,
-               .m = m,
-               .n = n,
-               .alpha = detail::widened(alpha),
-               .a = A,
-               .lda = lda,
-               .x = {x, incx},
-               .y = {y, incy}},
+  detail::run(detail::outer_product_call<T>(detail::Level2Routine::geru, where, layout, Uplo::Lower,
+                                            m, n, alpha, {x, incx}, {y, incy}, A, lda),
               queue);
 }
 
@@ -70,19 +52,8 @@ template <detail::Element T>
 void hemv(Layout layout, Uplo uplo, std::int64_t n, detail::Same<T> alpha, const detail::Same<T>* A,
           std::int64_t lda, const detail::Same<T>* x, std::int64_t incx, detail::Same<T> beta, T* y,
           std::int64_t incy, Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Level2Routine::hemv,
-               .type = detail::element_type<T>,
-               .where = where,
-               .layout = layout,
-               .uplo = uplo,
-               .m = n,
-               .n = n,
-               .alpha = detail::widened(alpha),
-               .a = A,
-               .lda = lda,
-               .x = {x, incx},
-               .beta = detail::widened(beta),
-               .y = {y, incy}},
+  detail::run(detail::symv_call<T>(detail::Level2Routine::hemv, where, layout, uplo, n, alpha, A,
+                                   lda, {x, incx}, beta, {y, incy}),
               queue);
 }
 
@@ -91,19 +62,8 @@ template <detail::Element T>
 void symv(Layout layout, Uplo uplo, std::int64_t n, detail::Same<T> alpha, const detail::Same<T>* A,
           std::int64_t lda, const detail::Same<T>* x, std::int64_t incx, detail::Same<T> beta, T* y,
           std::int64_t incy, Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Level2Routine::symv,
-               .type = detail::element_type<T>,
-               .where = where,
-               .layout = layout,
-               .uplo = uplo,
-               .m = n,
-               .n = n,
-               .alpha = detail::widened(alpha),
-               .a = A,
-               .lda = lda,
-               .x = {x, incx},
-               .beta = detail::widened(beta),
-               .y = {y, incy}},
+  detail::run(detail::symv_call<T>(detail::Level2Routine::symv, where, layout, uplo, n, alpha, A,
+                                   lda, {x, incx}, beta, {y, incy}),
               queue);
 }
 
@@ -112,17 +72,8 @@ template <detail::Element T>
 void her(Layout layout, Uplo uplo, std::int64_t n, real_type<T> alpha, const detail::Same<T>* x,
          std::int64_t incx, T* A, std::int64_t lda, Queue& queue,
          SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Level2Routine::her,
-               .type = detail::element_type<T>,
-               .where = where,
-               .layout = layout,
-               .uplo = uplo,
-               .m = n,
-               .n = n,
-               .alpha = detail::widened(alpha),
-               .a = A,
-               .lda = lda,
-               .x = {x, incx}},
+  detail::run(detail::outer_product_call<T>(detail::Level2Routine::her, where, layout, uplo, n, n,
+                                            alpha, {x, incx}, {}, A, lda),
               queue);
 }
 
@@ -131,17 +82,8 @@ template <detail::Element T>
 void syr(Layout layout, Uplo uplo, std::int64_t n, detail::Same<T> alpha, const detail::Same<T>* x,
          std::int64_t incx, T* A, std::int64_t lda, Queue& queue,
          SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Level2Routine::syr,
-               .type = detail::element_type<T>,
-               .where = where,
-               .layout = layout,
-               .uplo = uplo,
-               .m = n,
-               .n = n,
-               .alpha = detail::widened(alpha),
-               .a = A,
-               .lda = lda,
-               .x = {x, incx}},
+  detail::run(detail::outer_product_call<T>(detail::Level2Routine::syr, where, layout, uplo, n, n,
+                                            alpha, {x, incx}, {}, A, lda),
               queue);
 }
 
@@ -150,18 +92,8 @@ template <detail::Element T>
 void her2(Layout layout, Uplo uplo, std::int64_t n, detail::Same<T> alpha, const detail::Same<T>* x,
           std::int64_t incx, const detail::Same<T>* y, std::int64_t incy, T* A, std::int64_t lda,
           Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Level2Routine::her2,
-               .type = detail::element_type<T>,
-               .where = where,
-               .layout = layout,
-               .uplo = uplo,
-               .m = n,
-               .n = n,
-               .alpha = detail::widened(alpha),
-               .a = A,
-               .lda = lda,
-               .x = {x, incx},
-               .y = {y, incy}},
+  detail::run(detail::outer_product_call<T>(detail::Level2Routine::her2, where, layout, uplo, n, n,
+                                            alpha, {x, incx}, {y, incy}, A, lda),
               queue);
 }
 
@@ -170,18 +102,8 @@ template <detail::Element T>
 void syr2(Layout layout, Uplo uplo, std::int64_t n, detail::Same<T> alpha, const detail::Same<T>* x,
           std::int64_t incx, const detail::Same<T>* y, std::int64_t incy, T* A, std::int64_t lda,
           Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Level2Routine::syr2,
-               .type = detail::element_type<T>,
-               .where = where,
-               .layout = layout,
-               .uplo = uplo,
-               .m = n,
-               .n = n,
-               .alpha = detail::widened(alpha),
-               .a = A,
-               .lda = lda,
-               .x = {x, incx},
-               .y = {y, incy}},
+  detail::run(detail::outer_product_call<T>(detail::Level2Routine::syr2, where, layout, uplo, n, n,
+                                            alpha, {x, incx}, {y, incy}, A, lda),
               queue);
 }
 
@@ -190,18 +112,8 @@ template <detail::Element T>
 void trmv(Layout layout, Uplo uplo, Op trans, Diag diag, std::int64_t n, const detail::Same<T>* A,
           std::int64_t lda, T* x, std::int64_t incx, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Level2Routine::trmv,
-               .type = detail::element_type<T>,
-               .where = where,
-               .layout = layout,
-               .uplo = uplo,
-               .trans = trans,
-               .diag = diag,
-               .m = n,
-               .n = n,
-               .a = A,
-               .lda = lda,
-               .x = {x, incx}},
+  detail::run(detail::trmv_call<T>(detail::Level2Routine::trmv, where, layout, uplo, trans, diag, n,
+                                   A, lda, {x, incx}),
               queue);
 }
 
@@ -210,18 +122,8 @@ template <detail::Element T>
 void trsv(Layout layout, Uplo uplo, Op trans, Diag diag, std::int64_t n, const detail::Same<T>* A,
           std::int64_t lda, T* x, std::int64_t incx, Queue& queue,
           SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Level2Routine::trsv,
-               .type = detail::element_type<T>,
-               .where = where,
-               .layout = layout,
-               .uplo = uplo,
-               .trans = trans,
-               .diag = diag,
-               .m = n,
-               .n = n,
-               .a = A,
-               .lda = lda,
-               .x = {x, incx}},
+  detail::run(detail::trmv_call<T>(detail::Level2Routine::trsv, where, layout, uplo, trans, diag, n,
+                                   A, lda, {x, incx}),
               queue);
 }
 

@@ -12,23 +12,9 @@ void gemm(Layout layout, Op transA, Op transB, std::int64_t m, std::int64_t n, s
           detail::Same<T> alpha, const detail::Same<T>* A, std::int64_t lda,
           const detail::Same<T>* B, std::int64_t ldb, detail::Same<T> beta, T* C, std::int64_t ldc,
           Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::gemm,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .trans = transA,
-               .trans_b = transB,
-               .m = m,
-               .n = n,
-               .k = k,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .b = B,
-               .ldb = ldb,
-               .beta = beta,
-               .c = C,
-               .ldc = ldc},
-              queue, where);
+  detail::run(
+      detail::gemm_call<T>(layout, transA, transB, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+      queue, where);
 }
 
 /// C = alpha A B + beta C, or alpha B A + beta C, for a symmetric A.
@@ -37,21 +23,8 @@ void symm(Layout layout, Side side, Uplo uplo, std::int64_t m, std::int64_t n,
           detail::Same<T> alpha, const detail::Same<T>* A, std::int64_t lda,
           const detail::Same<T>* B, std::int64_t ldb, detail::Same<T> beta, T* C, std::int64_t ldc,
           Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::symm,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .side = side,
-               .uplo = uplo,
-               .m = m,
-               .n = n,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .b = B,
-               .ldb = ldb,
-               .beta = beta,
-               .c = C,
-               .ldc = ldc},
+  detail::run(detail::symm_call<T>(detail::Routine::symm, layout, side, uplo, m, n, alpha, A, lda,
+                                   B, ldb, beta, C, ldc),
               queue, where);
 }
 
@@ -61,21 +34,8 @@ void hemm(Layout layout, Side side, Uplo uplo, std::int64_t m, std::int64_t n,
           detail::Same<T> alpha, const detail::Same<T>* A, std::int64_t lda,
           const detail::Same<T>* B, std::int64_t ldb, detail::Same<T> beta, T* C, std::int64_t ldc,
           Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::hemm,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .side = side,
-               .uplo = uplo,
-               .m = m,
-               .n = n,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .b = B,
-               .ldb = ldb,
-               .beta = beta,
-               .c = C,
-               .ldc = ldc},
+  detail::run(detail::symm_call<T>(detail::Routine::hemm, layout, side, uplo, m, n, alpha, A, lda,
+                                   B, ldb, beta, C, ldc),
               queue, where);
 }
 
@@ -84,19 +44,8 @@ template <detail::Element T>
 void syrk(Layout layout, Uplo uplo, Op trans, std::int64_t n, std::int64_t k, detail::Same<T> alpha,
           const detail::Same<T>* A, std::int64_t lda, detail::Same<T> beta, T* C, std::int64_t ldc,
           Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::syrk,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .uplo = uplo,
-               .trans = trans,
-               .n = n,
-               .k = k,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .beta = beta,
-               .c = C,
-               .ldc = ldc},
+  detail::run(detail::rank_update_call<T>(detail::Routine::syrk, layout, uplo, trans, n, k, alpha,
+                                          A, lda, {}, {}, beta, C, ldc),
               queue, where);
 }
 
@@ -105,19 +54,8 @@ template <detail::Element T>
 void herk(Layout layout, Uplo uplo, Op trans, std::int64_t n, std::int64_t k, real_type<T> alpha,
           const detail::Same<T>* A, std::int64_t lda, real_type<T> beta, T* C, std::int64_t ldc,
           Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::herk,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .uplo = uplo,
-               .trans = trans,
-               .n = n,
-               .k = k,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .beta = beta,
-               .c = C,
-               .ldc = ldc},
+  detail::run(detail::rank_update_call<T>(detail::Routine::herk, layout, uplo, trans, n, k, alpha,
+                                          A, lda, {}, {}, beta, C, ldc),
               queue, where);
 }
 
@@ -127,21 +65,8 @@ void syr2k(Layout layout, Uplo uplo, Op trans, std::int64_t n, std::int64_t k,
            detail::Same<T> alpha, const detail::Same<T>* A, std::int64_t lda,
            const detail::Same<T>* B, std::int64_t ldb, detail::Same<T> beta, T* C, std::int64_t ldc,
            Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::syr2k,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .uplo = uplo,
-               .trans = trans,
-               .n = n,
-               .k = k,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .b = B,
-               .ldb = ldb,
-               .beta = beta,
-               .c = C,
-               .ldc = ldc},
+  detail::run(detail::rank_update_call<T>(detail::Routine::syr2k, layout, uplo, trans, n, k, alpha,
+                                          A, lda, B, ldb, beta, C, ldc),
               queue, where);
 }
 
@@ -151,21 +76,8 @@ void her2k(Layout layout, Uplo uplo, Op trans, std::int64_t n, std::int64_t k,
            detail::Same<T> alpha, const detail::Same<T>* A, std::int64_t lda,
            const detail::Same<T>* B, std::int64_t ldb, real_type<T> beta, T* C, std::int64_t ldc,
            Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::her2k,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .uplo = uplo,
-               .trans = trans,
-               .n = n,
-               .k = k,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .b = B,
-               .ldb = ldb,
-               .beta = beta,
-               .c = C,
-               .ldc = ldc},
+  detail::run(detail::rank_update_call<T>(detail::Routine::her2k, layout, uplo, trans, n, k, alpha,
+                                          A, lda, B, ldb, beta, C, ldc),
               queue, where);
 }
 
@@ -174,20 +86,8 @@ template <detail::Element T>
 void trmm(Layout layout, Side side, Uplo uplo, Op trans, Diag diag, std::int64_t m, std::int64_t n,
           detail::Same<T> alpha, const detail::Same<T>* A, std::int64_t lda, T* B, std::int64_t ldb,
           Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::trmm,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .side = side,
-               .uplo = uplo,
-               .trans = trans,
-               .diag = diag,
-               .m = m,
-               .n = n,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .b = B,
-               .ldb = ldb},
+  detail::run(detail::triangular_call<T>(detail::Routine::trmm, layout, side, uplo, trans, diag, m,
+                                         n, alpha, A, lda, B, ldb),
               queue, where);
 }
 
@@ -196,20 +96,8 @@ template <detail::Element T>
 void trsm(Layout layout, Side side, Uplo uplo, Op trans, Diag diag, std::int64_t m, std::int64_t n,
           detail::Same<T> alpha, const detail::Same<T>* A, std::int64_t lda, T* B, std::int64_t ldb,
           Queue& queue, SourceLocation where = SourceLocation::current()) {
-  detail::run({.routine = detail::Routine::trsm,
-               .type = detail::element_type<T>,
-               .layout = layout,
-               .side = side,
-               .uplo = uplo,
-               .trans = trans,
-               .diag = diag,
-               .m = m,
-               .n = n,
-               .alpha = alpha,
-               .a = A,
-               .lda = lda,
-               .b = B,
-               .ldb = ldb},
+  detail::run(detail::triangular_call<T>(detail::Routine::trsm, layout, side, uplo, trans, diag, m,
+                                         n, alpha, A, lda, B, ldb),
               queue, where);
 }
 

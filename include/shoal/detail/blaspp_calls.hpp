@@ -82,6 +82,9 @@ struct List {
       : data(values.data()), size(static_cast<std::int64_t>(values.size())) {}
 };
 
+using SizeList = List<std::int64_t>;
+using PointerList = List<const void*>;
+
 struct MatrixCall {
   Routine routine{};
   ElementType type{};
@@ -91,22 +94,179 @@ struct MatrixCall {
   List<Op> trans = {};
   List<Op> trans_b = {};
   List<Diag> diag = {};
-  List<std::int64_t> m = {};
-  List<std::int64_t> n = {};
-  List<std::int64_t> k = {};
+  SizeList m = {};
+  SizeList n = {};
+  SizeList k = {};
   List<void> alpha = {};
-  List<const void*> a = {};
-  List<std::int64_t> lda = {};
-  List<const void*> b = {};  // the output of trmm and trsm
-  List<std::int64_t> ldb = {};
+  PointerList a = {};
+  SizeList lda = {};
+  PointerList b = {};  // the output of trmm and trsm
+  SizeList ldb = {};
   List<void> beta = {};
-  List<const void*> c = {};
-  List<std::int64_t> ldc = {};
+  PointerList c = {};
+  SizeList ldc = {};
 };
 
 template <class T>
 shoal::detail::Values plain(const T& value) noexcept {
   return {&value, 1, false, false, element_type<T>};
+}
+
+// One maker for each family of routines, with its arguments in the order of the BLAS.
+
+template <class T>
+VectorCall vector_call(Routine routine, SourceLocation where, std::int64_t n, Strip x, Strip y,
+                       shoal::detail::Values alpha = {}, shoal::detail::Values beta = {}) {
+  return {routine, element_type<T>, where, n, x, y, alpha, beta};
+}
+
+template <class T>
+VectorCall reduction_call(Routine routine, SourceLocation where, std::int64_t n, Strip x, Strip y,
+                          void* result) {
+  return {routine, element_type<T>, where, n, x, y, {}, {}, result};
+}
+
+template <class T>
+MatrixVectorCall symv_call(Level2Routine routine, SourceLocation where, Layout layout, Uplo uplo,
+                           std::int64_t n, T alpha, const T* a, std::int64_t lda, Strip x, T beta,
+                           Strip y) {
+  return {.routine = routine,
+          .type = element_type<T>,
+          .where = where,
+          .layout = layout,
+          .uplo = uplo,
+          .m = n,
+          .n = n,
+          .alpha = widened(alpha),
+          .a = a,
+          .lda = lda,
+          .x = x,
+          .beta = widened(beta),
+          .y = y};
+}
+
+/// `uplo` has no effect on ger and geru, and her and syr have no `y`.
+template <class T, class Scalar>
+MatrixVectorCall outer_product_call(Level2Routine routine, SourceLocation where, Layout layout,
+                                    Uplo uplo, std::int64_t m, std::int64_t n, Scalar alpha,
+                                    Strip x, Strip y, const T* a, std::int64_t lda) {
+  return {.routine = routine,
+          .type = element_type<T>,
+          .where = where,
+          .layout = layout,
+          .uplo = uplo,
+          .m = m,
+          .n = n,
+          .alpha = widened(alpha),
+          .a = a,
+          .lda = lda,
+          .x = x,
+          .y = y};
+}
+
+template <class T>
+MatrixVectorCall trmv_call(Level2Routine routine, SourceLocation where, Layout layout, Uplo uplo,
+                           Op trans, Diag diag, std::int64_t n, const T* a, std::int64_t lda,
+                           Strip x) {
+  return {.routine = routine,
+          .type = element_type<T>,
+          .where = where,
+          .layout = layout,
+          .uplo = uplo,
+          .trans = trans,
+          .diag = diag,
+          .m = n,
+          .n = n,
+          .a = a,
+          .lda = lda,
+          .x = x};
+}
+
+template <class T>
+MatrixCall gemm_call(Layout layout, List<Op> trans, List<Op> trans_b, SizeList m, SizeList n,
+                     SizeList k, List<void> alpha, PointerList a, SizeList lda, PointerList b,
+                     SizeList ldb, List<void> beta, PointerList c, SizeList ldc) {
+  return {.routine = Routine::gemm,
+          .type = element_type<T>,
+          .layout = layout,
+          .trans = trans,
+          .trans_b = trans_b,
+          .m = m,
+          .n = n,
+          .k = k,
+          .alpha = alpha,
+          .a = a,
+          .lda = lda,
+          .b = b,
+          .ldb = ldb,
+          .beta = beta,
+          .c = c,
+          .ldc = ldc};
+}
+
+template <class T>
+MatrixCall symm_call(Routine routine, Layout layout, List<Side> side, List<Uplo> uplo, SizeList m,
+                     SizeList n, List<void> alpha, PointerList a, SizeList lda, PointerList b,
+                     SizeList ldb, List<void> beta, PointerList c, SizeList ldc) {
+  return {.routine = routine,
+          .type = element_type<T>,
+          .layout = layout,
+          .side = side,
+          .uplo = uplo,
+          .m = m,
+          .n = n,
+          .alpha = alpha,
+          .a = a,
+          .lda = lda,
+          .b = b,
+          .ldb = ldb,
+          .beta = beta,
+          .c = c,
+          .ldc = ldc};
+}
+
+/// syrk and herk have no `b` and no `ldb`.
+template <class T>
+MatrixCall rank_update_call(Routine routine, Layout layout, List<Uplo> uplo, List<Op> trans,
+                            SizeList n, SizeList k, List<void> alpha, PointerList a, SizeList lda,
+                            PointerList b, SizeList ldb, List<void> beta, PointerList c,
+                            SizeList ldc) {
+  return {.routine = routine,
+          .type = element_type<T>,
+          .layout = layout,
+          .uplo = uplo,
+          .trans = trans,
+          .n = n,
+          .k = k,
+          .alpha = alpha,
+          .a = a,
+          .lda = lda,
+          .b = b,
+          .ldb = ldb,
+          .beta = beta,
+          .c = c,
+          .ldc = ldc};
+}
+
+template <class T>
+MatrixCall triangular_call(Routine routine, Layout layout, List<Side> side, List<Uplo> uplo,
+                           List<Op> trans, List<Diag> diag, SizeList m, SizeList n,
+                           List<void> alpha, PointerList a, SizeList lda, PointerList b,
+                           SizeList ldb) {
+  return {.routine = routine,
+          .type = element_type<T>,
+          .layout = layout,
+          .side = side,
+          .uplo = uplo,
+          .trans = trans,
+          .diag = diag,
+          .m = m,
+          .n = n,
+          .alpha = alpha,
+          .a = a,
+          .lda = lda,
+          .b = b,
+          .ldb = ldb};
 }
 
 SHOAL_API void run(const VectorCall& call, Queue& queue);

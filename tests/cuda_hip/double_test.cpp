@@ -4,9 +4,6 @@
 #include "runtime/harness.hpp"
 #include "vendor_test.hpp"
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <cstdlib>
 
 namespace shoal::test {
@@ -131,17 +128,11 @@ TEST(Double, AForkedChildIsToldWhyItCannotUseTheCard) {
   Queue queue;
   const auto x = filled(queue, 2, 5);
   queue.sync();
-  const pid_t child = fork();
-  if (child == 0) {
+  in_child([&] {
     Queue host{Device::host()};
-    _exit(throws<Unavailable>([&] { multiplies(queue); }, {"fork()"}) &&
-                  throws<Unavailable>([&] { download(host, x); }, {"fork()"})
-              ? 0
-              : 1);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
+    EXPECT_TRUE(throws<Unavailable>([&] { multiplies(queue); }, {"fork()"}));
+    EXPECT_TRUE(throws<Unavailable>([&] { download(host, x); }, {"fork()"}));
+  });
 }
 
 TEST(Double, AMixedBatchTakesAHandfulOfLaunchesAndAPlanOneGraph) {

@@ -4,9 +4,6 @@
 #include "metal/timeline.hpp"
 #include "runtime/harness.hpp"
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
@@ -174,13 +171,7 @@ TEST_F(Metal, ABodyThatThrowsLeavesTheChainWhole) {
 TEST(MetalFork, AChildCannotOpenWhatItsParentOnlyListed) {
   in_fresh_process([] {
     ASSERT_EQ(Device::count(DeviceType::metal), 1);
-    const pid_t child = fork_process();
-    if (child == 0) {
-      _exit(throws<Unavailable>([] { Device::open("metal"); }, {"fork()"}) ? 0 : 1);
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
-    EXPECT_EQ(status, 0);
+    in_child([] { EXPECT_TRUE(throws<Unavailable>([] { Device::open("metal"); }, {"fork()"})); });
   });
 }
 

@@ -2,12 +2,8 @@
 
 #include "runtime/harness.hpp"
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
-#include <cstdio>
 #include <cstdlib>
 #include <thread>
 
@@ -19,22 +15,6 @@ constexpr bool sanitized = true;
 #else
 constexpr bool sanitized = false;
 #endif
-
-/// Runs `body` in a child made by fork(), where it must pass.
-void in_child(const Action& body) {
-  std::fflush(nullptr);
-  const pid_t child = fork_process();
-  ASSERT_GE(child, 0);
-  if (child == 0) {
-    set_deadline();
-    EXPECT_NO_THROW(body());
-    std::fflush(nullptr);
-    std::_Exit(testing::Test::HasFailure() ? EXIT_FAILURE : EXIT_SUCCESS);
-  }
-  int status = -1;
-  ASSERT_EQ(waitpid(child, &status, 0), child);
-  EXPECT_EQ(status, 0) << "the child failed";
-}
 
 /// Expects that `queue` computes, small and large, and runs host functions on every lane.
 void expect_working(Queue& queue) {

@@ -1,10 +1,12 @@
 #include "runtime/harness.hpp"
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <condition_variable>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -178,6 +180,21 @@ pid_t fork_process() {
   }));
 #endif
   return fork();
+}
+
+void in_child(const Action& body) {
+  std::fflush(nullptr);
+  const pid_t child = fork_process();
+  ASSERT_GE(child, 0);
+  if (child == 0) {
+    set_deadline();
+    EXPECT_NO_THROW(body());
+    std::fflush(nullptr);
+    std::_Exit(testing::Test::HasFailure() ? EXIT_FAILURE : EXIT_SUCCESS);
+  }
+  int status = -1;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0) << "the child failed";
 }
 
 void in_fresh_process(const Action& body, const char* log) {

@@ -125,6 +125,9 @@ void set_deadline();
 /// so under that it first waits until all others are asleep.
 pid_t fork_process();
 
+/// Runs `body` in a child made by fork(), where it must pass.
+void in_child(const Action& body);
+
 /// Runs `body` in a new run of this program, in which Shoal is not yet used provided that the test
 /// has not used it so far. It must pass, exit cleanly, and write to stderr what `log` matches.
 void in_fresh_process(const Action& body, const char* log = "^$");

@@ -4,7 +4,6 @@
 
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -86,16 +85,11 @@ TEST_F(HostAccess, PastTheEndOfPinnedMemoryIsReportedAndFatal) {
 
 TEST_F(HostAccess, InAForkedChildIsFineOnceTheLostWorkHasBeenReported) {
   Buffer<double> y = filled(first, 8192, 1, MemoryKind::pinned);
-  const pid_t child = fork_process();
-  if (child == 0) {
-    set_deadline();
-    const bool lost = throws<DeviceError>([&] { first.sync(); });
+  in_child([&] {
+    EXPECT_TRUE(throws<DeviceError>([&] { first.sync(); }));
     write(y.data());
-    _exit(lost && download(first, y.data(), 1) == Doubles{2} ? 0 : 1);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
+    EXPECT_EQ(download(first, y.data(), 1), Doubles{2});
+  });
 }
 
 class Strays : public Sim {

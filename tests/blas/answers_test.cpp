@@ -1,15 +1,12 @@
 // Calls as a user writes them, with answers that can be checked by eye and owe nothing to the
 // oracle. Matrices are written row by row.
 
-#include <shoal/shoal.hpp>
-
-#include <gtest/gtest.h>
+#include "runtime/harness.hpp"
 
 #include <algorithm>
 #include <array>
 #include <complex>
 #include <cstdint>
-#include <future>
 #include <limits>
 #include <list>
 #include <numeric>
@@ -30,22 +27,13 @@ template <class T>
 class OnDevice {
  public:
   OnDevice(Queue& queue, const std::vector<T>& values)
-      : queue_(queue), buffer_(queue, values.size()) {
-    queue.copy(values.data(), data(), values.size());
-    queue.sync();
-  }
+      : queue_(queue), buffer_(test::uploaded(queue, values)) {}
 
   T* data() { return buffer_.data(); }
   Matrix<T> matrix(Index rows, Index cols) { return row_major(data(), rows, cols); }
   Matrix<T> cell(Index at = 0) { return column(data() + at, 1); }
   Strided<T> cells() { return strided(cell(), 1, buffer_.size()); }
-
-  std::vector<T> read() {
-    std::vector<T> values(buffer_.size());
-    queue_.copy(data(), values.data(), values.size());
-    queue_.sync();
-    return values;
-  }
+  std::vector<T> read() { return test::download(queue_, buffer_); }
 
  private:
   Queue& queue_;
@@ -100,8 +88,7 @@ TEST_F(Answer, RangesMayBeOverwrittenOnceTheCallReturns) {
   auto x = reals({2, 3, 4, 5});
   auto c = reals({nan, nan});
   {
-    std::promise<void> held;
-    queue.call([released = held.get_future()] { released.wait(); });
+    const test::Hold hold{queue};
     std::vector a{x.cell(0), x.cell(2)};
     std::vector b{x.data() + 1, x.data() + 3};
     std::vector outputs{c.cell(1), c.cell(0)};

@@ -72,8 +72,7 @@ class Level1 : public testing::Test {
   Queue queue;
 };
 
-using Elements = testing::Types<float, double, std::complex<float>, std::complex<double>>;
-TYPED_TEST_SUITE(Level1, Elements, );
+TYPED_TEST_SUITE(Level1, test::BlasTypes, );
 
 TYPED_TEST(Level1, ANegativeStrideWalksBackFromTheFirstElement) {
   const auto x = uploaded(this->queue, std::vector<TypeParam>{1, 2, 3});

@@ -1,9 +1,7 @@
 // One gemm with plain scalars takes a shorter way on an immediate queue. It must give the bits, and
 // the refusals, of the general way, which the other tests hold to the oracle.
 
-#include <shoal/shoal.hpp>
-
-#include <gtest/gtest.h>
+#include "runtime/harness.hpp"
 
 #include <complex>
 #include <cstring>
@@ -65,8 +63,7 @@ class LoneProducts : public testing::Test {
   std::mt19937 random_{1};
 };
 
-using Elements = testing::Types<float, double, std::complex<float>, std::complex<double>>;
-TYPED_TEST_SUITE(LoneProducts, Elements, );
+TYPED_TEST_SUITE(LoneProducts, BlasTypes, );
 
 TYPED_TEST(LoneProducts, AgreeWithABatchOfOne) {
   using T = TypeParam;

@@ -68,8 +68,7 @@ class LongSums : public testing::Test {
   Real excess_ = 0;
 };
 
-using SummedTypes = testing::Types<float, double, std::complex<float>, std::complex<double>>;
-TYPED_TEST_SUITE(LongSums, SummedTypes, );
+TYPED_TEST_SUITE(LongSums, BlasTypes, );
 
 TYPED_TEST(LongSums, KeepTheSmallTermsOfAProduct) {
   this->expect_products_to_keep_them(this->length, 1);

@@ -115,8 +115,7 @@ TEST_F(Card, APlanOfGraphsKeepsItsOrderAroundAHostFunction) {
 
 template <class T>
 class CardSolves : public testing::Test {};
-using Elements = testing::Types<float, double, std::complex<float>, std::complex<double>>;
-TYPED_TEST_SUITE(CardSolves, Elements, );
+TYPED_TEST_SUITE(CardSolves, BlasTypes, );
 
 // These are the least orders at which a real solve goes to cuBLAS, alone and in a batch.
 TYPED_TEST(CardSolves, WithSubnormalAndHugeDiagonalsAtLargeOrders) {
@@ -138,8 +137,7 @@ TEST(LibraryRoutes, EveryFormAgreesWithTheOracle) {
         << "it needs SHOAL_CUDA_ROUTE=library or SHOAL_HIP_ROUTE=library, to route small items";
   }
   using namespace testkit;
-  const auto routes = std::make_shared<Routes>();
-  const Observation observation{routes};
+  const KernelLog routes;
   Queue queue;
   for (std::uint64_t seed = 0; seed < 1200; ++seed) {
     Recipe recipe = random_recipe(routine_named(seed % 2 == 0 ? "gemm" : "trsm"),
@@ -158,10 +156,10 @@ TEST(LibraryRoutes, EveryFormAgreesWithTheOracle) {
   }
   const std::string library = is_cuda ? "cuBLAS " : "rocBLAS ";
   for (const char* route : {"gemm", "strided gemm", "pointer gemm"}) {
-    EXPECT_TRUE(routes->seen.contains(library + route)) << route;
+    EXPECT_GT(routes.count(library + route), 0) << route;
   }
   for (const char* route : {"grouped gemm", "trsm", "pointer trsm"}) {
-    EXPECT_EQ(routes->seen.contains(library + route), is_cuda) << route;
+    EXPECT_EQ(routes.count(library + route) > 0, is_cuda) << route;
   }
 }
 

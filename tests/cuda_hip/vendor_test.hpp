@@ -6,9 +6,6 @@
 
 #include <gtest/gtest.h>
 
-#include <set>
-#include <string>
-
 // The tests of this folder are compiled once for CUDA and once for HIP.
 namespace shoal::test {
 
@@ -61,12 +58,6 @@ class GlobalCapture {
 
  private:
   cudaStream_t stream_;
-};
-
-class Routes : public Observer {
- public:
-  void submitted(const OperationRecord& record) override { seen.insert(record.kernel); }
-  std::set<std::string> seen;
 };
 
 }  // namespace shoal::test

@@ -35,8 +35,7 @@ class Singular : public testing::Test {
   Queue queue;
 };
 
-using SingularTypes = testing::Types<float, double, std::complex<float>, std::complex<double>>;
-TYPED_TEST_SUITE(Singular, SingularTypes, );
+TYPED_TEST_SUITE(Singular, BlasTypes, );
 
 TYPED_TEST(Singular, ExactlyTheSingularMatricesOfDigitsLoseAPivotAtAnyScale) {
   using Real = detail::Real<TypeParam>;

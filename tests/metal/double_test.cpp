@@ -116,17 +116,12 @@ TEST_F(Metal, TheGpuIsGivenNothingThatWouldWaitForAnotherLane) {
 }
 
 TEST_F(Metal, BlasAloneCostsNoCommandBufferAndTheTraceSaysWhereItRan) {
-  struct Kernels : Observer {
-    void submitted(const OperationRecord& record) override { seen.push_back(record.kernel); }
-    std::vector<std::string> seen;
-  };
   const MTL::CommandQueue& commands = command_queue(queue);
-  const auto kernels = std::make_shared<Kernels>();
-  const Observation observation{kernels};
+  const KernelLog kernels;
   EXPECT_TRUE(multiplies(queue));
   queue.record().sync();
   EXPECT_EQ(commands.committed, 1);
-  EXPECT_EQ(kernels->seen, std::vector<std::string>(4, "the CPU's kernels, on shared buffers"));
+  EXPECT_EQ(kernels.all(), std::vector<std::string>(4, "the CPU's kernels, on shared buffers"));
 }
 
 TEST_F(Metal, OnlyAnAlignedCopyThatFillsABufferIsABlit) {

@@ -141,11 +141,6 @@ TEST_F(Backlog, OfSeveralSizesIsReusedAtOnceAfterTheJoin) {
 }
 
 TEST(QueuesWithAllocators, EachOwnTheirAddressesEvenInsideOneAnothers) {
-  struct Inside : Allocator {
-    void* allocate(Index /*bytes*/, MemoryKind /*kind*/) override { return memory; }
-    void deallocate(void* /*memory*/, Index, MemoryKind) noexcept override {}
-    char* memory = nullptr;
-  };
   const Device host = Device::host();
   std::deque<Queue> queues;
   std::vector<char*> blocks;
@@ -153,11 +148,9 @@ TEST(QueuesWithAllocators, EachOwnTheirAddressesEvenInsideOneAnothers) {
     Queue& own = queues.emplace_back(host, host.allocator());
     blocks.push_back(static_cast<char*>(own.allocate(4096, all_kinds[i % 4])));
   }
-  const auto inside = std::make_shared<Inside>();
-  inside->memory = blocks[0] + 1024;
   Queue shared{host};
   {
-    Queue inner{host, inside};
+    Queue inner{host, std::make_shared<BumpAllocator>(blocks[0] + 1024)};
     void* nested = inner.allocate(256);
     EXPECT_TRUE(owner_of(blocks[0] + 2048).has_value());
     shared.deallocate(nested);

@@ -7,13 +7,16 @@
 #include <gtest/gtest.h>
 #include <sys/types.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
+#include <complex>
 #include <functional>
 #include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace shoal::test {
@@ -21,6 +24,7 @@ namespace shoal::test {
 using Action = std::function<void()>;
 using Ints = std::vector<int>;
 using Doubles = std::vector<double>;
+using BlasTypes = testing::Types<float, double, std::complex<float>, std::complex<double>>;
 
 inline constexpr std::array all_kinds{MemoryKind::device, MemoryKind::unified,
                                       MemoryKind::unified_host, MemoryKind::pinned};
@@ -83,6 +87,36 @@ class Trace {
  private:
   struct State;
   std::shared_ptr<State> state_;
+};
+
+/// The kernel of each call that is submitted while it lives. The calls must come from one thread.
+class KernelLog {
+ public:
+  [[nodiscard]] const std::vector<std::string>& all() const { return listener_->kernels; }
+  [[nodiscard]] Index count(std::string_view kernel) const {
+    return std::ranges::count(all(), kernel);
+  }
+
+ private:
+  struct Listener : Observer {
+    void submitted(const OperationRecord& record) override { kernels.push_back(record.kernel); }
+    std::vector<std::string> kernels;
+  };
+  std::shared_ptr<Listener> listener_ = std::make_shared<Listener>();
+  Observation observation_{listener_};
+};
+
+/// Hands out the memory from `start` on, with nothing between the blocks, and never reuses any.
+class BumpAllocator : public Allocator {
+ public:
+  explicit BumpAllocator(void* start) : next_(static_cast<char*>(start)) {}
+  void* allocate(Index bytes, MemoryKind /*kind*/) override {
+    return std::exchange(next_, next_ + bytes);
+  }
+  void deallocate(void* /*memory*/, Index /*bytes*/, MemoryKind /*kind*/) noexcept override {}
+
+ private:
+  char* next_;
 };
 
 /// A queue on the device under test, and a second one.

@@ -53,16 +53,9 @@ TEST_F(Kernels, MustNotBeGivenPageableMemory) {
 }
 
 TEST_F(Kernels, MayWriteANeighbourThatAnAllocatorPutsBehindABuffer) {
-  struct Bump : Allocator {
-    void* allocate(Index bytes, MemoryKind) override { return std::exchange(next, next + bytes); }
-    void deallocate(void*, Index, MemoryKind) noexcept override {}
-    char* next = nullptr;
-  };
-  const auto bump = std::make_shared<Bump>();
   void* const slab = device.allocator()->allocate(4096, MemoryKind::device);
-  bump->next = static_cast<char*>(slab);
   {
-    Queue own{device, bump};
+    Queue own{device, std::make_shared<BumpAllocator>(slab)};
     Buffer<double> y{own, 10};
     Buffer<double> z{own, 10};
     own.run("both", storing(z.data(), 10), writes(y, z));

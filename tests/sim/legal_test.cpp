@@ -124,22 +124,15 @@ TEST_F(Unusual, AnotherThreadMaySyncTheDeviceInTheMiddleOfACall) {
 }
 
 TEST_F(Unusual, ASlabMayBeSharedBetweenAQueueAndItsOwner) {
-  struct Front : Allocator {
-    void* allocate(Index, MemoryKind) override { return slab; }
-    void deallocate(void*, Index, MemoryKind) noexcept override {}
-    double* slab = nullptr;
-  };
-  const auto front = std::make_shared<Front>();
-  front->slab = static_cast<double*>(device.allocator()->allocate(4096, MemoryKind::device));
+  auto* const slab = static_cast<double*>(device.allocator()->allocate(4096, MemoryKind::device));
   {
-    Queue own{device, front};
+    Queue own{device, std::make_shared<BumpAllocator>(slab)};
     const Buffer<double> y = filled(own, 8, 1);
-    EXPECT_TRUE(passes([&] { first.fill(front->slab + 100, 412, 2.0); }));
+    EXPECT_TRUE(passes([&] { first.fill(slab + 100, 412, 2.0); }));
   }
-  EXPECT_TRUE(passes([&] { first.fill(front->slab, 512, 3.0); }));
-  EXPECT_TRUE(
-      caught([&] { first.fill(front->slab, 513, 3.0); }, {"out of bounds", "allocator of sim:0"}));
-  device.allocator()->deallocate(front->slab, 4096, MemoryKind::device);
+  EXPECT_TRUE(passes([&] { first.fill(slab, 512, 3.0); }));
+  EXPECT_TRUE(caught([&] { first.fill(slab, 513, 3.0); }, {"out of bounds", "allocator of sim:0"}));
+  device.allocator()->deallocate(slab, 4096, MemoryKind::device);
 }
 
 // ThreadSanitizer has mappings of its own for each of them.

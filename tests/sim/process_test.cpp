@@ -248,23 +248,16 @@ TEST(Settings, ThatAreMalformedSayWhatIsAccepted) {
 }
 
 TEST(Settings, LetDevicesCopyDirectly) {
-  struct Route : Observer {
-    void submitted(const OperationRecord& record) override {
-      staged += record.kernel == "through the host" ? 1 : 0;
-    }
-    int staged = 0;
-  };
   for (const bool peer : {false, true}) {
     with_settings(peer ? "peer=on" : "peer=off", [=] {
-      const auto route = std::make_shared<Route>();
-      const Observation observation{route};
+      const KernelLog kernels;
       Queue from{Device::open("sim:0"), Mode::immediate};
       Queue to{Device::open("sim:1")};
       const Buffer<double> source = filled(from, 10, 4);
       Buffer<double> destination{to, 10};
       to.copy(source.data(), destination.data(), 10);
       EXPECT_EQ(download(to, destination), Doubles(10, 4));
-      EXPECT_EQ(route->staged, peer ? 0 : 1);
+      EXPECT_EQ(kernels.count("through the host"), peer ? 0 : 1);
     });
   }
 }

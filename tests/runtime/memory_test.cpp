@@ -44,17 +44,25 @@ class Memory : public TwoQueues, public testing::WithParamInterface<MemoryKind> 
     return buffer;
   }
 
+  /// Holds a copy of the sevens back on the current lane, where it must still find them after
+  /// `release` has let them go.
+  void expect_a_held_copy_to_survive(const double* source, const Action& release) {
+    const Hold hold{queue};
+    queue.copy(source, result.data(), elements);
+    release();
+    hold.release();
+    queue.sync();
+    EXPECT_EQ(result, Doubles(elements, 7));
+  }
+
   MemoryKind kind = GetParam();
   Pool pool = device.pool(kind);
   PoolStats before;
   Doubles result = Doubles(elements);
 };
 
-std::string kind_name(const testing::TestParamInfo<MemoryKind>& test) {
-  return std::array{"device", "unified", "unified_host", "pinned"}[test.index];
-}
-
-INSTANTIATE_TEST_SUITE_P(Kinds, Memory, testing::ValuesIn(all_kinds), kind_name);
+INSTANTIATE_TEST_SUITE_P(Kinds, Memory, testing::ValuesIn(all_kinds),
+                         [](const auto& given) { return to_string(given.param); });
 
 TEST_P(Memory, BuffersAreAlignedAndDisjoint) {
   std::vector<Buffer<unsigned char>> buffers;
@@ -127,14 +135,11 @@ TEST_P(Memory, DeallocateRefusesWhatWasNotHandedOut) {
 
 TEST_P(Memory, ABufferIsReleasedAfterTheWorkOnItsQueue) {
   Buffer<double> x = sevens(queue);
-  const Hold hold{queue};
-  queue.copy(x.data(), result.data(), elements);
-  x = {};
-  overwrite_free_blocks(other);
-  pool.trim();
-  hold.release();
-  queue.sync();
-  EXPECT_EQ(result, Doubles(elements, 7));
+  expect_a_held_copy_to_survive(x.data(), [&] {
+    x = {};
+    overwrite_free_blocks(other);
+    pool.trim();
+  });
   EXPECT_EQ(in_use(), 0);
 }
 
@@ -142,57 +147,45 @@ TEST_P(Memory, ABufferIsReleasedAfterTheWorkOnEveryLane) {
   Buffer<double> x = sevens(queue);
   queue.fork(3);
   queue.revolve();
-  const Hold hold{queue};
-  queue.copy(x.data(), result.data(), elements);
-  queue.revolve();
-  x = {};
-  overwrite_free_blocks(queue);
-  queue.revolve();
-  overwrite_free_blocks(queue);
-  overwrite_free_blocks(other);
-  hold.release();
-  queue.sync();
-  EXPECT_EQ(result, Doubles(elements, 7));
+  expect_a_held_copy_to_survive(x.data(), [&] {
+    queue.revolve();
+    x = {};
+    overwrite_free_blocks(queue);
+    queue.revolve();
+    overwrite_free_blocks(queue);
+    overwrite_free_blocks(other);
+  });
 }
 
 TEST_P(Memory, ABufferIsReleasedAfterLanesThatWereJoined) {
   Buffer<double> x = sevens(queue);
   queue.fork(2);
   queue.revolve();
-  const Hold hold{queue};
-  queue.copy(x.data(), result.data(), elements);
-  queue.join();
-  x = {};
-  overwrite_free_blocks(other);
-  hold.release();
-  queue.sync();
-  EXPECT_EQ(result, Doubles(elements, 7));
+  expect_a_held_copy_to_survive(x.data(), [&] {
+    queue.join();
+    x = {};
+    overwrite_free_blocks(other);
+  });
 }
 
 TEST_P(Memory, RawMemoryIsReleasedAfterTheWorkOnTheQueueThatFreesIt) {
   auto* x = static_cast<double*>(other.allocate(elements * sizeof(double), kind));
   other.fill(x, elements, 7);
   other.sync();
-  const Hold hold{queue};
-  queue.copy(x, result.data(), elements);
-  queue.deallocate(x);
-  overwrite_free_blocks(other);
-  hold.release();
-  queue.sync();
-  EXPECT_EQ(result, Doubles(elements, 7));
+  expect_a_held_copy_to_survive(x, [&] {
+    queue.deallocate(x);
+    overwrite_free_blocks(other);
+  });
 }
 
 TEST_P(Memory, ABufferMayBeDestroyedOnAnotherThread) {
   Buffer<double> x = sevens(queue);
-  const Hold hold{queue};
-  queue.copy(x.data(), result.data(), elements);
-  on_threads(1, [&](int) {
-    x = {};
-    overwrite_free_blocks(other);
+  expect_a_held_copy_to_survive(x.data(), [&] {
+    on_threads(1, [&](int) {
+      x = {};
+      overwrite_free_blocks(other);
+    });
   });
-  hold.release();
-  queue.sync();
-  EXPECT_EQ(result, Doubles(elements, 7));
 }
 
 TEST_P(Memory, ABufferMayBeOwnedByAHostFunctionOnItsQueue) {

@@ -2,23 +2,8 @@
 
 #include "examples/programs.hpp"
 
-#include <sstream>
-
 namespace examples {
 namespace {
-
-struct Row {
-  int iterations = 0;
-  double residual = 1;
-};
-
-Row row_of(const Outcome& outcome, const std::string& preconditioner) {
-  Row row;
-  std::istringstream{outcome.out.substr(outcome.out.find('\n' + preconditioner))
-                         .substr(preconditioner.size() + 1)} >>
-      row.iterations >> row.residual;
-  return row;
-}
 
 Outcome iterate_on(const std::string& entries) {
   const TemporaryFile file{"%%MatrixMarket matrix coordinate real " + entries};

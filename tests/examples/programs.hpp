@@ -8,6 +8,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,20 @@ inline void expect_refusal(const Outcome& outcome, const char* cause,
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, AllOf(StartsWith(program + ": "), HasSubstr(cause)));
   EXPECT_TRUE(shoal::test::is_one_line(outcome.err)) << outcome.err;
+}
+
+/// A line of the table that the conjugate-gradient examples print.
+struct Row {
+  int iterations = 0;
+  double residual = 1;
+};
+
+inline Row row_of(const Outcome& outcome, const std::string& preconditioner) {
+  Row row;
+  std::istringstream{outcome.out.substr(outcome.out.find('\n' + preconditioner))
+                         .substr(preconditioner.size() + 1)} >>
+      row.iterations >> row.residual;
+  return row;
 }
 
 /// The files in SHOAL_TEST_MATRICES; none if that is not set.

@@ -2,8 +2,6 @@
 
 #include "examples/programs.hpp"
 
-#include <sstream>
-
 namespace examples {
 namespace {
 
@@ -19,13 +17,9 @@ Outcome launch(int ranks, const std::string& program, const std::vector<std::str
 }
 
 /// The iterations and the true residual.
-std::pair<int, double> result_of(const Outcome& outcome) {
+Row result_of(const Outcome& outcome) {
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  const std::string row = "\nblock Jacobi";
-  std::pair<int, double> result{0, 1};
-  std::istringstream{outcome.out.substr(outcome.out.find(row) + row.size())} >> result.first >>
-      result.second;
-  return result;
+  return row_of(outcome, "block Jacobi");
 }
 
 // Sums are taken in another order, so the last look at the residual may come one later or earlier.
@@ -38,8 +32,8 @@ void expect_the_single_result(int ranks, const std::string& device,
       result_of(shoal::test::run({alone, {{"SHOAL_DEVICE", "cpu"}}}));
   const auto shared =
       result_of(launch(ranks, "block_jacobi_cg_mpi", file, {{"SHOAL_DEVICE", device}}));
-  EXPECT_NEAR(shared.first, iterations, 6 + 0.02 * iterations);
-  EXPECT_LE(shared.second, std::max(residual, 1e-8));
+  EXPECT_NEAR(shared.iterations, iterations, 6 + 0.02 * iterations);
+  EXPECT_LE(shared.residual, std::max(residual, 1e-8));
 }
 
 TEST(DistributedCg, ReachesTheResidualOfOneProcess) {

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "figures.hpp"
+#include "peers/fortran.hpp"
 #include "peers/shared_library.hpp"
 #include "products.hpp"
 
@@ -94,11 +95,8 @@ void immediate_gemm(benchmark::State& state) {
 BENCHMARK(immediate_gemm);
 
 void openblas_gemm(benchmark::State& state) {
-  using Dgemm = void(const char*, const char*, const int*, const int*, const int*, const double*,
-                     const double*, const int*, const double*, const int*, const double*, double*,
-                     const int*);
   static const SharedLibrary library{openblas_path};
-  auto* const dgemm = library.get<Dgemm>("dgemm_");
+  auto* const dgemm = library.get<fortran::Gemm>("dgemm_");
   Queue queue{Device::host(), Mode::immediate};
   Products products{queue, 4, 1};
   const int n = 4;

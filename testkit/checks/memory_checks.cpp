@@ -15,14 +15,8 @@
 namespace shoal::testkit {
 namespace {
 
-struct Kind {
-  MemoryKind kind;
-  const char* name;
-};
-
-constexpr std::array kinds{Kind{MemoryKind::device, "device"}, Kind{MemoryKind::unified, "unified"},
-                           Kind{MemoryKind::unified_host, "unified_host"},
-                           Kind{MemoryKind::pinned, "pinned"}};
+constexpr std::array kinds{MemoryKind::device, MemoryKind::unified, MemoryKind::unified_host,
+                           MemoryKind::pinned};
 
 using Words = std::vector<std::uint16_t>;
 
@@ -80,18 +74,17 @@ Failure check_kind(const Device& device, MemoryKind kind) {
 }
 
 /// Sends words through `near` on `device` and `far` on `peer`, each shifted off alignment.
-Failure check_copy(const Device& device, Kind near, const Device& peer, Kind far) {
+Failure check_copy(const Device& device, MemoryKind near, const Device& peer, MemoryKind far) {
   // Data of its own for each pair, or recycled memory would hide a copy that did nothing.
-  const Words source =
-      random_words(static_cast<std::uint64_t>(near.kind) * kinds.size() +
-                   static_cast<std::uint64_t>(far.kind) + (device == peer ? 100 : 200));
+  const Words source = random_words(static_cast<std::uint64_t>(near) * kinds.size() +
+                                    static_cast<std::uint64_t>(far) + (device == peer ? 100 : 200));
   Words found(word_count);
   Queue peer_queue{peer};
-  Buffer<std::uint16_t> second{peer_queue, word_count + 3, far.kind};
+  Buffer<std::uint16_t> second{peer_queue, word_count + 3, far};
   peer_queue.sync();
   Queue queue{device};
-  Buffer<std::uint16_t> first{queue, word_count + 1, near.kind};
-  Buffer<std::uint16_t> third{queue, word_count, near.kind};
+  Buffer<std::uint16_t> first{queue, word_count + 1, near};
+  Buffer<std::uint16_t> third{queue, word_count, near};
 
   queue.copy(source.data(), first.data() + 1, word_count);
   queue.copy(first.data() + 1, second.data() + 3, word_count);
@@ -99,13 +92,13 @@ Failure check_copy(const Device& device, Kind near, const Device& peer, Kind far
   queue.copy(third.data(), found.data(), word_count);
   queue.sync();
   return compare(found, source,
-                 concat("copies from ", near.name, " memory to ", far.name, " memory on ",
-                        to_string(peer.id()), " and back"));
+                 concat("copies from ", to_string(near), " memory to ", to_string(far),
+                        " memory on ", to_string(peer.id()), " and back"));
 }
 
 Failure check_copies(const Device& device, const Device& peer) {
-  for (const Kind near : kinds) {
-    for (const Kind far : kinds) {
+  for (const MemoryKind near : kinds) {
+    for (const MemoryKind far : kinds) {
       if (Failure failure = check_copy(device, near, peer, far)) {
         return failure;
       }
@@ -119,9 +112,9 @@ Failure check_copies(const Device& device, const Device& peer) {
 std::vector<DeviceCheck> memory_checks() {
   std::vector<DeviceCheck> checks;
   checks.reserve(kinds.size() + 2);
-  for (const Kind kind : kinds) {
-    checks.push_back({"memory", kind.name,
-                      [kind](const Device& device) { return check_kind(device, kind.kind); }});
+  for (const MemoryKind kind : kinds) {
+    checks.push_back({"memory", to_string(kind),
+                      [kind](const Device& device) { return check_kind(device, kind); }});
   }
   checks.push_back({"copies", "between kinds",
                     [](const Device& device) { return check_copies(device, device); }});

@@ -38,10 +38,6 @@ class Registers {
     float found = 0;
     queue.copy(at(cell), &found, 1);
     queue.sync();
-    return compare(found, expected);
-  }
-
-  static Failure compare(float found, float expected) {
     if (found == expected) {
       return std::nullopt;
     }

@@ -3,7 +3,6 @@
 #include <shoal/index.hpp>
 
 #include <bit>
-#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <iterator>

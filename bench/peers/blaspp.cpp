@@ -1,6 +1,5 @@
 #include <blas.hh>
 
-#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <vector>

@@ -4,7 +4,6 @@
 #include "runtime/harness.hpp"
 
 #include <complex>
-#include <cstring>
 #include <limits>
 #include <random>
 #include <string>

@@ -2,8 +2,6 @@
 
 #include "blaspp/fixture.hpp"
 
-#include <numeric>
-
 namespace shoal::test {
 namespace {
 

@@ -1,7 +1,6 @@
 // Runs one of the project's programs as a user would.
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <string>
 #include <string_view>

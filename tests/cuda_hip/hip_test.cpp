@@ -6,8 +6,6 @@
 
 #include <dlfcn.h>
 
-#include <cstdlib>
-
 namespace shoal::test {
 namespace {
 

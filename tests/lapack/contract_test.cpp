@@ -2,7 +2,6 @@
 
 #include "runtime/harness.hpp"
 
-#include <cmath>
 #include <complex>
 #include <limits>
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <complex>
 #include <mutex>
-#include <thread>
 
 namespace shoal::test {
 namespace {

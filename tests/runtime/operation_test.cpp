@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
-#include <mutex>
-#include <set>
 #include <thread>
 
 namespace shoal::test {

@@ -7,7 +7,6 @@
 #include <atomic>
 #include <deque>
 #include <mutex>
-#include <optional>
 #include <random>
 
 namespace shoal::test {

@@ -5,7 +5,6 @@
 #include "sim/reports/report.hpp"
 #include "support/format.hpp"
 #include "support/scope_exit.hpp"
-#include "support/text.hpp"
 
 #include <shoal/error.hpp>
 

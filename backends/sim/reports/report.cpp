@@ -4,7 +4,6 @@
 #include "support/format.hpp"
 #include "support/text.hpp"
 
-#include <algorithm>
 #include <initializer_list>
 #include <map>
 #include <string_view>

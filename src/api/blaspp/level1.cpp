@@ -7,19 +7,17 @@
 namespace shoal::blaspp::detail {
 namespace {
 
-using Which = Routine;
-
-ops::Level1::Roles roles_of(Which routine) {
+ops::Level1::Roles roles_of(Routine routine) {
   return ops::Level1::roles_of(ops::describe<ops::Level1Routine>(routine).action);
 }
-bool is_reduction(Which routine) { return roles_of(routine).reduces; }
-bool writes_both(Which routine) { return ops::is_written(roles_of(routine).x); }
-bool takes_y(Which routine) { return ops::describe(routine).last() == 1; }
+bool is_reduction(Routine routine) { return roles_of(routine).reduces; }
+bool writes_both(Routine routine) { return ops::is_written(roles_of(routine).x); }
+bool takes_y(Routine routine) { return ops::describe(routine).last() == 1; }
 
 Index result_bytes(const VectorCall& call) {
   const bool halved = !takes_y(call.routine) && math::is_complex(call.type);
-  return call.routine == Which::iamax ? Index{sizeof(Index)}
-                                      : math::size_of(call.type) / (halved ? 2 : 1);
+  return call.routine == Routine::iamax ? Index{sizeof(Index)}
+                                        : math::size_of(call.type) / (halved ? 2 : 1);
 }
 
 void check_vectors(const VectorCall& call) {
@@ -28,13 +26,13 @@ void check_vectors(const VectorCall& call) {
   if (call.n > 1 && writes_both(call.routine)) {
     check.increment("incx", call.x.inc);
   }
-  if (call.n > 1 && (writes_both(call.routine) || call.routine == Which::axpy)) {
+  if (call.n > 1 && (writes_both(call.routine) || call.routine == Routine::axpy)) {
     check.increment("incy", call.y.inc);
   }
   if (is_reduction(call.routine)) {
     check.pointer("result", call.result);
   }
-  if (call.routine == Which::rotm) {
+  if (call.routine == Routine::rotm) {
     check.pointer("param", call.alpha.data);
   }
   check.raise(ops::describe(call.routine).name);
@@ -44,13 +42,13 @@ void check_vectors(const VectorCall& call) {
 
 void run(const VectorCall& call, Queue& queue) {
   check_vectors(call);
-  const Which routine = call.routine;
+  const Routine routine = call.routine;
   const bool only_forwards =
-      routine == Which::scal || routine == Which::asum || routine == Which::iamax;
+      routine == Routine::scal || routine == Routine::asum || routine == Routine::iamax;
   const Index n = only_forwards && call.x.inc <= 0 ? 0 : call.n;
   Operand x = lone(column_of(call.x, n, call.type), call.type);
   Operand y = lone(column_of(call.y, n, call.type), call.type);
-  if (routine == Which::copy && call.y.inc == 0 && n > 1) {  // the last element wins
+  if (routine == Routine::copy && call.y.inc == 0 && n > 1) {  // the last element wins
     x.first = column_of({call.x.data, -std::abs(call.x.inc)}, call.x.inc > 0 ? n : 1, call.type);
     x.first.rows = y.first.rows = 1;
   }
@@ -63,7 +61,7 @@ void run(const VectorCall& call, Queue& queue) {
   if (is_reduction(routine) && !stays_reachable(queue, call.result)) {
     relay = Buffer<std::byte>{base, result_bytes(call), MemoryKind::device, call.where};
     results.data = relay.data();
-  } else if (routine == Which::rotm && n > 0 && !stays_reachable(queue, alpha.data)) {
+  } else if (routine == Routine::rotm && n > 0 && !stays_reachable(queue, alpha.data)) {
     relay = Buffer<std::byte>{base, 5 * math::size_of(call.type), MemoryKind::pinned, call.where};
     base.copy(static_cast<const std::byte*>(alpha.data), relay.data(), relay.size(), call.where);
     base.record().sync();

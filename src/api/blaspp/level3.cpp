@@ -74,7 +74,7 @@ class Translation {
     return triangle_of(item.uplo, call_.diag.size >= 0 ? item.a.op : Op::NoTrans);
   }
 
-  void list(std::vector<View>& views, const List<const void*>& pointers, const Stored& stored,
+  void list(std::vector<View>& views, const PointerList& pointers, const Stored& stored,
             Index i) const {
     if (pointers.size >= 0) {
       views.reserve(count_);
@@ -101,7 +101,7 @@ class Translation {
     return {by_item.data(), count_, true, false, ElementType::c64};
   }
 
-  [[nodiscard]] Operand operand(const List<const void*>& pointers, const Stored& stored,
+  [[nodiscard]] Operand operand(const PointerList& pointers, const Stored& stored,
                                 const std::vector<View>& views) const {
     if (!uniform_) {
       return {{}, views.data(), count_, Form::listed, call_.type};
@@ -127,10 +127,11 @@ class Translation {
 }  // namespace
 
 void run(const MatrixCall& call, Queue& queue, SourceLocation where) {
+  const char* const name = ops::describe<ops::Level3Routine>(call.routine).name;
   ArgumentCheck whole;
   whole.layout(call.layout);
-  whole.raise(ops::describe<ops::Level3Routine>(call.routine).name);
-  check_item(call, 0).raise(ops::describe<ops::Level3Routine>(call.routine).name);
+  whole.raise(name);
+  check_item(call, 0).raise(name);
   Translation(call, 1, {}).submit(queue, where);
 }
 

@@ -1,7 +1,6 @@
 #include <shoal/blaspp/memory.hpp>
 
 #include "api/blaspp/arguments.hpp"
-#include "support/arithmetic.hpp"
 #include "support/format.hpp"
 #include "support/math/element.hpp"
 

@@ -5,7 +5,6 @@
 #include "runtime/queue/own_queue.hpp"
 #include "support/format.hpp"
 #include "support/host/topology.hpp"
-#include "support/text.hpp"
 
 #include <shoal/error.hpp>
 

@@ -5,7 +5,6 @@
 #include "runtime/queue/operation_state.hpp"
 #include "runtime/queue/queue_state.hpp"
 #include "runtime/queue/transfer.hpp"
-#include "support/arithmetic.hpp"
 #include "support/format.hpp"
 
 #include <shoal/buffer.hpp>

@@ -10,7 +10,6 @@
 #include <shoal/error.hpp>
 
 #include <algorithm>
-#include <array>
 #include <exception>
 #include <future>
 #include <system_error>

@@ -125,9 +125,7 @@ class Device final : public backend::DiscreteDevice {
   // The copy's permit has opened the pages.
   void transfer(const ops::Copy& copy) override { std::memcpy(copy.to, copy.from, copy.bytes); }
   void transfer(const ops::Level1& copy, std::span<std::byte> /*staging*/) override {
-    backend::Work work;
-    work.operation.what = copy;
-    cpu::compute(work, machine_.isa, backend::Serial::instance());
+    cpu::compute(backend::Work({"copy", {}, copy}), machine_.isa, backend::Serial::instance());
   }
 
  private:

@@ -2,9 +2,11 @@
 
 #include <shoal/arguments.hpp>
 #include <shoal/batch.hpp>
+#include <shoal/error.hpp>
 #include <shoal/queue.hpp>
 #include <shoal/source_location.hpp>
 
+#include <string>
 #include <type_traits>
 
 // Level 1 takes views of any shape, in every batch form. X and Y have one shape in each item. None
@@ -19,7 +21,7 @@ using ValueOf = std::remove_const_t<Item<X>>;
 template <class X>
 concept Reducible = Readable<X> && Element<Item<X>>;
 
-/// A value of the type itself, or a number that loses no more than rounding does.
+/// A value of the type itself, or a number; but no fraction for an integer type.
 template <class Value, class T>
 concept FillFor =
     std::is_same_v<Value, T> || (std::is_integral_v<Value> && std::is_arithmetic_v<T>) ||
@@ -29,6 +31,12 @@ template <class Value, class Y, class... Options>
 void call_fill(Queue& queue, SourceLocation where, const Value& value, const Y& y,
                const Options&... options) {
   const Item<Y> element = Convert<Item<Y>>::from(value);
+  if constexpr (std::is_integral_v<Item<Y>>) {
+    if (static_cast<Value>(element) != value || (element > Item<Y>{}) != (value > Value{})) {
+      throw InvalidArgument("fill: the value " + std::to_string(value) +
+                            " is out of range for the elements of Y");
+    }
+  }
   call(queue, Routine::fill, where, options..., Values{&element}, describe(y));
 }
 
@@ -52,21 +60,21 @@ void convert(Queue& queue, const X& x, const Output& y,
 }
 
 /// Sets every element of Y to `value`, and reads none. They may be of any trivially copyable type.
-template <detail::Writable Y, detail::FillFor<detail::Item<Y>> Value>
+template <detail::Writable Y, detail::FillFor<detail::Item<Y>> Value = detail::Item<Y>>
 void fill(Queue& queue, const Value& value, const Y& y,
           SourceLocation where = SourceLocation::current()) {
   detail::call_fill(queue, where, value, y);
 }
 
 /// The same for the elements on and below the diagonal, or on and above it. Y need not be square.
-template <detail::Writable Y, detail::FillFor<detail::Item<Y>> Value>
+template <detail::Writable Y, detail::FillFor<detail::Item<Y>> Value = detail::Item<Y>>
 void fill(Queue& queue, const Option<Uplo>& uplo, const Value& value, const Y& y,
           SourceLocation where = SourceLocation::current()) {
   detail::call_fill(queue, where, value, y, uplo);
 }
 
 /// The same, where `Diag::unit` leaves the diagonal as it is.
-template <detail::Writable Y, detail::FillFor<detail::Item<Y>> Value>
+template <detail::Writable Y, detail::FillFor<detail::Item<Y>> Value = detail::Item<Y>>
 void fill(Queue& queue, const Option<Uplo>& uplo, const Option<Diag>& diag, const Value& value,
           const Y& y, SourceLocation where = SourceLocation::current()) {
   detail::call_fill(queue, where, value, y, uplo, diag);

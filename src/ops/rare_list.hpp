@@ -14,7 +14,8 @@ class RareList {
   RareList() = default;
   RareList(std::vector<T> list)
       : list_(list.empty() ? nullptr : std::make_unique<std::vector<T>>(std::move(list))) {}
-  RareList(const RareList& other) : RareList(std::vector<T>(other.begin(), other.end())) {}
+  RareList(const RareList& other)
+      : list_(other.list_ ? std::make_unique<std::vector<T>>(*other.list_) : nullptr) {}
   RareList(RareList&&) noexcept = default;
   RareList& operator=(RareList other) noexcept {
     list_.swap(other.list_);

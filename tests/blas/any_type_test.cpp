@@ -173,6 +173,8 @@ TEST(Fill, RefusesABadItemByNameAndWritesNothing) {
   EXPECT_TRUE(refused(std::array{square, square}, "Y repeats"));
   EXPECT_TRUE(refused(strided(square, 3, 2), "Y overlaps"));
   EXPECT_TRUE(throws<InvalidArgument>([&] { fill(queue, Uplo{2}, 0, square); }, {"uplo is 2"}));
+  EXPECT_TRUE(throws<InvalidArgument>([&] { fill(queue, 1LL << 40, square); }, {"out of range"}));
+  EXPECT_TRUE(throws<InvalidArgument>([&] { fill(queue, ~0U, square); }, {"4294967295"}));
   EXPECT_EQ(download(queue, y), Ints(8, 7));
 }
 

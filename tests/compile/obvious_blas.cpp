@@ -125,6 +125,11 @@ void level_1(Queue& queue, shoal::Buffer<float>& x, const shoal::Buffer<float>& 
   const auto ys = shoal::column(y.data(), y.size());
   axpy(queue, 1.0, ys, xs);
   scal(queue, shoal::indirect(y.data()), xs);
+  fill(queue, 0.1, xs);
+  fill(queue, Uplo::upper, Diag::unit, {}, xs);
+  fill(queue, 1, shoal::column(narrow, 4));
+  fill(queue, -1, shoal::column(positions.data(), positions.size()));
+  copy(queue, shoal::column(positions.data(), 2, 2), shoal::column(positions.data() + 4, 2));
   rot(queue, xs, xs, 0.6, 0.8);
   swap(queue, xs, xs);
   dot(queue, ys, xs, x.span());

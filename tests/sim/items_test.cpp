@@ -24,6 +24,22 @@ TEST_F(Sim, NamesTheFirstItemOfANestedBatchThatIsOutOfBounds) {
   EXPECT_TRUE(caught([&] { scal(first, 2, nested); }, {"out of bounds", "X of item 8"}));
 }
 
+TEST_F(Sim, SomeItemsOfAnElementWiseCallMayWorkInPlace) {
+  const auto pair = strided(at(0, 2, 2), 4, 2);
+  EXPECT_TRUE(passes([&] { axpy(first, 2, strided(pair, 16, 2), strided(pair, 32, 2)); }));
+  EXPECT_TRUE(passes([&] { axpy(first, std::array{2, 3}, pair, strided(at(0, 2, 2), 16, 2)); }));
+}
+
+TEST_F(Sim, ACustomOperationMayDeclareAViewOfAnyType) {
+  Buffer<std::int32_t> pivots{first, 8};
+  const OperationPart nothing = on_host([](HostContext&) {});
+  const auto declare = [&](Index ld) {
+    first.run("op", nothing, writes(col_major(pivots.data(), 2, 2, ld)));
+  };
+  EXPECT_TRUE(passes([&] { declare(6); }));
+  EXPECT_TRUE(caught([&] { declare(7); }, {"out of bounds"}));
+}
+
 TEST_F(Sim, AFillWritesExactlyItsTriangleWhateverTheShape) {
   for (const auto [rows, cols] : {std::array<Index, 2>{2, 4}, {4, 2}, {3, 1}, {1, 3}}) {
     for (const bool by_rows : {false, true}) {

@@ -12,48 +12,57 @@ namespace shoal::gpu {
 template <class K>
 struct KernelTag {};
 
+template <class T, class Visit>
+void visit_typed_kernel(Kernel kernel, const Visit& visit) {
+  switch (kernel) {
+    case Kernel::multiply_4: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_4>>{});
+    case Kernel::multiply_8: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_8>>{});
+    case Kernel::multiply_16: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_16>>{});
+    case Kernel::multiply_32: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_32>>{});
+    case Kernel::multiply_64: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_64>>{});
+    case Kernel::multiply_long_16:
+      return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_long_16>>{});
+    case Kernel::multiply_long_64:
+      return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_long_64>>{});
+    case Kernel::multiply_column: return visit(KernelTag<MultiplyColumn<T>>{});
+    case Kernel::triangle_4: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_4>>{});
+    case Kernel::triangle_8: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_8>>{});
+    case Kernel::triangle_16: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_16>>{});
+    case Kernel::triangle_wide:
+      return visit(KernelTag<TriangleColumns<T, Kernel::triangle_wide>>{});
+    case Kernel::triangle_long:
+      return visit(KernelTag<TriangleColumns<T, Kernel::triangle_long>>{});
+    case Kernel::factorise_8: return visit(KernelTag<FactorisePanel<T, Kernel::factorise_8>>{});
+    case Kernel::factorise_16: return visit(KernelTag<FactorisePanel<T, Kernel::factorise_16>>{});
+    case Kernel::factorise_32: return visit(KernelTag<FactorisePanel<T, Kernel::factorise_32>>{});
+    case Kernel::factorise_tall:
+      return visit(KernelTag<FactorisePanel<T, Kernel::factorise_tall>>{});
+    case Kernel::swap_rows: return visit(KernelTag<SwapRows<T>>{});
+    case Kernel::find_pivot: return visit(KernelTag<FindPivot<T>>{});
+    case Kernel::mirror: return visit(KernelTag<Mirror<T>>{});
+    case Kernel::update: return visit(KernelTag<Update<T>>{});
+    case Kernel::reduce: return visit(KernelTag<Reduce<T>>{});
+    case Kernel::copy: return visit(KernelTag<CopyViews<float>>{});
+    case Kernel::copy_fp64: return visit(KernelTag<CopyViews<double>>{});
+    case Kernel::transpose: return visit(KernelTag<Transpose>{});
+    case Kernel::fill: return visit(KernelTag<FillWords>{});
+    case Kernel::fill_views: return visit(KernelTag<FillViews>{});
+  }
+}
+
 /// Calls `visit(KernelTag<K>)` with the class of a kernel.
 template <class Visit>
 void visit_kernel(Kernel kernel, math::ElementType type, const Visit& visit) {
-  const auto typed = [&]<class T>(T) {
-    switch (kernel) {
-      case Kernel::multiply_4: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_4>>{});
-      case Kernel::multiply_8: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_8>>{});
-      case Kernel::multiply_16: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_16>>{});
-      case Kernel::multiply_32: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_32>>{});
-      case Kernel::multiply_64: return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_64>>{});
-      case Kernel::multiply_long_16:
-        return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_long_16>>{});
-      case Kernel::multiply_long_64:
-        return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_long_64>>{});
-      case Kernel::multiply_column: return visit(KernelTag<MultiplyColumn<T>>{});
-      case Kernel::triangle_4: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_4>>{});
-      case Kernel::triangle_8: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_8>>{});
-      case Kernel::triangle_16: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_16>>{});
-      case Kernel::triangle_wide:
-        return visit(KernelTag<TriangleColumns<T, Kernel::triangle_wide>>{});
-      case Kernel::triangle_long:
-        return visit(KernelTag<TriangleColumns<T, Kernel::triangle_long>>{});
-      case Kernel::factorise_8: return visit(KernelTag<FactorisePanel<T, Kernel::factorise_8>>{});
-      case Kernel::factorise_16: return visit(KernelTag<FactorisePanel<T, Kernel::factorise_16>>{});
-      case Kernel::factorise_32: return visit(KernelTag<FactorisePanel<T, Kernel::factorise_32>>{});
-      case Kernel::factorise_tall:
-        return visit(KernelTag<FactorisePanel<T, Kernel::factorise_tall>>{});
-      case Kernel::swap_rows: return visit(KernelTag<SwapRows<T>>{});
-      case Kernel::find_pivot: return visit(KernelTag<FindPivot<T>>{});
-      case Kernel::mirror: return visit(KernelTag<Mirror<T>>{});
-      case Kernel::update: return visit(KernelTag<Update<T>>{});
-      case Kernel::reduce: return visit(KernelTag<Reduce<T>>{});
-      case Kernel::copy: return visit(KernelTag<CopyViews<float>>{});
-      case Kernel::copy_fp64: return visit(KernelTag<CopyViews<double>>{});
-      case Kernel::transpose: return visit(KernelTag<Transpose>{});
-      case Kernel::fill: return visit(KernelTag<FillWords>{});
-      case Kernel::fill_views: return visit(KernelTag<FillViews>{});
-    }
-  };
-  math::visit_element(type, [&]<class T>(T) {
-    typed(std::conditional_t<detail::is_complex<T>, Complex<detail::Real<T>>, T>{});
-  });
+  // icpx 2025.3 fails to compile the kernels from within `math::visit_element`.
+  if (!math::is_element(type)) {
+    math::refuse_element_type();
+  } else if (math::is_complex(type)) {
+    math::is_double(type) ? visit_typed_kernel<Complex<double>>(kernel, visit)
+                          : visit_typed_kernel<Complex<float>>(kernel, visit);
+  } else {
+    math::is_double(type) ? visit_typed_kernel<double>(kernel, visit)
+                          : visit_typed_kernel<float>(kernel, visit);
+  }
 }
 
 }  // namespace shoal::gpu

@@ -27,7 +27,13 @@ void visit_operands(const Level1& op, const Level1::Bin& bin, const Area& x, con
   const bool alike = op.has_x() && op.writes_y() && x.size == y.size &&
                      x.layout.row_stride == y.layout.row_stride &&
                      x.layout.col_stride == y.layout.col_stride;
-  const bool singly = op.x.is_listed() || op.y.is_listed() || bin.count == 1;
+  // Batches that are spaced differently may have some items in common. The count of one that has no
+  // list may be absurd, and then must reach its check of bounds at once.
+  constexpr Index most_searched = Index{1} << 24;
+  const bool irregular =
+      op.x.levels != op.y.levels || !op.alpha.same_for_all() || !op.beta.same_for_all();
+  const bool singly = op.x.is_listed() || op.y.is_listed() || bin.count == 1 ||
+                      (irregular && bin.count <= most_searched);
   const auto case_of = [&](Index item) {
     return alpha != nullptr && alpha->is_known_to_be(item, 0)            ? Case::untouched
            : alike && (singly ? op.x[item] == op.y[item] : op.x == op.y) ? Case::in_place
@@ -45,7 +51,7 @@ void visit_operands(const Level1& op, const Level1::Bin& bin, const Area& x, con
       visit({op.has_x() ? "Y" : "X", y_use, y, ys, Position::last, alpha});
     }
   };
-  for_each_run(bin.first, bin.end(), singly || op.alpha.is_listed(), case_of, visit_run);
+  for_each_run(bin.first, bin.end(), (alike && singly) || op.alpha.is_listed(), case_of, visit_run);
 }
 
 // For one element.

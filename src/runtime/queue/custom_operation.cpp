@@ -56,7 +56,7 @@ bool check_extent(std::string_view operation, const Extent& extent) {
 }  // namespace
 
 void detail::add_extents(const Operand& operand, bool written, std::vector<Extent>& extents) {
-  const Index size = math::size_of(operand.type);
+  const Index size = ops::element_size(operand);
   if (operand.form != Form::strided) {
     for (Index i = 0; i < (operand.form == Form::lone ? 1 : operand.size); ++i) {
       extents.push_back({ops::item_view(operand, i), size, 1, {}, written});

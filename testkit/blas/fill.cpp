@@ -23,7 +23,7 @@ Routine fill_of(Structure structure) {
   const bool whole = structure == Structure::general;
   return {
       .name = whole ? "fill" : "fill_triangle",
-      .family = Family::level1,
+      .family = whole ? Family::level1 : Family::level2,  // a long vector has no triangle
       .matrices = {{"Y", Dim::m, whole ? Dim::n : Dim::m, Access::write, Scale::none, structure}},
       .takes = {.uplo = !whole, .diag = !whole},
       .call = call_fill,

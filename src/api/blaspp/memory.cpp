@@ -78,11 +78,11 @@ void detail::copy_runs(Queue& queue, const Runs& runs, const void* from, void* t
   const Index to_step = bytes_of(routine, to_pitch, size);
   bytes_of(routine, std::max(from_step, to_step), height);
 
-  const auto runs_at = [&, height = height](const void* first, Index step) {
+  const auto runs_at = [&](const void* first, Index step) {
     // Words that divide every run go faster than bytes.
     const Index word =
         Index{1} << std::countr_zero(static_cast<std::uint64_t>(bytes | from_step | to_step | 8));
-    Operand operand = lone({first, bytes / word, height, 1, step / word}, ElementType::opaque);
+    Operand operand = lone({first, bytes / word, runs.height, 1, step / word}, ElementType::opaque);
     operand.opaque_size = static_cast<std::uint32_t>(word);
     return operand;
   };

@@ -22,7 +22,7 @@ void visit_division(const Level1& op, const Area& area, VisitAccess visit) {
 void visit_operands(const Level1& op, const Level1::Bin& bin, const Area& x, const Area& y,
                     VisitAccess visit) {
   enum class Case : std::uint8_t { untouched, apart, in_place };
-  const auto [x_use, y_use, reduces] = Level1::roles_of(op.action);
+  const Level1::Roles roles = Level1::roles_of(op.action);
   const Scalars* const alpha = op.action == Action::add ? &op.alpha : nullptr;
   const bool alike = op.has_x() && op.writes_y() && x.size == y.size &&
                      x.layout.row_stride == y.layout.row_stride &&
@@ -39,16 +39,16 @@ void visit_operands(const Level1& op, const Level1::Bin& bin, const Area& x, con
            : alike && (singly ? op.x[item] == op.y[item] : op.x == op.y) ? Case::in_place
                                                                          : Case::apart;
   };
-  const auto visit_run = [&, x_use = x_use, y_use = y_use](Index first, Index count, Case found) {
+  const auto visit_run = [&](Index first, Index count, Case found) {
     const Items ys{op.y, first, count, op.numbers()};
     if (found == Case::in_place) {
       visit({"X and Y", Use::updated, y, ys, Position::last, alpha, true});
     }
     if (found == Case::apart && op.has_x()) {
-      visit({"X", x_use, x, {op.x, first, count, op.numbers()}, Position::first, alpha});
+      visit({"X", roles.x, x, {op.x, first, count, op.numbers()}, Position::first, alpha});
     }
     if (found == Case::apart && op.has_y()) {
-      visit({op.has_x() ? "Y" : "X", y_use, y, ys, Position::last, alpha});
+      visit({op.has_x() ? "Y" : "X", roles.y, y, ys, Position::last, alpha});
     }
   };
   for_each_run(bin.first, bin.end(), (alike && singly) || op.alpha.is_listed(), case_of, visit_run);

@@ -39,9 +39,13 @@ class Prepared final : public backend::Interface {
   std::array<std::byte, 160> room_;
 };
 
-/// Has `prepared` make the job of an operation. It is specialised beside each kind of job, so an
-/// operation without one does not link.
-template <class Op>
-void prepare(const Op& op, Isa isa, Prepared& prepared);
+// Each has `prepared` make the job of one kind of operation, and is defined beside that job.
+void prepare(const ops::Copy& op, Isa isa, Prepared& prepared);
+void prepare(const ops::Fill& op, Isa isa, Prepared& prepared);
+void prepare(const ops::Custom& op, Isa isa, Prepared& prepared);
+void prepare(const ops::Level3& op, Isa isa, Prepared& prepared);
+void prepare(const ops::Level1& op, Isa isa, Prepared& prepared);
+void prepare(const ops::Lapack& op, Isa isa, Prepared& prepared);
+void prepare(const ops::FillViews& op, Isa isa, Prepared& prepared);
 
 }  // namespace shoal::cpu

@@ -63,17 +63,14 @@ class PlainJob final : public Job {
 
 }  // namespace
 
-template <>
 void prepare(const ops::Copy& op, Isa /*isa*/, Prepared& prepared) {
   prepared.make<PlainJob<ops::Copy>>(op, "memcpy");
 }
 
-template <>
 void prepare(const ops::Fill& op, Isa /*isa*/, Prepared& prepared) {
   prepared.make<PlainJob<ops::Fill>>(op, "pattern stores");
 }
 
-template <>
 void prepare(const ops::Custom& op, Isa /*isa*/, Prepared& prepared) {
   prepared.make<PlainJob<ops::Custom>>(op, "the user's host body");
 }

@@ -107,9 +107,29 @@ struct Addresses {
     return displaced(address, detail::wrapping_product(i, levels[from].stride));
   }
 
-  // It counts through the two fastest levels, and so seldom divides.
+  // The slowest level that changes among these items repeats the pattern of the faster ones.
   template <class T>
   [[gnu::noinline]] void write_out_nested(Index first, Index count, T** out, Index step) const {
+    Index period = 1;
+    std::size_t level = 0;
+    for (const Index reach = (count - 1) * step; level + 1 < levels.size(); ++level) {
+      const Index wider = period * levels[level].count;
+      if (first % wider + reach < wider) {
+        break;
+      }
+      period = wider;
+    }
+    count_through_levels(first, std::min(count, period), out, step);
+    Index bytes = detail::wrapping_product(levels[level].stride, step);
+    for (; period < count; period *= 2, bytes = detail::wrapping_product(bytes, 2)) {
+      std::transform(out, out + std::min(period, count - period), out + period,
+                     [bytes](T* address) { return static_cast<T*>(displaced(address, bytes)); });
+    }
+  }
+
+  // It counts through the two fastest levels, and so seldom divides.
+  template <class T>
+  void count_through_levels(Index first, Index count, T** out, Index step) const {
     const auto [bytes, length] = levels[0];
     const auto [row_bytes, rows] = levels[1];
     Index outer = first / length;

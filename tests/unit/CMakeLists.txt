@@ -2,6 +2,7 @@
 # the library exports none of them.
 shoal_add_test(unit
   SOURCES
+    addresses_test.cpp
     cgroup_test.cpp
     overlap_test.cpp
     partition_test.cpp

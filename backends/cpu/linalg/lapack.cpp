@@ -178,7 +178,6 @@ class LapackJob final : public Job {
 
 }  // namespace
 
-template <>
 void prepare(const Lapack& op, Isa isa, Prepared& prepared) {
   math::visit_element(op.type, [&]<class T>(T) { prepared.make<LapackJob<T>>(op, isa); });
 }

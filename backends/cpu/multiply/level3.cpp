@@ -70,7 +70,6 @@ class Level3Job final : public Job {
 
 }  // namespace
 
-template <>
 void prepare(const ops::Level3& op, Isa isa, Prepared& prepared) {
   math::visit_element(op.type, [&]<class T>(T) { prepared.make<Level3Job<T>>(op, isa); });
 }

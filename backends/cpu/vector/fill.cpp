@@ -102,7 +102,6 @@ class FillJob final : public Job {
 
 }  // namespace
 
-template <>
 void prepare(const ops::FillViews& op, Isa /*isa*/, Prepared& prepared) {
   prepared.make<FillJob>(op);
 }

@@ -303,9 +303,6 @@ class Level1Job final : public Job {
 
 }  // namespace
 
-template <>
-void prepare(const Level1& op, Isa isa, Prepared& prepared) {
-  prepared.make<Level1Job>(op, isa);
-}
+void prepare(const Level1& op, Isa isa, Prepared& prepared) { prepared.make<Level1Job>(op, isa); }
 
 }  // namespace shoal::cpu

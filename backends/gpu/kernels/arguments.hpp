@@ -196,7 +196,7 @@ constexpr Geometry geometry_of(Kernel kernel) {
     case Kernel::mirror: return {"mirror"};
     case Kernel::update: return {"update"};
     case Kernel::reduce: return {"reduce"};
-    case Kernel::copy: return {"copy"};
+    case Kernel::copy:
     case Kernel::copy_fp64: return {"copy"};
     case Kernel::transpose: return {"transpose", 256, 256, 32};
     case Kernel::fill: return {"fill"};

@@ -5,6 +5,7 @@
 #include <complex>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace shoal::detail {
 
@@ -44,7 +45,7 @@ struct ElementTraits<Float16<ExponentBits>> {
 
 /// What a batch can hold.
 template <class T>
-concept StoredElement = std::is_trivially_copyable_v<T> && sizeof(T) <= UINT32_MAX;
+concept StoredElement = std::is_trivially_copyable_v<T> && std::in_range<std::uint32_t>(sizeof(T));
 
 /// What BLAS computes in.
 template <class T>

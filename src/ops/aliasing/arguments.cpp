@@ -128,7 +128,7 @@ const std::array<Arguments::Parts, 3>& Arguments::parts() const {
   if (parts_) {
     return *parts_;
   }
-  std::array<Parts, 3>& all = parts_.emplace();
+  std::array<Parts, 3>& all = parts_.emplace(std::array<Parts, 3>{});
   const std::size_t last = lowering_.signature().last();
   operation_.for_each_access([&](const Access& access) {
     if (access.operand == Position::none) {

@@ -7,7 +7,7 @@
 
 namespace shoal::ops {
 
-static std::uint64_t hash_of(const Region& region) {
+inline std::uint64_t hash_of(const Region& region) {
   return mix(mix(hash_of(region.layout), region.m), region.n);
 }
 

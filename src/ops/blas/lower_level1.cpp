@@ -8,7 +8,7 @@
 
 namespace shoal::ops {
 
-static std::uint64_t hash_of(const PairShape& shape) {
+inline std::uint64_t hash_of(const PairShape& shape) {
   return mix(mix(mix(hash_of(shape.x), shape.m), shape.n), static_cast<Index>(hash_of(shape.y)));
 }
 

@@ -11,11 +11,11 @@
 
 namespace shoal::ops {
 
-static std::uint64_t hash_of(const Inputs& inputs) {
+inline std::uint64_t hash_of(const Inputs& inputs) {
   return mix(mix(hash_of(inputs.a), inputs.k), static_cast<Index>(hash_of(inputs.b)));
 }
 
-static std::uint64_t hash_of(const Shape& shape) {
+inline std::uint64_t hash_of(const Shape& shape) {
   return mix(mix(hash_of(shape.inputs) + hash_of(shape.c), shape.m), shape.n);
 }
 

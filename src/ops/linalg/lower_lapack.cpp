@@ -12,7 +12,7 @@
 
 namespace shoal::ops {
 
-static std::uint64_t hash_of(const System& system) {
+inline std::uint64_t hash_of(const System& system) {
   return mix(mix(mix(hash_of(system.x), system.m), system.n + system.steps),
              static_cast<Index>(hash_of(system.factors)));
 }

@@ -86,15 +86,16 @@ TEST_P(Level3, RefusesAnOptionThatIsNoEnumerator) {
     recipe.side.per_item = recipe.uplo.per_item = recipe.diag.per_item = per_item;
     const auto expect_refusal = [&]<class Enum>(PerItem<Enum> Problem::* option, const char* label,
                                                 bool taken) {
+      if (!taken) {
+        return;
+      }
       Problem problem = generate(recipe);
       (problem.*option).values[per_item ? bad_item : 0] = static_cast<Enum>(256);
       Words words{label, "256"};
       if (per_item) {
         words.push_back("item " + to_string(bad_item));
       }
-      if (taken) {
-        EXPECT_TRUE(refuses(queue(), problem, words));
-      }
+      EXPECT_TRUE(refuses(queue(), problem, words));
     };
     expect_refusal(&Problem::side, "side", routine().takes.side);
     expect_refusal(&Problem::uplo, "uplo", routine().takes.uplo);

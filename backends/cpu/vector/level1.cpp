@@ -215,7 +215,8 @@ class Level1Job final : public Job {
 
   void run(backend::Workers& workers) const override {
     if (op_.x_type == op_.y_type && math::is_element(type_)) {
-      math::visit_element(type_, [&]<class T>(T) { run(*kernel_set<T>(isa_), workers); });
+      // With a deduced return type, clang instantiates the lambda before it has read that template.
+      math::visit_element(type_, [&]<class T>(T) -> void { run(*kernel_set<T>(isa_), workers); });
       return;
     }
     const ConvertKernel convert = convert_kernel(isa_, op_.x_type, op_.y_type);

@@ -213,21 +213,7 @@ class Level1Job final : public Job {
     }
   }
 
-  void run(backend::Workers& workers) const override {
-    if (op_.x_type == op_.y_type && math::is_element(type_)) {
-      // With a deduced return type, clang instantiates the lambda before it has read that template.
-      math::visit_element(type_, [&]<class T>(T) -> void { run(*kernel_set<T>(isa_), workers); });
-      return;
-    }
-    const ConvertKernel convert = convert_kernel(isa_, op_.x_type, op_.y_type);
-    schedule_.run(workers, [&](const Schedule::Share& share, Scratch& /*scratch*/) {
-      range_of(share).for_each([&](Index, const Block& block, Index) {
-        op_.is_opaque()
-            ? copy_opaque(block, op_.x_size())
-            : convert(block.shape.m, block.shape.n, block.x, block.shape.x, block.y, block.shape.y);
-      });
-    });
-  }
+  void run(backend::Workers& workers) const override;
 
   [[nodiscard]] std::string kernel_name() const override {
     return formatted("{} lines", name_of(isa_));
@@ -253,7 +239,6 @@ class Level1Job final : public Job {
       case Action::rotate:
       case Action::rotate_modified:
       case Action::divide:
-
         schedule_.run(workers, [&](const Schedule::Share& share, Scratch& scratch) {
           update(op_, kernels, range_of(share), scratch);
         });
@@ -301,6 +286,22 @@ class Level1Job final : public Job {
   ops::ElementType type_;            // of the kernels that X goes through
   Isa isa_;
 };
+
+// Inside the class, clang would need the templates above before it had read them.
+void Level1Job::run(backend::Workers& workers) const {
+  if (op_.x_type == op_.y_type && math::is_element(type_)) {
+    math::visit_element(type_, [&]<class T>(T) { run(*kernel_set<T>(isa_), workers); });
+    return;
+  }
+  const ConvertKernel convert = convert_kernel(isa_, op_.x_type, op_.y_type);
+  schedule_.run(workers, [&](const Schedule::Share& share, Scratch& /*scratch*/) {
+    range_of(share).for_each([&](Index, const Block& block, Index) {
+      op_.is_opaque()
+          ? copy_opaque(block, op_.x_size())
+          : convert(block.shape.m, block.shape.n, block.x, block.shape.x, block.y, block.shape.y);
+    });
+  });
+}
 
 }  // namespace
 

@@ -6,6 +6,20 @@
 namespace shoal::ops {
 namespace {
 
+bool is_list(const Operand& operand) {
+  return operand.form != Form::lone && operand.form != Form::strided;
+}
+
+Bytes hull_of_batch(const Operand& operand, Index size) {
+  return Extent{operand.first, size, Part::all, repeats(operand)}.hull();
+}
+
+Bytes hull_of_span(const Values& span, Index size) {
+  Bytes hull{address_of(span.data), address_of(span.data) + size};
+  hull.repeat(1, span.size, size);
+  return hull;
+}
+
 Survey survey(const Operand& list, Index size) {
   const void* const entries = list.entries;
   const Index count = list.size;
@@ -40,6 +54,36 @@ Part part_of(const Area& area, const View& given) {
 }
 
 }  // namespace
+
+[[gnu::flatten]] bool plainly_lie_apart(const Lowering& lowering) {
+  const Signature& signature = lowering.signature();
+  const Call& call = lowering.call();
+  std::array<Bytes, 5> hulls;
+  std::array<bool, 5> written{};
+  std::size_t count = 0;
+  bool close = false;
+  const auto add = [&](Bytes hull, Parameter parameter) {
+    for (std::size_t i = 0; i < count; ++i) {
+      close |= (parameter.written || written[i]) && hull.meets(hulls[i]);
+    }
+    hulls[count] = hull;
+    written[count++] = parameter.written;
+  };
+  for (std::size_t i = 0, last = signature.last(); i <= last; ++i) {
+    const Operand& operand = lowering.operand(i);
+    if (is_list(operand)) {
+      return false;
+    }
+    add(hull_of_batch(operand, element_size(operand)), signature.operands[i]);
+  }
+  for (std::size_t i = 0; i < call.spans.size() && call.spans[i] != nullptr; ++i) {
+    add(hull_of_span(*call.spans[i], call.spans[i]->entry_size), signature.spans[i]);
+  }
+  const auto is_indirect = [](const Values* values) {
+    return values != nullptr && values->indirect;
+  };
+  return !close && std::ranges::none_of(call.scalars, is_indirect);
+}
 
 View Argument::view(Index i) const {
   if (operand != nullptr) {
@@ -79,11 +123,8 @@ void Arguments::add_operand(std::size_t position, Index count, const Surveys* su
   const auto [name, written] = lowering_.signature().operands[position];
   const Index size = element_size(operand);
   Survey found;
-  if (operand.form == Form::lone || operand.form == Form::strided) {
-    found.hull = hull_of(operand.first, size);
-    for (const Repeat& level : repeats(operand)) {
-      found.hull.repeat(level.stride, level.count, size);
-    }
+  if (!is_list(operand)) {
+    found.hull = hull_of_batch(operand, size);
   } else {
     found = surveys != nullptr ? (*surveys)[position] : survey(operand, size);
     // An item that is not used may be null, and with a negative stride its hull wraps round.
@@ -97,9 +138,7 @@ void Arguments::add_operand(std::size_t position, Index count, const Surveys* su
 
 void Arguments::add_span(const char* name, const Values& span, Index size, bool written) {
   if (span.size > 0) {
-    Bytes hull{address_of(span.data), address_of(span.data) + size};
-    hull.repeat(1, span.size, size);
-    list_[size_++] = {name, nullptr, 1, size, hull, 0, written, false};
+    list_[size_++] = {name, nullptr, 1, size, hull_of_span(span, size), 0, written, false};
   }
 }
 

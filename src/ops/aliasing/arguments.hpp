@@ -50,6 +50,10 @@ struct Argument {
   }
 };
 
+/// Whether a call has neither lists nor indirect scalars, and no output's hull meets another. Most
+/// calls pass, and are spared making their `Arguments`, which is a sixth of the time of a tiny one.
+bool plainly_lie_apart(const Lowering& lowering);
+
 /// The memory of a call that has passed all other checks. Where its arguments lie comes from the
 /// call. Which of their elements are used comes from the lowered operation's accesses, and is only
 /// worked out if it is asked for, which few calls need.

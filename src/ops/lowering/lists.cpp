@@ -21,7 +21,7 @@ Grouping group_by(std::span<const Index> keys, std::size_t groups) {
   return grouping;
 }
 
-bool lower_addresses(const Operand& operand, Index offset, Addresses& addresses) {
+[[gnu::flatten]] bool lower_addresses(const Operand& operand, Index offset, Addresses& addresses) {
   const Index size = element_size(operand);
   if (operand.form != Form::gathered) {
     addresses.space(displaced(operand.first.data, offset * size), repeats(operand), size);

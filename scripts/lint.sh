@@ -55,7 +55,8 @@ lint_tidy() {
   local tools=$toolchains/lint/bin headers=$root/build/lint/headers.pch
   "$tools/clang-22" --no-default-config -std=c++20 -DNDEBUG -DGTEST_HAS_PTHREAD=1 -fpch-instantiate-templates \
     -x c++-header tests/support/precompiled.hpp -o "$headers" || return
-  local arguments=(-Wno-unknown-warning-option -Wno-c2y-extensions -include-pch "$headers" -Xclang -fno-validate-pch)
+  local arguments=(-Wno-unknown-warning-option -Wno-unused-command-line-argument -Wno-c2y-extensions
+    -include-pch "$headers" -Xclang -fno-validate-pch)
   "$tools/python" "$tools/run-clang-tidy" -clang-tidy-binary "$tools/clang-tidy" -p build/lint \
     -j "$(nproc)" -quiet "${arguments[@]/#/-extra-arg=}" 2>&1 |
     sed -E '/^([0-9]+ warnings? generated\.)?$/d'

@@ -38,4 +38,6 @@ if(SHOAL_SANITIZE)
     -fno-omit-frame-pointer -w)  # they cause false warnings
   add_compile_options(${SHOAL_SANITIZER_OPTIONS})
   add_link_options(-fsanitize=${SHOAL_SANITIZE})
+  # These checks are a third of a test's compile time, and ASan still reports a null pointer's use.
+  set(SHOAL_SANITIZER_TEST_OPTIONS -fno-sanitize=null,alignment,vptr)
 endif()

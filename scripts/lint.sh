@@ -48,13 +48,14 @@ lint_warnings() {
 # objects to the __COUNTER__ in Google Benchmark's macros.
 #
 # The headers of the C++ library and of GoogleTest are compiled once. That serves every source although
-# their flags differ, since no code is generated.
+# their flags differ, since no code is generated. Nothing in their functions' bodies would be reported,
+# so those are skipped.
 lint_tidy() {
   configure lint -DSHOAL_BUILD_TESTS=ON -DSHOAL_BUILD_BENCH=ON -DSHOAL_PYTHON=ON \
     "-DPython_EXECUTABLE=$toolchains/python/bin/python" || return
   local tools=$toolchains/lint/bin headers=$root/build/lint/headers.pch
   "$tools/clang-22" --no-default-config -std=c++20 -DNDEBUG -DGTEST_HAS_PTHREAD=1 -fpch-instantiate-templates \
-    -x c++-header tests/support/precompiled.hpp -o "$headers" || return
+    -Xclang -skip-function-bodies -x c++-header tests/support/precompiled.hpp -o "$headers" || return
   local arguments=(-Wno-unknown-warning-option -Wno-unused-command-line-argument -Wno-c2y-extensions
     -include-pch "$headers" -Xclang -fno-validate-pch)
   "$tools/python" "$tools/run-clang-tidy" -clang-tidy-binary "$tools/clang-tidy" -p build/lint \

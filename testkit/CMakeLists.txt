@@ -18,7 +18,8 @@ add_library(shoal_testkit STATIC EXCLUDE_FROM_ALL
   checks/device_check.cpp checks/memory_checks.cpp checks/ordering_checks.cpp
   $<TARGET_OBJECTS:shoal_testkit_arithmetic>)
 if(SHOAL_SANITIZE)
-  target_compile_options(shoal_testkit PRIVATE -O0)  # there -O1 takes nearly twice as long to build
+  # There -O1 takes nearly twice as long to build.
+  target_compile_options(shoal_testkit PRIVATE -O0 ${SHOAL_SANITIZER_TEST_OPTIONS})
 else()
   target_compile_options(shoal_testkit PRIVATE -O1)
 endif()

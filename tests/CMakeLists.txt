@@ -10,7 +10,7 @@ else()
 endif()
 
 # The tests compute little themselves, and compile in half the time unoptimised.
-add_compile_options(-O0)
+add_compile_options(-O0 ${SHOAL_SANITIZER_TEST_OPTIONS})
 # Much of what remains is GoogleTest's templates, which a unity build instantiates once.
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 7)

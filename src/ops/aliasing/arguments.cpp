@@ -6,10 +6,6 @@
 namespace shoal::ops {
 namespace {
 
-bool is_list(const Operand& operand) {
-  return operand.form != Form::lone && operand.form != Form::strided;
-}
-
 Bytes hull_of_batch(const Operand& operand, Index size) {
   return Extent{operand.first, size, Part::all, repeats(operand)}.hull();
 }

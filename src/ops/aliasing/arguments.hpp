@@ -31,6 +31,10 @@ struct Survey {
 /// For each operand of a call.
 using Surveys = std::array<Survey, 3>;
 
+inline bool is_list(const Operand& operand) {
+  return operand.form != Form::lone && operand.form != Form::strided;
+}
+
 /// One argument of a call that the device reads or writes, as the caller gave it.
 struct Argument {
   const char* name;
@@ -43,7 +47,7 @@ struct Argument {
   bool may_repeat;  ///< Whether it is a list whose addresses do not ascend.
 
   [[nodiscard]] bool is_lone() const { return operand == nullptr || operand->form == Form::lone; }
-  [[nodiscard]] bool is_list() const { return !is_lone() && operand->form != Form::strided; }
+  [[nodiscard]] bool is_list() const { return operand != nullptr && ops::is_list(*operand); }
   [[nodiscard]] View view(Index i) const;
   [[nodiscard]] const void* start(Index i) const {
     return operand != nullptr ? item_address(*operand, i) : view(0).data;

@@ -33,7 +33,7 @@ std::optional<Device> strongest_gpu() {
           return device;
         }
       } catch (const Unavailable& error) {
-        log::write(log::Level::info, error.what());
+        logging::write(logging::Level::info, error.what());
       }
     }
   }
@@ -70,7 +70,7 @@ std::vector<Device> Device::all() {
       try {
         devices.push_back(open({type, index}));
       } catch (const Unavailable& error) {  // such as a card that is too old
-        log::write(log::Level::info, error.what());
+        logging::write(logging::Level::info, error.what());
       }
     }
   }

@@ -80,9 +80,9 @@ bool passes_self_test(const Device& device) {
           &verdict);  // even in a parallel body: a GPU's queue needs no pool
       run_self_test(device);
       verdict.store(Verdict::passed);
-      log::write(log::Level::info, formatted("{} passed its self-test", to_string(device.id())));
+      logging::write(logging::Level::info, formatted("{} passed its self-test", to_string(device.id())));
     } catch (const OutOfMemory& error) {  // it may be full only for now
-      log::write(log::Level::info, error.what());
+      logging::write(logging::Level::info, error.what());
     } catch (const Error& error) {
       verdict.store(Verdict::failed);
       warn(formatted("{0} failed its self-test and is passed over (`shoal check --device {0} "

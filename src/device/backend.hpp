@@ -120,7 +120,7 @@ class Device : public Interface {
   /// Called on the user's thread, once per call or plan; may throw `Unsupported`.
   virtual void prepare(Work& /*work*/) {}
   /// Whether it gains by running this work of a plan as one with its neighbours.
-  [[nodiscard]] virtual bool fuses(const Work& /*work*/) const { return false; }
+  [[nodiscard]] virtual bool chains(const Work& /*work*/) const { return false; }
   /// The kernel or library that runs a BLAS call, a copy or a fill, for people to read.
   [[nodiscard]] virtual std::string kernel_name(const Work& work) const = 0;
 

@@ -8,7 +8,7 @@
 
 #include <cstdio>
 
-namespace shoal::log {
+namespace shoal::logging {
 namespace {
 
 Level parse(const std::string& text) {
@@ -40,4 +40,4 @@ void write(Level at, std::string_view message) {
   }
 }
 
-}  // namespace shoal::log
+}  // namespace shoal::logging

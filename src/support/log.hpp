@@ -4,7 +4,7 @@
 #include <string_view>
 
 // What SHOAL_LOG writes to standard error.
-namespace shoal::log {
+namespace shoal::logging {
 
 enum class Level : std::uint8_t { off, info, debug };
 
@@ -14,4 +14,4 @@ Level level();
 /// One line, with control characters escaped, if the level asks for it.
 void write(Level at, std::string_view message);
 
-}  // namespace shoal::log
+}  // namespace shoal::logging

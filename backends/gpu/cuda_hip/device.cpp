@@ -301,7 +301,7 @@ void Device::prepare(backend::Work& work) {
 
 // A call of the vendor's BLAS could enter a graph only by capture, and is too long to gain from
 // one.
-bool Device::fuses(const backend::Work& work) const {
+bool Device::chains(const backend::Work& work) const {
   const auto* prepared = static_cast<const gpu::Prepared*>(work.prepared.get());
   return prepared == nullptr || !prepared->instead;
 }

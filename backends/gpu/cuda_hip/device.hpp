@@ -34,7 +34,7 @@ class Device final : public gpu::KernelDevice {
   [[nodiscard]] Support support(Precision precision) const override;
   [[nodiscard]] MemoryInfo memory() const override;
   void prepare(backend::Work& work) override;
-  [[nodiscard]] bool fuses(const backend::Work& work) const override;
+  [[nodiscard]] bool chains(const backend::Work& work) const override;
   std::intptr_t make_current() override;
   void restore(std::intptr_t previous) noexcept override;
   [[nodiscard]] bool is_current() const override;

@@ -55,11 +55,11 @@ backend::Backend& Registry::backend(DeviceType type) {
       backend = make_backend(type);
     } catch (const Unavailable& error) {
       if (reported_.insert(type).second) {
-        log::write(log::Level::info, formatted("{} is absent: {}", to_string(type), error.what()));
+        logging::write(logging::Level::info, formatted("{} is absent: {}", to_string(type), error.what()));
       }
       throw;
     }
-    log::write(log::Level::info, formatted("{} is loaded, with {} device{}", to_string(type),
+    logging::write(logging::Level::info, formatted("{} is loaded, with {} device{}", to_string(type),
                                            backend->count(), backend->count() == 1 ? "" : "s"));
   }
   return *backend;
@@ -99,8 +99,8 @@ DeviceState& Registry::open(DeviceId id) {
   DeviceState& opened = *entry->device;
   entry->next = opened_.load();
   opened_.store(entry);
-  if (log::level() != log::Level::off) {
-    log::write(log::Level::info, "opened " + detail::Access::make<Device>(&opened).description());
+  if (logging::level() != logging::Level::off) {
+    logging::write(logging::Level::info, "opened " + detail::Access::make<Device>(&opened).description());
   }
   return opened;
 }

@@ -17,12 +17,12 @@ struct Program {
   };
   struct Join {};
   /// Does what the next `steps` steps do, unless somebody has to hear of each.
-  struct Fused {
+  struct Chain {
     Launch whole;
     std::size_t steps;
   };
   using Nested = std::shared_ptr<const Program>;
-  using Step = std::variant<Launch, Fork, Join, Nested, Fused>;
+  using Step = std::variant<Launch, Fork, Join, Nested, Chain>;
 
   std::vector<Step> steps;
   /// Whether it holds closures that run on a helper thread. They are destroyed there too.
@@ -68,6 +68,6 @@ class ProgramWalk {
 };
 
 /// Lets the device run each stretch of its own work as one, such as a CUDA graph.
-void fuse(Program& program, backend::Device& device);
+void chain_launches(Program& program, backend::Device& device);
 
 }  // namespace shoal::runtime

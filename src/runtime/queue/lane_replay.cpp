@@ -19,8 +19,8 @@ bool Lane::execute(Replay& replay, Role role) {
     } catch (...) {
       keep_failure();
     }
-    const auto* fused = std::get_if<Program::Fused>(step);
-    walk_.advance(fused != nullptr ? fused->steps + 1 : 1);
+    const auto* chain = std::get_if<Program::Chain>(step);
+    walk_.advance(chain != nullptr ? chain->steps + 1 : 1);
     stall_.store(Stall::none, std::memory_order_relaxed);
     steps_.store(steps_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
     if (role == Role::pool && walk_.current() != nullptr && ComputePool::instance().has_backlog()) {
@@ -49,7 +49,7 @@ bool Lane::execute_step(const Program::Step& step, const Replay& replay, Role ro
     return execute(copy, role);
   };
   return std::visit(
-      ops::Overloaded{launch, [&](const Program::Fused& fused) { return launch(fused.whole); },
+      ops::Overloaded{launch, [&](const Program::Chain& chain) { return launch(chain.whole); },
                       [&](const Program::Fork& fork) {
                         start_branches(fork, replay, role);
                         return true;

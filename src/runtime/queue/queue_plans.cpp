@@ -79,7 +79,7 @@ std::shared_ptr<const PlanState> QueueState::make_plan(detail::FunctionRef<> cal
     throw InvalidArgument("plan: it forks the queue and does not join it");
   }
   const platform::StandardFloatMode float_mode;
-  fuse(*draft.plan.program, device_.backend());
+  chain_launches(*draft.plan.program, device_.backend());
   return std::make_shared<PlanState>(std::move(draft.plan));
 }
 
@@ -139,10 +139,10 @@ void QueueState::unroll(const Program& program) {
                                  }
                                  close_fork();
                                },
-                               [&](const Program::Fused& fused) {
+                               [&](const Program::Chain& chain) {
                                  if (!Witness::needed()) {
-                                   dispatch(fused.whole);
-                                   walk.advance(fused.steps);
+                                   dispatch(chain.whole);
+                                   walk.advance(chain.steps);
                                  }
                                },
                                [](const Program::Nested&) {}},

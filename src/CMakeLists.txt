@@ -87,6 +87,8 @@ shoal_add_whole_part(shoal_ops api/submit.cpp api/views.cpp ops/aliasing/argumen
 set_target_properties(shoal_ops PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(shoal_ops PRIVATE ${SHOAL_INLINE_FREELY})
 
+shoal_add_whole_part(shoal_fused api/fuse.cpp api/memory_check.cpp ops/fused/*.cpp)
+
 shoal_add_whole_part(shoal_blaspp api/blaspp/*.cpp)
 
 shoal_add_whole_part(shoal_runtime api/device.cpp api/self_test.cpp device/*.cpp

@@ -2,6 +2,7 @@
 
 #include "device/backend.hpp"
 
+#include "reference/fused.hpp"
 #include "reference/lapack.hpp"
 #include "reference/level1.hpp"
 #include "reference/level3.hpp"
@@ -13,22 +14,6 @@
 namespace shoal {
 namespace reference {
 namespace {
-
-void fill(const ops::FillViews& op) {
-  for (const auto& [region, first, count] : op.bins()) {
-    const auto& [m, n, layout, structure] = region;
-    const std::string value = op.value_in(region);
-    for (Index k = 0; k < count * m * n; ++k) {
-      const Index i = k % m;
-      const Index j = k / m % n;
-      if (structure == ops::Structure::general || i > j ||
-          (i == j && structure == ops::Structure::triangular)) {
-        const Index offset = (i * layout.row_stride + j * layout.col_stride) * std::ssize(value);
-        std::memcpy(displaced(op.y[first + k / (m * n)], offset), value.data(), value.size());
-      }
-    }
-  }
-}
 
 class Device final : public backend::HostDevice {
  public:
@@ -55,8 +40,7 @@ class Device final : public backend::HostDevice {
     const platform::StandardFloatMode float_mode;
     std::visit(
         ops::Overloaded{
-            [](const ops::Level3& op) { run(op); }, [](const ops::Level1& op) { run(op); },
-            [](const ops::Lapack& op) { run(op); }, [](const ops::FillViews& op) { fill(op); },
+            []<ops::Family Op>(const Op& op) { run(op); },
             [](const ops::Copy& copy) { std::memcpy(copy.to, copy.from, copy.bytes); },
             [](const ops::Custom& custom) { custom.run(&backend::Serial::instance(), nullptr); },
             [](const ops::Fill& fill) {

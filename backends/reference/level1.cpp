@@ -165,4 +165,45 @@ void run(const Level1& op) {
   }
 }
 
+void run(const ops::FillViews& op) {
+  for (const auto& [region, first, count] : op.bins()) {
+    const auto& [m, n, layout, structure] = region;
+    const std::string value = op.value_in(region);
+    for (Index k = 0; k < count * m * n; ++k) {
+      const Index i = k % m;
+      const Index j = k / m % n;
+      if (structure == ops::Structure::general || i > j ||
+          (i == j && structure == ops::Structure::triangular)) {
+        const Index offset = (i * layout.row_stride + j * layout.col_stride) * std::ssize(value);
+        std::memcpy(displaced(op.y[first + k / (m * n)], offset), value.data(), value.size());
+      }
+    }
+  }
+}
+
+void run(const ops::Accumulate& op) {
+  math::visit_element(op.type, [&]<class T>(T) {
+    for (const auto& [shape, first, count] : op.bins()) {
+      for (Index k = 0; k < count * shape.m * shape.n; ++k) {
+        const Index output = first + k / (shape.m * shape.n);
+        const auto element = [&, i = k % shape.m, j = k / shape.m % shape.n](
+                                 void* data, const math::Layout& layout) -> T& {
+          return static_cast<T*>(data)[i * layout.row_stride + j * layout.col_stride];
+        };
+        T& y = element(op.y[output], shape.y);
+        Sum<T> sum;
+        sum.add(math::conjugate_if(shape.y.conjugate, y));
+        for (Index term = op.starts[output]; term < op.starts[output + 1]; ++term) {
+          if (const T alpha = op.alpha.as<T>(term, false); alpha != T{0}) {
+            const math::Layout& layout = op.x_layout(shape, term);
+            sum.add(math::scaled(
+                alpha, math::conjugate_if(layout.conjugate, element(op.x[term], layout))));
+          }
+        }
+        y = math::conjugate_if(shape.y.conjugate, sum.total());
+      }
+    }
+  });
+}
+
 }  // namespace shoal::reference

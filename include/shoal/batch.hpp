@@ -84,7 +84,7 @@ class Batch {
   detail::BatchState state_;
 };
 
-/// Outputs of gemm that each take any number of products; made by `summed`.
+/// Outputs that each take the results of any number of items; made by `summed`.
 template <class Outputs>
 class Summed {
   friend detail::Access;
@@ -216,8 +216,8 @@ Batch<T> gathered(const Matrix<T>& shape,
   return gathered(shape, std::vector<T*>(pointers));
 }
 
-/// gemm's output, where product i is added into `outputs[targets[i]]`, in item order. `beta` is
-/// applied once to every output, and a range of betas has one for each output.
+/// An output of `gemm`, `axpy` or `fuse`, where item i is added into `outputs[targets[i]]`. gemm's
+/// `beta` is applied once to every output, and a range of betas has one for each output.
 template <detail::Writable Outputs, std::ranges::input_range Targets>
   requires std::is_integral_v<detail::RangeValue<Targets>>
 auto summed(Outputs&& outputs, Targets&& targets) {

@@ -46,6 +46,12 @@ class SHOAL_API DeviceError : public Error {
   using Error::Error;
 };
 
+/// A factorisation or a solve failed for an item of a fused function. All other work was done.
+class SHOAL_API NumericalError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The `sim` device found a mistake that a real GPU would punish.
 class SHOAL_API Hazard : public Error {
  public:

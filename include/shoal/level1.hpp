@@ -101,6 +101,15 @@ void axpy(Queue& queue, const detail::ScalarOf<Output>& alpha, const detail::Inp
   detail::call(queue, detail::Routine::axpy, where, alpha, x, detail::describe(y));
 }
 
+/// Adds alpha X of each item to the Y that it targets, in item order.
+template <detail::Computable Output>
+void axpy(Queue& queue, const detail::ScalarOf<Output>& alpha, const detail::InputOf<Output>& x,
+          const Summed<Output>& y, SourceLocation where = SourceLocation::current()) {
+  const auto& sum = detail::Access::state(y);
+  detail::call(queue, detail::Routine::summed_axpy, where, alpha, x, detail::describe(sum.outputs),
+               sum.targets);
+}
+
 /// A plane rotation: X, Y = c X + s Y, c Y - conj(s) X, with a real `c`.
 template <detail::Computable X, detail::Computable Y>
   requires std::is_same_v<detail::Item<X>, detail::Item<Y>>

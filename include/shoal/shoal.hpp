@@ -12,6 +12,7 @@
 #include <shoal/device_info.hpp>
 #include <shoal/error.hpp>
 #include <shoal/event.hpp>
+#include <shoal/fuse.hpp>
 #include <shoal/half.hpp>
 #include <shoal/index.hpp>
 #include <shoal/lapack.hpp>
@@ -27,5 +28,7 @@
 #include <shoal/plan.hpp>
 #include <shoal/pool.hpp>
 #include <shoal/queue.hpp>
+#include <shoal/solvers.hpp>
 #include <shoal/source_location.hpp>
+#include <shoal/value.hpp>
 #include <shoal/version.hpp>

@@ -1,6 +1,6 @@
 // Where every call of a routine enters the library.
 
-#include "ops/aliasing/aliasing.hpp"
+#include "api/memory_check.hpp"
 #include "ops/blas/lone_product.hpp"
 #include "ops/routines.hpp"
 #include "runtime/queue/queue_state.hpp"
@@ -13,53 +13,6 @@
 namespace shoal::detail {
 namespace {
 
-// Has the plan check each argument against its buffer, and note that buffer.
-void use_in_plan(const ops::Arguments& call, runtime::PlanMemory& plan) {
-  for (const ops::Argument& argument : call.all()) {
-    if (argument.is_list()) {
-      for (Index i = 0; i < argument.count; ++i) {
-        if (const ops::Extent item = call.item(argument, i); item.part != ops::Part::none) {
-          plan.use(argument.name, item, i);
-        }
-      }
-    } else if (const ops::Extent all = call.whole(argument); all.part != ops::Part::none) {
-      plan.use(argument.name, all);
-    }
-  }
-}
-
-// A view of the wrong size runs into its neighbours, and that is the cause to name. This is called
-// while an overlap is being refused, and returns only if sim is about to report that view.
-void blame_overrun_or_rethrow(const ops::Arguments& call) {
-  try {
-    runtime::PlanMemory buffers;
-    buffers.begin_call(call.checker().routine(), {});
-    use_in_plan(call, buffers);
-  } catch (const InvalidArgument&) {
-    const auto owner = owner_of(call.all().front().start(0));
-    if (owner && owner->device.id().type == DeviceType::sim) {
-      return;
-    }
-    throw;
-  }
-  throw;
-}
-
-// `plan` is null unless one is being made.
-void check_memory(const ops::Arguments& call, runtime::PlanMemory* plan) {
-  if (plan != nullptr) {
-    use_in_plan(call, *plan);
-  }
-  try {
-    ops::check_aliasing(call);
-  } catch (const InvalidArgument&) {
-    blame_overrun_or_rethrow(call);
-  }
-  if (plan != nullptr) {
-    ops::check_lists_fully(call);
-  }
-}
-
 // Returns whether there is anything to run.
 bool lower(const Call& call, runtime::QueueState& state, runtime::PlanMemory* plan,
            ops::Operation& operation) {
@@ -67,7 +20,7 @@ bool lower(const Call& call, runtime::QueueState& state, runtime::PlanMemory* pl
     return OutOfMemory(std::string(name) + ": the host has no memory for this batch's descriptors");
   };
   try {
-    const auto check = [plan](const ops::Arguments& arguments) { check_memory(arguments, plan); };
+    const auto check = [plan](const ops::Arguments& arguments) { api::check_memory(arguments, plan); };
     const ops::Request request{call, operation, {plan != nullptr, check}};
     ops::visit_routine(call.routine, [&](const auto& routine) { ops::lower(routine, request); });
   } catch (const std::bad_alloc&) {

@@ -84,6 +84,23 @@ struct Addresses {
     }
   }
 
+  /// Those of `count` items from `first` on.
+  [[nodiscard]] Addresses part(Index first, Index count) const {
+    if (evenly_spaced(first, first + count) == count) {
+      return {(*this)[first], stride};
+    }
+    Addresses listed{nullptr, 0, std::vector<void*>(count)};
+    write_out(first, count, listed.list.data());
+    return listed;
+  }
+
+  void displace(Index bytes) {
+    base = displaced(base, bytes);
+    for (void*& address : list) {
+      address = displaced(address, bytes);
+    }
+  }
+
   /// The widest word, of at most 8 bytes, in which elements of `size` bytes can be moved here.
   [[nodiscard]] Index word_for(Index size) const {
     std::uintptr_t bits = address_of(base) | static_cast<std::uintptr_t>(size) | 8U;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "ops/blas/accumulate.hpp"
 #include "ops/blas/fill.hpp"
 #include "ops/blas/lower_level1.hpp"
 #include "ops/blas/lower_level3.hpp"
 #include "ops/linalg/lower_lapack.hpp"
+#include "ops/linalg/solvers.hpp"
 
 namespace shoal::ops {
 
@@ -30,6 +32,7 @@ constexpr decltype(auto) visit_routine(detail::Routine routine, const Visit& vis
     case Routine::swap: return visit(routines::swap);
     case Routine::scal: return visit(routines::scal);
     case Routine::axpy: return visit(routines::axpy);
+    case Routine::summed_axpy: return visit(routines::summed_axpy);
     case Routine::rot: return visit(routines::rot);
     case Routine::rotm: return visit(routines::rotm);
     case Routine::divide: return visit(routines::divide);
@@ -46,6 +49,14 @@ constexpr decltype(auto) visit_routine(detail::Routine routine, const Visit& vis
     case Routine::getrs: return visit(routines::getrs);
     case Routine::getri: return visit(routines::getri);
     case Routine::laswp: return visit(routines::laswp);
+    case Routine::solve: return visit(routines::solve);
+    case Routine::solve_positive: return visit(routines::solve_positive);
+    case Routine::inverse: return visit(routines::inverse);
+    case Routine::determinant: return visit(routines::determinant);
+    case Routine::slogdet: return visit(routines::slogdet);
+    case Routine::numpy_solve: return visit(routines::numpy_solve);
+    case Routine::numpy_inverse: return visit(routines::numpy_inverse);
+    case Routine::numpy_cholesky: return visit(routines::numpy_cholesky);
   }
   throw InvalidArgument("the library does not know this routine: it is older than the headers");
 }

@@ -115,11 +115,7 @@ void KernelDevice::transfer(const ops::Level1& copy, std::span<std::byte> stagin
   backend::Work work({"copy", {}, copy});
   auto& on_device = std::get<ops::Level1>(work.operation.what);
   ops::Addresses& packed = packs ? on_device.y : on_device.x;
-  const auto shift = static_cast<Index>(address_of(twin) - address_of(staging.data()));
-  packed.base = displaced(packed.base, shift);
-  for (void*& address : packed.list) {
-    address = displaced(address, shift);
-  }
+  packed.displace(static_cast<Index>(address_of(twin) - address_of(staging.data())));
   prepare(work);
   at_once([&](KernelStream& stream) {
     if (!packs) {

@@ -32,6 +32,7 @@ enum class Routine : std::uint8_t {
   swap,
   scal,
   axpy,
+  summed_axpy,
   rot,
   rotm,
   divide,
@@ -48,6 +49,15 @@ enum class Routine : std::uint8_t {
   getrs,
   getri,
   laswp,
+  solve,
+  solve_positive,
+  inverse,
+  determinant,
+  slogdet,
+  // These three are NumPy's, in which an infinity or a NaN goes through and is no failure.
+  numpy_solve,
+  numpy_inverse,
+  numpy_cholesky,
 };
 
 /// Operands, scalars and spans are each in the order of the routine's parameters. What it does not

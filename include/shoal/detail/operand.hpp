@@ -64,6 +64,12 @@ struct Targets {
   bool is_signed = false;
 };
 
+struct FusedOperand {
+  Operand operand;
+  const Targets* targets = nullptr;  // if it is `summed`
+  bool writable = false;
+};
+
 /// A scalar or an option.
 struct Values {
   const void* data = nullptr;

@@ -41,11 +41,16 @@ bool same_elements(const Extent& x, const Extent& y) {
          (x.view.cols == 1 || x.view.col_stride == y.view.col_stride);
 }
 
-// Whether these two items are one view that an element-wise call works on in place.
+// Whether these two items are one view that the call works on in place.
 bool works_in_place(const Arguments& call, const Argument& output, Index i, const Argument& other,
                     Index j) {
-  return i == j && output.count == other.count && call.element_wise(output, other) &&
-         same_elements({output.view(i), output.size}, {other.view(j), other.size});
+  const Overwriting allowed = call.overwriting(output, other);
+  const auto is_output = [&](const View& view) {
+    return same_elements({output.view(i), output.size}, {view, other.size});
+  };
+  return i == j && output.count == other.count && allowed != Overwriting::never &&
+         (is_output(other.view(j)) ||
+          (allowed == Overwriting::same_elements && is_output(transpose(other.view(j)))));
 }
 
 void check_items(const Arguments& call, const Argument& output, Index i, const Extent& written,
@@ -87,7 +92,7 @@ void check_item_by_item(const Arguments& call, const Argument& output, const Arg
   const auto written = lone(output);
   const auto used = lone(other);
   for (Index k = 0; k < (used ? output.count : other.count); ++k) {
-    const Index i = used ? k : written ? 0 : call.output_of(k);
+    const Index i = used ? k : written ? 0 : call.output_of(output, k);
     const Index j = used ? 0 : k;
     if (hull_of(output.view(i), output.size).meets(hull_of(other.view(j), other.size))) {
       check_items(call, output, i, written ? *written : call.item(output, i), other, j,

@@ -90,14 +90,29 @@ View Argument::view(Index i) const {
 }
 
 // NOLINTNEXTLINE(*-member-init): the list is filled as it grows
-Arguments::Arguments(const Lowering& lowering, const Operation& operation, const Surveys* surveys)
-    : lowering_(lowering), operation_(operation) {
+CallArguments::CallArguments(const Lowering& lowering, const Operation& operation,
+                             const Surveys* surveys)
+    : Arguments(lowering), lowering_(lowering), operation_(operation) {
   const Signature& signature = lowering.signature();
   const Call& call = lowering.call();
+  std::size_t size = 0;
+  const auto add_operand = [&](std::size_t position, Index count) {
+    const Operand& operand = lowering.operand(position);
+    if (count > 0 && (operand.form == Form::listed || !is_empty(operand.first))) {
+      const auto [name, written] = signature.operands[position];
+      list_[size++] = of_operand(name, operand, count, position, written,
+                                 surveys != nullptr ? &(*surveys)[position] : nullptr);
+    }
+  };
+  const auto add_span = [&](const char* name, const Values& span, Index bytes, bool written) {
+    if (span.size > 0) {
+      list_[size++] = of_span(name, span, bytes, written);
+    }
+  };
   const std::size_t last = signature.last();
-  add_operand(last, lowering.outputs(), surveys);
+  add_operand(last, lowering.outputs());
   for (std::size_t i = 0; i < last; ++i) {
-    add_operand(i, lowering.items(), surveys);
+    add_operand(i, lowering.items());
   }
   for (std::size_t i = 0; i < call.spans.size() && call.spans[i] != nullptr; ++i) {
     const auto [name, written] = signature.spans[i];
@@ -109,33 +124,28 @@ Arguments::Arguments(const Lowering& lowering, const Operation& operation, const
       add_span(signature.scalars[i], scalars, length * math::size_of(scalars.type), false);
     }
   }
+  all_ = {list_.data(), size};
 }
 
-void Arguments::add_operand(std::size_t position, Index count, const Surveys* surveys) {
-  const Operand& operand = lowering_.operand(position);
-  if (count == 0 || (operand.form != Form::listed && is_empty(operand.first))) {
-    return;
-  }
-  const auto [name, written] = lowering_.signature().operands[position];
+Argument Arguments::of_operand(const char* name, const Operand& operand, Index count,
+                               std::size_t position, bool written, const Survey* known) {
   const Index size = element_size(operand);
   Survey found;
   if (!is_list(operand)) {
     found.hull = hull_of_batch(operand, size);
   } else {
-    found = surveys != nullptr ? (*surveys)[position] : survey(operand, size);
+    found = known != nullptr ? *known : survey(operand, size);
     // An item that is not used may be null, and with a negative stride its hull wraps round.
     found.hull.begin =
         found.hull.begin > found.hull.end && found.hull.end > 0 ? 0 : found.hull.begin;
   }
-  list_[size_++] = {name,    &operand,      operand.form == Form::lone ? 1 : count,
-                    size,    found.hull,    static_cast<std::uint8_t>(position),
-                    written, !found.ascends};
+  return {name,    &operand,      operand.form == Form::lone ? 1 : count,
+          size,    found.hull,    static_cast<std::uint8_t>(position),
+          written, !found.ascends};
 }
 
-void Arguments::add_span(const char* name, const Values& span, Index size, bool written) {
-  if (span.size > 0) {
-    list_[size_++] = {name, nullptr, 1, size, hull_of_span(span, size), 0, written, false};
-  }
+Argument Arguments::of_span(const char* name, const Values& span, Index size, bool written) {
+  return {name, nullptr, 1, size, hull_of_span(span, size), 0, written, false};
 }
 
 bool Arguments::lie_close() const {
@@ -148,20 +158,20 @@ bool Arguments::lie_close() const {
   return close;
 }
 
-const OperandChecker& Arguments::checker() const { return lowering_; }
-
-Index Arguments::output_of(Index i) const {
+Index CallArguments::output_of(const Argument& /*output*/, Index i) const {
   const detail::Targets* const targets = lowering_.call().targets;
   return targets != nullptr ? target(*targets, i) : i;
 }
 
-bool Arguments::element_wise(const Argument& x, const Argument& y) const {
-  return lowering_.signature().element_wise && x.operand != nullptr && y.operand != nullptr;
+Overwriting CallArguments::overwriting(const Argument& output, const Argument& other) const {
+  return lowering_.signature().element_wise && output.operand != nullptr && other.operand != nullptr
+             ? Overwriting::same_view
+             : Overwriting::never;
 }
 
-const std::array<Arguments::Parts, 3>& Arguments::parts() const {
+const Arguments::Parts& CallArguments::parts(std::size_t wanted) const {
   if (parts_) {
-    return *parts_;
+    return (*parts_)[wanted];
   }
   std::array<Parts, 3>& all = parts_.emplace(std::array<Parts, 3>{});
   const std::size_t last = lowering_.signature().last();
@@ -186,11 +196,13 @@ const std::array<Arguments::Parts, 3>& Arguments::parts() const {
       all[position].by_item[items.number(i)] = part_at(items.number(i));
     }
   });
-  return all;
+  return all[wanted];
 }
 
 bool Arguments::parts_vary() const {
-  return std::ranges::any_of(parts(), [](const Parts& own) { return !own.by_item.empty(); });
+  return std::ranges::any_of(all(), [&](const Argument& argument) {
+    return argument.operand != nullptr && !parts(argument.position).by_item.empty();
+  });
 }
 
 Extent Arguments::item(const Argument& argument, Index i) const {
@@ -198,7 +210,7 @@ Extent Arguments::item(const Argument& argument, Index i) const {
   if (is_empty(extent.view)) {
     extent.part = Part::none;
   } else if (argument.operand != nullptr) {
-    const auto& [of_all, by_item] = parts()[argument.position];
+    const auto& [of_all, by_item] = parts(argument.position);
     extent.part = by_item.empty() ? of_all : by_item[i];
     while (extent.part == Part::none && argument.is_lone() && ++i < std::ssize(by_item)) {
       extent.part = by_item[i];
@@ -211,7 +223,7 @@ Extent Arguments::whole(const Argument& argument) const {
   Extent all = item(argument, 0);
   if (!argument.is_lone()) {
     all.levels = repeats(*argument.operand);
-    for (const Part part : parts()[argument.position].by_item) {
+    for (const Part part : parts(argument.position).by_item) {
       all.part = part == all.part ? part : Part::all;
     }
   }

@@ -58,26 +58,33 @@ struct Argument {
 /// calls pass, and are spared making their `Arguments`, which is a sixth of the time of a tiny one.
 bool plainly_lie_apart(const Lowering& lowering);
 
+/// When an output may lie on an input, item by item.
+enum class Overwriting : std::uint8_t {
+  never,
+  same_view,
+  same_elements,  ///< Or its transpose.
+};
+
 /// The memory of a call that has passed all other checks. Where its arguments lie comes from the
-/// call. Which of their elements are used comes from the lowered operation's accesses, and is only
-/// worked out if it is asked for, which few calls need.
+/// call. Which of their elements are used comes from the lowered operation, and is only worked out
+/// if it is asked for, which few calls need.
 class Arguments {
  public:
-  /// A caller that has just read all items can spare it a second pass with its `surveys`.
-  Arguments(const Lowering& lowering, const Operation& operation, const Surveys* surveys);
+  Arguments(const Arguments&) = delete;
+  Arguments& operator=(const Arguments&) = delete;
 
-  [[nodiscard]] std::span<const Argument> all() const { return {list_.data(), size_}; }
-  [[nodiscard]] const OperandChecker& checker() const;
+  [[nodiscard]] std::span<const Argument> all() const { return all_; }
+  [[nodiscard]] const OperandChecker& checker() const { return checker_; }
 
   /// Whether the hull of an output meets another, or its items may repeat. If not, nothing aliases.
   [[nodiscard]] bool lie_close() const;
 
   /// Whether some items use other parts of an operand than others do.
   [[nodiscard]] bool parts_vary() const;
-  /// The output that item i writes.
-  [[nodiscard]] Index output_of(Index i) const;
-  /// Whether the two may be the very same view.
-  [[nodiscard]] bool element_wise(const Argument& x, const Argument& y) const;
+  /// Which of an output's matrices item i writes.
+  [[nodiscard]] virtual Index output_of(const Argument& output, Index i) const = 0;
+  [[nodiscard]] virtual Overwriting overwriting(const Argument& output,
+                                                const Argument& other) const = 0;
 
   /// What is used of item i of an argument. For a lone one, that is by the first item that uses it.
   [[nodiscard]] Extent item(const Argument& argument, Index i) const;
@@ -85,20 +92,42 @@ class Arguments {
   /// their elements.
   [[nodiscard]] Extent whole(const Argument& argument) const;
 
- private:
+ protected:
   /// What the items use of one operand.
   struct Parts {
     Part of_all = Part::none;  ///< Unless `by_item` is filled in.
     std::vector<Part> by_item;
   };
 
-  void add_operand(std::size_t position, Index count, const Surveys* surveys);
-  void add_span(const char* name, const Values& span, Index size, bool written);
-  const std::array<Parts, 3>& parts() const;
+  explicit Arguments(const OperandChecker& checker) : checker_(checker) {}
+  ~Arguments() = default;
+
+  /// A caller that has just read all items can spare it a second pass with its `known` survey.
+  static Argument of_operand(const char* name, const Operand& operand, Index count,
+                             std::size_t position, bool written, const Survey* known = nullptr);
+  static Argument of_span(const char* name, const Values& span, Index size, bool written);
+  [[nodiscard]] virtual const Parts& parts(std::size_t position) const = 0;
+
+  std::span<const Argument> all_;
+
+ private:
+  const OperandChecker& checker_;
+};
+
+/// Those of a `Call`.
+class CallArguments final : public Arguments {
+ public:
+  CallArguments(const Lowering& lowering, const Operation& operation, const Surveys* surveys);
+
+  [[nodiscard]] Index output_of(const Argument& output, Index i) const override;
+  [[nodiscard]] Overwriting overwriting(const Argument& output,
+                                        const Argument& other) const override;
+
+ private:
+  [[nodiscard]] const Parts& parts(std::size_t wanted) const override;
 
   const Lowering& lowering_;
   const Operation& operation_;
-  std::size_t size_ = 0;
   std::array<Argument, 7> list_;
   mutable std::optional<std::array<Parts, 3>> parts_;
 };

@@ -7,10 +7,6 @@
 
 namespace shoal::ops {
 
-inline std::uint64_t hash_of(const Region& region) {
-  return mix(mix(hash_of(region.layout), region.m), region.n);
-}
-
 namespace {
 
 class FillRules : public Lowering {

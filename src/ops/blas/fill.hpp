@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ops/family.hpp"
+#include "ops/lowering/interner.hpp"
 #include "ops/lowering/lowering.hpp"
 
 #include <string>
@@ -17,6 +18,10 @@ struct Region {
 
   friend bool operator==(const Region&, const Region&) = default;
 };
+
+inline std::uint64_t hash_of(const Region& region) {
+  return mix(mix(hash_of(region.layout), region.m), region.n);
+}
 
 /// Sets elements of each item to one value.
 struct FillViews : Binned<Region> {

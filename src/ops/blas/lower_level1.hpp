@@ -17,6 +17,7 @@ struct Level1Routine : Signature {
                  {both ? y : nullptr, both && is_written(y_use)}}};
     spans[0] = output("results");
     element_wise = true;
+    takes_summed = what == Level1::Action::add;
     first_scalar_length = what == Level1::Action::rotate_modified ? 5 : 1;
   }
 

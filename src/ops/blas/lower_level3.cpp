@@ -67,7 +67,7 @@ class Level3Rules : public Lowering {
       check_output_view(name_of(c_), given, operand(c_), i);
       const Canonical alone = canonical(routine_, {{}, {}, given}, math::is_complex(lowered_.type));
       if (alone.kept) {
-        c[i] = checked_address(c_, i);
+        c[i] = checked_address(name_of(c_), operand(c_), i);
         shape_ids[i] = shapes.intern(alone.shape);
       }
     }
@@ -92,7 +92,7 @@ class Level3Rules : public Lowering {
     Canonical item;
     Index input_id = 0;
     for (Index i = 0; i < items(); ++i) {
-      const Index output = checked_target(i);
+      const Index output = checked_target(*call().targets, i, outputs(), name_of(c_));
       if (i == 0 || !is_uniform()) {
         item = lower_product(
             {item_view(operand(c_), output), item_view(operand(0), i), item_view(operand(1), i)},
@@ -100,8 +100,8 @@ class Level3Rules : public Lowering {
         input_id = inputs.intern(item.shape.inputs);
       }
       if (item.shape.inputs.k > 0 && reads_inputs(i)) {
-        a[i] = checked_address(0, i);
-        b[i] = checked_address(1, i);
+        a[i] = checked_address(name_of(0), operand(0), i);
+        b[i] = checked_address(name_of(1), operand(1), i);
         input_ids[i] = input_id;
         positions[i] = position[output];
       }
@@ -121,26 +121,6 @@ class Level3Rules : public Lowering {
     }
     lowered_.starts = std::move(starts);
     lowered_.product_order = std::move(order);
-  }
-
-  [[nodiscard]] void* checked_address(std::size_t k, Index i) const {
-    const void* const address = item_address(operand(k), i);
-    if (address == nullptr) [[unlikely]] {
-      refuse_null(name_of(k), operand(k), i);
-    }
-    return displaced(address, 0);
-  }
-
-  [[nodiscard]] Index checked_target(Index i) const {
-    const Index output = target(*call().targets, i);
-    if (output < 0 || output >= outputs()) {
-      constexpr const char* format = "its target is {}, out of range for the {} outputs of {}";
-      if (call().targets->is_signed) {
-        refuse(i, format, output, outputs(), name_of(c_));
-      }
-      refuse(i, format, static_cast<std::uint64_t>(output), outputs(), name_of(c_));
-    }
-    return output;
   }
 
   // The output has been checked.

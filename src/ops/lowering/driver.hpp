@@ -22,7 +22,7 @@ inline void check_memory(const Lowering& lowering, const Request& request,
   if (!request.check_memory.always && plainly_lie_apart(lowering)) {
     return;
   }
-  const Arguments arguments(lowering, request.operation, surveys);
+  const CallArguments arguments(lowering, request.operation, surveys);
   if (request.check_memory.always || arguments.lie_close()) [[unlikely]] {
     request.check_memory.run(arguments);
   }

@@ -66,24 +66,11 @@ void Lowering::check_lengths() {
   outputs_ = items();
 }
 
-void Lowering::check_span(std::size_t i, Index needed, const char* rule) const {
-  const char* const name = signature_.spans[i].name;
-  const Values* const span = call_.spans[i];
-  if (span != nullptr && span->size != needed) {
-    refuse(whole_batch, "{} has a length of {}, but needs {}: {}", name, span->size, needed, rule);
-  }
-  if (span != nullptr && span->data == nullptr && needed > 0) {
-    refuse(whole_batch, "{} has a length of {}, but its pointer is null", name, needed);
-  }
-}
-
 void Lowering::check_options(Index i) const {
   if (const auto side = option<Side>(call_.side, i); side != Side::left && side != Side::right) {
     refuse(i, "side is {}, not Side::left or Side::right", static_cast<int>(side));
   }
-  if (const auto uplo = option<Uplo>(call_.uplo, i); uplo != Uplo::lower && uplo != Uplo::upper) {
-    refuse(i, "uplo is {}, not Uplo::lower or Uplo::upper", static_cast<int>(uplo));
-  }
+  check_uplo(option<Uplo>(call_.uplo, i), i);
   if (const auto diag = option<Diag>(call_.diag, i); diag != Diag::non_unit && diag != Diag::unit) {
     refuse(i, "diag is {}, not Diag::non_unit or Diag::unit", static_cast<int>(diag));
   }

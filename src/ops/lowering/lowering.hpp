@@ -65,8 +65,10 @@ class Lowering : public OperandChecker {
   /// Whether item i needs the addresses of its inputs. A family whose items may not hides this.
   static bool reads_inputs(Index /*i*/) { return true; }
 
-  /// Refuses a span that is given, unless it has `needed` entries. `rule` says why it needs them.
-  void check_span(std::size_t i, Index needed, const char* rule) const;
+  /// As `OperandChecker`'s, for span i of the call.
+  void check_span(std::size_t i, Index needed, const char* rule) const {
+    OperandChecker::check_span(signature_.spans[i].name, call_.spans[i], needed, rule);
+  }
   /// Refuses an option of item i that is none of its enumerators.
   void check_options(Index i) const;
 

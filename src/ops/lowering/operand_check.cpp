@@ -94,6 +94,16 @@ void OperandChecker::check_strided_output(const char* name, const Operand& outpu
   }
 }
 
+void OperandChecker::check_span(const char* name, const Values* span, Index needed,
+                                const char* rule) const {
+  if (span != nullptr && span->size != needed) {
+    refuse(whole_batch, "{} has a length of {}, but needs {}: {}", name, span->size, needed, rule);
+  }
+  if (span != nullptr && span->data == nullptr && needed > 0) {
+    refuse(whole_batch, "{} has a length of {}, but its pointer is null", name, needed);
+  }
+}
+
 void OperandChecker::refuse_null(const char* name, const Operand& operand, Index i) const {
   refuse(i, "{} is {}, but its pointer is null", name, Size{item_view(operand, i)});
 }

@@ -3,6 +3,7 @@
 #include "ops/lowering/operand.hpp"
 #include "support/format.hpp"
 
+#include <shoal/arguments.hpp>
 #include <shoal/error.hpp>
 
 #include <string>
@@ -72,6 +73,37 @@ class OperandChecker {
   void check_strided(const char* name, const Operand& operand) const;
   /// The same, and that its items do not collide.
   void check_strided_output(const char* name, const Operand& output) const;
+
+  /// Refuses a span that is given, unless it has `needed` entries. `rule` says why it needs them.
+  void check_span(const char* name, const Values* span, Index needed, const char* rule) const;
+  void check_uplo(Uplo uplo, Index i) const {
+    if (uplo != Uplo::lower && uplo != Uplo::upper) {
+      refuse(i, "uplo is {}, not Uplo::lower or Uplo::upper", static_cast<int>(uplo));
+    }
+  }
+
+  /// Which of the `outputs` of a summed operand item i goes to.
+  [[nodiscard]] Index checked_target(const detail::Targets& targets, Index i, Index outputs,
+                                     const char* name) const {
+    const Index output = target(targets, i);
+    if (output < 0 || output >= outputs) {
+      constexpr const char* format = "its target is {}, out of range for the {} outputs of {}";
+      if (targets.is_signed) {
+        refuse(i, format, output, outputs, name);
+      }
+      refuse(i, format, static_cast<std::uint64_t>(output), outputs, name);
+    }
+    return output;
+  }
+
+  // NOLINTNEXTLINE(*-nodiscard): a caller may want the check alone
+  void* checked_address(const char* name, const Operand& operand, Index i) const {
+    const void* const address = item_address(operand, i);
+    if (address == nullptr) [[unlikely]] {
+      refuse_null(name, operand, i);
+    }
+    return displaced(address, 0);
+  }
 
   [[noreturn]] void refuse_null(const char* name, const Operand& operand, Index i) const;
 

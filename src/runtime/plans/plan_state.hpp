@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/memory/block_ref.hpp"
+#include "runtime/plans/alarm.hpp"
 #include "runtime/plans/plan_memory.hpp"
 #include "runtime/plans/program.hpp"
 
@@ -18,6 +19,7 @@ struct PlanState {
   PlanMemory memory;
 
   // Of itself and the plans that it runs:
+  std::vector<std::shared_ptr<Alarm>> alarms;
   int depth = 1;
   bool forks = false;
   std::size_t branches = 0;  ///< Of the widest fork.

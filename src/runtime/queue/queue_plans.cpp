@@ -51,11 +51,45 @@ void QueueState::Draft::run(const std::shared_ptr<const PlanState>& inner) {
   }
   plan.inner.push_back(inner);
   plan.memory.include(inner->memory);
+  for (const auto& alarm : inner->alarms) {
+    if (std::ranges::find(plan.alarms, alarm) == plan.alarms.end()) {
+      plan.alarms.push_back(alarm);
+    }
+  }
   add(inner->program);
   plan.program->needs_helper |= inner->program->needs_helper;
   plan.depth = std::max(plan.depth, inner->depth + 1);
   plan.forks |= inner->forks;
   plan.branches = std::max(plan.branches, inner->branches);
+}
+
+// Returns the workspace, which is released behind the work. Only `fuse` has no `info`, and that
+// makes a plan.
+BlockRef QueueState::equip(ops::Fused& fused, SourceLocation where) {
+  fused.planned = draft_ != nullptr;
+  BlockRef memory = allocate(device_.backend().workspace_for(fused), MemoryKind::device, where);
+  fused.workspace = memory ? memory->data : nullptr;
+  if (!fused.has_info && fused.can_fail()) {
+    BlockRef pinned =
+        memory ? allocate_unordered(sizeof(std::uint64_t), MemoryKind::pinned, where) : nullptr;
+    fused.first_failure =
+        draft_->plan.alarms.emplace_back(std::make_shared<Alarm>(where, std::move(pinned)))->word();
+  }
+  return memory;
+}
+
+// It throws for the first plan that has a failed item, and forgets the others.
+void QueueState::raise_alarm() {
+  std::exception_ptr first;
+  for (const auto& alarm : armed_) {
+    if (auto error = alarm->take(); !first) {
+      first = std::move(error);
+    }
+  }
+  armed_.clear();
+  if (first) {
+    std::rethrow_exception(first);
+  }
 }
 
 void QueueState::add_to_plan(Launch launch) {
@@ -93,7 +127,15 @@ void QueueState::run(const std::shared_ptr<const PlanState>& plan) {
   plan->memory.check_alive();
   if (draft_ != nullptr) {
     draft_->run(plan);
-  } else if (runs_inline() || Witness::needed()) {
+    return;
+  }
+  for (const auto& alarm : plan->alarms) {
+    if (!alarm->armed) {
+      armed_.push_back(alarm);
+      alarm->armed = true;
+    }
+  }
+  if (runs_inline() || Witness::needed()) {
     begin_call("run");
     try {
       unroll(*plan->program);
@@ -102,6 +144,9 @@ void QueueState::run(const std::shared_ptr<const PlanState>& plan) {
         close_plans_fork();
       }
       throw;
+    }
+    if (runs_inline()) {
+      raise_alarm();
     }
   } else {
     submit_command(

@@ -111,6 +111,8 @@ void QueueState::submit(ops::Operation&& operation) {
 void QueueState::submit(std::shared_ptr<backend::Work> work) {
   backend::Work& unprepared = *work;
   unprepared.repeats = draft_ != nullptr;
+  auto* const fused = std::get_if<ops::Fused>(&unprepared.operation.what);
+  const BlockRef workspace = fused != nullptr ? equip(*fused, unprepared.operation.where) : nullptr;
   Command command{Launch{std::move(work)}};
   if (const Launch& launch = std::get<Launch>(command);
       launch.custom() == nullptr && !launch.is_host_work()) {
@@ -210,6 +212,9 @@ void QueueState::sync() {
   }
   device_.check_alive("sync");
   witness_.raise_kept();
+  if (!armed_.empty()) {
+    raise_alarm();
+  }
 }
 
 std::shared_ptr<EventState> QueueState::signal(Index lane) {
@@ -356,9 +361,11 @@ void QueueState::close() noexcept {
     drain();
     try {
       witness_.raise_kept();
+      raise_alarm();
     } catch (...) {
       const Failure unseen(std::current_exception());
     }
+    armed_.clear();
     for (const Lanes* lanes : {&lanes_, &branch_lanes_}) {
       for (const auto& lane : *lanes) {
         device_.close_lane(*lane);

@@ -152,6 +152,8 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   void next_lane();
   void close_fork();
   void close_plans_fork() noexcept;
+  BlockRef equip(ops::Fused& fused, SourceLocation where);
+  void raise_alarm();
   void add_to_plan(Launch launch);
   std::shared_ptr<const Lanes> branch_lanes(std::size_t count);
   void unroll(const Program& program);
@@ -188,6 +190,7 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   Lanes branch_lanes_;
   std::shared_ptr<const Lanes> shared_branch_lanes_;
 
+  std::vector<std::shared_ptr<Alarm>> armed_;  // of the plans that have run since the last sync
   std::vector<Workspace> workspaces_;  // by lane
 };
 

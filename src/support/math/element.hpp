@@ -79,6 +79,11 @@ constexpr bool is_double(ElementType type) {
   return is_element(type) && part_size(type) == sizeof(double);
 }
 
+/// The type of the parts of one that BLAS computes in.
+constexpr ElementType real_type(ElementType type) {
+  return is_double(type) ? ElementType::f64 : ElementType::f32;
+}
+
 /// Holds a value of any element type exactly.
 using Number = std::complex<double>;
 

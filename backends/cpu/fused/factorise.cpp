@@ -1,0 +1,262 @@
+#include "cpu/fused/factorise.hpp"
+
+#include "support/math/pivots.hpp"
+
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+namespace shoal::cpu {
+namespace {
+
+void swap_if(Algebra& algebra, Real mask, Symbol& x, Symbol& y) {
+  const Symbol old = x;
+  x = algebra.select(mask, y, x);
+  y = algebra.select(mask, old, y);
+}
+
+// The swaps of the steps [first, end), in column j.
+void swap_rows(Algebra& algebra, const Symbols& swaps, Index first, Index end, Symbols& x, Index j) {
+  for (Index k = first; k < end; ++k) {
+    for (Index i = k + 1; i < x.rows; ++i) {
+      swap_if(algebra, swaps(i, k).re, x(k, j), x(i, j));
+    }
+  }
+}
+
+Symbols reversed(const Symbols& a, bool columns_too) {
+  return Symbols::of(a.rows, a.cols, [&](Index i, Index j) {
+    return a(a.rows - 1 - i, columns_too ? a.cols - 1 - j : j);
+  });
+}
+
+// Adding this to a small whole number puts that in the low bits of the sum.
+double whole_number_bias(const Precision& precision) {
+  return std::ldexp(1.0, precision.mantissa_bits);
+}
+
+// 2^n for a whole n in the normal range, or 2^-n.
+Real power_of_two(Algebra& algebra, Real n, bool inverse = false) {
+  const Real bias = algebra.constant(whole_number_bias(algebra.precision) + algebra.precision.bias);
+  return algebra.emit(Code::shift_up, inverse ? algebra.subtract(bias, n) : algebra.add(bias, n));
+}
+
+Real at_most(Algebra& algebra, Real n, double most) {
+  const Real bound = algebra.constant(most);
+  return algebra.select(algebra.less(n, bound), n, bound);
+}
+
+// Divides it by a power of two that brings it under 4, and adds that power to `exponent`. A
+// subnormal number does not get all the way to 1.
+Symbol normalised(Algebra& algebra, Symbol x, Real& exponent) {
+  const Precision& precision = algebra.precision;
+  const Real size =
+      x.is_real() ? algebra.abs(x.re) : algebra.max(algebra.abs(x.re), algebra.abs(x.im));
+  const Real field = algebra.emit(Code::bit_or, algebra.emit(Code::shift_down, size),
+                                  algebra.constant(whole_number_bias(precision)));
+  const Real power = at_most(
+      algebra,
+      algebra.subtract(field, algebra.constant(whole_number_bias(precision) + precision.bias)),
+      precision.bias - 1);
+  exponent = algebra.add(exponent, power);
+  return algebra.scaled(x, power_of_two(algebra, power, true));
+}
+
+}  // namespace
+
+// Tile by tile, left-looking: a tile of L is made in registers, from the columns before it.
+Factors cholesky(Algebra& algebra, Symbols a, Failing failing) {
+  const Index n = a.rows;
+  Factors factors{Symbols(n, n)};
+  Symbols& l = factors.matrix;
+  const EvenSplit panels(n, algebra.tile_rows);
+  for (Index panel = 0; panel < panels.pieces; ++panel) {
+    const Index col = panels.start(panel);
+    const Index width = panels.length(panel);
+    const Symbols above = Symbols::of(
+        col, width, [&](Index k, Index j) { return algebra.conjugate(l(col + j, k)); });
+    for (Index piece = panel; piece < panels.pieces; ++piece) {
+      const Index row = panels.start(piece);
+      const Index height = panels.length(piece);
+      Symbols tile = algebra.multiply_add(l.block(row, 0, height, col), above,
+                                          a.block(row, col, height, width), true);
+      for (Index j = 0; j < width; ++j) {
+        if (row == col) {
+          const Real square = tile(j, j).re;
+          failing(col + j, algebra.emit(Code::equal, algebra.less(zero, square), zero));
+          l(col + j, col + j) = {algebra.emit(Code::sqrt, square)};
+          // A root is far from both ends of the range.
+          factors.diagonal.push_back(
+              {{algebra.emit(Code::divide, algebra.one, l(col + j, col + j).re)}, algebra.one});
+        }
+        for (Index i = row == col ? j + 1 : 0; i < height; ++i) {
+          l(row + i, col + j) = algebra.divided(tile(i, j), factors.diagonal[col + j]);
+        }
+        for (Index k = j + 1; k < width; ++k) {
+          for (Index i = row == col ? k : 0; i < height; ++i) {
+            tile(i, k) = algebra.multiply_add(l(row + i, col + j),
+                                              algebra.conjugate(l(col + k, col + j)), tile(i, k), true);
+          }
+        }
+      }
+    }
+  }
+  return factors;
+}
+
+// Column by column, left-looking, so that a column stays in registers through all its swaps.
+Factors lu(Algebra& algebra, Symbols a) {
+  const Index n = a.rows;
+  Factors factors{std::move(a), {}, Symbols(n, n)};
+  Symbols& x = factors.matrix;
+  for (Index j = 0; j < n; ++j) {
+    swap_rows(algebra, factors.swaps, 0, j, x, j);
+    for (Index k = 0; k < j; ++k) {
+      for (Index i = k + 1; i < n; ++i) {
+        x(i, j) = algebra.multiply_add(x(i, k), x(k, j), x(i, j), true);
+      }
+    }
+    // Halves of the parts cannot overflow in their sum.
+    const auto size_of = [&](Symbol element) {
+      return algebra.size(element.is_real() ? element : algebra.scaled(element, algebra.constant(0.5)));
+    };
+    Real largest = size_of(x(j, j));
+    for (Index i = j + 1; i < n; ++i) {
+      if (const Real size = size_of(x(i, j)); size != zero) {
+        factors.swaps(i, j).re = algebra.less(largest, size);
+        largest = algebra.max(size, largest);
+      }
+    }
+    swap_rows(algebra, factors.swaps, j, j + 1, x, j);
+    // Under a pivot of 0 there are only zeros, which have to stay zeros for the determinant.
+    const Real vanishes = algebra.emit(Code::equal, algebra.size(x(j, j)), zero);
+    factors.diagonal.push_back(
+        algebra.divisor({algebra.select(vanishes, algebra.one, x(j, j).re), x(j, j).im}));
+    for (Index i = j + 1; i < n; ++i) {
+      x(i, j) = algebra.divided(x(i, j), factors.diagonal[j]);
+    }
+    for (Index k = 0; k < j; ++k) {
+      swap_rows(algebra, factors.swaps, j, j + 1, x, k);
+    }
+  }
+  return factors;
+}
+
+// As `math::is_lost_pivot`.
+void check_pivots(Algebra& algebra, const Factors& lu, Failing failing) {
+  const Symbols& x = lu.matrix;
+  for (Index k = 0; k < x.rows; ++k) {
+    Real subtracted = zero;
+    for (Index j = 0; j < k; ++j) {
+      subtracted = algebra.multiply_add(algebra.size(x(k, j)), algebra.size(x(j, k)), subtracted);
+    }
+    const double ratio = algebra.precision.mantissa_bits > 23 ? math::lost_pivot_ratio<double>(k)
+                                                              : math::lost_pivot_ratio<float>(k);
+    const Real pivot = algebra.size(x(k, k));
+    const Real is_zero = algebra.emit(Code::equal, pivot, zero);
+    const Real is_lost = algebra.less(algebra.multiply(pivot, algebra.constant(1 / ratio)), subtracted);
+    failing(k, subtracted == zero ? is_zero : algebra.emit(Code::bit_or, is_zero, is_lost));
+  }
+}
+
+Symbols solve_triangular(Algebra& algebra, bool upper, const Symbols& a,
+                         std::span<const Divisor> diagonal, Symbols b) {
+  if (upper) {  // read from its last row and column, an upper triangle is a lower one
+    const std::vector<Divisor> backwards(diagonal.rbegin(), diagonal.rend());
+    return reversed(
+        solve_triangular(algebra, false, reversed(a, true), backwards, reversed(b, false)), false);
+  }
+  const EvenSplit down(b.rows, algebra.tile_rows);
+  const EvenSplit across(b.cols, algebra.tile_cols / (algebra.complex ? 2 : 1));
+  for (Index tile_number = 0; tile_number < down.pieces * across.pieces; ++tile_number) {
+    const Index row = down.start(tile_number % down.pieces);
+    const Index height = down.length(tile_number % down.pieces);
+    const Index col = across.start(tile_number / down.pieces);
+    const Index width = across.length(tile_number / down.pieces);
+    Symbols tile = algebra.multiply_add(a.block(row, 0, height, row), b.block(0, col, row, width),
+                                        b.block(row, col, height, width), true);
+    for (Index k = 0; k < height; ++k) {
+      for (Index j = 0; j < width && !diagonal.empty(); ++j) {
+        tile(k, j) = algebra.divided(tile(k, j), diagonal[row + k]);
+      }
+      for (Index e = (k + 1) * width; e < height * width; ++e) {
+        Symbol& below = tile(e / width, e % width);
+        below = algebra.multiply_add(a(row + e / width, row + k), tile(k, e % width), below, true);
+      }
+    }
+    b.set(row, col, tile);
+  }
+  return b;
+}
+
+namespace {
+
+Symbols substitute(Algebra& algebra, const Factors& lu, Symbols b) {
+  return solve_triangular(algebra, true, lu.matrix, lu.diagonal,
+                          solve_triangular(algebra, false, lu.matrix, {}, std::move(b)));
+}
+
+}  // namespace
+
+Symbols solve_lu(Algebra& algebra, const Factors& lu, Symbols b) {
+  for (Index j = 0; j < b.cols; ++j) {
+    swap_rows(algebra, lu.swaps, 0, b.rows, b, j);
+  }
+  return substitute(algebra, lu, std::move(b));
+}
+
+// The swaps come last, on the columns, so that the identity keeps its zeros.
+Symbols inverse(Algebra& algebra, const Factors& lu) {
+  const Index n = lu.matrix.rows;
+  Symbols x = substitute(algebra, lu, Symbols::of(n, n, [&](Index i, Index j) {
+                           return Symbol{i == j ? algebra.one : zero};
+                         }));
+  for (Index row = 0; row < n; ++row) {
+    for (Index k = n; k-- > 0;) {
+      for (Index i = n; i-- > k + 1;) {
+        swap_if(algebra, lu.swaps(i, k).re, x(row, k), x(row, i));
+      }
+    }
+  }
+  return x;
+}
+
+Determinant::Determinant(Algebra& algebra, const Factors& lu) : mantissa{algebra.one}, exponent(zero) {
+  Real odd = zero;
+  for (const Symbol& swap : lu.swaps.elements) {
+    odd = swap.re == zero ? odd : odd == zero ? swap.re : algebra.emit(Code::bit_xor, odd, swap.re);
+  }
+  for (Index k = 0; k < lu.matrix.rows; ++k) {
+    mantissa = algebra.multiply(mantissa, normalised(algebra, lu.matrix(k, k), exponent));
+    if (k % 4 == 3) {  // five subnormal pivots could underflow
+      mantissa = normalised(algebra, mantissa, exponent);
+    }
+  }
+  mantissa = algebra.scaled(mantissa, algebra.select(odd, algebra.constant(-1), algebra.one));
+}
+
+Symbol Determinant::get(Algebra& algebra, math::Formula formula) const {
+  if (formula == math::Formula::determinant) {
+    // Two powers in the normal range reach all that is left of a mantissa.
+    const double most = algebra.precision.bias - 1;
+    const auto bounded = [&](Real n) {
+      return algebra.max(at_most(algebra, n, most), algebra.constant(-most));
+    };
+    const Real last = bounded(exponent);
+    const Real first = bounded(algebra.subtract(exponent, last));
+    return algebra.scaled(algebra.scaled(mantissa, power_of_two(algebra, first)),
+                          power_of_two(algebra, last));
+  }
+  const Real size = mantissa.is_real() ? algebra.abs(mantissa.re) : algebra.norm(Symbols(mantissa));
+  if (formula == math::Formula::log_determinant) {
+    return {algebra.multiply_add(exponent, algebra.constant(std::numbers::ln2),
+                                 algebra.emit(Code::log, size))};
+  }
+  const Symbol sign =
+      mantissa.is_real()
+          ? Symbol{algebra.select(algebra.less(mantissa.re, zero), algebra.constant(-1), algebra.one)}
+          : Symbol{algebra.divide(mantissa.re, size), algebra.divide(mantissa.im, size)};
+  return algebra.select(algebra.less(zero, size), sign, {size});
+}
+
+}  // namespace shoal::cpu

@@ -1,0 +1,313 @@
+// Machine code for AVX2 and AVX-512, through Xbyak. It is one straight line with no call, and the
+// vector registers are a cache of the cells: the one that is needed latest makes room.
+
+#include "cpu/fused/generator/listing.hpp"
+#include "cpu/fused/machine_code.hpp"
+
+#include <xbyak/xbyak.h>
+
+#include <algorithm>
+
+namespace shoal::cpu {
+namespace {
+
+/// Xbyak would make its buffer executable. The code is copied out of it instead.
+struct PlainMemory : Xbyak::Allocator {
+  [[nodiscard]] bool useProtect() const override { return false; }
+};
+
+class Generator : PlainMemory, Xbyak::CodeGenerator {
+  using Vector = Xbyak::Xmm;  // of any width
+  using Operand = Xbyak::Operand;
+  static constexpr int nowhere = -1;
+  // With AVX-512 an offset of one byte reaches this far, so each such stretch of the first cells
+  // gets a base register.
+  static constexpr Index reach = Index{256} * 64;
+
+ public:
+  Generator(const Tape& tape, bool wide, bool is_double)
+      : CodeGenerator(tape.operations * 12 + 4096, Xbyak::AutoGrow, static_cast<PlainMemory*>(this)),
+        tape_(tape),
+        wide_(wide),
+        double_(is_double),
+        registers_(wide ? 32 : 16),
+        homes_(tape.bytes / tape.cell_bytes, nowhere) {}
+
+  MachineCode run() {
+    MachineCode made;
+    const auto is_interpreted = [](const Listed& listed) {
+      return listed.code == Code::exp || listed.code == Code::log;
+    };
+    const std::vector<Listed> listing = listing_of(tape_);
+    const auto word_of = [&](auto listed) {
+      return tape_.body.data() + (listed != listing.end() ? listed->word : tape_.body.size());
+    };
+    for (auto first = listing.begin(), last = first; first != listing.end(); first = last) {
+      const bool interpreted = is_interpreted(*first);
+      last = std::find_if(first, listing.end(), [&](const Listed& listed) {
+        return is_interpreted(listed) != interpreted && listed.code != Code::fetch;
+      });
+      made.parts.push_back(
+          {{word_of(first), word_of(last)}, interpreted ? MachineCode::interpreted : getSize()});
+      if (!interpreted) {
+        write_function({first, last});
+      }
+    }
+    const auto* const bytes = reinterpret_cast<const std::byte*>(getCode());
+    made.bytes.assign(bytes, bytes + getSize());
+    return made;
+  }
+
+ private:
+  struct Register {
+    Cell cell = void_cell;
+    Time next = never;
+    bool changed = false;
+    bool pinned = false;  // by the instruction that is being written
+  };
+
+  // As a `Section::Entry`: rdi has the cells, rsi the scalars and rdx the lines.
+  void write_function(std::span<const Listed> listing) {
+    for (Index i = 0; i < std::ssize(bases_) && wide_; ++i) {
+      if (const Index start = tape_.shared_bytes + i * reach; start < tape_.bytes) {
+        lea(bases_[i], ptr[rdi + (start + reach / 2)]);
+      }
+    }
+    for (const Listed& listed : listing) {
+      write(listed);
+    }
+    for (int r = 0; r < std::ssize(registers_); ++r) {
+      vacate(r);
+    }
+    vzeroupper();
+    ret();
+  }
+
+  [[nodiscard]] Vector vector(int r) const {
+    return wide_ ? Vector(Xbyak::Zmm(r)) : Vector(Xbyak::Ymm(r));
+  }
+  int& home(Cell cell) { return homes_[cell / tape_.cell_bytes]; }
+  [[nodiscard]] bool is_shared(Cell cell) const { return cell < tape_.shared_bytes; }
+  [[nodiscard]] Xbyak::RegExp place(Cell cell) const {
+    if (is_shared(cell)) {
+      return rsi + cell / tape_.cell_bytes * (double_ ? 8 : 4);
+    }
+    const Index own = cell - tape_.shared_bytes;
+    return wide_ && own / reach < std::ssize(bases_) ? bases_[own / reach] + (own % reach - reach / 2)
+                                                     : rdi + cell;
+  }
+
+  void vacate(int r) {
+    if (const Register old = std::exchange(registers_[r], {}); old.cell != void_cell) {
+      home(old.cell) = nowhere;
+      if (old.changed && old.next != never) {
+        vmovaps(ptr[place(old.cell)], vector(r));
+      }
+    }
+  }
+
+  [[nodiscard]] int least_wanted() const {
+    const auto lateness = [](const Register& r) { return r.pinned ? 0 : std::uint64_t{r.next} + 1; };
+    return static_cast<int>(std::ranges::max_element(registers_, {}, lateness) - registers_.begin());
+  }
+
+  int free_register() {
+    const int r = least_wanted();
+    vacate(r);
+    registers_[r].pinned = true;
+    return r;
+  }
+
+  void load(int r, Cell cell) {
+    if (home(cell) != nowhere) {
+      vmovaps(vector(r), vector(home(cell)));
+    } else if (!is_shared(cell)) {
+      vmovaps(vector(r), ptr[place(cell)]);
+    } else if (double_) {
+      vbroadcastsd(static_cast<const Xbyak::Ymm&>(vector(r)), ptr[place(cell)]);
+    } else {
+      vbroadcastss(vector(r), ptr[place(cell)]);
+    }
+  }
+
+  Vector in_register(const CellUse& use) {
+    if (home(use.cell) == nowhere) {
+      const int r = free_register();
+      load(r, use.cell);
+      registers_[r] = {use.cell, use.next, false, true};
+      home(use.cell) = r;
+    }
+    return vector(home(use.cell));
+  }
+
+  // An input stays in memory unless it is needed again sooner than what it would push out.
+  bool stays_in_memory(const CellUse& use) {
+    return home(use.cell) == nowhere && (wide_ || !is_shared(use.cell)) &&
+           use.next >= registers_[least_wanted()].next;
+  }
+
+  /// An instruction's last input, which may be in memory.
+  struct Last {
+    Vector vector;
+    Xbyak::Address address;
+    bool in_memory;
+
+    operator const Operand&() const {
+      return in_memory ? static_cast<const Operand&>(address) : vector;
+    }
+  };
+
+  Last as_last(const CellUse& use) {
+    const bool stays = stays_in_memory(use);
+    return {stays ? vector(0) : in_register(use),
+            is_shared(use.cell) ? ptr_b[place(use.cell)] : ptr[place(use.cell)], stays};
+  }
+
+  // A register that starts out with an input, and may be overwritten.
+  int starting_with(const CellUse& use) {
+    if (home(use.cell) != nowhere && use.next == never) {
+      return home(use.cell);
+    }
+    const int r = free_register();
+    load(r, use.cell);
+    return r;
+  }
+
+  void write(const Listed& listed) {
+    if (listed.code == Code::fetch) {
+      mov(rax, ptr[rdx + std::size_t{listed.result.cell} * 8]);
+      prefetcht1(ptr[rax]);
+      return;
+    }
+    const auto inputs = std::span(listed.inputs).first(inputs_of(listed.code));
+    for (const CellUse& use : inputs) {
+      if (const int r = home(use.cell); r != nowhere) {
+        registers_[r].next = use.next;
+        registers_[r].pinned = true;
+      }
+    }
+    const int result = inputs.size() == 3 ? write_ternary(listed) : write_plain(listed);
+    if (home(listed.result.cell) != nowhere) {
+      vacate(home(listed.result.cell));
+    }
+    vacate(result);
+    registers_[result] = {listed.result.cell, listed.result.next, true};
+    home(listed.result.cell) = result;
+    for (Register& r : registers_) {
+      r.pinned = false;
+    }
+  }
+
+  // Its inputs are in place, so one that is not needed again may be overwritten.
+  int result_register() {
+    for (Register& r : registers_) {
+      r.pinned &= r.next != never;
+    }
+    return free_register();
+  }
+
+  int write_ternary(const Listed& listed) {
+    auto [a, b, c] = listed.inputs;
+    if (listed.code == Code::select) {
+      return write_select(a, b, c);
+    }
+    if (stays_in_memory(a) && !stays_in_memory(b)) {
+      std::swap(a, b);
+    }
+    const Vector x = in_register(a);
+    const Last y = as_last(b);
+    const int r = starting_with(c);
+    if (listed.code == Code::multiply_add) {
+      double_ ? vfmadd231pd(vector(r), x, y) : vfmadd231ps(vector(r), x, y);
+    } else {
+      double_ ? vfnmadd231pd(vector(r), x, y) : vfnmadd231ps(vector(r), x, y);
+    }
+    return r;
+  }
+
+  int write_select(const CellUse& mask, const CellUse& yes, const CellUse& no) {
+    if (!wide_) {
+      const Vector chooser = in_register(mask);
+      const Vector x = in_register(no);
+      const Last y = as_last(yes);
+      const int r = result_register();
+      vblendvps(vector(r), x, y, chooser);
+      return r;
+    }
+    // The instruction overwrites its first input, and takes a table of truth for any order.
+    const std::array inputs{&mask, &yes, &no};
+    std::array order{0, 1, 2};
+    const auto is_spent = [&](int i) {
+      return inputs[i]->next == never && home(inputs[i]->cell) != nowhere;
+    };
+    if (const auto* spent = std::ranges::find_if(order, is_spent); spent != order.end()) {
+      std::swap(order[0], order[*spent]);
+    }
+    constexpr std::array<unsigned, 3> columns{0xf0, 0xcc, 0xaa};
+    const auto column = [&](int i) { return columns[order[i]]; };  // one swap is its own inverse
+    const Vector x = in_register(*inputs[order[1]]);
+    const Last y = as_last(*inputs[order[2]]);
+    const int r = starting_with(*inputs[order[0]]);
+    const auto table = static_cast<std::uint8_t>((column(0) & column(1)) | (~column(0) & column(2)));
+    double_ ? vpternlogq(vector(r), x, y, table) : vpternlogd(vector(r), x, y, table);
+    return r;
+  }
+
+  int write_plain(const Listed& listed) {
+    const Vector x = in_register(listed.inputs[0]);
+    const Last y = as_last(listed.inputs[inputs_of(listed.code) - 1]);
+    const int r = result_register();
+    const Vector to = vector(r);
+    switch (listed.code) {
+      case Code::add: double_ ? vaddpd(to, x, y) : vaddps(to, x, y); break;
+      case Code::subtract: double_ ? vsubpd(to, x, y) : vsubps(to, x, y); break;
+      case Code::multiply: double_ ? vmulpd(to, x, y) : vmulps(to, x, y); break;
+      case Code::divide: double_ ? vdivpd(to, x, y) : vdivps(to, x, y); break;
+      case Code::sqrt: double_ ? vsqrtpd(to, x) : vsqrtps(to, x); break;
+      case Code::max: double_ ? vmaxpd(to, x, y) : vmaxps(to, x, y); break;
+      case Code::less: compare(to, x, y, 0x11); break;
+      case Code::less_equal: compare(to, x, y, 0x12); break;
+      case Code::equal: compare(to, x, y, 0x00); break;
+      case Code::bit_and: double_ ? vandpd(to, x, y) : vandps(to, x, y); break;
+      case Code::and_not: double_ ? vandnpd(to, x, y) : vandnps(to, x, y); break;
+      case Code::bit_or: double_ ? vorpd(to, x, y) : vorps(to, x, y); break;
+      case Code::bit_xor: double_ ? vxorpd(to, x, y) : vxorps(to, x, y); break;
+      case Code::shift_down: double_ ? vpsrlq(to, x, 52) : vpsrld(to, x, 23); break;
+      case Code::shift_up: double_ ? vpsllq(to, x, 52) : vpslld(to, x, 23); break;
+      case Code::multiply_add:  // the rest do not come here
+      case Code::multiply_subtract:
+      case Code::select:
+      case Code::exp:
+      case Code::log:
+      case Code::fetch:
+      case Code::tile: break;
+    }
+    return r;
+  }
+
+  void compare(const Vector& to, const Vector& x, const Operand& y, std::uint8_t predicate) {
+    if (wide_) {
+      double_ ? vcmppd(k1, x, y, predicate) : vcmpps(k1, x, y, predicate);
+      double_ ? vpmovm2q(to, k1) : vpmovm2d(to, k1);
+    } else {
+      double_ ? vcmppd(to, x, y, predicate) : vcmpps(to, x, y, predicate);
+    }
+  }
+
+  const Tape& tape_;
+  const bool wide_;
+  const bool double_;
+  const std::array<Xbyak::Reg64, 5> bases_{rcx, r8, r9, r10, r11};
+  std::vector<Register> registers_;
+  std::vector<int> homes_;  // the register of each cell
+};
+
+}  // namespace
+
+bool has_generator(Isa isa) { return isa == Isa::avx2 || isa == Isa::avx512; }
+
+MachineCode generate(const Tape& tape, Isa isa, bool is_double) {
+  return Generator(tape, isa == Isa::avx512, is_double).run();
+}
+
+}  // namespace shoal::cpu

@@ -1,0 +1,69 @@
+// A fused function as one chain of launches: its steps, for one slice of the batch after another.
+
+#include "gpu/planner/planner.hpp"
+#include "ops/fused/steps.hpp"
+
+#include <algorithm>
+
+namespace shoal::gpu {
+namespace {
+
+// For the intermediates of a slice. It takes a card some tens of microseconds to go through them,
+// which is well over the time of a launch.
+constexpr Index slice_bytes = Index{64} << 20;
+
+Program find_failure(const ops::Steps& steps, const ops::Slice& slice) {
+  const ops::Fused& op = *slice.round.op;
+  Planner planner(math::ElementType::f32);
+  Arguments common;
+  common.info = planner.items(slice.addresses(steps.codes));
+  common.c.base = reinterpret_cast<char*>(op.first_failure);
+  if (!op.order.empty()) {
+    common.numbers = planner.table(std::span(op.order.begin() + slice.first, slice.count));
+  }
+  planner.add(Kernel::find_failure, 0, {{}, slice.first, 0, 1, slice.count}, 1);
+  return std::move(planner).finish(common);
+}
+
+}  // namespace
+
+Program plan(const ops::Pointwise& op) {
+  Planner planner(op.type);
+  Arguments common;
+  common.c = planner.items(op.addresses[0]);
+  common.a = planner.items(op.addresses[1]);
+  common.b = planner.items(op.addresses[2]);
+  common.pivots = planner.items(op.addresses[3]);
+  common.formula = planner.table(std::span(&op.formula, 1));
+  common.a_pattern = op.patterns[0] ? planner.table(*op.patterns[0]) : no_table;
+  common.b_pattern = op.patterns[1] ? planner.table(*op.patterns[1]) : no_table;
+  planner.add_by_element(Kernel::pointwise, {{op.formula.m, op.formula.n, {}, {}}}, op.count);
+  return std::move(planner).finish(common);
+}
+
+Index workspace_of(const ops::Fused& op) {
+  Index bytes = 0;
+  for (const ops::Fused::Bin& bin : op.bins()) {
+    const ops::Steps steps(op, bin);
+    bytes = std::max(bytes, steps.room(steps.slice_length(bin, slice_bytes)));
+  }
+  return bytes;
+}
+
+Program plan(const ops::Fused& op) {
+  Program program;
+  for (const ops::Fused::Bin& bin : op.bins()) {
+    const ops::Steps steps(op, bin);
+    steps.for_each_slice(
+        op, bin, steps.slice_length(bin, slice_bytes), op.workspace,
+        [&](const auto& step) { program.append(plan(step)); },
+        [&](const ops::Slice& slice) {
+          if (op.first_failure != nullptr && bin.shape.function->can_fail) {
+            program.append(find_failure(steps, slice));
+          }
+        });
+  }
+  return program;
+}
+
+}  // namespace shoal::gpu

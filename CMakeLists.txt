@@ -15,6 +15,9 @@ option(SHOAL_PYTHON "Build the Python module, and install as its wheel is laid o
 option(SHOAL_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SHOAL_HWLOC "Read the topology with hwloc; without it locality is unknown" ON)
 option(SHOAL_HOST_BLAS "Hand large items on the CPU to the BLAS that CMake finds" OFF)
+include(CMakeDependentOption)
+cmake_dependent_option(SHOAL_MACHINE_CODE "Give fused functions machine code, through Xbyak" ON
+  "CMAKE_SYSTEM_PROCESSOR MATCHES x86_64|AMD64" OFF)
 set(SHOAL_CUDA AUTO CACHE STRING "Build the CUDA plugin: ON, OFF, or AUTO if nvcc is found")
 set(SHOAL_HIP AUTO CACHE STRING "Build the HIP plugin: ON, OFF, or AUTO if hipcc is found")
 set(SHOAL_METAL AUTO CACHE STRING "Build the Metal plugin: ON, OFF, or AUTO if metal-cpp is found on macOS")

@@ -15,6 +15,15 @@ else()
   target_sources(shoal_cpu PRIVATE cpu/host_blas/host_blas_none.cpp)
 endif()
 
+shoal_add_whole_part(shoal_cpu_fused cpu/fused/*.cpp)
+shoal_add_whole_part(shoal_cpu_tapes cpu/fused/tape/*.cpp)
+if(SHOAL_MACHINE_CODE)
+  shoal_add_whole_part(shoal_cpu_generator cpu/fused/generator/listing.cpp cpu/fused/generator/x86.cpp)
+  target_include_directories(shoal_cpu_generator SYSTEM PRIVATE ${SHOAL_XBYAK_INCLUDE_DIR})
+else()
+  target_sources(shoal_cpu_tapes PRIVATE cpu/fused/generator/none.cpp)
+endif()
+
 shoal_add_whole_part(shoal_reference reference/*.cpp)
 shoal_add_whole_part(shoal_sim sim/*.cpp sim/*/*.cpp)
 

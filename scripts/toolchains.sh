@@ -20,6 +20,9 @@ fetch_highway() {
 toolchain_build() {
   packages+=(g++:g++ cmake:cmake ninja-build:ninja ccache:ccache pkg-config:pkg-config
     libhwloc-dev libfmt-dev libcli11-dev nlohmann-json3-dev)
+  if [[ $(uname -m) == x86_64 ]]; then
+    packages+=(libxbyak-dev)
+  fi
   if highway_is_packaged; then
     packages+=(libhwy-dev)
   else

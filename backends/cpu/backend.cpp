@@ -1,6 +1,7 @@
 #include "device/backend.hpp"
 
 #include "cpu/compute.hpp"
+#include "cpu/fused/choice.hpp"
 #include "cpu/host_blas/host_blas.hpp"
 #include "cpu/isa.hpp"
 #include "cpu/multiply/lone_product.hpp"
@@ -66,7 +67,9 @@ class Device final : public backend::HostDevice {
 
 class Backend final : public backend::Backend {
  public:
-  explicit Backend(const backend::Workers& pool) : pool_(pool) {}
+  explicit Backend(const backend::Workers& pool) : pool_(pool) {
+    wanted_way();  // a mistake in it is told at once
+  }
 
   [[nodiscard]] int count() const override { return 1; }
 

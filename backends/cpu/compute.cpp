@@ -23,7 +23,8 @@ void compute(const backend::Work& work, Isa isa, backend::Workers& workers) {
 }
 
 std::string kernel_name(const backend::Work& work, Isa isa) {
-  return Prepared(work.operation, isa)->kernel_name();
+  return work.prepared ? static_cast<const Prepared&>(*work.prepared)->kernel_name()
+                       : Prepared(work.operation, isa)->kernel_name();
 }
 
 }  // namespace shoal::cpu

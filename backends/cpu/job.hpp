@@ -3,6 +3,7 @@
 #include "cpu/isa.hpp"
 #include "cpu/schedule.hpp"
 #include "device/interface.hpp"
+#include "ops/fused/pointwise.hpp"
 #include "ops/operation.hpp"
 
 #include <array>
@@ -24,6 +25,10 @@ class Job : public backend::Interface {
 class Prepared final : public backend::Interface {
  public:
   Prepared(const ops::Operation& operation, Isa isa);
+  template <class Op>
+  Prepared(const Op& op, Isa isa) {  // NOLINT(*-member-init): the job is made in the room
+    prepare(op, isa, *this);
+  }
   ~Prepared() override { std::destroy_at(job_); }
 
   const Job* operator->() const { return job_; }
@@ -47,5 +52,8 @@ void prepare(const ops::Level3& op, Isa isa, Prepared& prepared);
 void prepare(const ops::Level1& op, Isa isa, Prepared& prepared);
 void prepare(const ops::Lapack& op, Isa isa, Prepared& prepared);
 void prepare(const ops::FillViews& op, Isa isa, Prepared& prepared);
+void prepare(const ops::Accumulate& op, Isa isa, Prepared& prepared);
+void prepare(const ops::Fused& op, Isa isa, Prepared& prepared);
+void prepare(const ops::Pointwise& op, Isa isa, Prepared& prepared);
 
 }  // namespace shoal::cpu

@@ -29,8 +29,9 @@ void run(const ops::Fused& op) {
     const ops::Steps steps(op, bin);
     const Index length = steps.slice_length(bin, Index{1} << 20);
     std::vector<std::byte> room(steps.room(length));
-    steps.for_each_slice(op, bin, length, room.data(), [](const auto& step) { run(step); },
-                         [&](const ops::Slice& slice) { note_failures(steps, slice); });
+    steps.for_each_slice(
+        op, bin, length, room.data(), [](const auto& step) { run(step); },
+        [&](const ops::Slice& slice) { note_failures(steps, slice); });
   }
 }
 

@@ -83,8 +83,8 @@ class Value {
   /// A 1x1 value.
   template <detail::ScalarFor<T> Number>
   Value(const Number& number)
-      : state_(detail::record(detail::element_type<T>,
-                              detail::Convert<std::complex<double>>::from(detail::Convert<T>::from(number)))) {}
+      : state_(detail::record(detail::element_type<T>, detail::Convert<std::complex<double>>::from(
+                                                           detail::Convert<T>::from(number)))) {}
   /// The same matrix.
   Value(const Value&) noexcept = default;
   /// Only a named value can be assigned to. To change an element or a block, use `set`.

@@ -80,7 +80,8 @@ bool passes_self_test(const Device& device) {
           &verdict);  // even in a parallel body: a GPU's queue needs no pool
       run_self_test(device);
       verdict.store(Verdict::passed);
-      logging::write(logging::Level::info, formatted("{} passed its self-test", to_string(device.id())));
+      logging::write(logging::Level::info,
+                     formatted("{} passed its self-test", to_string(device.id())));
     } catch (const OutOfMemory& error) {  // it may be full only for now
       logging::write(logging::Level::info, error.what());
     } catch (const Error& error) {

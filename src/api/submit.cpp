@@ -20,7 +20,9 @@ bool lower(const Call& call, runtime::QueueState& state, runtime::PlanMemory* pl
     return OutOfMemory(std::string(name) + ": the host has no memory for this batch's descriptors");
   };
   try {
-    const auto check = [plan](const ops::Arguments& arguments) { api::check_memory(arguments, plan); };
+    const auto check = [plan](const ops::Arguments& arguments) {
+      api::check_memory(arguments, plan);
+    };
     const ops::Request request{call, operation, {plan != nullptr, check}};
     ops::visit_routine(call.routine, [&](const auto& routine) { ops::lower(routine, request); });
   } catch (const std::bad_alloc&) {

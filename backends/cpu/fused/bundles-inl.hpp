@@ -74,7 +74,8 @@ class BundleLoop {
     for (const Stream& stream : job.streams) {
       const Items items = items_of(stream, stream.list != nullptr ? 0 : first);
       for (int slot = 0; slot < (stream.dense ? 1 : slots); ++slot) {
-        ask(stream.list != nullptr ? stream.list[std::min(first + slot, listed - 1)] : items.at(slot),
+        ask(stream.list != nullptr ? stream.list[std::min(first + slot, listed - 1)]
+                                   : items.at(slot),
             stream.lines);
       }
     }
@@ -120,7 +121,7 @@ class BundleLoop {
           lines[r] = Vec::load(cell(r));
         }
       }
-      Square<R, slots>::template transpose<Length / 2, Length>(lines);
+      Square<R, slots>::template transpose<Length>(lines);
       SHOAL_UNROLL for (int r = 0; r < Length; ++r) {
         if constexpr (In) {
           Vec::store(lines[r], cell(r));

@@ -74,7 +74,7 @@ struct Section {
 struct Piece {
   Index offset;  ///< In bytes, from the item's address.
   int length;    ///< A power of two, up to the number of slots.
-  std::array<Cell, max_slots> cells;
+  const Cell* cells;
 };
 
 /// An operand that differs from item to item.

@@ -42,5 +42,6 @@ foreach(element f32=float f64=double c32=std::complex<float> c64=std::complex<do
 endforeach()
 
 shoal_add_kernels(bundles bundle_kernels.cpp)
+shoal_add_kernels(lanes lane_kernels.cpp)
 shoal_add_kernels(convert convert_kernels.cpp)
 target_compile_options(shoal_kernels_convert PRIVATE ${convert_options})

@@ -30,16 +30,17 @@ class Square {
     SHOAL_UNROLL for (int i = 0; i < Size; ++i, step(to, stride)) { Vec::store(lines[i], to); }
   }
 
-  /// Swaps the off-diagonal quarters of the square, then those of each quarter, and so on.
-  template <int Half = Size / 2>
+  /// Swaps the off-diagonal quarters of the square, then those of each quarter, and so on. With
+  /// fewer `Count` lines, it transposes the squares of that size that lie side by side in them.
+  template <int Count = Size, int Half = Count / 2>
   static HWY_INLINE void transpose([[maybe_unused]] Lines& lines) {
     if constexpr (Half > 0) {
-      SHOAL_UNROLL for (int i = 0; i < Size; ++i) {
+      SHOAL_UNROLL for (int i = 0; i < Count; ++i) {
         if ((i & Half) == 0) {
           exchange<Half * sizeof(T)>(lines[i], lines[i + Half]);
         }
       }
-      transpose<Half / 2>(lines);
+      transpose<Count, Half / 2>(lines);
     }
   }
 

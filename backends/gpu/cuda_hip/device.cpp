@@ -32,6 +32,12 @@ bool all_share_managed_memory() {
   return true;
 }
 
+// A fused function is a graph by itself, so it stays one when a plan is taken apart for an
+// observer.
+bool is_fused(const backend::Work& work) {
+  return std::holds_alternative<ops::Fused>(work.operation.what);
+}
+
 bool is_unified(MemoryKind kind) {
   return kind == MemoryKind::unified || kind == MemoryKind::unified_host;
 }
@@ -296,14 +302,19 @@ std::unique_ptr<backend::Stream> Device::adopt_stream(void* native) {
 }
 
 void Device::prepare(backend::Work& work) {
-  work.parts.empty() ? KernelDevice::prepare(work) : make_graph(*this, work);
+  if (work.parts.empty()) {
+    KernelDevice::prepare(work);
+  }
+  if (!work.parts.empty() || (work.repeats && is_fused(work))) {
+    make_graph(*this, work);
+  }
 }
 
 // A call of the vendor's BLAS could enter a graph only by capture, and is too long to gain from
 // one.
 bool Device::chains(const backend::Work& work) const {
   const auto* prepared = static_cast<const gpu::Prepared*>(work.prepared.get());
-  return prepared == nullptr || !prepared->instead;
+  return prepared == nullptr || !prepared->instead || is_fused(work);
 }
 
 void Device::offer_to_library(const ops::Level3& op, gpu::Prepared& prepared) {

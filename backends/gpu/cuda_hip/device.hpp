@@ -69,7 +69,7 @@ class Device final : public gpu::KernelDevice {
   backend::Clock::time_point anchored_at_;
 };
 
-/// Makes a stretch of a plan one graph.
+/// Makes one graph of a stretch of a plan, or of the launches of one prepared operation.
 void make_graph(Device& device, backend::Work& whole);
 
 }  // namespace shoal::SHOAL_VENDOR

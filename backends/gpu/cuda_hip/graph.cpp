@@ -4,6 +4,7 @@
 #include "gpu/cuda_hip/capture.hpp"
 #include "gpu/cuda_hip/stream.hpp"
 
+#include <algorithm>
 #include <deque>
 
 namespace shoal::SHOAL_VENDOR {
@@ -71,16 +72,22 @@ class Graph final : public gpu::Sink {
 void make_graph(Device& device, backend::Work& whole) {
   const OnCard on_card(device);
   const auto graph = std::make_shared<Graph>(device);
-  for (const auto& part : whole.parts) {
-    const auto* prepared = static_cast<const gpu::Prepared*>(part->prepared.get());
-    graph->put(*part,
+  const auto put = [&](const backend::Work& part) {
+    const auto* prepared = static_cast<const gpu::Prepared*>(part.prepared.get());
+    graph->put(part,
                prepared != nullptr && prepared->resident ? prepared->resident->device : nullptr);
+  };
+  if (whole.parts.empty()) {
+    put(whole);
+  } else {
+    std::ranges::for_each(whole.parts, [&](const auto& part) { put(*part); });
+    whole.prepared = std::make_unique<gpu::Prepared>();
   }
   graph->finish();
-  auto prepared = std::make_unique<gpu::Prepared>();
-  prepared->instead = [graph](gpu::KernelStream& stream, const ops::Operation& /*operation*/,
-                              char* /*tables*/) { graph->run(static_cast<Stream&>(stream).get()); };
-  whole.prepared = std::move(prepared);
+  auto& prepared = static_cast<gpu::Prepared&>(*whole.prepared);
+  prepared.route = "a graph of " + gpu::describe(prepared.program);
+  prepared.instead = [graph](gpu::KernelStream& stream, const ops::Operation& /*operation*/,
+                             char* /*tables*/) { graph->run(static_cast<Stream&>(stream).get()); };
 }
 
 }  // namespace shoal::SHOAL_VENDOR

@@ -34,11 +34,14 @@ enum class Kernel : std::uint8_t {
   mirror,
   update,
   reduce,
+  accumulate,
+  pointwise,
   copy,
   copy_fp64,
   transpose,
   fill,
   fill_views,
+  find_failure,
 };
 
 inline constexpr Index no_table = -1;
@@ -156,12 +159,20 @@ struct Arguments {
   int word = 1;              ///< The copies and fills: the bytes that are moved at once.
   int y_word = 1;            ///< `copy`: the same, once they are converted.
   int parts = 1;             ///< `copy` and `fill_views`: the words of an element.
+
+  Index layouts = no_table;  ///< `accumulate`: that of each term, if they differ.
+  /// `pointwise`, whose Y is at `c`, and whose third input is at `pivots`.
+  Index formula = no_table;
+  Index a_pattern = no_table;
+  Index b_pattern = no_table;
+  Index numbers = no_table;  ///< `find_failure`: the caller's number for each item.
 };
 
 struct Launch {
   Kernel kernel;
   math::ElementType type;
-  Arguments arguments;  ///< All but the address of the tables.
+  Arguments arguments;      ///< All but the address of the tables.
+  Index tables_offset = 0;  ///< Where its own start, among those of its program.
 };
 
 /// How a kernel's block is made up. The kernels and the planner both read it here.
@@ -196,11 +207,14 @@ constexpr Geometry geometry_of(Kernel kernel) {
     case Kernel::mirror: return {"mirror"};
     case Kernel::update: return {"update"};
     case Kernel::reduce: return {"reduce"};
+    case Kernel::accumulate: return {"accumulate"};
+    case Kernel::pointwise: return {"pointwise"};
     case Kernel::copy:
     case Kernel::copy_fp64: return {"copy"};
     case Kernel::transpose: return {"transpose", 256, 256, 32};
     case Kernel::fill: return {"fill"};
     case Kernel::fill_views: return {"fill views"};
+    case Kernel::find_failure: return {"find failure", 256, 256};
   }
   return {};
 }

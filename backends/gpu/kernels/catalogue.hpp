@@ -3,6 +3,7 @@
 #include "gpu/kernels/copy.hpp"
 #include "gpu/kernels/factorise.hpp"
 #include "gpu/kernels/finish.hpp"
+#include "gpu/kernels/fused.hpp"
 #include "gpu/kernels/level1.hpp"
 #include "gpu/kernels/multiply.hpp"
 #include "gpu/kernels/triangle.hpp"
@@ -42,11 +43,14 @@ void visit_typed_kernel(Kernel kernel, const Visit& visit) {
     case Kernel::mirror: return visit(KernelTag<Mirror<T>>{});
     case Kernel::update: return visit(KernelTag<Update<T>>{});
     case Kernel::reduce: return visit(KernelTag<Reduce<T>>{});
+    case Kernel::accumulate: return visit(KernelTag<Accumulate<T>>{});
+    case Kernel::pointwise: return visit(KernelTag<Pointwise<T>>{});
     case Kernel::copy: return visit(KernelTag<CopyViews<float>>{});
     case Kernel::copy_fp64: return visit(KernelTag<CopyViews<double>>{});
     case Kernel::transpose: return visit(KernelTag<Transpose>{});
     case Kernel::fill: return visit(KernelTag<FillWords>{});
     case Kernel::fill_views: return visit(KernelTag<FillViews>{});
+    case Kernel::find_failure: return visit(KernelTag<FindFailure>{});
   }
 }
 

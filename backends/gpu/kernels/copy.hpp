@@ -166,7 +166,6 @@ struct FillViews {
                                Index index) {
     const Unit unit(args, index, block.thread(), threads, args.team);
     const Shape& shape = unit.bin.shape;
-    const bool by_rows = lies_in_rows(shape.c);
     const Index below = shape.c_structure == math::Structure::general           ? -shape.n
                         : shape.c_structure == math::Structure::unit_triangular ? 1
                                                                                 : 0;
@@ -174,9 +173,7 @@ struct FillViews {
     char* const y = address<char>(args, args.c, unit.item);
     for (int step = 0; step < elements_per_thread && unit.exists; ++step) {
       const Index position = unit.part * unit.bin.span + step * args.team + unit.member;
-      const Division at = divide(position, by_rows ? shape.n : shape.m);
-      const Index i = by_rows ? at.quotient : at.remainder;
-      const Index j = by_rows ? at.remainder : at.quotient;
+      const auto [i, j] = position_in(shape.m, shape.n, shape.c, position);
       for (int part = 0; part < args.parts && i < shape.m && j < shape.n && i >= j + below;
            ++part) {
         store_word(y + (offset_of(shape.c, i, j) * args.parts + part) * args.word, args.word,

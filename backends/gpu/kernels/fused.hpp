@@ -37,8 +37,8 @@ struct Pointwise {
   }
 };
 
-/// One block finds the first of `only_bin.span` items whose `info` is not 0, and lowers the word at C
-/// to that. Launches of one stream follow each other, so it needs no atomic.
+/// One block finds the first of `only_bin.span` items whose `info` is not 0, and lowers the word at
+/// C to that. Launches of one stream follow each other, so it needs no atomic.
 struct FindFailure {
   static constexpr int threads = geometry_of(Kernel::find_failure).threads;
 
@@ -53,9 +53,10 @@ struct FindFailure {
     for (Index i = block.thread(); i < args.only_bin.span; i += threads) {
       const std::int32_t code = *address<std::int32_t>(args, args.info, i);
       if (code != 0 && first == math::FirstFailure::none) {
-        first = math::FirstFailure::of(
-            args.numbers == no_table ? args.only_bin.first + i : table<Index>(args, args.numbers)[i],
-            code);
+        first =
+            math::FirstFailure::of(args.numbers == no_table ? args.only_bin.first + i
+                                                            : table<Index>(args, args.numbers)[i],
+                                   code);
       }
     }
     shared.found[block.thread()] = first;

@@ -102,6 +102,19 @@ SHOAL_DEVICE Index offset_of(const math::Layout& layout, Index i, Index j) {
   return i * layout.row_stride + j * layout.col_stride;
 }
 
+struct Position {
+  Index i;
+  Index j;
+};
+
+/// Of an m x n matrix's element number `position`, in the order of memory. Past the last, it lies
+/// outside.
+SHOAL_DEVICE Position position_in(Index m, Index n, const math::Layout& layout, Index position) {
+  const bool by_rows = lies_in_rows(layout);
+  const Division at = divide(position, by_rows ? n : m);
+  return by_rows ? Position{at.quotient, at.remainder} : Position{at.remainder, at.quotient};
+}
+
 /// One member's share of a Rows x Cols tile, which a team goes through in the order of memory. Its
 /// elements are evenly spaced, so one running pointer serves for all of them.
 template <int Rows, int Cols, int Team>

@@ -79,6 +79,44 @@ struct Update {
   }
 };
 
+/// Each thread adds up one element of an output, term after term, so that bits repeat.
+template <class T>
+struct Accumulate {
+  static constexpr int threads = geometry_of(Kernel::accumulate).threads;
+  struct Shared {};
+
+  template <class Block>
+  static SHOAL_DEVICE void run(const Block& block, Shared& /*shared*/, const Arguments& args,
+                               Index index) {
+    const Unit unit(args, index, block.thread(), threads, args.team);
+    const Shape& shape = unit.bin.shape;
+    const auto [i, j] = position_in(shape.m, shape.n, shape.c, unit.part * args.team + unit.member);
+    if (!unit.exists || i >= shape.m || j >= shape.n) {
+      return;
+    }
+    T& y = address<T>(args, args.c, unit.item)[offset_of(shape.c, i, j)];
+    const Index first = table<Index>(args, args.starts)[unit.item];
+    const Index end = table<Index>(args, args.starts)[unit.item + 1];
+    T total = conjugate_if(shape.c.conjugate, y);
+    T rest{};
+    const bool is_long = end - first > math::short_sum;
+    for (Index term = first; term < end; ++term) {
+      if (const T alpha = scalar<T>(args, args.alpha, term, false); !equals(alpha, 0)) {
+        const math::Layout layout = args.layouts == no_table
+                                        ? shape.inputs.a
+                                        : table<math::Layout>(args, args.layouts)[term];
+        const T x = address<T>(args, args.a, term)[offset_of(layout, i, j)];
+        T& sum = is_long ? rest : total;
+        sum = plus(sum, scaled(alpha, conjugate_if(layout.conjugate, x)));
+      }
+      if (is_long && ((term - first) % math::sum_block == 0 || term + 1 == end)) {
+        settle(total, rest);
+      }
+    }
+    y = conjugate_if(shape.c.conjugate, total);
+  }
+};
+
 /// A team reduces one part of an item, by a fixed tree and with no atomics, so that bits repeat. If
 /// the item has several parts, their states go to the scratch, and a second launch combines them.
 template <class T>

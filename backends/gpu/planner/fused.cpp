@@ -25,9 +25,9 @@ Program find_failure(const ops::Steps& steps, const ops::Slice& slice) {
   return std::move(planner).finish(common);
 }
 
-}  // namespace
+Program plan_step(const ops::Family auto& op) { return plan(op); }
 
-Program plan(const ops::Pointwise& op) {
+Program plan_step(const ops::Pointwise& op) {
   Planner planner(op.type);
   Arguments common;
   common.c = planner.items(op.addresses[0]);
@@ -41,8 +41,10 @@ Program plan(const ops::Pointwise& op) {
   return std::move(planner).finish(common);
 }
 
+}  // namespace
+
 Index workspace_of(const ops::Fused& op) {
-  Index bytes = 0;
+  Index bytes = op.can_fail() ? 1 : 0;
   for (const ops::Fused::Bin& bin : op.bins()) {
     const ops::Steps steps(op, bin);
     bytes = std::max(bytes, steps.room(steps.slice_length(bin, slice_bytes)));
@@ -56,7 +58,7 @@ Program plan(const ops::Fused& op) {
     const ops::Steps steps(op, bin);
     steps.for_each_slice(
         op, bin, steps.slice_length(bin, slice_bytes), op.workspace,
-        [&](const auto& step) { program.append(plan(step)); },
+        [&](const auto& step) { program.append(plan_step(step)); },
         [&](const ops::Slice& slice) {
           if (op.first_failure != nullptr && bin.shape.function->can_fail) {
             program.append(find_failure(steps, slice));

@@ -87,6 +87,13 @@ void Planner::add_tiled(Kernel kernel, Bin bin, Index count) {
   add(kernel, 0, bin, count);
 }
 
+void Planner::add_by_element(Kernel kernel, Bin bin, Index count) {
+  const Index elements = bin.shape.m * bin.shape.n;
+  const Index team = power_of_two_above(elements, 32);
+  bin.parts = ceil_div(elements, team);
+  add(kernel, team, bin, count);
+}
+
 void Planner::add_column(Bin bin, Index count) {
   constexpr Index line = 32;  // elements that are read side by side
   const Shape& shape = bin.shape;

@@ -36,6 +36,8 @@ class Planner {
   /// Launches that combine come after all others of their stage.
   void add(Kernel kernel, Index team, Bin bin, Index count, bool combines = false);
   void add_tiled(Kernel kernel, Bin bin, Index count);
+  /// For a kernel that has a thread for each element.
+  void add_by_element(Kernel kernel, Bin bin, Index count);
   /// Chooses the kernel for a multiply or a triangle. `long_sums` says whether a multiply has an
   /// output of more than `short_sum` terms.
   void add_level3(Bin bin, Index count, bool long_sums = false);

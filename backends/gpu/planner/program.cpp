@@ -88,7 +88,9 @@ void set_pattern(Arguments& arguments, const std::string& pattern, const AddTabl
   }
 }
 
-Program program_for(const ops::FillViews& op) {
+}  // namespace
+
+Program plan(const ops::FillViews& op) {
   Planner planner(ElementType::f32);
   Arguments common;
   common.c = planner.items(op.y);
@@ -105,7 +107,22 @@ Program program_for(const ops::FillViews& op) {
   return std::move(planner).finish(common);
 }
 
-Program program_for(const ops::Level1& op) {
+Program plan(const ops::Accumulate& op) {
+  Planner planner(op.type);
+  Arguments common;
+  common.a = planner.items(op.x);
+  common.c = planner.items(op.y);
+  common.alpha = planner.scalars(op.alpha);
+  common.starts = planner.table(op.starts);
+  common.layouts = planner.table(op.x_layouts);
+  for (const auto& [shape, first, count] : op.bins()) {
+    planner.add_by_element(Kernel::accumulate,
+                           {{shape.m, shape.n, shape.y, {0, shape.x, {}}}, first}, count);
+  }
+  return std::move(planner).finish(common);
+}
+
+Program plan(const ops::Level1& op) {
   // An item is split only as far as it takes to fill a device, which also bounds the scratch.
   constexpr Index most_partials = 2048;
   constexpr Index least_part = 4096;
@@ -161,6 +178,8 @@ Program program_for(const ops::Level1& op) {
   return std::move(planner).finish(common, partials * partial_bytes);
 }
 
+namespace {
+
 Program program_for(const ops::Fill& fill) {
   Program program;
   Arguments& arguments =
@@ -181,12 +200,20 @@ Program program_for(const ops::Fill& fill) {
   return program;
 }
 
-Program program_for(const ops::Level3& op) { return plan(op); }
-Program program_for(const ops::Lapack& op) { return plan(op); }
+Program program_for(const ops::Family auto& op) { return plan(op); }
 Program program_for(const ops::Copy& /*copy*/) { return {}; }
 Program program_for(const ops::Custom& /*custom*/) { return {}; }
 
 }  // namespace
+
+void Program::append(const Program& later) {
+  for (Launch launch : later.launches) {
+    launch.tables_offset += std::ssize(tables);
+    launches.push_back(launch);
+  }
+  tables.insert(tables.end(), later.tables.begin(), later.tables.end());
+  tables.resize(tables.size() + later.scratch_bytes);
+}
 
 Program plan(const ops::Operation& operation) {
   return std::visit([](const auto& op) { return program_for(op); }, operation.what);

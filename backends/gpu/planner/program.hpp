@@ -28,13 +28,23 @@ struct Program {
     tables.resize(round_up(std::ssize(tables), 16));
     return bytes.empty() ? no_table : offset;
   }
+
+  /// Its launches run after these. Its scratch becomes a part of the tables.
+  void append(const Program& later);
 };
 
 /// It has no launches for what is no kernel: a copy of bytes, or the user's own code.
 Program plan(const ops::Operation& operation);
 
 Program plan(const ops::Level3& op);
+Program plan(const ops::Level1& op);
 Program plan(const ops::Lapack& op);
+Program plan(const ops::FillViews& op);
+Program plan(const ops::Accumulate& op);
+Program plan(const ops::Fused& op);
+
+/// The bytes that `plan` needs in a fused function's workspace. They are some if it can fail.
+Index workspace_of(const ops::Fused& op);
 
 /// The kernels that it launches, for people to read.
 std::string describe(const Program& program);

@@ -41,7 +41,7 @@ void Sink::put(const backend::Work& work, char* tables) {
 
 void Sink::put(const Program& program, char* tables) {
   for (Launch launch : program.launches) {
-    launch.arguments.tables = tables;
+    launch.arguments.tables = static_cast<char*>(displaced(tables, launch.tables_offset));
     start(launch);
   }
 }

@@ -57,8 +57,8 @@ struct Node {
   Index cols = 0;
 };
 
-/// Adds a step to the body that this thread is running. `numbers` are positions, sizes or an `Uplo`,
-/// in the order of the parameters.
+/// Adds a step to the body that this thread is running. `numbers` are positions, sizes or an
+/// `Uplo`, in the order of the parameters.
 SHOAL_API Node record(Verb verb, ElementType type, const std::array<Node, 3>& values,
                       const std::array<Index, 4>& numbers = {});
 SHOAL_API Node record(ElementType type, std::complex<double> number);

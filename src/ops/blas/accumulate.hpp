@@ -17,8 +17,8 @@ struct SumShape {
   friend bool operator==(const SumShape&, const SumShape&) = default;
 };
 
-/// Each output Y gets alpha X of each of its terms added to it, in order. A term whose alpha is 0 is
-/// not read. An output of more than `math::short_sum` terms adds them in blocks.
+/// Each output Y gets alpha X of each of its terms added to it, in order. A term whose alpha is 0
+/// is not read. An output of more than `math::short_sum` terms adds them in blocks.
 struct Accumulate : Binned<SumShape> {
   Accumulate() {}  // NOLINT(*-use-equals-default): a variant would clear all of it first
 

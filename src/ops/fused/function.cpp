@@ -21,7 +21,7 @@ class Need {
 
   [[nodiscard]] unsigned zones() const { return zones_; }
   [[nodiscard]] Part part() const {
-    return zones_ == 0                 ? Part::none
+    return zones_ == 0                    ? Part::none
            : (zones_ & ~Need::lower) == 0 ? Part::lower
            : (zones_ & ~Need::upper) == 0 ? Part::upper
                                           : Part::all;
@@ -93,7 +93,8 @@ class NeedAnalysis {
                            : Need::zones_of(step.row, step.col, step.rows, step.cols));
       case StepKind::diagonal: return want(a, Need::diagonal);
       case StepKind::set: return pass_through_set(step, need);
-      case StepKind::mirror: return want(a, zones == Need::diagonal ? zones : unsigned{Need::lower});
+      case StepKind::mirror:
+        return want(a, zones == Need::diagonal ? zones : unsigned{Need::lower});
       case StepKind::pointwise:
         for (const StepId input : step.inputs) {
           want(input, input != no_step && steps_[input].is_scalar() ? unsigned{Need::all} : zones);

@@ -7,7 +7,8 @@ namespace {
 
 Area part_of(Area whole, Part part) {
   if (part != Part::all && !is_lower(part)) {
-    whole = {whole.size, whole.cols, whole.rows, {whole.layout.col_stride, whole.layout.row_stride}};
+    whole = {
+        whole.size, whole.cols, whole.rows, {whole.layout.col_stride, whole.layout.row_stride}};
   }
   whole.structure = part == Part::all    ? Structure::general
                     : has_diagonal(part) ? Structure::triangular
@@ -74,7 +75,7 @@ void Fused::note_failure(Index item, std::int32_t code) const {
     return;
   }
   // The word may lie in pinned memory, so it is no std::atomic, and libc++ lacks atomic_ref.
-  const std::uint64_t own = FirstFailure::of(number(item), code);
+  const std::uint64_t own = math::FirstFailure::of(number(item), code);
   std::uint64_t seen = __atomic_load_n(first_failure, __ATOMIC_RELAXED);
   while (own < seen && !__atomic_compare_exchange_n(first_failure, &seen, own, true,
                                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {

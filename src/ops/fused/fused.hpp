@@ -3,6 +3,7 @@
 #include "ops/blas/fill.hpp"
 #include "ops/family.hpp"
 #include "ops/fused/function.hpp"
+#include "support/math/first_failure.hpp"
 
 #include <cstdint>
 #include <memory>
@@ -14,16 +15,6 @@ namespace shoal::ops {
 struct FusedShape {
   std::shared_ptr<const Function> function;
   std::vector<Layout> layouts;
-};
-
-/// The first item that has failed, and its code, as one word that orders them by item.
-struct FirstFailure {
-  static constexpr std::uint64_t none = UINT64_MAX;
-  static constexpr int code_bits = 20;
-
-  static constexpr std::uint64_t of(Index item, std::int32_t code) {
-    return static_cast<std::uint64_t>(item) << code_bits | static_cast<std::uint64_t>(code);
-  }
 };
 
 /// A function of one item, for each item of a batch. All of an item is read before any of it is

@@ -34,8 +34,9 @@ class FusedArguments final : public Arguments {
     for (std::size_t k = 0; k < call.parameters.size(); ++k) {
       const auto& [name, given, replaceable] = call.parameters[k];
       const auto any_bin = [&](bool (Port::*test)() const) {
-        return std::ranges::any_of(
-            op.bins(), [&](const Fused::Bin& bin) { return (bin.shape.function->ports[k].*test)(); });
+        return std::ranges::any_of(op.bins(), [&](const Fused::Bin& bin) {
+          return (bin.shape.function->ports[k].*test)();
+        });
       };
       if (any_bin(&Port::is_used)) {
         list_.push_back(of_operand(name, given.operand, checker.length(name, given.operand), k,
@@ -74,7 +75,8 @@ class FusedArguments final : public Arguments {
     };
     parts.of_all = part_in(op_.bins().front());
     for (const Fused::Bin& bin : op_.bins()) {
-      if (part_in(bin) != parts.of_all && call_.parameters[position].given.operand.form == Form::lone) {
+      if (part_in(bin) != parts.of_all &&
+          call_.parameters[position].given.operand.form == Form::lone) {
         parts.of_all = Part::all;
       } else if (part_in(bin) != parts.of_all) {
         parts.by_item.resize(op_.items, parts.of_all);
@@ -170,9 +172,7 @@ class FusedLowering : public OperandChecker {
       check_view(name_of(k), view_of(k, i), operand(k), i);
       shape.layouts.push_back(shapes.operands[k].layout);
     }
-    shape.function = is_uniform_
-                         ? record(shapes, i)
-                         : function_for(shapes, i);
+    shape.function = is_uniform_ ? record(shapes, i) : function_for(shapes, i);
     for (std::size_t k = 0; k < count_; ++k) {
       if (shape.function->ports[k].is_written()) {
         check_output_view(name_of(k), view_of(k, i), operand(k), i);
@@ -218,10 +218,11 @@ class FusedLowering : public OperandChecker {
       refuse(i, "{} is assigned to, but its elements are const", name_of(k));
     }
     if (port.assigned && operand(k).form == Form::lone && port.shared) {
-      refuse(whole_batch,
-             "{} is assigned to, but it is one matrix that is shared by {} items; give each item an "
-             "output of its own",
-             name_of(k), items());
+      refuse(
+          whole_batch,
+          "{} is assigned to, but it is one matrix that is shared by {} items; give each item an "
+          "output of its own",
+          name_of(k), items());
     }
     if (is_summed(k) && port.read != Part::none) {
       refuse(i,

@@ -88,7 +88,8 @@ Pattern pattern_of(const Function& function, const Step& step, std::array<Patter
     case Kind::cholesky: return tabulate(step, std::greater_equal());
     case Kind::turn:
       return from_a([&](Index i, Index j) { return step.transposes ? a(j, i) : a(i, j); });
-    case Kind::block: return from_a([&](Index i, Index j) { return a(step.row + i, step.col + j); });
+    case Kind::block:
+      return from_a([&](Index i, Index j) { return a(step.row + i, step.col + j); });
     case Kind::diagonal: return from_a([&](Index i, Index) { return a(i, i); });
     case Kind::mirror:
       return from_a([&](Index i, Index j) { return a(std::max(i, j), std::min(i, j)); });
@@ -97,9 +98,9 @@ Pattern pattern_of(const Function& function, const Step& step, std::array<Patter
                  ? inputs[0]
                  : of_set(step, function.input(step, 1), std::move(inputs[0]), filled(1));
     case Kind::pointwise: return of_pointwise(step, a, filled(1));
-    case Kind::product: return of_product(step, function.input(step, 0).cols, a, filled(1), filled(2));
-    case Kind::sum:
-      return from_a([&](Index, Index) { return std::ranges::max(*inputs[0]) != 0; });
+    case Kind::product:
+      return of_product(step, function.input(step, 0).cols, a, filled(1), filled(2));
+    case Kind::sum: return from_a([&](Index, Index) { return std::ranges::max(*inputs[0]) != 0; });
     case Kind::input:
     case Kind::constant:
     case Kind::norm:

@@ -305,7 +305,8 @@ StepId Recorder::lu(StepId a) {
 StepId Recorder::solve_lu(StepId a, StepId b) {
   const StepId factors = lu(a);
   const StepId check = add_check({Step::Kind::check_lu, 1, 1, {factors, no_step, no_step}});
-  return add({Step::Kind::solve_lu, at(a).rows, at(b != no_step ? b : a).cols, {factors, b, check}});
+  return add(
+      {Step::Kind::solve_lu, at(a).rows, at(b != no_step ? b : a).cols, {factors, b, check}});
 }
 
 StepId Recorder::determinant(StepId a, Formula formula) {

@@ -38,7 +38,8 @@ class Recorder {
   Node determinant(const Node& a, Formula formula);
   /// Gives `info` the code unless all of the value is finite, or infinities pass.
   void require_finite(const Node& value, std::int32_t code);
-  /// From now on `info` gets the position of a bad pivot, and a check runs even if no output needs it.
+  /// From now on `info` gets the position of a bad pivot, and a check runs even if no output needs
+  /// it.
   void report_pivots() { reports_pivots_ = true; }
   void let_infinities_pass() { function_.refuses_infinities = false; }
 

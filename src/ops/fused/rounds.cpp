@@ -32,8 +32,8 @@ Layout Round::layout(const Fused& op, const Fused::Bin& bin, std::size_t k) {
     return given;
   }
   const bool by_rows = given.col_stride == 1;  // as the outputs lie
-  return layout_of({nullptr, port.rows, port.cols, by_rows ? port.cols : 1, by_rows ? 1 : port.rows},
-                   false);
+  return layout_of(
+      {nullptr, port.rows, port.cols, by_rows ? port.cols : 1, by_rows ? 1 : port.rows}, false);
 }
 
 Addresses Round::addresses(std::size_t k, Index item, Index length) const {

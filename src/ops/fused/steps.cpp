@@ -271,7 +271,8 @@ class StepWriter {
       add(tasks::multiply(step.subtracts ? -1 : 1, a, b, 1, value, step.needed));
       return value;
     }
-    const Place value = fresh(step.rows, step.cols, a.layout.row_stride != 1 && b.layout.col_stride == 1);
+    const Place value =
+        fresh(step.rows, step.cols, a.layout.row_stride != 1 && b.layout.col_stride == 1);
     add(tasks::multiply(1, a, b, 0, value, step.needed));
     if (!dense) {
       add(Formula::mend, step.needed == Part::lower ? Part::lower : Part::all, {value, a, b},

@@ -58,8 +58,8 @@ struct Steps {
     return round_up(item_bytes * count, alignment);
   }
 
-  /// The next three are for a device that takes one slice after another, each as a round. This is how
-  /// many items make a slice whose room is about `bytes`.
+  /// The next three are for a device that takes one slice after another, each as a round. This is
+  /// how many items make a slice whose room is about `bytes`.
   [[nodiscard]] Index slice_length(const Fused::Bin& bin, Index bytes) const {
     return std::clamp<Index>(bytes / std::max<Index>(item_bytes + staged_bytes, 1), 1,
                              std::min(bin.count, Round::most_items));
@@ -75,7 +75,8 @@ struct Steps {
     for (Index first = bin.first; first < bin.end(); first += length) {
       const Round round{&op, &bin, first, std::min(length, bin.end() - first),
                         displaced(items, item_room(length))};
-      for (const Task& task : std::span(shared_tasks).first(first == bin.first ? shared_tasks.size() : 0)) {
+      for (const Task& task :
+           std::span(shared_tasks).first(first == bin.first ? shared_tasks.size() : 0)) {
         std::visit(run, task({round, first, 1, memory, items}));
       }
       const Slice slice{round, first, round.count, memory, items};

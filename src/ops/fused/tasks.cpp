@@ -156,12 +156,13 @@ Task zero_codes(const Source& codes) {
   return fill_task(ElementType::opaque, {1, 1, {}}, codes, std::string(sizeof(std::int32_t), 0));
 }
 
-Task multiply(double alpha, const Place& a, const Place& b, double beta, const Place& c, Part part) {
+Task multiply(double alpha, const Place& a, const Place& b, double beta, const Place& c,
+              Part part) {
   if (part == Part::upper) {
     return multiply(alpha, b.turned(true), a.turned(true), beta, c.turned(true), Part::lower);
   }
-  return level3_task(routines::gemm, {view_of(a), view_of(b), view_of(c)}, alpha, beta, {&c, &a, &b},
-                     part == Part::lower && c.rows == c.cols);
+  return level3_task(routines::gemm, {view_of(a), view_of(b), view_of(c)}, alpha, beta,
+                     {&c, &a, &b}, part == Part::lower && c.rows == c.cols);
 }
 
 Task solve_triangular(bool upper, const Place& a, const Place& x) {

@@ -82,8 +82,11 @@ void lower(const SolverRoutine& routine, const Request& request) {
     lowering.check_span(k, lowering.items(), "one for each item");
     const ElementType type = lowering.operand(0).type;
     const bool real = call.spans[k]->entry_size < math::size_of(type);
-    const Operand scalars{
-        {call.spans[k]->data, 1, 1, 1, 1}, &entries, 1, Form::strided, real ? math::real_type(type) : type};
+    const Operand scalars{{call.spans[k]->data, 1, 1, 1, 1},
+                          &entries,
+                          1,
+                          Form::strided,
+                          real ? math::real_type(type) : type};
     parameters.push_back({routine.spans[k].name, {scalars, nullptr, true}});
   }
   const auto body = [&](Recorder& recorder, std::span<Node> values, Uplo uplo) {

@@ -55,12 +55,14 @@ backend::Backend& Registry::backend(DeviceType type) {
       backend = make_backend(type);
     } catch (const Unavailable& error) {
       if (reported_.insert(type).second) {
-        logging::write(logging::Level::info, formatted("{} is absent: {}", to_string(type), error.what()));
+        logging::write(logging::Level::info,
+                       formatted("{} is absent: {}", to_string(type), error.what()));
       }
       throw;
     }
-    logging::write(logging::Level::info, formatted("{} is loaded, with {} device{}", to_string(type),
-                                           backend->count(), backend->count() == 1 ? "" : "s"));
+    logging::write(logging::Level::info,
+                   formatted("{} is loaded, with {} device{}", to_string(type), backend->count(),
+                             backend->count() == 1 ? "" : "s"));
   }
   return *backend;
 }
@@ -100,7 +102,8 @@ DeviceState& Registry::open(DeviceId id) {
   entry->next = opened_.load();
   opened_.store(entry);
   if (logging::level() != logging::Level::off) {
-    logging::write(logging::Level::info, "opened " + detail::Access::make<Device>(&opened).description());
+    logging::write(logging::Level::info,
+                   "opened " + detail::Access::make<Device>(&opened).description());
   }
   return opened;
 }

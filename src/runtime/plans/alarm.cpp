@@ -9,7 +9,7 @@
 
 namespace shoal::runtime {
 
-using ops::FirstFailure;
+using math::FirstFailure;
 
 Alarm::Alarm(SourceLocation where, BlockRef pinned)
     : where_(where),

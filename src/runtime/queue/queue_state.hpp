@@ -191,7 +191,7 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   std::shared_ptr<const Lanes> shared_branch_lanes_;
 
   std::vector<std::shared_ptr<Alarm>> armed_;  // of the plans that have run since the last sync
-  std::vector<Workspace> workspaces_;  // by lane
+  std::vector<Workspace> workspaces_;          // by lane
 };
 
 }  // namespace shoal::runtime

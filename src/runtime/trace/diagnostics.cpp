@@ -22,8 +22,8 @@ class KernelLog final : public Observer {
                              : op.bytes > 0 ? " of " + byte_count(op.bytes)
                                             : "";
     logging::write(is_new(op) ? logging::Level::info : logging::Level::debug,
-               formatted("{}: {}{} on {} runs as: {} ({})", to_string(op.device), op.name, size,
-                         op.queue_name, op.kernel, place(op.where)));
+                   formatted("{}: {}{} on {} runs as: {} ({})", to_string(op.device), op.name, size,
+                             op.queue_name, op.kernel, place(op.where)));
   }
 
  private:
@@ -47,7 +47,8 @@ std::string with_process_id(std::string path) {
 
 struct Diagnostics {
   Diagnostics() {
-    const auto log = logging::level() != logging::Level::off ? std::make_shared<KernelLog>() : nullptr;
+    const auto log =
+        logging::level() != logging::Level::off ? std::make_shared<KernelLog>() : nullptr;
     const auto path = environment("SHOAL_TRACE");
     const auto trace = path ? make_trace_writer(with_process_id(*path)) : nullptr;
     if (trace) {

@@ -119,9 +119,13 @@ void* map(std::size_t bytes, int protection, int flags, void* at = nullptr) noex
 }
 
 int flags_of(Protection protection) {
-  return protection == Protection::none   ? PROT_NONE
-         : protection == Protection::read ? PROT_READ
-                                          : PROT_READ | PROT_WRITE;
+  switch (protection) {
+    case Protection::none: break;
+    case Protection::read: return PROT_READ;
+    case Protection::read_write: return PROT_READ | PROT_WRITE;
+    case Protection::read_execute: return PROT_READ | PROT_EXEC;
+  }
+  return PROT_NONE;
 }
 
 void leave_out_of_dumps([[maybe_unused]] void* pages, [[maybe_unused]] std::size_t bytes) noexcept {

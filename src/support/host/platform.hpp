@@ -47,7 +47,7 @@ std::thread start_thread(const char* name, std::function<void()> body);
 
 std::size_t page_size();
 
-enum class Protection : std::uint8_t { none, read, read_write };
+enum class Protection : std::uint8_t { none, read, read_write, read_execute };
 
 /// Address space whose pages cost nothing until touched; null on failure.
 void* reserve_pages(std::size_t bytes, Protection protection);

@@ -39,7 +39,8 @@ Topology read_topology(bool with_pci) {
     hwloc_topology_set_type_filter(raw, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_ALL);
   }
   if (hwloc_topology_load(raw) != 0) {
-    logging::write(logging::Level::info, "hwloc could not read the topology, so locality is unknown");
+    logging::write(logging::Level::info,
+                   "hwloc could not read the topology, so locality is unknown");
     return nullptr;
   }
   return topology;

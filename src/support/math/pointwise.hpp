@@ -39,7 +39,7 @@ enum class Formula : std::uint8_t {
   clear,  ///< Y becomes 0 if the code in A is not 0.
 
   // Y is 1x1, and A has `k` pivots on its diagonal.
-  check,  ///< Y is a code. If it is 0 and a pivot is bad, it is set; see `Pointwise::code`.
+  check,        ///< Y is a code. If it is 0 and a pivot is bad, it is set; see `Pointwise::code`.
   determinant,  ///< Of LU factors, whose row swaps are in B.
   sign,
   log_determinant,
@@ -88,7 +88,8 @@ class Evaluator {
   SHOAL_HOST_DEVICE Evaluator(const Pointwise& op, const PointwiseItem& item)
       : op_(op), item_(item) {}
 
-  /// `formula` is the operation's own. A caller that has it as a constant gets the code of that one.
+  /// `formula` is the operation's own. A caller that has it as a constant gets the code of that
+  /// one.
   [[gnu::always_inline]] SHOAL_HOST_DEVICE void run(Formula formula, Index i, Index j) const {
     switch (formula) {
       case Formula::copy: return put(i, j, a(i, j));
@@ -210,8 +211,9 @@ class Evaluator {
     }
     if (formula == Formula::determinant) {
       constexpr Index beyond = 10000;
-      const auto power =
-          static_cast<int>(exponent > beyond ? beyond : exponent < -beyond ? -beyond : exponent);
+      const auto power = static_cast<int>(exponent > beyond    ? beyond
+                                          : exponent < -beyond ? -beyond
+                                                               : exponent);
       return {std::ldexp(mantissa.re, power), std::ldexp(mantissa.im, power)};
     }
     const R size = std::sqrt(mantissa.re * mantissa.re + mantissa.im * mantissa.im);

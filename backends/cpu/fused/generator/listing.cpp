@@ -20,8 +20,10 @@ void list_tile(const Tape& tape, std::uint32_t word, std::vector<Listed>& listin
                         : before == tape.minus_zero ? Code::multiply
                                                     : Code::multiply_add;
       if (results[e] != void_cell) {
-        listing.push_back(
-            {code, {results[e]}, {{{factors[e % rows]}, {factors[rows + e / rows]}, {before}}}, word});
+        listing.push_back({code,
+                           {results[e]},
+                           {{{factors[e % rows]}, {factors[rows + e / rows]}, {before}}},
+                           word});
       }
     }
   }

@@ -1,6 +1,6 @@
 // For processors other than x86-64.
 
-#include "cpu/fused/machine_code.hpp"
+#include "cpu/fused/generator/machine_code.hpp"
 
 namespace shoal::cpu {
 

@@ -2,7 +2,7 @@
 // vector registers are a cache of the cells: the one that is needed latest makes room.
 
 #include "cpu/fused/generator/listing.hpp"
-#include "cpu/fused/machine_code.hpp"
+#include "cpu/fused/generator/machine_code.hpp"
 
 #include <xbyak/xbyak.h>
 
@@ -26,7 +26,8 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
 
  public:
   Generator(const Tape& tape, bool wide, bool is_double)
-      : CodeGenerator(tape.operations * 12 + 4096, Xbyak::AutoGrow, static_cast<PlainMemory*>(this)),
+      : CodeGenerator(tape.operations * 12 + 4096, Xbyak::AutoGrow,
+                      static_cast<PlainMemory*>(this)),
         tape_(tape),
         wide_(wide),
         double_(is_double),
@@ -93,8 +94,9 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
       return rsi + cell / tape_.cell_bytes * (double_ ? 8 : 4);
     }
     const Index own = cell - tape_.shared_bytes;
-    return wide_ && own / reach < std::ssize(bases_) ? bases_[own / reach] + (own % reach - reach / 2)
-                                                     : rdi + cell;
+    return wide_ && own / reach < std::ssize(bases_)
+               ? bases_[own / reach] + (own % reach - reach / 2)
+               : rdi + cell;
   }
 
   void vacate(int r) {
@@ -107,8 +109,11 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
   }
 
   [[nodiscard]] int least_wanted() const {
-    const auto lateness = [](const Register& r) { return r.pinned ? 0 : std::uint64_t{r.next} + 1; };
-    return static_cast<int>(std::ranges::max_element(registers_, {}, lateness) - registers_.begin());
+    const auto lateness = [](const Register& r) {
+      return r.pinned ? 0 : std::uint64_t{r.next} + 1;
+    };
+    return static_cast<int>(std::ranges::max_element(registers_, {}, lateness) -
+                            registers_.begin());
   }
 
   int free_register() {
@@ -248,7 +253,8 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
     const Vector x = in_register(*inputs[order[1]]);
     const Last y = as_last(*inputs[order[2]]);
     const int r = starting_with(*inputs[order[0]]);
-    const auto table = static_cast<std::uint8_t>((column(0) & column(1)) | (~column(0) & column(2)));
+    const auto table =
+        static_cast<std::uint8_t>((column(0) & column(1)) | (~column(0) & column(2)));
     double_ ? vpternlogq(vector(r), x, y, table) : vpternlogd(vector(r), x, y, table);
     return r;
   }

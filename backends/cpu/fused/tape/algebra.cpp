@@ -1,4 +1,4 @@
-#include "cpu/fused/algebra.hpp"
+#include "cpu/fused/tape/algebra.hpp"
 
 #include "support/math/numerics.hpp"
 
@@ -10,7 +10,7 @@ namespace shoal::cpu {
 namespace {
 
 template <class R>
-Precision precision_of() {
+RealLimits limits_of() {
   using Limits = std::numeric_limits<R>;
   return {Limits::epsilon(), Limits::min(), Limits::max(), Limits::digits - 1,
           Limits::max_exponent - 1};
@@ -91,7 +91,7 @@ struct TileWriter {
 }  // namespace
 
 Algebra::Algebra(math::ElementType type, const LaneKernels& kernels)
-    : precision(math::is_double(type) ? precision_of<double>() : precision_of<float>()),
+    : limits(math::is_double(type) ? limits_of<double>() : limits_of<float>()),
       complex(math::is_complex(type)),
       tile_rows(kernels.tile_rows),
       tile_cols(kernels.tile_cols) {}
@@ -110,10 +110,10 @@ Real Algebra::is_not_finite(Symbol a) {
 
 Divisor Algebra::divisor(Symbol a) {
   const Real own = size(a);
-  const double lift = 1 / (precision.epsilon * precision.epsilon);
-  Real scale = select(less(own, constant(precision.least_normal / precision.epsilon)),
-                      constant(lift), one);
-  scale = select(less(constant(precision.largest / 8), own), constant(0.125), scale);
+  const double lift = 1 / (limits.epsilon * limits.epsilon);
+  Real scale =
+      select(less(own, constant(limits.least_normal / limits.epsilon)), constant(lift), one);
+  scale = select(less(constant(limits.largest / 8), own), constant(0.125), scale);
   const Symbol safe = scaled(a, scale);
   if (safe.is_real()) {
     return {{emit(Code::divide, one, safe.re)}, scale};
@@ -153,8 +153,8 @@ Real Algebra::norm(const Symbols& a) {
                   select(less(total, constant(ends.least * 0x1p20)), up, one));
   };
   const auto scale_for = [&](bool back) {
-    return precision.mantissa_bits > 23 ? by_range(math::Squares<double>(), back)
-                                        : by_range(math::Squares<float>(), back);
+    return limits.mantissa_bits > 23 ? by_range(math::Squares<double>(), back)
+                                     : by_range(math::Squares<float>(), back);
   };
   const Real scale = scale_for(false);
   for (Real& term : terms) {

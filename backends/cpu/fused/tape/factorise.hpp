@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/fused/algebra.hpp"
+#include "cpu/fused/tape/algebra.hpp"
 
 #include <shoal/detail/function.hpp>
 

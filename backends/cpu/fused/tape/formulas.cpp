@@ -1,4 +1,4 @@
-#include "cpu/fused/formulas.hpp"
+#include "cpu/fused/tape/formulas.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -21,15 +21,18 @@ Real Formulas::push(const Formula& formula) {
 Real Formulas::constant(double value) {
   const auto [entry, is_new] = by_bits_.try_emplace(std::bit_cast<std::uint64_t>(value));
   if (is_new) {
-    entry->second = push({Formula::Kind::constant, true, {}, {static_cast<Real>(constants.size())}});
+    entry->second =
+        push({Formula::Kind::constant, true, {}, {static_cast<Real>(constants.size())}});
     constants.push_back(value);
   }
   return entry->second;
 }
 
 Real Formulas::emit(Code code, Real a, Real b, Real c) {
-  return push(
-      {Formula::Kind::instruction, all[a].shared && all[b].shared && all[c].shared, code, {a, b, c}});
+  return push({Formula::Kind::instruction,
+               all[a].shared && all[b].shared && all[c].shared,
+               code,
+               {a, b, c}});
 }
 
 Real Formulas::subtract(Real a, Real b) {

@@ -1,6 +1,6 @@
 // From a list of formulas to a tape.
 
-#include "cpu/fused/formulas.hpp"
+#include "cpu/fused/tape/formulas.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -226,9 +226,9 @@ class Assembler {
     Index asked = 0;
     const auto ask_up_to = [&](Index due, Index fewest) {
       if (due - asked >= fewest) {
-        tape_.body.insert(tape_.body.end(),
-                          {static_cast<std::uint32_t>(Code::fetch), static_cast<std::uint32_t>(asked),
-                           static_cast<std::uint32_t>(due - asked), 0, 0});
+        tape_.body.insert(tape_.body.end(), {static_cast<std::uint32_t>(Code::fetch),
+                                             static_cast<std::uint32_t>(asked),
+                                             static_cast<std::uint32_t>(due - asked), 0, 0});
         asked = due;
       }
     };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/fused/formulas.hpp"
+#include "cpu/fused/tape/formulas.hpp"
 
 #include <vector>
 
@@ -51,7 +51,7 @@ struct Symbols {
 };
 
 /// The limits of the real type that the formulas will run in.
-struct Precision {
+struct RealLimits {
   double epsilon;
   double least_normal;
   double largest;
@@ -91,14 +91,16 @@ class Algebra : public Formulas {
   Real is_not_finite(Symbol a);
 
   Divisor divisor(Symbol a);
-  Symbol divided(Symbol a, const Divisor& by) { return scaled(multiply(a, by.reciprocal), by.scale); }
+  Symbol divided(Symbol a, const Divisor& by) {
+    return scaled(multiply(a, by.reciprocal), by.scale);
+  }
 
   Real sum(std::span<const Real> terms);
   Real norm(const Symbols& a);
   /// C + A B, or C - A B.
   Symbols multiply_add(const Symbols& a, const Symbols& b, Symbols c, bool subtracts);
 
-  const Precision precision;
+  const RealLimits limits;
   const bool complex;
   const int tile_rows;
   const int tile_cols;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/fused/tape.hpp"
+#include "cpu/fused/tape/tape.hpp"
 
 #include <cstdint>
 #include <span>
@@ -33,7 +33,8 @@ class Formulas {
     int rows;
     int cols;
     bool subtracts;
-    std::size_t first;  ///< In `factors`, which has those of the rows and the columns, step by step.
+    std::size_t
+        first;  ///< In `factors`, which has those of the rows and the columns, step by step.
     std::size_t depth;
   };
 

@@ -1,4 +1,4 @@
-#include "cpu/fused/factorise.hpp"
+#include "cpu/fused/tape/factorise.hpp"
 
 #include "support/math/pivots.hpp"
 
@@ -16,7 +16,8 @@ void swap_if(Algebra& algebra, Real mask, Symbol& x, Symbol& y) {
 }
 
 // The swaps of the steps [first, end), in column j.
-void swap_rows(Algebra& algebra, const Symbols& swaps, Index first, Index end, Symbols& x, Index j) {
+void swap_rows(Algebra& algebra, const Symbols& swaps, Index first, Index end, Symbols& x,
+               Index j) {
   for (Index k = first; k < end; ++k) {
     for (Index i = k + 1; i < x.rows; ++i) {
       swap_if(algebra, swaps(i, k).re, x(k, j), x(i, j));
@@ -31,13 +32,11 @@ Symbols reversed(const Symbols& a, bool columns_too) {
 }
 
 // Adding this to a small whole number puts that in the low bits of the sum.
-double whole_number_bias(const Precision& precision) {
-  return std::ldexp(1.0, precision.mantissa_bits);
-}
+double whole_number_bias(const RealLimits& limits) { return std::ldexp(1.0, limits.mantissa_bits); }
 
 // 2^n for a whole n in the normal range, or 2^-n.
 Real power_of_two(Algebra& algebra, Real n, bool inverse = false) {
-  const Real bias = algebra.constant(whole_number_bias(algebra.precision) + algebra.precision.bias);
+  const Real bias = algebra.constant(whole_number_bias(algebra.limits) + algebra.limits.bias);
   return algebra.emit(Code::shift_up, inverse ? algebra.subtract(bias, n) : algebra.add(bias, n));
 }
 
@@ -49,15 +48,14 @@ Real at_most(Algebra& algebra, Real n, double most) {
 // Divides it by a power of two that brings it under 4, and adds that power to `exponent`. A
 // subnormal number does not get all the way to 1.
 Symbol normalised(Algebra& algebra, Symbol x, Real& exponent) {
-  const Precision& precision = algebra.precision;
+  const RealLimits& limits = algebra.limits;
   const Real size =
       x.is_real() ? algebra.abs(x.re) : algebra.max(algebra.abs(x.re), algebra.abs(x.im));
   const Real field = algebra.emit(Code::bit_or, algebra.emit(Code::shift_down, size),
-                                  algebra.constant(whole_number_bias(precision)));
+                                  algebra.constant(whole_number_bias(limits)));
   const Real power = at_most(
-      algebra,
-      algebra.subtract(field, algebra.constant(whole_number_bias(precision) + precision.bias)),
-      precision.bias - 1);
+      algebra, algebra.subtract(field, algebra.constant(whole_number_bias(limits) + limits.bias)),
+      limits.bias - 1);
   exponent = algebra.add(exponent, power);
   return algebra.scaled(x, power_of_two(algebra, power, true));
 }
@@ -73,8 +71,8 @@ Factors cholesky(Algebra& algebra, Symbols a, Failing failing) {
   for (Index panel = 0; panel < panels.pieces; ++panel) {
     const Index col = panels.start(panel);
     const Index width = panels.length(panel);
-    const Symbols above = Symbols::of(
-        col, width, [&](Index k, Index j) { return algebra.conjugate(l(col + j, k)); });
+    const Symbols above =
+        Symbols::of(col, width, [&](Index k, Index j) { return algebra.conjugate(l(col + j, k)); });
     for (Index piece = panel; piece < panels.pieces; ++piece) {
       const Index row = panels.start(piece);
       const Index height = panels.length(piece);
@@ -94,8 +92,8 @@ Factors cholesky(Algebra& algebra, Symbols a, Failing failing) {
         }
         for (Index k = j + 1; k < width; ++k) {
           for (Index i = row == col ? k : 0; i < height; ++i) {
-            tile(i, k) = algebra.multiply_add(l(row + i, col + j),
-                                              algebra.conjugate(l(col + k, col + j)), tile(i, k), true);
+            tile(i, k) = algebra.multiply_add(
+                l(row + i, col + j), algebra.conjugate(l(col + k, col + j)), tile(i, k), true);
           }
         }
       }
@@ -118,7 +116,8 @@ Factors lu(Algebra& algebra, Symbols a) {
     }
     // Halves of the parts cannot overflow in their sum.
     const auto size_of = [&](Symbol element) {
-      return algebra.size(element.is_real() ? element : algebra.scaled(element, algebra.constant(0.5)));
+      return algebra.size(element.is_real() ? element
+                                            : algebra.scaled(element, algebra.constant(0.5)));
     };
     Real largest = size_of(x(j, j));
     for (Index i = j + 1; i < n; ++i) {
@@ -150,11 +149,12 @@ void check_pivots(Algebra& algebra, const Factors& lu, Failing failing) {
     for (Index j = 0; j < k; ++j) {
       subtracted = algebra.multiply_add(algebra.size(x(k, j)), algebra.size(x(j, k)), subtracted);
     }
-    const double ratio = algebra.precision.mantissa_bits > 23 ? math::lost_pivot_ratio<double>(k)
-                                                              : math::lost_pivot_ratio<float>(k);
+    const double ratio = algebra.limits.mantissa_bits > 23 ? math::lost_pivot_ratio<double>(k)
+                                                           : math::lost_pivot_ratio<float>(k);
     const Real pivot = algebra.size(x(k, k));
     const Real is_zero = algebra.emit(Code::equal, pivot, zero);
-    const Real is_lost = algebra.less(algebra.multiply(pivot, algebra.constant(1 / ratio)), subtracted);
+    const Real is_lost =
+        algebra.less(algebra.multiply(pivot, algebra.constant(1 / ratio)), subtracted);
     failing(k, subtracted == zero ? is_zero : algebra.emit(Code::bit_or, is_zero, is_lost));
   }
 }
@@ -221,7 +221,8 @@ Symbols inverse(Algebra& algebra, const Factors& lu) {
   return x;
 }
 
-Determinant::Determinant(Algebra& algebra, const Factors& lu) : mantissa{algebra.one}, exponent(zero) {
+Determinant::Determinant(Algebra& algebra, const Factors& lu)
+    : mantissa{algebra.one}, exponent(zero) {
   Real odd = zero;
   for (const Symbol& swap : lu.swaps.elements) {
     odd = swap.re == zero ? odd : odd == zero ? swap.re : algebra.emit(Code::bit_xor, odd, swap.re);
@@ -238,7 +239,7 @@ Determinant::Determinant(Algebra& algebra, const Factors& lu) : mantissa{algebra
 Symbol Determinant::get(Algebra& algebra, math::Formula formula) const {
   if (formula == math::Formula::determinant) {
     // Two powers in the normal range reach all that is left of a mantissa.
-    const double most = algebra.precision.bias - 1;
+    const double most = algebra.limits.bias - 1;
     const auto bounded = [&](Real n) {
       return algebra.max(at_most(algebra, n, most), algebra.constant(-most));
     };
@@ -252,10 +253,10 @@ Symbol Determinant::get(Algebra& algebra, math::Formula formula) const {
     return {algebra.multiply_add(exponent, algebra.constant(std::numbers::ln2),
                                  algebra.emit(Code::log, size))};
   }
-  const Symbol sign =
-      mantissa.is_real()
-          ? Symbol{algebra.select(algebra.less(mantissa.re, zero), algebra.constant(-1), algebra.one)}
-          : Symbol{algebra.divide(mantissa.re, size), algebra.divide(mantissa.im, size)};
+  const Symbol sign = mantissa.is_real() ? Symbol{algebra.select(algebra.less(mantissa.re, zero),
+                                                                 algebra.constant(-1), algebra.one)}
+                                         : Symbol{algebra.divide(mantissa.re, size),
+                                                  algebra.divide(mantissa.im, size)};
   return algebra.select(algebra.less(zero, size), sign, {size});
 }
 

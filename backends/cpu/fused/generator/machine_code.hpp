@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/fused/tape.hpp"
+#include "cpu/fused/tape/tape.hpp"
 
 #include <cstddef>
 #include <span>

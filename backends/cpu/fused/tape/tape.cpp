@@ -1,9 +1,9 @@
 // Writes out each step of a fused function as formulas on single numbers. Transposing, cutting and
 // mirroring only rename those, and what no output needs is dropped number by number.
 
-#include "cpu/fused/tape.hpp"
+#include "cpu/fused/tape/tape.hpp"
 
-#include "cpu/fused/factorise.hpp"
+#include "cpu/fused/tape/factorise.hpp"
 
 #include <limits>
 #include <map>
@@ -70,7 +70,8 @@ class Expansion {
 
   // The first step that fails gives the code, and within it the first pivot.
   void fail(const Step& step, Index pivot, Real mask) {
-    const Real code = algebra_.constant(step.failure != 0 ? step.failure : static_cast<double>(pivot + 1));
+    const Real code =
+        algebra_.constant(step.failure != 0 ? step.failure : static_cast<double>(pivot + 1));
     const Real first = algebra_.emit(Code::bit_and, mask, algebra_.less(code, ends_.failure));
     ends_.failure = algebra_.select(first, code, ends_.failure);
   }
@@ -221,9 +222,9 @@ class Expansion {
 
   Symbols pointwise(const Step& step) {
     const auto at = [&](int which, Index i, Index j) {
-      return step.inputs[which] == ops::no_step           ? Symbol{}
+      return step.inputs[which] == ops::no_step         ? Symbol{}
              : function_.input(step, which).is_scalar() ? value(step, which)(0, 0)
-                                                          : value(step, which)(i, j);
+                                                        : value(step, which)(i, j);
     };
     if (step.formula == Formula::divide && !at(1, 0, 0).is_real()) {
       const Divisor by = algebra_.divisor(at(1, 0, 0));
@@ -237,7 +238,8 @@ class Expansion {
 
   Symbol apply(Formula formula, Symbol a, Symbol b, Symbol c) {
     const auto first_unless = [&](Real loses) -> Symbol {  // a NaN in b loses no comparison
-      const Real takes_b = algebra_.emit(Code::and_not, loses, algebra_.emit(Code::equal, a.re, a.re));
+      const Real takes_b =
+          algebra_.emit(Code::and_not, loses, algebra_.emit(Code::equal, a.re, a.re));
       return algebra_.select(takes_b, b, a);
     };
     switch (formula) {

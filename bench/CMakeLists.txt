@@ -30,3 +30,4 @@ foreach(flavour ${SHOAL_MPI_FLAVOURS})
 endforeach()
 
 add_subdirectory(overheads)
+add_subdirectory(jobs)

@@ -57,7 +57,7 @@ toolchain_package() {
 
 # LIBXSMM 2.0 needs a later glibc than Debian 12 has.
 toolchain_peers() {
-  packages+=(libbenchmark-dev python3:python3)
+  packages+=(libbenchmark-dev libeigen3-dev python3:python3)
   require_conda peers "blaspp=2025.05.28 libopenblas=0.3.34=*openmp* mkl=2025.3 libxsmm=1.17"
 }
 

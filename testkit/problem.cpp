@@ -61,9 +61,9 @@ class Generator {
     });
   }
 
-  /// Whether one factorisation serves all items.
+  /// Whether one matrix, or its factorisation, serves all items.
   [[nodiscard]] bool shares_factors() const {
-    return !routine_.factorisation.empty() && recipe_.operands.front().form == Form::lone;
+    return (!routine_.factorisation.empty() || routine_.matrices.front().tempered) && recipe_.operands.front().form == Form::lone;
   }
 
   void draw_targets() {
@@ -178,7 +178,8 @@ class Generator {
         problem_.summed() && role.is_result() ? output_sizes_ : problem_.sizes;
     std::vector<Shape> shapes(sizes.size());
     std::ranges::transform(sizes, shapes.begin(), shape_of);
-    if (shares_factors() && !role.is_result()) {
+    const bool is_plain_input = role.access == Access::read && !role.tempered;
+    if (shares_factors() && !role.is_result() && !is_plain_input) {
       shapes = {common};
     }
 
@@ -189,7 +190,7 @@ class Generator {
     // A triangle that overlaps itself has its diagonal's values off the diagonal too, and then the
     // solution may grow like 3^order.
     const bool may_overflow = role.inverted && std::max(recipe_.size.m, recipe_.size.n) > 32;
-    const Overlap overlap = role.access != Access::read ? Overlap::none
+    const Overlap overlap = !is_plain_input ? Overlap::none
                             : may_overflow              ? Overlap::between_items
                                                         : Overlap::any;
     in_order ? lay_out_in_order(operand, common, shapes)
@@ -289,7 +290,7 @@ bool Problem::reads(const Operand& operand, Index item) const {
       (role.scale == Scale::beta && beta[item] == 0.0)) {
     return false;
   }
-  return role.access == Access::update ||
+  return role.access == Access::update || role.tempered ||
          (role.access == Access::read && !output().items[targets[item]].empty());
 }
 

@@ -69,6 +69,8 @@ struct Role {
   Holds holds = Holds::element;
   /// The routine solves with it, so it gets values that keep the solution in range.
   bool inverted = false;
+  /// The routine's `generate` makes each item anew, so though it is only read, none may overlap.
+  bool tempered = false;
 
   [[nodiscard]] bool is_result() const {
     return access == Access::write || access == Access::update;

@@ -60,7 +60,8 @@ Value<T> real_step(Verb verb, const Values&... values) {
 template <class T>
 Condition<T> compare(Verb verb, const Value<T>& a, const Value<T>& b) {
   using State = std::remove_cvref_t<decltype(Access::state(std::declval<Condition<T>&>()))>;
-  return Access::make<Condition<T>>(State{Access::state(real_step<T>(verb, a, b))});
+  const Value<T> mask = real_step<T>(verb, a, b);
+  return Access::make<Condition<T>>(State{Access::state(mask)});
 }
 
 /// A value, or a number that stands for one.

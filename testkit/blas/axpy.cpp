@@ -1,23 +1,38 @@
 #include "testkit/blas/level1.hpp"
 
+#include <algorithm>
+
 namespace shoal::testkit {
 
 namespace {
 
 void call_axpy(const Arguments& x) {
-  x.with("Y", [&]<class T>(T, const auto& y) { axpy(x.queue, x.alpha<T>(), x.input<T>("X"), y); });
+  x.with("Y", [&]<class T>(T, const auto& y) {
+    const auto into = [&](const auto& output) {
+      axpy(x.queue, x.alpha<T>(), x.input<T>("X"), output);
+    };
+    x.problem.summed() ? into(summed(y, x.targets)) : into(y);
+  });
 }
 
 void judge_axpy(Judge& judge) {
-  const double roundoff = limits(judge.type).unit_roundoff;
-  const Value alpha = judge.problem.alpha[judge.item];
-  if (alpha == 0.0) {
+  const Problem& problem = judge.problem;
+  if (std::ranges::all_of(judge.sources, [&](Index item) { return problem.alpha[item] == 0.0; })) {
     return judge.expect_untouched();
   }
-  const Dense x = judge.given("X");
   const Dense y = judge.given("Y");
-  judge.expect("Y",
-               [&](Index i, Index j) { return combination(roundoff, alpha, x(i, j), 1, y(i, j)); });
+  if (problem.summed()) {
+    Sum sum{judge.type};
+    sum.add(1, y);
+    for (const Index item : judge.sources) {
+      sum.add(problem.alpha[item], judge.given("X", item));
+    }
+    return judge.expect("Y", sum);
+  }
+  const Dense x = judge.given("X");
+  judge.expect("Y", [&](Index i, Index j) {
+    return combination(limits(judge.type).unit_roundoff, problem.alpha[judge.item], x(i, j), 1, y(i, j));
+  });
 }
 
 }  // namespace
@@ -27,6 +42,7 @@ Routine describe_axpy() {
           .family = Family::level1,
           .matrices = {{"X", Dim::m, Dim::n, Access::read, Scale::alpha},
                        {"Y", Dim::m, Dim::n, Access::update}},
+          .takes = {.summed = true},
           .alpha = {"alpha"},
           .call = call_axpy,
           .judge = judge_axpy,

@@ -84,9 +84,9 @@ void expect_factors(Judge& judge, const char* what, Dense left, const Dense& rig
                 one_norm(a) * static_cast<long double>(a.cols()));
 }
 
-void expect_solution(Judge& judge, Dense a) {
+void expect_solution(Judge& judge, Dense a, std::string_view solution) {
   const Dense b = judge.given("B");
-  const Dense x = judge.found("B");
+  const Dense x = judge.found(solution);
   const long double norm = one_norm(a);
   const auto rest = residual(judge.type, b, std::move(a), x);
   for (Index j = 0; j < x.cols(); ++j) {
@@ -101,6 +101,54 @@ void expect_inverses(Judge& judge, Dense left, const Dense& right) {
   const long double scale = one_norm(left) * one_norm(right) * static_cast<long double>(n);
   require_ratio(judge, "the inverse",
                 one_norm(n, n, residual(judge.type, one, std::move(left), right)), scale);
+}
+
+// The factors are those of A + E, where |E| is some roundoffs of |L| |U|, and the relative error is
+// the trace of A^-1 E.
+LogDeterminant log_determinant(const Dense& a) {
+  const Index n = a.rows();
+  std::vector<std::vector<Wide>> lu(n);
+  for (Index i = 0; i < n; ++i) {
+    lu[i].assign(a.row(i).begin(), a.row(i).end());
+  }
+  LogDeterminant result{1, 0, 0};
+  for (Index k = 0; k < n; ++k) {
+    const auto pivot = std::ranges::max_element(
+        lu.begin() + k, lu.end(), {}, [k](const std::vector<Wide>& row) { return norm1(row[k]); });
+    const long double size = modulus((*pivot)[k]);
+    if (size == 0) {
+      return {0, -HUGE_VALL, 0};
+    }
+    result.sign *= (*pivot)[k] / (pivot == lu.begin() + k ? size : -size);
+    result.log += std::log(size);
+    lu[k].swap(*pivot);
+    for (Index i = k + 1; i < n; ++i) {
+      lu[i][k] /= lu[k][k];
+      for (Index j = k + 1; j < n; ++j) {
+        lu[i][j] -= times(lu[i][k], lu[k][j]);
+      }
+    }
+  }
+  for (Index i = 0; i < n; ++i) {
+    std::vector<Wide> x(n);  // column i of the inverse
+    x[i] = 1;
+    for (Index row = i + 1; row < n; ++row) {
+      for (Index k = i; k < row; ++k) {
+        x[row] -= times(lu[row][k], x[k]);
+      }
+    }
+    for (Index row = n; row-- > 0;) {
+      long double weight = 0;  // row `row` of |U|, times |x|
+      for (Index k = row + 1; k < n; ++k) {
+        x[row] -= times(lu[row][k], x[k]);
+        weight += row <= i ? norm1(lu[row][k]) * norm1(x[k]) : 0;
+      }
+      x[row] /= lu[row][row];
+      weight += norm1(lu[row][row]) * norm1(x[row]);
+      result.sensitivity += 8 * weight * (row < i ? norm1(lu[i][row]) : row == i ? 1 : 0);
+    }
+  }
+  return result;
 }
 
 }  // namespace shoal::testkit

@@ -40,9 +40,18 @@ inline bool is_solvable(const Judge& judge) {
 
 /// `left` `right` = `a`.
 void expect_factors(Judge& judge, const char* what, Dense left, const Dense& right, const Dense& a);
-/// `a` X = B for each column, where the call has turned B into X.
-void expect_solution(Judge& judge, Dense a);
+/// `a` X = B for each column, where X is what the call has left in `solution`.
+void expect_solution(Judge& judge, Dense a, std::string_view solution = "B");
 /// `left` `right` = I.
 void expect_inverses(Judge& judge, Dense left, const Dense& right);
+
+/// A determinant as `sign` exp(`log`).
+struct LogDeterminant {
+  Wide sign;
+  long double log;
+  /// A bound on its relative error in unit roundoffs, to first order, if it comes from LU.
+  long double sensitivity;
+};
+LogDeterminant log_determinant(const Dense& a);
 
 }  // namespace shoal::testkit

@@ -1,3 +1,7 @@
+# The library exports only its public API, so a plugin has a copy of what writes a fused function's steps.
+set(steps fused.cpp function.cpp patterns.cpp rounds.cpp steps.cpp tasks.cpp)
+list(TRANSFORM steps PREPEND ${PROJECT_SOURCE_DIR}/src/ops/fused/)
+
 shoal_add_plugin_part(shoal_gpu_host chunks.cpp device.cpp fused.cpp lapack.cpp planner.cpp
-  program.cpp stream.cpp)
-set_target_properties(shoal_gpu_host PROPERTIES UNITY_BUILD ON)
+  program.cpp stream.cpp ${steps})
+set_target_properties(shoal_gpu_host PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -180,9 +180,11 @@ bool Lane::execute_on_host(const Launch& launch, Role role) {
   if (failure_) {
     return true;
   }
+  // The helper stays, since more of the user's code may follow. It holds no slot while that runs.
+  const auto compute = [&] { launch.run_here(host_, ComputePool::workers()); };
   if (role == Role::pool) {
-    launch.run_here(host_, ComputePool::workers());
-  } else {
+    compute();
+  } else if (role != Role::helper || !ComputePool::instance().try_run(owner(), compute)) {
     ComputePool::instance().post(*this);
     return false;
   }

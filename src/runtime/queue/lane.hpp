@@ -34,7 +34,8 @@ struct Patience {
 ///
 ///     the submitter   what never blocks: launches into a stream, signals, waits that are met
 ///     a pool thread   also the computing of a host device
-///     the helper      also the user's host code, staged copies, and waits for another backend
+///     the helper      also the user's host code, staged copies, and waits for another backend;
+///                     it computes only while the pool has a slot to spare
 ///
 /// An event that is not yet issued keeps the turn, so waiting ties up no thread.
 class Lane final : public Runnable, public std::enable_shared_from_this<Lane> {

@@ -330,6 +330,27 @@ void ComputePool::run_loop(Index count, backend::Duration duration,
   loop->close();
 }
 
+void ComputePool::run_in_slot(Lock& lock, const void* owner, detail::FunctionRef<> work) {
+  take_slot();
+  self.owner = owner;
+  lock.unlock();
+  const ScopeExit leave([&] {
+    relock(lock);
+    leave_slot();
+    hand_over(lock);
+  });
+  work();
+}
+
+bool ComputePool::try_run(const void* owner, detail::FunctionRef<> work) {
+  Lock lock = lock_briefly(mutex_);
+  if (active_ >= threads() || ready_ != nullptr) {
+    return false;
+  }
+  run_in_slot(lock, owner, work);
+  return true;
+}
+
 void ComputePool::parallel(Index count, backend::Duration duration,
                            detail::FunctionRef<Index> task) {
   const auto host_job = [&] {
@@ -344,15 +365,7 @@ void ComputePool::parallel(Index count, backend::Duration duration,
     return;
   }
   if (Lock lock = lock_briefly(mutex_); active_ < threads()) {
-    take_slot();
-    self.owner = nullptr;  // no queue's sync() is to help with this
-    lock.unlock();
-    const ScopeExit leave([&] {
-      relock(lock);
-      leave_slot();
-      hand_over(lock);
-    });
-    host_job();
+    run_in_slot(lock, nullptr, host_job);  // no queue's sync() is to help with this
     return;
   }
 

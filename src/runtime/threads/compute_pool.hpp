@@ -64,6 +64,10 @@ class ComputePool {
     help_expected_since_.store(std::chrono::steady_clock::now(), std::memory_order_relaxed);
   }
 
+  /// Runs `owner`'s work on the calling thread, in a slot. It returns false instead if no slot is
+  /// free, or if other work waits for one.
+  bool try_run(const void* owner, detail::FunctionRef<> work);
+
   /// As `backend::Workers::parallel`, from any thread.
   void parallel(Index count, backend::Duration duration, detail::FunctionRef<Index> task);
 
@@ -83,6 +87,7 @@ class ComputePool {
   void serve_if_threadless(Lock& lock);
   void take_slot();
   void leave_slot();
+  void run_in_slot(Lock& lock, const void* owner, detail::FunctionRef<> work);
   void hand_over(Lock& lock);
   void run_loop(Index count, backend::Duration duration, detail::FunctionRef<Index> task);
   static void take_part(ParallelLoop& loop,

@@ -17,7 +17,7 @@ struct PlainMemory : Xbyak::Allocator {
 };
 
 class Generator : PlainMemory, Xbyak::CodeGenerator {
-  using Vector = Xbyak::Xmm;  // of any width
+  using Vector = Xbyak::Ymm;  // or a Zmm
   using Operand = Xbyak::Operand;
   static constexpr int nowhere = -1;
   // With AVX-512 an offset of one byte reaches this far, so each such stretch of the first cells
@@ -129,7 +129,7 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
     } else if (!is_shared(cell)) {
       vmovaps(vector(r), ptr[place(cell)]);
     } else if (double_) {
-      vbroadcastsd(static_cast<const Xbyak::Ymm&>(vector(r)), ptr[place(cell)]);
+      vbroadcastsd(vector(r), ptr[place(cell)]);
     } else {
       vbroadcastss(vector(r), ptr[place(cell)]);
     }

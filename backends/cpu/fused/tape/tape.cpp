@@ -114,7 +114,7 @@ class Expansion {
       case Kind::input: return tabulate([&](Index, Index) { return input(step); });
       case Kind::constant: {
         const math::Number number = step.number();
-        return {Symbols({algebra_.constant(number.real()),
+        return {Symbols(Symbol{algebra_.constant(number.real()),
                          number.imag() == 0 ? zero : algebra_.constant(number.imag())})};
       }
       case Kind::zeros: return {{step.rows, step.cols}};

@@ -1,0 +1,170 @@
+// shoal-bench-jobs: whole jobs as fused functions, beside the same jobs in Eigen.
+
+#include <shoal/shoal.hpp>
+
+#include "jobs/jobs.hpp"
+#include "measure/timing.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <fstream>
+#include <map>
+
+namespace shoal::bench {
+namespace {
+
+struct Settings {
+  std::string only;
+  Index mebibytes = 256;
+  measure::Method method{.rounds = 9};
+  bool memory = false;
+  std::string json;
+};
+
+const char* type_of(const JobMaker& maker) { return maker.is_double ? "double" : "float"; }
+
+/// Throws unless every peer gets Shoal's results.
+void compare(const JobMaker& maker, const Job& job, const std::function<void()>& run) {
+  run();
+  const std::vector<double> own = job.results();
+  for (const Variant& peer : job.peers) {
+    job.reset();
+    peer.run();
+    const double tolerance = maker.is_double ? 1e-11 : 1e-3;
+    if (!std::ranges::equal(own, job.results(), [&](double x, double y) {
+          return std::abs(x - y) <= tolerance * (1 + std::abs(y));
+        })) {
+      throw std::runtime_error(fmt::format("{} in {}: Shoal and Eigen ({}) disagree", maker.name,
+                                           type_of(maker), peer.name));
+    }
+  }
+}
+
+nlohmann::json contest(Queue& queue, const JobMaker& maker, const Job& job, const Settings& settings) {
+  const auto start = std::chrono::steady_clock::now();
+  const Plan plan = job.plan(queue);
+  const measure::Seconds planning = std::chrono::steady_clock::now() - start;
+  Variants all{{"Shoal", [&] {
+                  queue.run(plan);
+                  queue.sync();
+                }}};
+  compare(maker, job, all.front().run);
+  all.insert(all.end(), job.peers.begin(), job.peers.end());
+  std::vector<measure::Trial> trials;
+  for (const Variant& variant : all) {
+    trials.push_back({[&](int calls) {
+      for (int call = 0; call < calls; ++call) {
+        variant.run();
+      }
+    }});
+  }
+  const std::vector<measure::Timing> timings = measure::time_interleaved(trials, settings.method);
+  const auto best = std::ranges::min_element(timings.begin() + 1, timings.end(), {}, &measure::Timing::median);
+  const double scale = 1e9 / static_cast<double>(job.items);
+  const double speedup = best->median / timings[0].median;
+  fmt::print("{:30} {:6} {:9.1f} {:9.1f} {:7.2f}x {:6.0f}% {:8.2f}  {}\n", maker.name, type_of(maker),
+             timings[0].median * scale, best->median * scale, speedup,
+             100 * std::max(timings[0].spread(), best->spread()), planning.count() * 1e3,
+             all[best - timings.begin()].name);
+  std::fflush(stdout);
+  return {{"job", maker.name}, {"group", maker.group}, {"type", type_of(maker)},
+          {"speedup", speedup}, {"plan_ms", planning.count() * 1e3}};
+}
+
+double status_in_mebibytes(const std::string& key) {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != key) {
+  }
+  double kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes / 1024;
+}
+
+// The most that the process holds beyond the operands, from before the plan until after its run.
+void measure_memory(Queue& queue, const JobMaker& maker) {
+  for (const Index items : {100'000, 1'000'000}) {
+    const Job job = maker.make(0, items);
+    std::ofstream("/proc/self/clear_refs") << "5";  // it forgets the earlier peak
+    const double before = status_in_mebibytes("VmRSS:");
+    queue.run(job.plan(queue));
+    queue.sync();
+    fmt::print("{:30} {:6} {:9} items: {:.1f} MiB\n", maker.name, type_of(maker), items,
+               status_in_mebibytes("VmHWM:") - before);
+  }
+}
+
+void print_means(const nlohmann::json& cells) {
+  std::map<std::string, std::pair<double, int>> logs;
+  for (const auto& cell : cells) {
+    for (const std::string& group : {cell["group"].get<std::string>(), std::string("all")}) {
+      if (!group.empty()) {
+        auto& [sum, count] = logs[group + ", " + cell["type"].get<std::string>()];
+        sum += std::log(cell["speedup"].get<double>());
+        ++count;
+      }
+    }
+  }
+  for (const auto& [name, total] : logs) {
+    fmt::print("geometric mean of {}: {:.2f}x\n", name, std::exp(total.first / total.second));
+  }
+}
+
+void run(const Settings& settings) {
+  Queue queue{Device("cpu")};
+  const DeviceInfo info = queue.device().info();
+  const int threads = info.threads.value_or(1);
+  const std::string machine =
+      fmt::format("{}, {} threads; Shoal with {}; Eigen with {}", info.name, threads,
+                  info.kernels.value_or(""), prepare_eigen(threads));
+  fmt::print("{}\n\n", machine);
+  if (!settings.memory) {
+    fmt::print("{:37} {:>9} {:>9} {:>8} {:>7} {:>8}  {}\n", "job (ns for an item)", "Shoal", "Eigen",
+               "speed-up", "spread", "plan, ms", "Eigen's best");
+  }
+  auto cells = nlohmann::json::array();
+  bool any = false;
+  for (const JobMaker& maker : all_jobs()) {
+    if (fmt::format("{} {}", maker.name, type_of(maker)).find(settings.only) == std::string::npos) {
+      continue;
+    }
+    any = true;
+    if (settings.memory) {
+      measure_memory(queue, maker);
+    } else if (const Job job = maker.make(settings.mebibytes << 20U, 0); !job.peers.empty()) {
+      cells.push_back(contest(queue, maker, job, settings));
+    }
+  }
+  if (!any) {
+    throw std::runtime_error("no job has \"" + settings.only + "\" in its name");
+  }
+  print_means(cells);
+  const nlohmann::json document{{"machine", machine}, {"mebibytes", settings.mebibytes}, {"cells", cells}};
+  if (!settings.json.empty() && !(std::ofstream(settings.json) << document << std::flush)) {
+    throw std::runtime_error("cannot write " + settings.json);
+  }
+}
+
+}  // namespace
+}  // namespace shoal::bench
+
+int main(int argc, char** argv) try {
+  shoal::bench::Settings settings;
+  CLI::App app("Times whole jobs as fused functions, beside the same jobs in Eigen.");
+  auto* only = app.add_option("--only", settings.only, "The jobs whose name and type hold this text");
+  app.add_option("--mebibytes", settings.mebibytes, "The size of a job's operands")
+      ->check(CLI::Range(1, 16384));
+  app.add_option("--rounds", settings.method.rounds, "The samples of each contender")
+      ->check(CLI::Range(1, 1000));
+  app.add_flag("--memory", settings.memory, "Measure the memory beyond the operands instead")
+      ->needs(only);
+  app.add_option("--json", settings.json, "Write the figures to this file too");
+  CLI11_PARSE(app, argc, argv);
+  shoal::bench::run(settings);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s: %s\n", argv[0], error.what());
+  return 1;
+}

@@ -114,12 +114,12 @@ void print_means(const nlohmann::json& cells) {
 }
 
 void run(const Settings& settings) {
-  Queue queue{Device("cpu")};
+  Queue queue{Device::host()};
   const DeviceInfo info = queue.device().info();
   const int threads = info.threads.value_or(1);
   const std::string machine =
       fmt::format("{}, {} threads; Shoal with {}; Eigen with {}", info.name, threads,
-                  info.kernels.value_or(""), prepare_eigen(threads));
+                  info.kernels, prepare_eigen(threads));
   fmt::print("{}\n\n", machine);
   if (!settings.memory) {
     fmt::print("{:37} {:>9} {:>9} {:>8} {:>7} {:>8}  {}\n", "job (ns for an item)", "Shoal", "Eigen",

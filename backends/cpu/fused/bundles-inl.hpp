@@ -24,20 +24,31 @@ class BundleLoop {
  public:
   static constexpr int slots = Vec::width;
 
-  static void run(const Bundles& job, Index count, Index listed) {
-    char* const cells = static_cast<char*>(job.cells);
-    for (Index first = 0; first < count; first += slots) {
-      const Index items = std::min<Index>(slots, count - first);
-      look_ahead(job, first + job.ahead, listed);
-      move<true>(job, first, items, cells);
-      for (const Section& section : job.sections) {
-        section.entry != nullptr ? section.entry(cells, job.scalars, job.lines)
-                                 : Interpreter<R>::run(section, cells, job.lines);
+  static void run(const Bundles& job, Index count) {
+    std::array<const void*, most_streams> bases;  // NOLINT(*-member-init)
+    const bool all_direct = std::ranges::all_of(job.streams, &Stream::direct);
+    for (Index first = 0, items = 0; first < count; first += items) {
+      const Index widest = Index{slots} * job.together;
+      const bool coded = job.code != nullptr && (count - first >= widest || job.all_listed);
+      items = std::min<Index>(coded ? widest : slots, count - first);
+      for (std::size_t i = 0; i < job.streams.size(); ++i) {
+        const Stream& stream = job.streams[i];
+        bases[i] = stream.list != nullptr ? stream.list + first
+                                          : displaced(stream.first, first * stream.stride);
       }
-      move<false>(job, first, items, cells);
-      if (job.failure != void_cell) {
-        report(job, first, items, reinterpret_cast<const R*>(cells + job.failure));
-      }
+      const auto each_bundle = [&](Index total, const auto& visit) HWY_ATTR {
+        char* cells = static_cast<char*>(job.cells);
+        for (Index done = 0; done < total; done += slots, cells += job.bytes) {
+          visit(first + done, std::min<Index>(slots, total - done), cells);
+        }
+      };
+      const Index moved = !coded ? items : all_direct ? 0 : widest;
+      each_bundle(moved, [&](auto... bundle) HWY_ATTR { move<true>(job, coded, bundle...); });
+      coded ? job.code(job.cells, job.scalars, bases.data())
+            : Interpreter<R>::run(job.body, job.cells, job.lines, bases.data());
+      each_bundle(moved, [&](auto... bundle) HWY_ATTR { move<false>(job, coded, bundle...); });
+      each_bundle(job.failure != void_cell ? items : 0,
+                  [&](auto... bundle) HWY_ATTR { report(job, bundle...); });
     }
   }
 
@@ -58,33 +69,13 @@ class BundleLoop {
                : Items{displaced(stream.first, first * stream.stride), stream.offsets.data()};
   }
 
-  static HWY_INLINE void look_ahead(const Bundles& job, Index first, Index listed) {
-    const void** next = job.lines;
-    const auto ask = [&](const void* item, std::span<const Index> lines) HWY_ATTR {
-      if (job.lines == nullptr) {
-        for (const Index line : lines) {
-          __builtin_prefetch(displaced(item, line));
-        }
-        return;
-      }
-      for (const Index line : lines) {
-        *next++ = displaced(item, line);
-      }
-    };
-    for (const Stream& stream : job.streams) {
-      const Items items = items_of(stream, stream.list != nullptr ? 0 : first);
-      for (int slot = 0; slot < (stream.dense ? 1 : slots); ++slot) {
-        ask(stream.list != nullptr ? stream.list[std::min(first + slot, listed - 1)]
-                                   : items.at(slot),
-            stream.lines);
-      }
-    }
-  }
-
   // A bundle that is short of items repeats its last, which then is stored several times.
   template <bool In>
-  static HWY_INLINE void move(const Bundles& job, Index first, Index count, char* cells) {
+  static HWY_INLINE void move(const Bundles& job, bool coded, Index first, Index count, char* cells) {
     for (const Stream& stream : job.streams) {
+      if (coded && stream.direct) {
+        continue;
+      }
       Items items = items_of(stream, first);
       std::array<Index, slots> repeated;  // NOLINT(*-member-init)
       if (count < slots) [[unlikely]] {
@@ -154,7 +145,8 @@ class BundleLoop {
     }
   }
 
-  static HWY_INLINE void report(const Bundles& job, Index first, Index count, const R* codes) {
+  static HWY_INLINE void report(const Bundles& job, Index first, Index count, const char* cells) {
+    const R* const codes = reinterpret_cast<const R*>(cells + job.failure);
     constexpr R sound = std::numeric_limits<R>::infinity();
     if (hn::AllTrue(typename Vec::Tag(), hn::Eq(Vec::load(codes), Vec::splat(sound)))) [[likely]] {
       return;

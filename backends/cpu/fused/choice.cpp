@@ -51,14 +51,22 @@ std::optional<Way> wanted_way() {
   });
 }
 
-Way WayChooser::next(const ops::Fused::Bin& bin) {
+WayChooser::WayChooser(const ops::Fused& op, Isa isa) : op_(op), isa_(isa) {
+  double bytes = 0;
+  for (const ops::Fused::Bin& bin : op.bins()) {
+    bytes += op.cost(bin).bytes;
+  }
+  from_memory_ = bytes > tune("MEM", 1e6);
+}
+
+LaneManner WayChooser::next(const ops::Fused::Bin& bin) {
   const TapeSize size(*bin.shape.function);
   const std::optional<Way> wanted = wanted_way();
   if (wanted == Way::steps || size.has_long_sums || size.formulas > 2e6 || spent_ > 2e7) {
-    return Way::steps;
+    return {Way::steps};
   }
   spent_ += size.formulas;
-  return has_generator(isa_) && wanted != Way::lanes ? Way::code : Way::lanes;
+  return {has_generator(isa_) && wanted != Way::lanes ? Way::code : Way::lanes, (int)tune("TOG", size.operations < 600 ? 2 : 1), from_memory_};
 }
 
 }  // namespace shoal::cpu

@@ -13,13 +13,14 @@ std::optional<Way> wanted_way();
 /// give the same bits.
 class WayChooser {
  public:
-  WayChooser(const ops::Fused& op, Isa isa) : op_(op), isa_(isa) {}
+  WayChooser(const ops::Fused& op, Isa isa);
 
-  Way next(const ops::Fused::Bin& bin);
+  LaneManner next(const ops::Fused::Bin& bin);
 
  private:
   const ops::Fused& op_;
   Isa isa_;
+  bool from_memory_;
   double spent_ = 0;  // operations in the tapes so far
 };
 

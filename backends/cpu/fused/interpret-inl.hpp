@@ -10,9 +10,6 @@
 #include "cpu/fused/lanes.hpp"
 #include "cpu/simd/vector-inl.hpp"
 
-#include <hwy/contrib/math/math-inl.h>
-
-#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -30,12 +27,12 @@ class Interpreter {
   static constexpr int tile_rows = is_baseline ? 2 : vector_registers >= 32 ? 4 : 3;
   static constexpr int tile_cols = is_baseline ? 2 : 4;
 
-  static void run(const Section& section, void* memory, const void* const* lines) {
+  static void run(std::span<const std::uint32_t> tape, void* memory, const CacheLine* lines, const void* const* bases) {
     char* const cells = static_cast<char*>(memory);
     const Tag tag;
     const hn::RebindToUnsigned<Tag> bits;
     constexpr int mantissa = Limits::digits - 1;
-    for (const std::uint32_t* words = section.begin; words != section.end;
+    for (const std::uint32_t* words = tape.data(); words != tape.data() + tape.size();
          words += instruction_words) {
       const auto a = [&]() HWY_ATTR { return load(cells, words[2]); };
       const auto b = [&]() HWY_ATTR { return load(cells, words[3]); };
@@ -50,8 +47,10 @@ class Interpreter {
         case Code::multiply_subtract: put(hn::NegMulAdd(a(), b(), c())); break;
         case Code::sqrt: put(hn::Sqrt(a())); break;
         case Code::max: put(hn::IfThenElse(hn::Gt(a(), b()), a(), b())); break;
+        case Code::min: put(hn::IfThenElse(hn::Lt(a(), b()), a(), b())); break;
         case Code::less: put(hn::VecFromMask(tag, hn::Lt(a(), b()))); break;
         case Code::less_equal: put(hn::VecFromMask(tag, hn::Le(a(), b()))); break;
+        case Code::not_less_equal: put(hn::VecFromMask(tag, hn::Not(hn::Le(a(), b())))); break;
         case Code::equal: put(hn::VecFromMask(tag, hn::Eq(a(), b()))); break;
         case Code::bit_and: put(hn::And(a(), b())); break;
         case Code::and_not: put(hn::AndNot(a(), b())); break;
@@ -64,11 +63,12 @@ class Interpreter {
         case Code::shift_up:
           put(hn::BitCast(tag, hn::ShiftLeft<mantissa>(hn::BitCast(bits, a()))));
           break;
-        case Code::exp: put(exp(a())); break;
-        case Code::log: put(log(a())); break;
         case Code::fetch:
-          for (std::uint32_t i = 0; i < words[2]; ++i) {
-            __builtin_prefetch(lines[words[1] + i], 0, 2);
+          for (const auto& [stream, entry, offset] : std::span(lines + words[1], words[2])) {
+            const void* const from = entry == CacheLine::from_base
+                                         ? bases[stream]
+                                         : static_cast<const void* const*>(bases[stream])[entry];
+            __builtin_prefetch(displaced(from, offset), 0, 2);
           }
           break;
         case Code::tile:
@@ -86,31 +86,6 @@ class Interpreter {
   }
   static HWY_INLINE void store(V value, char* cells, Cell cell) {
     Vec::store(value, reinterpret_cast<R*>(cells + cell));
-  }
-
-  // Highway's functions are right only inside a range. The slots outside it are done one by one.
-  static HWY_INLINE V within(V x, R least, R most, V inside, R (*exact)(R)) {
-    const auto plain = hn::And(hn::Ge(x, Vec::splat(least)), hn::Le(x, Vec::splat(most)));
-    if (hn::AllTrue(Tag(), plain)) [[likely]] {
-      return inside;
-    }
-    std::array<R, Vec::width> slots{};
-    Vec::store(x, slots.data());
-    for (R& slot : slots) {
-      slot = exact(slot);
-    }
-    return hn::IfThenElse(plain, inside, Vec::load(slots.data()));
-  }
-
-  static HWY_NOINLINE V exp(V x) {
-    constexpr R most = sizeof(R) == 8 ? 700 : 80;
-    const V bounded = hn::IfThenElseZero(hn::Le(hn::Abs(x), Vec::splat(most)), x);
-    return within(x, -most, most, hn::Exp(Tag(), bounded), [](R one) { return std::exp(one); });
-  }
-
-  static HWY_NOINLINE V log(V x) {
-    return within(x, Limits::min(), Limits::max(), hn::Log(Tag(), x),
-                  [](R one) { return std::log(one); });
   }
 
   // Returns the end of its words.

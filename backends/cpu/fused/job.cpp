@@ -3,7 +3,6 @@
 #include "cpu/job.hpp"
 
 #include "cpu/fused/choice.hpp"
-#include "cpu/multiply/lookahead.hpp"
 #include "support/format.hpp"
 
 #include <algorithm>
@@ -16,17 +15,11 @@ class FusedJob final : public Job {
 
  public:
   FusedJob(const ops::Fused& op, Isa isa) : isa_(isa) {
-    double bytes = 0;
-    for (const ops::Fused::Bin& bin : op.bins()) {
-      bytes += op.cost(bin).bytes;
-    }
     WayChooser chooser(op, isa);
     Index room = 0;
     for (const ops::Fused::Bin& bin : op.bins()) {
-      const Way way = chooser.next(bin);
-      auto runner = way == Way::steps
-                        ? nullptr
-                        : make_lane_runner(op, bin, isa, way == Way::code, Lookahead::pays(bytes));
+      const LaneManner manner = chooser.next(bin);
+      auto runner = manner.way == Way::steps ? nullptr : make_lane_runner(op, bin, isa, manner);
       runners_.push_back(runner ? std::move(runner) : make_step_runner(op, bin, isa));
       room = std::max(room,
                       round_length(op, bin, *runners_.back()) * ops::Round::staged_bytes(op, bin));

@@ -15,71 +15,106 @@ template <class R>
 class LaneRunner final : public Runner {
   static constexpr Index most_cell_bytes = Index{4} << 20;
   static constexpr Index lead_bytes = 4096;  // of the prefetching
-  static constexpr Index listed_items = 2048;
+  static constexpr Index listed_items = 1024;
 
  public:
-  LaneRunner(const ops::Fused& op, const ops::Fused::Bin& bin, Isa isa, bool wants_code,
-             bool from_memory)
+  LaneRunner(const ops::Fused& op, const ops::Fused::Bin& bin, Isa isa, const LaneManner& manner)
       : op_(op), function_(*bin.shape.function), kernels_(*lane_kernels<R>(isa)) {
-    LaneProgram::Key key{bin.shape.function, {&kernels_, {}, 0}, isa, wants_code};
-    own_.reserve(op.operands.size());
+    const bool wants_code = manner.way == Way::code;
+    LaneProgram::Key key{bin.shape.function, {&kernels_, {}, 0}, isa, {}};
+    walk_.slots = kernels_.slots;
+    walk_.together = wants_code ? manner.together : 1;
+    walk_.streams.reserve(op.operands.size());
     for (std::size_t k = 0; k < op.operands.size(); ++k) {
       const ops::Port& port = function_.ports[k];
       key.options.conjugates.push_back(ops::Round::layout(op, bin, k).conjugate);
       if (port.is_used()) {
-        Traffic& traffic = (port.shared ? shared_ : own_).emplace_back(op, bin, k);
-        if (from_memory && !port.shared && !op.operands[k].summed) {
-          lines_ += traffic.plan_lines(op.operands[k].addresses, kernels_.slots);
-        }
+        (port.shared ? shared_ : walk_.streams).emplace_back(op, bin, k);
       }
     }
-    key.options.lines = lines_;
+    if (manner.from_memory) {
+      plan_prefetches();
+    }
+    key.options.lines = std::ssize(walk_.lines);
+    if (wants_code) {
+      key.walk = walk_;
+    }
     program_ = LaneProgram::of(key);
-    for (Traffic& traffic : own_) {
+    for (const Traffic& traffic : walk_.streams) {
       const Tape::Port& port = tape().ports[traffic.operand()];
-      traffic.plan_pieces(port.inputs, port.outputs, kernels_.slots);
+      covers_.emplace_back(traffic.cover(port.inputs, kernels_.slots),
+                           traffic.cover(port.outputs, kernels_.slots));
     }
     item_time_ = static_cast<double>(tape().operations) * 4 / kernels_.slots +
                  op.cost({bin.shape, bin.first, 1}).bytes;
   }
 
-  [[nodiscard]] bool fits() const { return tape().bytes + lines_ * 8 <= most_cell_bytes; }
-  [[nodiscard]] Way way() const override { return program_->has_code() ? Way::code : Way::lanes; }
-  [[nodiscard]] Grain grain() const override { return {kernels_.slots, item_time_}; }
+  [[nodiscard]] bool fits() const { return cell_bytes_of(tape(), walk_.together) <= most_cell_bytes; }
+  [[nodiscard]] Way way() const override { return program_->code() != nullptr ? Way::code : Way::lanes; }
+  [[nodiscard]] Grain grain() const override { return {Index{walk_.slots} * walk_.together, item_time_}; }
 
   void run(const ops::Round& round, Index first, Index end, backend::Workers& /*workers*/,
            Scratch& scratch) const override {
     Scratch::Frame frame(scratch);
-    auto* const cells = frame.take<std::byte>(tape().bytes);
+    auto* const cells = frame.take<std::byte>(cell_bytes_of(tape(), walk_.together));
     R* const scalars = frame.take<R>(tape().shared_bytes / tape().cell_bytes);
     compute_shared(round, cells, scalars);
 
-    std::vector<ops::Addresses> addresses(own_.size());
-    const std::span streams(frame.take<Stream>(std::ssize(own_)), own_.size());
+    const std::span streams(frame.take<Stream>(std::ssize(covers_)), covers_.size());
     const auto failed = [&](Index item, std::int32_t code) { spoil(round, first + item, code); };
-    const Index ahead = kernels_.slots * ceil_div(lead_bytes, std::max<Index>(lines_, 1) * 64);
-    const Bundles bundles{streams,
-                          program_->sections(),
-                          cells,
-                          scalars,
-                          frame.take<const void*>(lines_),
-                          lines_ > 0 ? ahead : 0,
-                          tape().failure,
-                          failed};
+    const Bundles bundles{streams, tape().body, walk_.lines.data(), cells, tape().failure, failed,
+                          program_->code(), scalars, walk_.together, tape().bytes,
+                          std::ranges::all_of(walk_.streams, &Traffic::is_listed)};
     for (; first < end; first += listed_items) {
+      Scratch::Frame lists(scratch);
       const Index count = std::min(listed_items, end - first);
-      const Index listed = std::min(count + bundles.ahead, end - first);
-      for (std::size_t i = 0; i < own_.size(); ++i) {
-        addresses[i] = round.addresses(own_[i].operand(), first, listed);
-        std::construct_at(&streams[i], own_[i].stream(addresses[i]));
+      for (std::size_t i = 0; i < streams.size(); ++i) {
+        std::construct_at(&streams[i], stream(i, round, first, end, lists));
       }
       clear_info(first, count);
-      kernels_.run(bundles, count, listed);
+      kernels_.run(bundles, count);
     }
   }
 
  private:
   [[nodiscard]] const Tape& tape() const { return program_->tape(); }
+
+  // What is summed goes to the staging, which stays in the cache.
+  void plan_prefetches() {
+    Index bytes = 1;
+    for (const Traffic& traffic : walk_.streams) {
+      bytes += std::ssize(traffic.offsets()) * Index{sizeof(R)} * walk_.slots;
+    }
+    ahead_ = walk_.slots * std::max<Index>(ceil_div((Index)tune("LEAD", 4096), bytes), walk_.together);
+    for (std::int32_t i = 0; i < std::ssize(walk_.streams); ++i) {
+      const Traffic& traffic = walk_.streams[i];
+      const ops::Port& port = function_.ports[traffic.operand()];
+      if (!op_.operands[traffic.operand()].summed) {
+        traffic.add_lines(port.is_written() ? ops::Part::all : port.read, i, ahead_, walk_.slots, walk_.lines);
+      }
+    }
+  }
+
+  Stream stream(std::size_t i, const ops::Round& round, Index first, Index end,
+                Scratch::Frame& frame) const {
+    const Traffic& traffic = walk_.streams[i];
+    Stream made{nullptr, traffic.stride(), nullptr, covers_[i].first.pieces, covers_[i].second.pieces,
+                traffic.is_direct()};
+    if (!traffic.is_listed()) {
+      made.first = round.addresses(traffic.operand(), first, 1).base;
+      for (int slot = 0; slot < walk_.slots; ++slot) {
+        made.offsets[slot] = slot * traffic.stride();
+      }
+      return made;
+    }
+    const Index known = std::min(listed_items + ahead_, end - first);
+    const Index length = std::min(listed_items, end - first) + ahead_ + grain().items;
+    void** const list = frame.take<void*>(length);
+    round.addresses(traffic.operand(), first, known).write_out(0, known, list);
+    std::fill(list + known, list + length, list[known - 1]);
+    made.list = list;
+    return made;
+  }
 
   void compute_shared(const ops::Round& round, std::byte* cells, R* scalars) const {
     const auto splat = [&](Cell cell, R value) {
@@ -98,11 +133,12 @@ class LaneRunner final : public Runner {
         }
       }
     }
-    const std::vector<std::uint32_t>& prologue = tape().prologue;
-    kernels_.interpret({prologue.data(), prologue.data() + prologue.size()}, cells, nullptr);
-    for (Index cell = 0; program_->has_code() && cell < tape().shared_bytes;
-         cell += tape().cell_bytes) {
+    kernels_.interpret(tape().prologue, cells, nullptr, nullptr);
+    for (Index cell = 0; cell < tape().shared_bytes; cell += tape().cell_bytes) {
       *scalars++ = *reinterpret_cast<const R*>(cells + cell);
+    }
+    for (int bundle = 1; bundle < walk_.together; ++bundle) {
+      std::memcpy(cells + bundle * tape().bytes, cells, tape().shared_bytes);
     }
   }
 
@@ -121,7 +157,7 @@ class LaneRunner final : public Runner {
       *static_cast<std::int32_t*>(op_.info[item]) = code;
     }
     op_.note_failure(item, code);
-    for (const Traffic& traffic : own_) {
+    for (const Traffic& traffic : walk_.streams) {
       if (const std::size_t k = traffic.operand(); function_.ports[k].is_written()) {
         const void* const output = round.addresses(k, item, 1)[0];
         for (const Index offset : traffic.offsets()) {
@@ -136,18 +172,19 @@ class LaneRunner final : public Runner {
   const ops::Function& function_;
   const LaneKernels& kernels_;
   std::shared_ptr<const LaneProgram> program_;
-  std::vector<Traffic> own_;  // of the operands that differ from item to item
+  Walk walk_;
+  std::vector<std::pair<Cover, Cover>> covers_;  // the loads and the stores of each stream
   std::vector<Traffic> shared_;
-  Index lines_ = 0;
+  Index ahead_ = 0;  // items
   double item_time_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<Runner> make_lane_runner(const ops::Fused& op, const ops::Fused::Bin& bin, Isa isa,
-                                         bool wants_code, bool from_memory) {
+                                         const LaneManner& manner) {
   const auto make = [&]<class R>(R) -> std::unique_ptr<Runner> {
-    auto runner = std::make_unique<LaneRunner<R>>(op, bin, isa, wants_code, from_memory);
+    auto runner = std::make_unique<LaneRunner<R>>(op, bin, isa, manner);
     return runner->fits() ? std::move(runner) : nullptr;
   };
   return math::is_double(op.type) ? make(double{}) : make(float{});

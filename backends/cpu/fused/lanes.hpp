@@ -30,8 +30,10 @@ enum class Code : std::uint32_t {
   multiply_subtract,  ///< c - a b
   sqrt,
   max,   ///< a > b ? a : b
+  min,   ///< a < b ? a : b
   less,  ///< A comparison gives a mask: all bits, or none.
   less_equal,
+  not_less_equal,  ///< True of a NaN too.
   equal,
   bit_and,
   and_not,  ///< ~a & b
@@ -40,9 +42,7 @@ enum class Code : std::uint32_t {
   select,      ///< b where the mask a is set, and else c
   shift_down,  ///< The bits of a, by the width of the mantissa.
   shift_up,
-  exp,
-  log,
-  /// Its words are the code, and the first and the number of the cache lines to ask for.
+  /// Its words are the code, and the first and the number of the `CacheLine`s to ask for.
   fetch,
   /// Its words are the code, whether it subtracts, and its rows, columns and depth. Then come the
   /// cells of its sums' first values and those of their results, column after column, and for each
@@ -60,16 +60,6 @@ inline std::size_t length_of(const std::uint32_t* words) {
                                   : 2 * words[2] * words[3] + words[4] * (words[2] + words[3]));
 }
 
-/// A stretch of a tape. If it has machine code, that runs in its place.
-struct Section {
-  /// `scalars` has the one number of each cell that is the same for all items.
-  using Entry = void (*)(void* cells, const void* scalars, const void* const* lines);
-
-  const std::uint32_t* begin;
-  const std::uint32_t* end;
-  Entry entry = nullptr;
-};
-
 /// Real numbers that follow each other in every item, and their cells.
 struct Piece {
   Index offset;  ///< In bytes, from the item's address.
@@ -77,40 +67,60 @@ struct Piece {
   const Cell* cells;
 };
 
-/// An operand that differs from item to item.
+/// An operand that differs from item to item. Its *base* for a bundle is the address of the first
+/// item, or of that item's entry if it has a list.
 struct Stream {
   void* first = nullptr;
   Index stride = 0;
-  void* const* list = nullptr;  ///< It takes the place of those two.
+  /// It takes the place of those two. Its last item is repeated as far as any bundle looks.
+  void* const* list = nullptr;
   std::span<const Piece> loads;
   std::span<const Piece> stores;
-  /// The offsets to prefetch: from each item's address, or if `dense` from a bundle's first.
-  std::span<const Index> lines;
-  bool dense = false;
+  bool direct = false;  ///< Whether the machine code does those by itself.
   std::array<Index, max_slots> offsets = {};  ///< From a bundle's first item, unless it has a list.
 };
 
+/// A cache line of a coming item, as an offset from a stream's base or from an entry of its list.
+struct CacheLine {
+  static constexpr std::int32_t from_base = -1;
+
+  std::int32_t stream;
+  std::int32_t entry;
+  Index offset;
+
+  friend bool operator==(const CacheLine&, const CacheLine&) = default;
+};
+
+inline constexpr std::size_t most_streams = 64;
+
+/// Does the body of a tape for one bundle or several. `scalars` has the one number of each cell that
+/// is the same for all items.
+using MachineEntry = void (*)(void* cells, const void* scalars, const void* const* bases);
+
 struct Bundles {
   std::span<const Stream> streams;
-  std::span<const Section> sections;
+  std::span<const std::uint32_t> body;
+  const CacheLine* lines;
   void* cells;
-  const void* scalars;
-  /// Room for the addresses that the tape's `fetch` instructions ask for. If null, it has none, and
-  /// they are asked for at once.
-  const void** lines;
-  Index ahead;   ///< By how many items the prefetching leads; a whole number of bundles.
   Cell failure;  ///< Holds an item's code, or infinity; `void_cell` if nothing can fail.
   /// Gets an item and its code, once that item's outputs have been stored.
   detail::FunctionRef<Index, std::int32_t> failed;
+
+  MachineEntry code;  ///< Null if there is none.
+  const void* scalars;
+  int together;     ///< The bundles that the code does at once.
+  Index bytes;      ///< From the cells of one of those to the cells of the next.
+  bool all_listed;  ///< If so, the code also serves bundles that are short of items.
 };
 
 struct LaneKernels {
   int slots;
   int tile_rows;
   int tile_cols;
-  void (*interpret)(const Section&, void* cells, const void* const* lines);
-  /// Does the first `count` items of the streams, whose lists have `listed` entries.
-  void (*run)(const Bundles&, Index count, Index listed);
+  void (*interpret)(std::span<const std::uint32_t> words, void* cells, const CacheLine* lines,
+                    const void* const* bases);
+  /// Does the first `count` items of the streams.
+  void (*run)(const Bundles&, Index count);
 };
 
 /// For a real type.

@@ -1,6 +1,5 @@
 #include "cpu/fused/program.hpp"
 
-#include "cpu/fused/generator/machine_code.hpp"
 #include "ops/lowering/interner.hpp"
 #include "support/fork.hpp"
 #include "support/host/platform.hpp"
@@ -79,11 +78,9 @@ std::shared_ptr<const LaneProgram> LaneProgram::of(const Key& key) {
   return program;
 }
 
-LaneProgram::LaneProgram(const Key& key)
-    : tape_(make_tape(*key.function, key.options)),
-      sections_{{tape_.body.data(), tape_.body.data() + tape_.body.size()}} {
-  if (key.wants_code) {
-    install_code(key);
+LaneProgram::LaneProgram(const Key& key) : tape_(make_tape(*key.function, key.options)) {
+  if (key.walk) {
+    install(generate(tape_, *key.walk, key.isa));
   }
 }
 
@@ -94,31 +91,21 @@ LaneProgram::~LaneProgram() {
 }
 
 // The pages are written first, and only then made executable.
-void LaneProgram::install_code(const Key& key) {
-  const MachineCode code = generate(tape_, key.isa, math::is_double(key.function->type));
-  sections_.reserve(code.parts.size());
+void LaneProgram::install(std::span<const std::byte> code) {
+  if (const char* f = getenv("DUMP")) { FILE* o = fopen(f, "w"); fwrite(code.data(), 1, code.size(), o); fclose(o); }
   const auto bytes = static_cast<std::size_t>(
-      round_up(std::ssize(code.bytes), static_cast<Index>(platform::page_size())));
-  void* const pages =
-      bytes > 0 ? platform::reserve_pages(bytes, platform::Protection::read_write) : nullptr;
+      round_up(std::ssize(code), static_cast<Index>(platform::page_size())));
+  void* const pages = platform::reserve_pages(bytes, platform::Protection::read_write);
   if (pages == nullptr) {
     return;
   }
-  std::memcpy(pages, code.bytes.data(), code.bytes.size());
+  std::memcpy(pages, code.data(), code.size());
   if (!platform::protect_pages(pages, bytes, platform::Protection::read_execute)) {
     platform::unmap_pages(pages, bytes);
     return;
   }
   pages_ = pages;
   page_bytes_ = bytes;
-  sections_.clear();
-  for (const auto& [words, entry] : code.parts) {
-    sections_.push_back(words);
-    if (entry != MachineCode::interpreted) {
-      sections_.back().entry =
-          reinterpret_cast<Section::Entry>(displaced(pages, static_cast<Index>(entry)));
-    }
-  }
 }
 
 Index LaneProgram::bytes() const {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "cpu/fused/tape/tape.hpp"
+#include "cpu/fused/generator/machine_code.hpp"
 
 #include <memory>
-#include <vector>
+#include <optional>
 
 namespace shoal::cpu {
 
@@ -14,10 +14,10 @@ class LaneProgram {
     std::shared_ptr<const ops::Function> function;
     TapeOptions options;
     Isa isa;
-    bool wants_code;
+    std::optional<Walk> walk;  ///< If it is to have machine code.
 
     friend bool operator==(const Key& x, const Key& y) {
-      return x.options == y.options && x.wants_code == y.wants_code && *x.function == *y.function;
+      return x.options == y.options && x.walk == y.walk && *x.function == *y.function;
     }
   };
 
@@ -32,15 +32,13 @@ class LaneProgram {
   ~LaneProgram();
 
   [[nodiscard]] const Tape& tape() const { return tape_; }
-  [[nodiscard]] std::span<const Section> sections() const { return sections_; }
-  [[nodiscard]] bool has_code() const { return pages_ != nullptr; }
+  [[nodiscard]] MachineEntry code() const { return reinterpret_cast<MachineEntry>(pages_); }
   [[nodiscard]] Index bytes() const;
 
  private:
-  void install_code(const Key& key);
+  void install(std::span<const std::byte> code);
 
   Tape tape_;
-  std::vector<Section> sections_;
   void* pages_ = nullptr;
   std::size_t page_bytes_ = 0;
 };

@@ -37,8 +37,14 @@ class Runner {
 
 std::unique_ptr<Runner> make_step_runner(const ops::Fused& op, const ops::Fused::Bin& bin, Isa isa);
 
+struct LaneManner {
+  Way way;
+  int together = 1;          ///< The bundles that machine code does at once.
+  bool from_memory = false;  ///< Whether it pays to prefetch.
+};
+
 /// Null if the values of a bundle would not fit the scratch.
 std::unique_ptr<Runner> make_lane_runner(const ops::Fused& op, const ops::Fused::Bin& bin, Isa isa,
-                                         bool wants_code, bool from_memory);
+                                         const LaneManner& manner);
 
 }  // namespace shoal::cpu

@@ -43,5 +43,6 @@ endforeach()
 
 shoal_add_kernels(bundles bundle_kernels.cpp)
 shoal_add_kernels(lanes lane_kernels.cpp)
+target_compile_options(shoal_kernels_lanes PRIVATE -fno-jump-tables)
 shoal_add_kernels(convert convert_kernels.cpp)
 target_compile_options(shoal_kernels_convert PRIVATE ${convert_options})

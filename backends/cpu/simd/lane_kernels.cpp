@@ -12,7 +12,7 @@
 namespace shoal::cpu::HWY_NAMESPACE {
 
 template <class R>
-SHOAL_HIDDEN inline constexpr LaneKernels lanes{full_width<R>, Interpreter<R>::tile_rows,
+SHOAL_HIDDEN inline constexpr LaneKernels lane_table{full_width<R>, Interpreter<R>::tile_rows,
                                                 Interpreter<R>::tile_cols, &Interpreter<R>::run,
                                                 &BundleLoop<R>::run};
 
@@ -23,7 +23,7 @@ namespace shoal::cpu {
 
 template <class R>
 const LaneKernels* lane_kernels(Isa isa) {
-  SHOAL_RETURN_FOR_ISA(isa, lanes<R>)
+  SHOAL_RETURN_FOR_ISA(isa, lane_table<R>)
   return nullptr;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/fused/tape/tape.hpp"
+#include "cpu/fused/generator/machine_code.hpp"
 
 #include <array>
 #include <limits>
@@ -17,18 +17,38 @@ struct CellUse {
   Time next = never;
 };
 
-/// One instruction on vectors.
-struct Listed {
-  Code code;
-  CellUse result;
-  std::array<CellUse, 3> inputs;
-  std::uint32_t word;  ///< Where its instruction starts in the tape's body.
+/// So many bytes behind the item in one slot of a stream. The slots of a later bundle follow.
+struct Spot {
+  std::int32_t stream = 0;
+  std::int32_t slot = 0;
+  std::int32_t offset = 0;
 };
 
-int inputs_of(Code code);
+/// One instruction on vectors.
+struct Listed {
+  enum class Kind : std::uint8_t {
+    compute,
+    fetch,
+    /// Of a whole cell, if the stream lies so. Else each 16 bytes of the vector are an item's: that
+    /// of the spot, and those that follow at a distance of as many slots as 16 bytes hold numbers.
+    load,
+    store,
+    evens,  ///< In each 16 bytes: the even numbers of a, and then those of b.
+    odds,
+  };
 
-/// The body of a tape with its tiles written out, and with the next use of every value. The result
-/// of a `fetch` is the number of its line.
-std::vector<Listed> listing_of(const Tape& tape);
+  Kind kind;
+  Code code = Code::add;
+  CellUse result = {};
+  std::array<CellUse, 3> inputs = {};
+  Spot spot = {};
+
+  [[nodiscard]] int input_count() const;
+  [[nodiscard]] bool has_result() const { return kind != Kind::fetch && kind != Kind::store; }
+};
+
+/// The body of a tape for each bundle of a walk, with its tiles written out, with the loads and
+/// stores of the direct streams, and with the next use of every value.
+std::vector<Listed> listing_of(const Tape& tape, const Walk& walk);
 
 }  // namespace shoal::cpu

@@ -6,6 +6,6 @@ namespace shoal::cpu {
 
 bool has_generator(Isa /*isa*/) { return false; }
 
-MachineCode generate(const Tape& /*tape*/, Isa /*isa*/, bool /*is_double*/) { return {}; }
+std::vector<std::byte> generate(const Tape& /*tape*/, const Walk& /*walk*/, Isa /*isa*/) { return {}; }
 
 }  // namespace shoal::cpu

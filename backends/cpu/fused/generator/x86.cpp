@@ -25,38 +25,33 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
   static constexpr Index reach = Index{256} * 64;
 
  public:
-  Generator(const Tape& tape, bool wide, bool is_double)
-      : CodeGenerator(tape.operations * 12 + 4096, Xbyak::AutoGrow,
-                      static_cast<PlainMemory*>(this)),
+  Generator(const Tape& tape, const Walk& walk, bool wide)
+      : CodeGenerator(tape.operations * 12 + 4096, Xbyak::AutoGrow, static_cast<PlainMemory*>(this)),
         tape_(tape),
+        walk_(walk),
         wide_(wide),
-        double_(is_double),
+        double_(tape.cell_bytes == walk.slots * 8),
+        bytes_(cell_bytes_of(tape, walk.together)),
         registers_(wide ? 32 : 16),
-        homes_(tape.bytes / tape.cell_bytes, nowhere) {}
+        homes_(bytes_ / tape.cell_bytes, nowhere) {}
 
-  MachineCode run() {
-    MachineCode made;
-    const auto is_interpreted = [](const Listed& listed) {
-      return listed.code == Code::exp || listed.code == Code::log;
-    };
-    const std::vector<Listed> listing = listing_of(tape_);
-    const auto word_of = [&](auto listed) {
-      return tape_.body.data() + (listed != listing.end() ? listed->word : tape_.body.size());
-    };
-    for (auto first = listing.begin(), last = first; first != listing.end(); first = last) {
-      const bool interpreted = is_interpreted(*first);
-      last = std::find_if(first, listing.end(), [&](const Listed& listed) {
-        return is_interpreted(listed) != interpreted && listed.code != Code::fetch;
-      });
-      made.parts.push_back(
-          {{word_of(first), word_of(last)}, interpreted ? MachineCode::interpreted : getSize()});
-      if (!interpreted) {
-        write_function({first, last});
+  // As a `MachineEntry`: rdi has the cells, rsi the scalars and rdx the streams' bases.
+  std::vector<std::byte> run() {
+    for (Index i = 0; i < std::ssize(bases_) && wide_; ++i) {
+      if (const Index start = tape_.shared_bytes + i * reach; start < bytes_) {
+        lea(bases_[i], ptr[rdi + (start + reach / 2)]);
       }
     }
+    for (const Listed& listed : listing_of(tape_, walk_)) {
+      write(listed);
+    }
+    for (int r = 0; r < std::ssize(registers_); ++r) {
+      vacate(r);
+    }
+    vzeroupper();
+    ret();
     const auto* const bytes = reinterpret_cast<const std::byte*>(getCode());
-    made.bytes.assign(bytes, bytes + getSize());
-    return made;
+    return {bytes, bytes + getSize()};
   }
 
  private:
@@ -66,23 +61,6 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
     bool changed = false;
     bool pinned = false;  // by the instruction that is being written
   };
-
-  // As a `Section::Entry`: rdi has the cells, rsi the scalars and rdx the lines.
-  void write_function(std::span<const Listed> listing) {
-    for (Index i = 0; i < std::ssize(bases_) && wide_; ++i) {
-      if (const Index start = tape_.shared_bytes + i * reach; start < tape_.bytes) {
-        lea(bases_[i], ptr[rdi + (start + reach / 2)]);
-      }
-    }
-    for (const Listed& listed : listing) {
-      write(listed);
-    }
-    for (int r = 0; r < std::ssize(registers_); ++r) {
-      vacate(r);
-    }
-    vzeroupper();
-    ret();
-  }
 
   [[nodiscard]] Vector vector(int r) const {
     return wide_ ? Vector(Xbyak::Zmm(r)) : Vector(Xbyak::Ymm(r));
@@ -178,29 +156,71 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
     return r;
   }
 
-  void write(const Listed& listed) {
-    if (listed.code == Code::fetch) {
-      mov(rax, ptr[rdx + std::size_t{listed.result.cell} * 8]);
-      prefetcht1(ptr[rax]);
-      return;
+  // Of what lies `offset` bytes behind the item in a slot. rax keeps the last stream's base.
+  Xbyak::Address in_item(const Spot& spot, int slot = 0) {
+    if (std::exchange(based_, spot.stream) != spot.stream) {
+      mov(rax, ptr[rdx + spot.stream * 8]);
     }
-    const auto inputs = std::span(listed.inputs).first(inputs_of(listed.code));
+    const Traffic& traffic = walk_.streams[spot.stream];
+    if (!traffic.is_listed()) {
+      return ptr[rax + ((spot.slot + slot) * traffic.stride() + spot.offset)];
+    }
+    mov(rcx, ptr[rax + (spot.slot + slot) * 8]);
+    return ptr[rcx + spot.offset];
+  }
+
+  // Each 16 bytes of the vector are another item's.
+  void move(const Listed& listed, int r) {
+    const bool loads = listed.kind == Listed::Kind::load;
+    const bool whole = walk_.streams[listed.spot.stream].lies_as_cells();
+    const Xbyak::Xmm first = whole ? Xbyak::Xmm(vector(r)) : Xbyak::Xmm(r);
+    loads ? vmovups(first, in_item(listed.spot)) : vmovups(in_item(listed.spot), first);
+    for (std::uint8_t part = 1; !whole && part < (wide_ ? 4 : 2); ++part) {
+      const Xbyak::Address address = in_item(listed.spot, part * (double_ ? 2 : 4));
+      if (wide_) {
+        loads ? vinsertf32x4(vector(r), vector(r), address, part) : vextractf32x4(address, vector(r), part);
+      } else {
+        loads ? vinsertf128(vector(r), vector(r), address, part) : vextractf128(address, vector(r), part);
+      }
+    }
+  }
+
+  void write(const Listed& listed) {
+    const auto inputs = std::span(listed.inputs).first(listed.input_count());
     for (const CellUse& use : inputs) {
       if (const int r = home(use.cell); r != nowhere) {
         registers_[r].next = use.next;
         registers_[r].pinned = true;
       }
     }
-    const int result = inputs.size() == 3 ? write_ternary(listed) : write_plain(listed);
-    if (home(listed.result.cell) != nowhere) {
-      vacate(home(listed.result.cell));
+    if (const int result = write_instruction(listed); result != nowhere) {
+      if (home(listed.result.cell) != nowhere) {
+        vacate(home(listed.result.cell));
+      }
+      vacate(result);
+      registers_[result] = {listed.result.cell, listed.result.next, true};
+      home(listed.result.cell) = result;
     }
-    vacate(result);
-    registers_[result] = {listed.result.cell, listed.result.next, true};
-    home(listed.result.cell) = result;
     for (Register& r : registers_) {
       r.pinned = false;
     }
+  }
+
+  // Returns the register of its result, if it has one.
+  int write_instruction(const Listed& listed) {
+    switch (listed.kind) {
+      case Listed::Kind::fetch: tune("T0",0) ? prefetcht0(in_item(listed.spot)) : prefetcht1(in_item(listed.spot)); return nowhere;
+      case Listed::Kind::store: move(listed, in_register(listed.inputs[0]).getIdx()); return nowhere;
+      case Listed::Kind::load: {
+        const int r = free_register();
+        move(listed, r);
+        return r;
+      }
+      case Listed::Kind::evens:
+      case Listed::Kind::odds:
+      case Listed::Kind::compute: break;
+    }
+    return listed.input_count() == 3 ? write_ternary(listed) : write_plain(listed);
   }
 
   // Its inputs are in place, so one that is not needed again may be overwritten.
@@ -261,10 +281,15 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
 
   int write_plain(const Listed& listed) {
     const Vector x = in_register(listed.inputs[0]);
-    const Last y = as_last(listed.inputs[inputs_of(listed.code) - 1]);
+    const Last y = as_last(listed.inputs[listed.input_count() - 1]);
     const int r = result_register();
     const Vector to = vector(r);
+    if (const bool odds = listed.kind == Listed::Kind::odds; listed.kind != Listed::Kind::compute) {
+      double_ ? vshufpd(to, x, y, odds ? 0xff : 0) : vshufps(to, x, y, odds ? 0xdd : 0x88);
+      return r;
+    }
     switch (listed.code) {
+      case Code::min: double_ ? vminpd(to, x, y) : vminps(to, x, y); break;
       case Code::add: double_ ? vaddpd(to, x, y) : vaddps(to, x, y); break;
       case Code::subtract: double_ ? vsubpd(to, x, y) : vsubps(to, x, y); break;
       case Code::multiply: double_ ? vmulpd(to, x, y) : vmulps(to, x, y); break;
@@ -273,6 +298,7 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
       case Code::max: double_ ? vmaxpd(to, x, y) : vmaxps(to, x, y); break;
       case Code::less: compare(to, x, y, 0x11); break;
       case Code::less_equal: compare(to, x, y, 0x12); break;
+      case Code::not_less_equal: compare(to, x, y, 0x16); break;
       case Code::equal: compare(to, x, y, 0x00); break;
       case Code::bit_and: double_ ? vandpd(to, x, y) : vandps(to, x, y); break;
       case Code::and_not: double_ ? vandnpd(to, x, y) : vandnps(to, x, y); break;
@@ -283,8 +309,6 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
       case Code::multiply_add:  // the rest do not come here
       case Code::multiply_subtract:
       case Code::select:
-      case Code::exp:
-      case Code::log:
       case Code::fetch:
       case Code::tile: break;
     }
@@ -301,9 +325,12 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
   }
 
   const Tape& tape_;
+  const Walk& walk_;
   const bool wide_;
   const bool double_;
-  const std::array<Xbyak::Reg64, 5> bases_{rcx, r8, r9, r10, r11};
+  const Index bytes_;  // of all cells
+  std::int32_t based_ = -1;
+  const std::array<Xbyak::Reg64, 4> bases_{r8, r9, r10, r11};
   std::vector<Register> registers_;
   std::vector<int> homes_;  // the register of each cell
 };
@@ -312,8 +339,8 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
 
 bool has_generator(Isa isa) { return isa == Isa::avx2 || isa == Isa::avx512; }
 
-MachineCode generate(const Tape& tape, Isa isa, bool is_double) {
-  return Generator(tape, isa == Isa::avx512, is_double).run();
+std::vector<std::byte> generate(const Tape& tape, const Walk& walk, Isa isa) {
+  return Generator(tape, walk, isa == Isa::avx512).run();
 }
 
 }  // namespace shoal::cpu

@@ -102,30 +102,28 @@ Symbol Algebra::multiply_add(Symbol a, Symbol b, Symbol c, bool subtracts) {
   return {multiply_add(a.im, b.im, re, !subtracts), multiply_add(a.im, b.re, im, subtracts)};
 }
 
-// The difference of a number and itself is 0 or NaN, and only NaN has any bit set.
-Real Algebra::is_not_finite(Symbol a) {
-  const Real doubt = add(subtract(a.re, a.re), subtract(a.im, a.im));
-  return doubt == zero ? zero : less(zero, emit(Code::bit_and, doubt, one));
+// The bits of the exponent, turned over, are the exponent of the scale.
+Normalised Algebra::normalised(Symbol a) {
+  const Real larger = a.is_real() ? a.re : max(abs(a.re), abs(a.im));
+  const Real turned = emit(Code::and_not, larger, constant(std::numeric_limits<double>::infinity()));
+  const Real scale = max(min(turned, constant(2 / limits.least_normal)), constant(limits.least_normal));
+  return {scaled(a, scale), scale};
 }
 
 Divisor Algebra::divisor(Symbol a) {
-  const Real own = size(a);
-  const double lift = 1 / (limits.epsilon * limits.epsilon);
-  Real scale =
-      select(less(own, constant(limits.least_normal / limits.epsilon)), constant(lift), one);
-  scale = select(less(constant(limits.largest / 8), own), constant(0.125), scale);
-  const Symbol safe = scaled(a, scale);
-  if (safe.is_real()) {
-    return {{emit(Code::divide, one, safe.re)}, scale};
+  const auto [safe, scale] = normalised(a);
+  const Real quarter = multiply(scale, constant(0.25));
+  if (a.is_real()) {
+    return {a, {emit(Code::divide, constant(4), safe.re)}, quarter, {safe, scale}};
   }
-  // Smith's method, which forms no square.
-  const Real turns = less(abs(safe.re), abs(safe.im));
-  const Real larger = select(turns, safe.im, safe.re);
-  const Real smaller = select(turns, safe.re, safe.im);
-  const Real ratio = emit(Code::divide, smaller, larger);
-  const Real whole = emit(Code::divide, one, multiply_add(smaller, ratio, larger));
-  const Real share = multiply(ratio, whole);
-  return {{select(turns, share, whole), negate(select(turns, whole, share))}, scale};
+  const Real square = multiply_add(safe.re, safe.re, multiply(safe.im, safe.im));
+  return {a, scaled(conjugate(safe), emit(Code::divide, constant(4), square)), quarter, {safe, scale}};
+}
+
+Symbol Algebra::divided(Symbol a, const Divisor& by, Index uses) {
+  return by.scale != one && by.number.is_real() && uses * (complex ? 2 : 1) <= 2
+             ? Symbol{divide(a.re, by.number.re), divide(a.im, by.number.re)}
+             : multiply(scaled(a, by.scale), by.reciprocal);
 }
 
 // One chain of additions would wait for each.

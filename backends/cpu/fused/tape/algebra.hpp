@@ -59,11 +59,20 @@ struct RealLimits {
   int bias;
 };
 
-/// To divide by a number is to multiply by `reciprocal`, and then by `scale`. That is a power of
-/// two, which keeps the reciprocal of a number at an end of the range finite and normal.
+/// A number times `scale`, which is a power of two. Unless it is subnormal, the larger part of the
+/// `mantissa` is from 2 to 4.
+struct Normalised {
+  Symbol mantissa;
+  Real scale;
+};
+
+/// To divide by `number` is to multiply by `scale`, and then by `reciprocal`. The scale keeps the
+/// reciprocal of a number at an end of the range finite and normal.
 struct Divisor {
+  Symbol number;
   Symbol reciprocal;
   Real scale;
+  Normalised normalised = {};
 };
 
 class Algebra : public Formulas {
@@ -87,13 +96,11 @@ class Algebra : public Formulas {
   }
   /// |re| + |im|
   Real size(Symbol a) { return add(abs(a.re), abs(a.im)); }
-  /// The mask of the slots in which it is an infinity or NaN.
-  Real is_not_finite(Symbol a);
 
+  Normalised normalised(Symbol a);
   Divisor divisor(Symbol a);
-  Symbol divided(Symbol a, const Divisor& by) {
-    return scaled(multiply(a, by.reciprocal), by.scale);
-  }
+  /// `uses` is the number of times that the divisor serves. For a few, a reciprocal does not pay.
+  Symbol divided(Symbol a, const Divisor& by, Index uses);
 
   Real sum(std::span<const Real> terms);
   Real norm(const Symbols& a);

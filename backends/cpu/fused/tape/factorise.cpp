@@ -1,5 +1,6 @@
 #include "cpu/fused/tape/factorise.hpp"
 
+#include "cpu/fused/tape/exponents.hpp"
 #include "support/math/pivots.hpp"
 
 #include <cmath>
@@ -31,39 +32,10 @@ Symbols reversed(const Symbols& a, bool columns_too) {
   });
 }
 
-// Adding this to a small whole number puts that in the low bits of the sum.
-double whole_number_bias(const RealLimits& limits) { return std::ldexp(1.0, limits.mantissa_bits); }
-
-// 2^n for a whole n in the normal range, or 2^-n.
-Real power_of_two(Algebra& algebra, Real n, bool inverse = false) {
-  const Real bias = algebra.constant(whole_number_bias(algebra.limits) + algebra.limits.bias);
-  return algebra.emit(Code::shift_up, inverse ? algebra.subtract(bias, n) : algebra.add(bias, n));
-}
-
-Real at_most(Algebra& algebra, Real n, double most) {
-  const Real bound = algebra.constant(most);
-  return algebra.select(algebra.less(n, bound), n, bound);
-}
-
-// Divides it by a power of two that brings it under 4, and adds that power to `exponent`. A
-// subnormal number does not get all the way to 1.
-Symbol normalised(Algebra& algebra, Symbol x, Real& exponent) {
-  const RealLimits& limits = algebra.limits;
-  const Real size =
-      x.is_real() ? algebra.abs(x.re) : algebra.max(algebra.abs(x.re), algebra.abs(x.im));
-  const Real field = algebra.emit(Code::bit_or, algebra.emit(Code::shift_down, size),
-                                  algebra.constant(whole_number_bias(limits)));
-  const Real power = at_most(
-      algebra, algebra.subtract(field, algebra.constant(whole_number_bias(limits) + limits.bias)),
-      limits.bias - 1);
-  exponent = algebra.add(exponent, power);
-  return algebra.scaled(x, power_of_two(algebra, power, true));
-}
-
 }  // namespace
 
 // Tile by tile, left-looking: a tile of L is made in registers, from the columns before it.
-Factors cholesky(Algebra& algebra, Symbols a, Failing failing) {
+Factors cholesky(Algebra& algebra, Symbols a, Verdict verdict) {
   const Index n = a.rows;
   Factors factors{Symbols(n, n)};
   Symbols& l = factors.matrix;
@@ -81,14 +53,14 @@ Factors cholesky(Algebra& algebra, Symbols a, Failing failing) {
       for (Index j = 0; j < width; ++j) {
         if (row == col) {
           const Real square = tile(j, j).re;
-          failing(col + j, algebra.emit(Code::equal, algebra.less(zero, square), zero));
+          verdict(col + j, algebra.less(zero, square));
           l(col + j, col + j) = {algebra.emit(Code::sqrt, square)};
           // A root is far from both ends of the range.
           factors.diagonal.push_back(
-              {{algebra.emit(Code::divide, algebra.one, l(col + j, col + j).re)}, algebra.one});
+              {l(col + j, col + j), {algebra.emit(Code::divide, algebra.one, l(col + j, col + j).re)}, algebra.one});
         }
         for (Index i = row == col ? j + 1 : 0; i < height; ++i) {
-          l(row + i, col + j) = algebra.divided(tile(i, j), factors.diagonal[col + j]);
+          l(row + i, col + j) = algebra.divided(tile(i, j), factors.diagonal[col + j], n);
         }
         for (Index k = j + 1; k < width; ++k) {
           for (Index i = row == col ? k : 0; i < height; ++i) {
@@ -128,11 +100,15 @@ Factors lu(Algebra& algebra, Symbols a) {
     }
     swap_rows(algebra, factors.swaps, j, j + 1, x, j);
     // Under a pivot of 0 there are only zeros, which have to stay zeros for the determinant.
-    const Real vanishes = algebra.emit(Code::equal, algebra.size(x(j, j)), zero);
-    factors.diagonal.push_back(
-        algebra.divisor({algebra.select(vanishes, algebra.one, x(j, j).re), x(j, j).im}));
+    const Real vanishes = algebra.emit(Code::equal, x(j, j).is_real() ? x(j, j).re : algebra.size(x(j, j)), zero);
+    const auto cleared = [&](Real part) {
+      return part == zero ? zero : algebra.emit(Code::and_not, vanishes, part);
+    };
+    Divisor pivot = factors.diagonal.emplace_back(algebra.divisor(x(j, j)));
+    pivot.reciprocal = {cleared(pivot.reciprocal.re), cleared(pivot.reciprocal.im)};
     for (Index i = j + 1; i < n; ++i) {
-      x(i, j) = algebra.divided(x(i, j), factors.diagonal[j]);
+      const Symbol quotient = algebra.divided(x(i, j), pivot, n - j - 1);
+      x(i, j) = n - j - 1 > 2 ? quotient : Symbol{cleared(quotient.re), cleared(quotient.im)};
     }
     for (Index k = 0; k < j; ++k) {
       swap_rows(algebra, factors.swaps, j, j + 1, x, k);
@@ -142,7 +118,7 @@ Factors lu(Algebra& algebra, Symbols a) {
 }
 
 // As `math::is_lost_pivot`.
-void check_pivots(Algebra& algebra, const Factors& lu, Failing failing) {
+void check_pivots(Algebra& algebra, const Factors& lu, Verdict verdict) {
   const Symbols& x = lu.matrix;
   for (Index k = 0; k < x.rows; ++k) {
     Real subtracted = zero;
@@ -152,10 +128,9 @@ void check_pivots(Algebra& algebra, const Factors& lu, Failing failing) {
     const double ratio = algebra.limits.mantissa_bits > 23 ? math::lost_pivot_ratio<double>(k)
                                                            : math::lost_pivot_ratio<float>(k);
     const Real pivot = algebra.size(x(k, k));
-    const Real is_zero = algebra.emit(Code::equal, pivot, zero);
-    const Real is_lost =
-        algebra.less(algebra.multiply(pivot, algebra.constant(1 / ratio)), subtracted);
-    failing(k, subtracted == zero ? is_zero : algebra.emit(Code::bit_or, is_zero, is_lost));
+    // A sum that is NaN or infinite loses no pivot: the pivot itself shows that.
+    const Real raised = k == 0 ? pivot : algebra.multiply(pivot, algebra.constant(1 / ratio));
+    verdict(k, algebra.emit(Code::not_less_equal, raised, subtracted));
   }
 }
 
@@ -177,7 +152,7 @@ Symbols solve_triangular(Algebra& algebra, bool upper, const Symbols& a,
                                         b.block(row, col, height, width), true);
     for (Index k = 0; k < height; ++k) {
       for (Index j = 0; j < width && !diagonal.empty(); ++j) {
-        tile(k, j) = algebra.divided(tile(k, j), diagonal[row + k]);
+        tile(k, j) = algebra.divided(tile(k, j), diagonal[row + k], b.cols);
       }
       for (Index e = (k + 1) * width; e < height * width; ++e) {
         Symbol& below = tile(e / width, e % width);
@@ -222,15 +197,20 @@ Symbols inverse(Algebra& algebra, const Factors& lu) {
 }
 
 Determinant::Determinant(Algebra& algebra, const Factors& lu)
-    : mantissa{algebra.one}, exponent(zero) {
+    : mantissa{algebra.one}, shift(zero) {
   Real odd = zero;
   for (const Symbol& swap : lu.swaps.elements) {
     odd = swap.re == zero ? odd : odd == zero ? swap.re : algebra.emit(Code::bit_xor, odd, swap.re);
   }
-  for (Index k = 0; k < lu.matrix.rows; ++k) {
-    mantissa = algebra.multiply(mantissa, normalised(algebra, lu.matrix(k, k), exponent));
-    if (k % 4 == 3) {  // five subnormal pivots could underflow
-      mantissa = normalised(algebra, mantissa, exponent);
+  Index taken = 0;
+  const auto take = [&](const Normalised& number) {
+    shift = algebra.add(shift, exponent_of(algebra, number.scale));
+    return number.mantissa;
+  };
+  for (const Divisor& pivot : lu.diagonal) {
+    mantissa = algebra.multiply(mantissa, take(pivot.normalised));
+    if (++taken % 4 == 0) {  // five subnormal pivots could underflow
+      mantissa = take(algebra.normalised(mantissa));
     }
   }
   mantissa = algebra.scaled(mantissa, algebra.select(odd, algebra.constant(-1), algebra.one));
@@ -241,17 +221,17 @@ Symbol Determinant::get(Algebra& algebra, math::Formula formula) const {
     // Two powers in the normal range reach all that is left of a mantissa.
     const double most = algebra.limits.bias - 1;
     const auto bounded = [&](Real n) {
-      return algebra.max(at_most(algebra, n, most), algebra.constant(-most));
+      return algebra.max(algebra.min(n, algebra.constant(most)), algebra.constant(-most));
     };
-    const Real last = bounded(exponent);
-    const Real first = bounded(algebra.subtract(exponent, last));
-    return algebra.scaled(algebra.scaled(mantissa, power_of_two(algebra, first)),
-                          power_of_two(algebra, last));
+    const Real last = bounded(shift);
+    const Real first = bounded(algebra.subtract(shift, last));
+    return algebra.scaled(algebra.scaled(mantissa, power_of_two(algebra, first, true)),
+                          power_of_two(algebra, last, true));
   }
   const Real size = mantissa.is_real() ? algebra.abs(mantissa.re) : algebra.norm(Symbols(mantissa));
   if (formula == math::Formula::log_determinant) {
-    return {algebra.multiply_add(exponent, algebra.constant(std::numbers::ln2),
-                                 algebra.emit(Code::log, size))};
+    return {algebra.multiply_add(shift, algebra.constant(-std::numbers::ln2),
+                                 logarithm(algebra, size))};
   }
   const Symbol sign = mantissa.is_real() ? Symbol{algebra.select(algebra.less(mantissa.re, zero),
                                                                  algebra.constant(-1), algebra.one)}

@@ -7,8 +7,8 @@
 // The formulas of factorisations and solves. No slot branches: rows are swapped under masks.
 namespace shoal::cpu {
 
-/// Gets the position from 0 of a pivot, and the mask of the slots in which it is bad.
-using Failing = detail::FunctionRef<Index, Real>;
+/// Gets the position from 0 of a pivot, and the mask of the slots in which it is sound.
+using Verdict = detail::FunctionRef<Index, Real>;
 
 /// A triangle, or the two of LU in one matrix.
 struct Factors {
@@ -18,10 +18,10 @@ struct Factors {
   Symbols swaps = {};
 };
 
-Factors cholesky(Algebra& algebra, Symbols a, Failing failing);
+Factors cholesky(Algebra& algebra, Symbols a, Verdict verdict);
 Factors lu(Algebra& algebra, Symbols a);
-/// Tells of the pivots that are 0 or lost.
-void check_pivots(Algebra& algebra, const Factors& lu, Failing failing);
+/// A pivot is sound unless it is 0 or lost.
+void check_pivots(Algebra& algebra, const Factors& lu, Verdict verdict);
 
 /// With the lower or the upper triangle. Without a `diagonal`, that is all ones.
 Symbols solve_triangular(Algebra& algebra, bool upper, const Symbols& a,
@@ -29,10 +29,10 @@ Symbols solve_triangular(Algebra& algebra, bool upper, const Symbols& a,
 Symbols solve_lu(Algebra& algebra, const Factors& lu, Symbols b);
 Symbols inverse(Algebra& algebra, const Factors& lu);
 
-/// A determinant is `mantissa` times 2 to the `exponent`. Unless it is 0, the mantissa is near 1.
+/// A determinant is `mantissa` over 2 to the `shift`. Unless it is 0, the mantissa is near 1.
 struct Determinant {
   Symbol mantissa;
-  Real exponent;
+  Real shift;
 
   Determinant(Algebra& algebra, const Factors& lu);
   [[nodiscard]] Symbol get(Algebra& algebra, math::Formula formula) const;

@@ -55,6 +55,7 @@ class Formulas {
   Real negate(Real a);
   Real abs(Real a);
   Real max(Real a, Real b) { return emit(Code::max, a, b); }
+  Real min(Real a, Real b) { return emit(Code::min, a, b); }
   Real less(Real a, Real b) { return emit(Code::less, a, b); }
   /// A mask that is `zero` is never set.
   Real select(Real mask, Real yes, Real no) {

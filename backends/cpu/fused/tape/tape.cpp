@@ -3,6 +3,7 @@
 
 #include "cpu/fused/tape/tape.hpp"
 
+#include "cpu/fused/tape/exponents.hpp"
 #include "cpu/fused/tape/factorise.hpp"
 
 #include <limits>
@@ -68,40 +69,46 @@ class Expansion {
     return last ? std::move(first) : Symbols(first);
   }
 
-  // The first step that fails gives the code, and within it the first pivot.
-  void fail(const Step& step, Index pivot, Real mask) {
-    const Real code =
-        algebra_.constant(step.failure != 0 ? step.failure : static_cast<double>(pivot + 1));
-    const Real first = algebra_.emit(Code::bit_and, mask, algebra_.less(code, ends_.failure));
-    ends_.failure = algebra_.select(first, code, ends_.failure);
-  }
-
-  /// Gathers the bad pivots of a step. If they all have one code, one mask serves.
+  /// Gathers the verdicts on the pivots of a step. If they all have one code, one mask serves.
   class Check {
    public:
-    Check(Expansion& owner, const Step& step) : owner_(owner), step_(step) {}
+    Check(Expansion& owner, const Step& step) : owner_(owner), algebra_(owner.algebra_), step_(step) {}
 
-    void add(Index pivot, Real mask) {
-      if (mask != zero && step_.failure == 0) {
-        owner_.fail(step_, pivot, mask);
-      } else if (mask != zero) {
-        any_ = any_ == zero ? mask : owner_.algebra_.emit(Code::bit_or, any_, mask);
+    void add(Index pivot, Real sound) {
+      if (step_.failure == 0) {
+        require(sound, static_cast<double>(pivot + 1));
+      } else {
+        all_ = all_ == zero ? sound : algebra_.emit(Code::bit_and, all_, sound);
       }
     }
 
+    // Zero times a number is NaN unless that is finite.
     void finish(const Symbols& pivots) {
+      Real witness = zero;
       for (Index k = 0; k < pivots.rows && owner_.function_.refuses_infinities; ++k) {
-        add(k, owner_.algebra_.is_not_finite(pivots(k, k)));
+        for (const Real part : {pivots(k, k).re, pivots(k, k).im}) {
+          witness = algebra_.multiply_add(part, algebra_.constant(0), witness);
+        }
+        if (witness != zero && (step_.failure == 0 || k + 1 == pivots.rows)) {
+          add(k, algebra_.emit(Code::equal, witness, witness));
+        }
       }
-      if (any_ != zero) {
-        owner_.fail(step_, 0, any_);
+      if (all_ != zero) {
+        require(all_, step_.failure);
       }
     }
 
    private:
+    // The first step that fails has the least code, and within it the first pivot.
+    void require(Real sound, double code) {
+      Real& failure = owner_.ends_.failure;
+      failure = algebra_.emit(Code::select, sound, failure, algebra_.min(algebra_.constant(code), failure));
+    }
+
     Expansion& owner_;
+    Algebra& algebra_;
     const Step& step_;
-    Real any_ = zero;
+    Real all_ = zero;
   };
 
   Factors expand(const Step& step) {
@@ -109,7 +116,7 @@ class Expansion {
       return {Symbols::of(step.rows, step.cols, rule)};
     };
     Check check(*this, step);
-    const auto failing = [&](Index pivot, Real mask) { check.add(pivot, mask); };
+    const auto verdict = [&](Index pivot, Real sound) { check.add(pivot, sound); };
     switch (step.kind) {
       case Kind::input: return tabulate([&](Index, Index) { return input(step); });
       case Kind::constant: {
@@ -140,7 +147,7 @@ class Expansion {
       case Kind::sum: return {Symbols(sum(value(step, 0)))};
       case Kind::norm: return {Symbols({algebra_.norm(value(step, 0))})};
       case Kind::cholesky: {
-        Factors made = cholesky(algebra_, value(step, 0), failing);
+        Factors made = cholesky(algebra_, value(step, 0), verdict);
         check.finish(made.matrix);
         for (Index k = 0; k < step.rows; ++k) {
           checked_divisors_[made.matrix(k, k).re] = made.diagonal[k];
@@ -164,7 +171,7 @@ class Expansion {
         const auto known = determinants_.try_emplace(step.inputs[0], algebra_, factors(step)).first;
         return {Symbols(known->second.get(algebra_, step.formula))};
       }
-      case Kind::check_lu: check_pivots(algebra_, factors(step), failing); [[fallthrough]];
+      case Kind::check_lu: check_pivots(algebra_, factors(step), verdict); [[fallthrough]];
       case Kind::check_finite: check.finish(value(step, 0)); break;
     }
     return {};
@@ -214,7 +221,7 @@ class Expansion {
         continue;
       }
       all.push_back(algebra_.divisor(unchecked(k, k) = a(k, k)));
-      check.add(k, algebra_.emit(Code::equal, algebra_.size(a(k, k)), zero));
+      check.add(k, algebra_.emit(Code::not_less_equal, algebra_.size(a(k, k)), zero));
     }
     check.finish(unchecked);
     return all;
@@ -229,7 +236,7 @@ class Expansion {
     if (step.formula == Formula::divide && !at(1, 0, 0).is_real()) {
       const Divisor by = algebra_.divisor(at(1, 0, 0));
       return Symbols::of(step.rows, step.cols,
-                         [&](Index i, Index j) { return algebra_.divided(at(0, i, j), by); });
+                         [&](Index i, Index j) { return algebra_.divided(at(0, i, j), by, step.rows * step.cols); });
     }
     return Symbols::of(step.rows, step.cols, [&](Index i, Index j) {
       return apply(step.formula, at(0, i, j), at(1, i, j), at(2, i, j));
@@ -250,8 +257,8 @@ class Expansion {
       case Formula::divide: return {algebra_.divide(a.re, b.re), algebra_.divide(a.im, b.re)};
       case Formula::sqrt: return {algebra_.emit(Code::sqrt, a.re)};
       case Formula::abs: return {algebra_.emit(Code::and_not, algebra_.minus_zero, a.re)};
-      case Formula::exp: return {algebra_.emit(Code::exp, a.re)};
-      case Formula::log: return {algebra_.emit(Code::log, a.re)};
+      case Formula::exp: return {exponential(algebra_, a.re)};
+      case Formula::log: return {logarithm(algebra_, a.re)};
       case Formula::min: return first_unless(algebra_.less(a.re, b.re));
       case Formula::max: return first_unless(algebra_.less(b.re, a.re));
       case Formula::less: return {algebra_.less(a.re, b.re)};

@@ -196,6 +196,18 @@ Job inversions(Index bytes, Index items) {
   });
 }
 
+template <class T>
+Job systems(Index bytes, int n, int columns) {
+  Arrays<T> arrays(bytes, 0, n * (n + 2 * columns));
+  T* const a = arrays.add_definite(n, arrays.count);
+  T* const b = arrays.add(arrays.count * n * columns);
+  T* const x = arrays.add(arrays.count * n * columns);
+  return arrays.finish({x}, {}, [=](Queue& queue) {
+    return fuse(queue, [](auto& result, auto left, auto right) { result = solve(left, right); },
+                arrays.batch(x, n, columns), arrays.batch(a, n, n), arrays.batch(b, n, columns));
+  });
+}
+
 // From 1 to 16 inner unknowns, and from 4 to 24 outer ones, in no order.
 template <class T>
 Job condensation(Index bytes, Index items) {
@@ -284,7 +296,25 @@ void add_jobs(std::vector<JobMaker>& jobs) {
   add("assembly of blocks", "", assembly<T>, 3);
 }
 
+template <class T>
+void add_sweeps(std::vector<Sweep>& sweeps) {
+  const std::string type = sizeof(T) == 8 ? " double" : " float";
+  sweeps.insert(
+      sweeps.end(),
+      {{"Kalman" + type, [](Index bytes, int n) { return kalman<T>(bytes, 0, n, (n + 1) / 2, true); }},
+       {"log-likelihood" + type, [](Index bytes, int n) { return gaussians<T>(bytes, 0, n); }},
+       {"solve for 1" + type, [](Index bytes, int n) { return systems<T>(bytes, n, 1); }},
+       {"solve for n" + type, [](Index bytes, int n) { return systems<T>(bytes, n, n); }}});
+}
+
 }  // namespace
+
+std::vector<Sweep> all_sweeps() {
+  std::vector<Sweep> sweeps;
+  add_sweeps<double>(sweeps);
+  add_sweeps<float>(sweeps);
+  return sweeps;
+}
 
 std::vector<JobMaker> all_jobs() {
   std::vector<JobMaker> jobs;

@@ -32,4 +32,12 @@ struct JobMaker {
 
 std::vector<JobMaker> all_jobs();
 
+/// A job at any order, without a peer.
+struct Sweep {
+  std::string name;
+  std::function<Job(Index bytes, int order)> make;
+};
+
+std::vector<Sweep> all_sweeps();
+
 }  // namespace shoal::bench

@@ -21,10 +21,19 @@ struct Settings {
   Index mebibytes = 256;
   measure::Method method{.rounds = 9};
   bool memory = false;
+  bool sweep = false;
   std::string json;
 };
 
 const char* type_of(const JobMaker& maker) { return maker.is_double ? "double" : "float"; }
+
+measure::Trial trial_of(std::function<void()> run) {
+  return {[once = std::move(run)](int calls) {
+    for (int call = 0; call < calls; ++call) {
+      once();
+    }
+  }};
+}
 
 /// Throws unless every peer gets Shoal's results.
 void compare(const JobMaker& maker, const Job& job, const std::function<void()>& run) {
@@ -55,11 +64,7 @@ nlohmann::json contest(Queue& queue, const JobMaker& maker, const Job& job, cons
   all.insert(all.end(), job.peers.begin(), job.peers.end());
   std::vector<measure::Trial> trials;
   for (const Variant& variant : all) {
-    trials.push_back({[&](int calls) {
-      for (int call = 0; call < calls; ++call) {
-        variant.run();
-      }
-    }});
+    trials.push_back(trial_of(variant.run));
   }
   const std::vector<measure::Timing> timings = measure::time_interleaved(trials, settings.method);
   const auto best = std::ranges::min_element(timings.begin() + 1, timings.end(), {}, &measure::Timing::median);
@@ -97,6 +102,43 @@ void measure_memory(Queue& queue, const JobMaker& maker) {
   }
 }
 
+/// The first letter of the way in which a plan runs: machine code, an item in each lane, or steps.
+char way_of(Queue& queue, const Plan& plan) {
+  struct Listener : Observer {
+    void submitted(const OperationRecord& record) override { kernel = record.kernel; }
+    std::string kernel;
+  };
+  const auto listener = std::make_shared<Listener>();
+  const Observation observation{listener};
+  queue.run(plan);
+  queue.sync();
+  return listener->kernel.ends_with("code") ? 'c' : listener->kernel.ends_with("lane") ? 'l' : 's';
+}
+
+// A cliff shows as a figure that is well above the one before it.
+void sweep(Queue& queue, const Settings& settings) {
+  fmt::print("order: ps for an item over the order cubed, and the way: code, lanes or steps\n");
+  for (const Sweep& job : all_sweeps()) {
+    if (job.name.find(settings.only) == std::string::npos) {
+      continue;
+    }
+    fmt::print("\n{}\n", job.name);
+    for (int n = 1; n <= 200; n += 1 + n / 6) {
+      const Job made = job.make(settings.mebibytes << 20U, n);
+      const Plan plan = made.plan(queue);
+      const char way = way_of(queue, plan);
+      const std::array trials{trial_of([&] {
+        queue.run(plan);
+        queue.sync();
+      })};
+      const double seconds = measure::time_interleaved(trials, settings.method).front().median;
+      fmt::print("{}: {:.0f}{}  ", n, seconds * 1e12 / static_cast<double>(made.items * n * n * n), way);
+      std::fflush(stdout);
+    }
+    fmt::print("\n");
+  }
+}
+
 void print_means(const nlohmann::json& cells) {
   std::map<std::string, std::pair<double, int>> logs;
   for (const auto& cell : cells) {
@@ -121,6 +163,9 @@ void run(const Settings& settings) {
       fmt::format("{}, {} threads; Shoal with {}; Eigen with {}", info.name, threads,
                   info.kernels, prepare_eigen(threads));
   fmt::print("{}\n\n", machine);
+  if (settings.sweep) {
+    return sweep(queue, settings);
+  }
   if (!settings.memory) {
     fmt::print("{:37} {:>9} {:>9} {:>8} {:>7} {:>8}  {}\n", "job (ns for an item)", "Shoal", "Eigen",
                "speed-up", "spread", "plan, ms", "Eigen's best");
@@ -161,6 +206,7 @@ int main(int argc, char** argv) try {
       ->check(CLI::Range(1, 1000));
   app.add_flag("--memory", settings.memory, "Measure the memory beyond the operands instead")
       ->needs(only);
+  app.add_flag("--sweep", settings.sweep, "Time Shoal alone instead, at orders from 1 to 200");
   app.add_option("--json", settings.json, "Write the figures to this file too");
   CLI11_PARSE(app, argc, argv);
   shoal::bench::run(settings);

@@ -73,6 +73,7 @@ Plan make_fused(QueueAt at, const Values* info, std::span<const FusedOperand> op
   memory.begin_call(name, at.where);
   auto work = std::make_shared<backend::Work>(ops::Operation{name, at.where, ops::Fused()});
   auto& fused = std::get<ops::Fused>(work->operation.what);
+  fused.is_plan = true;
   ops::lower(ops::FusedCall{name, parameters, info, nullptr, record_body},
              {true, [&](const ops::Arguments& call) { api::check_memory(call, &memory); }}, fused);
   memory.keep_call();

@@ -30,7 +30,8 @@ class BundleLoop {
     for (Index first = 0, items = 0; first < count; first += items) {
       const Index widest = Index{slots} * job.together;
       const bool coded = job.code != nullptr && (count - first >= widest || job.all_listed);
-      items = std::min<Index>(coded ? widest : slots, count - first);
+      const bool several = job.together == interpreted_together && count - first >= widest;
+      items = std::min<Index>(coded || several ? widest : slots, count - first);
       for (std::size_t i = 0; i < job.streams.size(); ++i) {
         const Stream& stream = job.streams[i];
         bases[i] = stream.list != nullptr ? stream.list + first
@@ -44,8 +45,12 @@ class BundleLoop {
       };
       const Index moved = !coded ? items : all_direct ? 0 : widest;
       each_bundle(moved, [&](auto... bundle) HWY_ATTR { move<true>(job, coded, bundle...); });
-      coded ? job.code(job.cells, job.scalars, bases.data())
-            : Interpreter<R>::run(job.body, job.cells, job.lines, bases.data());
+      if (coded) {
+        job.code(job.cells, job.scalars, bases.data());
+      } else {
+        (several ? Interpreter<R>::template run<interpreted_together> : Interpreter<R>::template run<1>)(
+            job.body, static_cast<char*>(job.cells), job.bytes, &job, bases.data());
+      }
       each_bundle(moved, [&](auto... bundle) HWY_ATTR { move<false>(job, coded, bundle...); });
       each_bundle(job.failure != void_cell ? items : 0,
                   [&](auto... bundle) HWY_ATTR { report(job, bundle...); });

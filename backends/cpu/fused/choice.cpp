@@ -11,27 +11,79 @@
 namespace shoal::cpu {
 namespace {
 
-/// What a function would come to as a tape, in real numbers.
-struct TapeSize {
-  double operations = 0;  ///< For each bundle.
-  double formulas = 0;    ///< To be written out.
-  bool has_long_sums = false;
+/// What a function comes to in each way. Times are in cycles, as fitted to a Zen 3 core with the
+/// sweep of `./dev bench jobs`. Near the size where the choice changes, the ways are about as fast.
+class Estimate {
+  using Kind = ops::Step::Kind;
 
-  explicit TapeSize(const ops::Function& function) {
-    using Kind = ops::Step::Kind;
+ public:
+  Estimate(const ops::Function& function, int slots) {
     const double parts = math::is_complex(function.type) ? 2 : 1;
     for (const ops::Step& step : function.steps) {
-      const bool renames = step.kind == Kind::turn || step.kind == Kind::block ||
-                           step.kind == Kind::diagonal || step.kind == Kind::mirror ||
-                           step.kind == Kind::set || step.kind == Kind::zeros;
-      const double own = function.multiply_adds(step) * parts * parts;
-      operations += step.shared || renames ? 0 : own;
-      formulas += own;
+      const auto elements = static_cast<double>(step.rows * step.cols) * parts;
+      const double products = function.multiply_adds(step) * parts * parts;
+      const auto [tiled, single, passes] = parts_of(step, products, elements);
+      formulas += tiled + single + (step.kind == Kind::set ? 1 : elements / 8);
+      if (!step.shared) {
+        tiled_ += tiled;
+        single_ += single;
+        step_time += passes == 0 ? 0 : 100 + products / (1.2 * slots) + passes * elements;
+      }
       has_long_sums |= step.kind == Kind::sum || step.kind == Kind::norm
-                           ? own > 4 * math::short_sum
+                           ? products > 4 * math::short_sum
                            : std::max(step.rows, step.cols) > math::short_sum;
     }
   }
+
+  [[nodiscard]] double operations() const { return tiled_ + single_; }
+  /// For a bundle. Code that is too long for a cache comes more slowly.
+  [[nodiscard]] double code_time() const { return tiled_ * (tiled_ < 6e4 ? 1 : 1.25) + single_ * (single_ < 2e4 ? 1 : 1.4); }
+  [[nodiscard]] double tape_time() const { return 1.25 * tiled_ + 5 * single_; }
+
+  double formulas = 0;   ///< To be written out.
+  double step_time = 0;  ///< For an item.
+  bool has_long_sums = false;
+
+ private:
+  struct Parts {
+    double tiled;   // operations of a tape in register tiles
+    double single;  // and its others
+    double passes;  // what the step takes for each element, beside its products
+  };
+
+  // LU swaps each pair of rows under a mask.
+  static Parts parts_of(const ops::Step& step, double products, double elements) {
+    switch (step.kind) {
+      case Kind::input: return {0, elements, 0};
+      case Kind::constant:
+      case Kind::zeros:
+      case Kind::identity:
+      case Kind::turn:
+      case Kind::block:
+      case Kind::diagonal: return {0, 0, 0};
+      case Kind::set: return {0, 0, products / elements};
+      case Kind::mirror: return {0, 0, 1};
+      case Kind::product: return {products, 0, 1.5};
+      case Kind::cholesky: return {products, elements, 3};
+      case Kind::solve_cholesky:
+      case Kind::solve_triangular: return {products, 3 * elements, 4};
+      case Kind::lu: return {0, 4 * products, 6};
+      case Kind::solve_lu: return {products, products + 3 * elements, 4};
+      case Kind::pointwise:
+        return step.formula == ops::Formula::exp || step.formula == ops::Formula::log
+                   ? Parts{0, 30 * products, 30}
+                   : Parts{0, products, 1.5};
+      case Kind::sum:
+      case Kind::norm:
+      case Kind::check_lu:
+      case Kind::determinant:
+      case Kind::check_finite: break;
+    }
+    return {0, 2 * products, products};
+  }
+
+  double tiled_ = 0;
+  double single_ = 0;
 };
 
 }  // namespace
@@ -56,17 +108,36 @@ WayChooser::WayChooser(const ops::Fused& op, Isa isa) : op_(op), isa_(isa) {
   for (const ops::Fused::Bin& bin : op.bins()) {
     bytes += op.cost(bin).bytes;
   }
-  from_memory_ = bytes > tune("MEM", 1e6);
+  from_memory_ = bytes > 1e6;
 }
 
+// Machine code that the system refuses does not move the border with steps, so it changes no bit.
 LaneManner WayChooser::next(const ops::Fused::Bin& bin) {
-  const TapeSize size(*bin.shape.function);
+  // The limits keep the time and the memory of compiling in bounds.
+  constexpr double most_formulas = 2e6;
+  constexpr double most_code = 5e5;
+  constexpr double most_in_all = 1e7;
+  constexpr double always_worth = 3000;
+
+  const ops::Function& function = *bin.shape.function;
+  const int slots = (math::is_double(function.type) ? lane_kernels<double>(isa_) : lane_kernels<float>(isa_))->slots;
+  const Estimate estimate(function, slots);
   const std::optional<Way> wanted = wanted_way();
-  if (wanted == Way::steps || size.has_long_sums || size.formulas > 2e6 || spent_ > 2e7) {
+  const auto count = static_cast<double>(bin.count);
+  const bool can_code = has_generator(isa_) && estimate.operations() <= most_code;
+  const double lane_time = (can_code && bin.count >= slots ? estimate.code_time() : estimate.tape_time()) *
+                           static_cast<double>(ceil_div(bin.count, slots));
+  const bool pays = lane_time < estimate.step_time * count + 5000 &&
+                    (op_.is_plan || estimate.formulas < std::max(always_worth, 25 * count));
+  if (estimate.has_long_sums || estimate.formulas > most_formulas ||
+      spent_ + estimate.formulas > most_in_all || (wanted ? wanted == Way::steps : !pays)) {
     return {Way::steps};
   }
-  spent_ += size.formulas;
-  return {has_generator(isa_) && wanted != Way::lanes ? Way::code : Way::lanes, (int)tune("TOG", size.operations < 600 ? 2 : 1), from_memory_};
+  spent_ += estimate.formulas;
+  if (can_code && (wanted ? wanted == Way::code : bin.count >= slots)) {
+    return {Way::code, estimate.operations() < 500 && bin.count >= Index{16} * slots ? 2 : 1, from_memory_};
+  }
+  return {Way::lanes, estimate.operations() < 5000 && bin.count > slots ? interpreted_together : 1, from_memory_};
 }
 
 }  // namespace shoal::cpu

@@ -27,56 +27,63 @@ class Interpreter {
   static constexpr int tile_rows = is_baseline ? 2 : vector_registers >= 32 ? 4 : 3;
   static constexpr int tile_cols = is_baseline ? 2 : 4;
 
-  static void run(std::span<const std::uint32_t> tape, void* memory, const CacheLine* lines, const void* const* bases) {
-    char* const cells = static_cast<char*>(memory);
+  static void run_once(std::span<const std::uint32_t> tape, void* cells) {
+    run<1>(tape, static_cast<char*>(cells), 0, nullptr);
+  }
+
+  /// For `Count` bundles, whose cells are `bytes` apart. `job` and `bases` say what to prefetch.
+  template <int Count>
+  static HWY_NOINLINE void run(std::span<const std::uint32_t> tape, char* first_cells, Index bytes,
+                               const Bundles* job, const void* const* bases = nullptr) {
     const Tag tag;
     const hn::RebindToUnsigned<Tag> bits;
     constexpr int mantissa = Limits::digits - 1;
     for (const std::uint32_t* words = tape.data(); words != tape.data() + tape.size();
          words += instruction_words) {
-      const auto a = [&]() HWY_ATTR { return load(cells, words[2]); };
-      const auto b = [&]() HWY_ATTR { return load(cells, words[3]); };
-      const auto c = [&]() HWY_ATTR { return load(cells, words[4]); };
-      const auto put = [&](V value) HWY_ATTR { store(value, cells, words[1]); };
+      // An input that the formula does not take is not loaded.
+      const auto each = [&](const auto& formula) HWY_ATTR {
+        const auto [to, a, b, c] = std::array{words[1], words[2], words[3], words[4]};
+        SHOAL_UNROLL for (int bundle = 0; bundle < Count; ++bundle) {
+          char* const cells = first_cells + bundle * bytes;
+          store(formula(load(cells, a), load(cells, b), load(cells, c)), cells, to);
+        }
+      };
+#define SHOAL_CASE(code, ...)                                                                \
+  case Code::code:                                                                           \
+    each([&](V a, [[maybe_unused]] V b, [[maybe_unused]] V c) HWY_ATTR { return __VA_ARGS__; }); \
+    break
       switch (static_cast<Code>(words[0])) {
-        case Code::add: put(hn::Add(a(), b())); break;
-        case Code::subtract: put(hn::Sub(a(), b())); break;
-        case Code::multiply: put(hn::Mul(a(), b())); break;
-        case Code::divide: put(hn::Div(a(), b())); break;
-        case Code::multiply_add: put(hn::MulAdd(a(), b(), c())); break;
-        case Code::multiply_subtract: put(hn::NegMulAdd(a(), b(), c())); break;
-        case Code::sqrt: put(hn::Sqrt(a())); break;
-        case Code::max: put(hn::IfThenElse(hn::Gt(a(), b()), a(), b())); break;
-        case Code::min: put(hn::IfThenElse(hn::Lt(a(), b()), a(), b())); break;
-        case Code::less: put(hn::VecFromMask(tag, hn::Lt(a(), b()))); break;
-        case Code::less_equal: put(hn::VecFromMask(tag, hn::Le(a(), b()))); break;
-        case Code::not_less_equal: put(hn::VecFromMask(tag, hn::Not(hn::Le(a(), b())))); break;
-        case Code::equal: put(hn::VecFromMask(tag, hn::Eq(a(), b()))); break;
-        case Code::bit_and: put(hn::And(a(), b())); break;
-        case Code::and_not: put(hn::AndNot(a(), b())); break;
-        case Code::bit_or: put(hn::Or(a(), b())); break;
-        case Code::bit_xor: put(hn::Xor(a(), b())); break;
-        case Code::select: put(hn::IfVecThenElse(a(), b(), c())); break;
-        case Code::shift_down:
-          put(hn::BitCast(tag, hn::ShiftRight<mantissa>(hn::BitCast(bits, a()))));
-          break;
-        case Code::shift_up:
-          put(hn::BitCast(tag, hn::ShiftLeft<mantissa>(hn::BitCast(bits, a()))));
-          break;
-        case Code::fetch:
-          for (const auto& [stream, entry, offset] : std::span(lines + words[1], words[2])) {
-            const void* const from = entry == CacheLine::from_base
-                                         ? bases[stream]
-                                         : static_cast<const void* const*>(bases[stream])[entry];
-            __builtin_prefetch(displaced(from, offset), 0, 2);
+        SHOAL_CASE(add, hn::Add(a, b));
+        SHOAL_CASE(subtract, hn::Sub(a, b));
+        SHOAL_CASE(multiply, hn::Mul(a, b));
+        SHOAL_CASE(divide, hn::Div(a, b));
+        SHOAL_CASE(multiply_add, hn::MulAdd(a, b, c));
+        SHOAL_CASE(multiply_subtract, hn::NegMulAdd(a, b, c));
+        SHOAL_CASE(sqrt, hn::Sqrt(a));
+        SHOAL_CASE(max, hn::IfThenElse(hn::Gt(a, b), a, b));
+        SHOAL_CASE(min, hn::IfThenElse(hn::Lt(a, b), a, b));
+        SHOAL_CASE(less, hn::VecFromMask(tag, hn::Lt(a, b)));
+        SHOAL_CASE(less_equal, hn::VecFromMask(tag, hn::Le(a, b)));
+        SHOAL_CASE(not_less_equal, hn::VecFromMask(tag, hn::Not(hn::Le(a, b))));
+        SHOAL_CASE(equal, hn::VecFromMask(tag, hn::Eq(a, b)));
+        SHOAL_CASE(bit_and, hn::And(a, b));
+        SHOAL_CASE(and_not, hn::AndNot(a, b));
+        SHOAL_CASE(bit_or, hn::Or(a, b));
+        SHOAL_CASE(bit_xor, hn::Xor(a, b));
+        SHOAL_CASE(select, hn::IfVecThenElse(a, b, c));
+        SHOAL_CASE(shift_down, hn::BitCast(tag, hn::ShiftRight<mantissa>(hn::BitCast(bits, a))));
+        SHOAL_CASE(shift_up, hn::BitCast(tag, hn::ShiftLeft<mantissa>(hn::BitCast(bits, a))));
+        case Code::fetch: fetch(*job, bases, {job->lines + words[1], words[2]}, Count); break;
+        case Code::tile: {
+          const auto kernel = tiles[(words[1] * tile_rows + words[2] - 1) * tile_cols + words[3] - 1];
+          for (int bundle = 0; bundle < Count; ++bundle) {
+            kernel(words + instruction_words, words[4], first_cells + bundle * bytes);
           }
+          words += length_of(words) - instruction_words;
           break;
-        case Code::tile:
-          words = tiles[(words[1] * tile_rows + words[2] - 1) * tile_cols + words[3] - 1](
-                      words + instruction_words, words[4], cells) -
-                  instruction_words;
-          break;
+        }
       }
+#undef SHOAL_CASE
     }
   }
 
@@ -88,9 +95,20 @@ class Interpreter {
     Vec::store(value, reinterpret_cast<R*>(cells + cell));
   }
 
-  // Returns the end of its words.
+  static HWY_INLINE void fetch(const Bundles& job, const void* const* bases,
+                               std::span<const CacheLine> lines, int count) {
+    for (const auto& [stream, entry, offset] : lines) {
+      for (int slot = 0; slot < count * Vec::width; slot += Vec::width) {
+        const void* const from = entry == CacheLine::from_base
+                                     ? displaced(bases[stream], slot * job.streams[stream].stride)
+                                     : static_cast<const void* const*>(bases[stream])[entry + slot];
+        __builtin_prefetch(displaced(from, offset), 0, 2);
+      }
+    }
+  }
+
   template <bool Subtracts, int Rows, int Cols>
-  static const std::uint32_t* tile(const std::uint32_t* words, std::uint32_t depth, char* cells) {
+  static void tile(const std::uint32_t* words, std::uint32_t depth, char* cells) {
     V sums[Rows * Cols];
     SHOAL_UNROLL for (int e = 0; e < Rows * Cols; ++e) { sums[e] = load(cells, words[e]); }
     const std::uint32_t* factors = words + 2 * Rows * Cols;
@@ -109,7 +127,6 @@ class Interpreter {
     SHOAL_UNROLL for (int e = 0; e < Rows * Cols; ++e) {
       store(sums[e], cells, words[Rows * Cols + e]);
     }
-    return factors;
   }
 
   static constexpr auto tiles = []<int... K>(std::integer_sequence<int, K...>) {

@@ -14,7 +14,7 @@ namespace {
 template <class R>
 class LaneRunner final : public Runner {
   static constexpr Index most_cell_bytes = Index{4} << 20;
-  static constexpr Index lead_bytes = 4096;  // of the prefetching
+  static constexpr Index lead_bytes = 8192;  // of the prefetching
   static constexpr Index listed_items = 1024;
 
  public:
@@ -23,7 +23,7 @@ class LaneRunner final : public Runner {
     const bool wants_code = manner.way == Way::code;
     LaneProgram::Key key{bin.shape.function, {&kernels_, {}, 0}, isa, {}};
     walk_.slots = kernels_.slots;
-    walk_.together = wants_code ? manner.together : 1;
+    walk_.together = manner.together;
     walk_.streams.reserve(op.operands.size());
     for (std::size_t k = 0; k < op.operands.size(); ++k) {
       const ops::Port& port = function_.ports[k];
@@ -85,7 +85,7 @@ class LaneRunner final : public Runner {
     for (const Traffic& traffic : walk_.streams) {
       bytes += std::ssize(traffic.offsets()) * Index{sizeof(R)} * walk_.slots;
     }
-    ahead_ = walk_.slots * std::max<Index>(ceil_div((Index)tune("LEAD", 4096), bytes), walk_.together);
+    ahead_ = walk_.slots * std::max<Index>(ceil_div(lead_bytes, bytes), walk_.together);
     for (std::int32_t i = 0; i < std::ssize(walk_.streams); ++i) {
       const Traffic& traffic = walk_.streams[i];
       const ops::Port& port = function_.ports[traffic.operand()];
@@ -133,7 +133,7 @@ class LaneRunner final : public Runner {
         }
       }
     }
-    kernels_.interpret(tape().prologue, cells, nullptr, nullptr);
+    kernels_.interpret(tape().prologue, cells);
     for (Index cell = 0; cell < tape().shared_bytes; cell += tape().cell_bytes) {
       *scalars++ = *reinterpret_cast<const R*>(cells + cell);
     }

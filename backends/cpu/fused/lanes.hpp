@@ -92,6 +92,8 @@ struct CacheLine {
 };
 
 inline constexpr std::size_t most_streams = 64;
+/// The interpreter takes this many bundles at once, or one.
+inline constexpr int interpreted_together = 4;
 
 /// Does the body of a tape for one bundle or several. `scalars` has the one number of each cell that
 /// is the same for all items.
@@ -108,7 +110,7 @@ struct Bundles {
 
   MachineEntry code;  ///< Null if there is none.
   const void* scalars;
-  int together;     ///< The bundles that the code does at once.
+  int together;     ///< The bundles that are done at once.
   Index bytes;      ///< From the cells of one of those to the cells of the next.
   bool all_listed;  ///< If so, the code also serves bundles that are short of items.
 };
@@ -117,8 +119,8 @@ struct LaneKernels {
   int slots;
   int tile_rows;
   int tile_cols;
-  void (*interpret)(std::span<const std::uint32_t> words, void* cells, const CacheLine* lines,
-                    const void* const* bases);
+  /// For the shared cells: it prefetches nothing.
+  void (*interpret)(std::span<const std::uint32_t> words, void* cells);
   /// Does the first `count` items of the streams.
   void (*run)(const Bundles&, Index count);
 };

@@ -92,7 +92,6 @@ LaneProgram::~LaneProgram() {
 
 // The pages are written first, and only then made executable.
 void LaneProgram::install(std::span<const std::byte> code) {
-  if (const char* f = getenv("DUMP")) { FILE* o = fopen(f, "w"); fwrite(code.data(), 1, code.size(), o); fclose(o); }
   const auto bytes = static_cast<std::size_t>(
       round_up(std::ssize(code), static_cast<Index>(platform::page_size())));
   void* const pages = platform::reserve_pages(bytes, platform::Protection::read_write);

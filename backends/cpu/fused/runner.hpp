@@ -39,7 +39,7 @@ std::unique_ptr<Runner> make_step_runner(const ops::Fused& op, const ops::Fused:
 
 struct LaneManner {
   Way way;
-  int together = 1;          ///< The bundles that machine code does at once.
+  int together = 1;          ///< As in a `Walk`.
   bool from_memory = false;  ///< Whether it pays to prefetch.
 };
 

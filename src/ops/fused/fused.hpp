@@ -34,7 +34,7 @@ struct Fused : Binned<FusedShape> {
 
   ElementType type = ElementType::f32;
   bool has_info = false;
-  bool planned = false;  ///< Whether it is a plan's, and so repays more preparation.
+  bool is_plan = false;  ///< Whether `fuse` made it, to be run often. It then repays compiling.
   std::vector<Operand> operands;
   Addresses info;
   /// A `FirstFailure`, which a run lowers if it can. Null if nothing can fail, or if it `has_info`.

@@ -66,7 +66,6 @@ void QueueState::Draft::run(const std::shared_ptr<const PlanState>& inner) {
 // Returns the workspace, which is released behind the work. Only `fuse` has no `info`, and that
 // makes a plan.
 BlockRef QueueState::equip(ops::Fused& fused, SourceLocation where) {
-  fused.planned = draft_ != nullptr;
   BlockRef memory = allocate(device_.backend().workspace_for(fused), MemoryKind::device, where);
   fused.workspace = memory ? memory->data : nullptr;
   if (!fused.has_info && fused.can_fail()) {

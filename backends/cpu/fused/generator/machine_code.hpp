@@ -4,17 +4,15 @@
 #include "cpu/fused/traffic.hpp"
 
 #include <cstddef>
-#include <cstdlib>
 #include <vector>
 
 namespace shoal::cpu {
-inline double tune(const char* name, double value) { const char* t = std::getenv(name); return t ? std::atof(t) : value; }
 
 /// How a function goes through memory.
 struct Walk {
   int slots = 0;
-  /// The bundles that machine code does at once. One fills the time in which another waits for a
-  /// division or a root.
+  /// The bundles that are done at once. One fills the time in which another waits for a division or
+  /// a root, and in the interpreter they share the cost of each instruction.
   int together = 1;
   std::vector<Traffic> streams;
   std::vector<CacheLine> lines;

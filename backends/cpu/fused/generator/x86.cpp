@@ -209,7 +209,7 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
   // Returns the register of its result, if it has one.
   int write_instruction(const Listed& listed) {
     switch (listed.kind) {
-      case Listed::Kind::fetch: tune("T0",0) ? prefetcht0(in_item(listed.spot)) : prefetcht1(in_item(listed.spot)); return nowhere;
+      case Listed::Kind::fetch: prefetcht1(in_item(listed.spot)); return nowhere;
       case Listed::Kind::store: move(listed, in_register(listed.inputs[0]).getIdx()); return nowhere;
       case Listed::Kind::load: {
         const int r = free_register();

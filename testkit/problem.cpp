@@ -63,7 +63,8 @@ class Generator {
 
   /// Whether one matrix, or its factorisation, serves all items.
   [[nodiscard]] bool shares_factors() const {
-    return (!routine_.factorisation.empty() || routine_.matrices.front().tempered) && recipe_.operands.front().form == Form::lone;
+    return (!routine_.factorisation.empty() || routine_.matrices.front().tempered) &&
+           recipe_.operands.front().form == Form::lone;
   }
 
   void draw_targets() {
@@ -191,8 +192,8 @@ class Generator {
     // solution may grow like 3^order.
     const bool may_overflow = role.inverted && std::max(recipe_.size.m, recipe_.size.n) > 32;
     const Overlap overlap = !is_plain_input ? Overlap::none
-                            : may_overflow              ? Overlap::between_items
-                                                        : Overlap::any;
+                            : may_overflow  ? Overlap::between_items
+                                            : Overlap::any;
     in_order ? lay_out_in_order(operand, common, shapes)
              : lay_out(operand, common, shapes, overlap, random_);
   }

@@ -2,8 +2,8 @@
 
 #include "jobs/eigen.hpp"
 
-#include <Eigen/Dense>
 #include <omp.h>
+#include <Eigen/Dense>
 
 #include <numbers>
 

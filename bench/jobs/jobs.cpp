@@ -94,9 +94,16 @@ Job kalman(Index bytes, Index items, int n, int m, bool mirrors) {
   for (int i = 0; i < n; ++i) {
     transition[i + i * n] += static_cast<T>(0.7);
   }
-  const Filters<T> job{n, m, arrays.count, arrays.add(arrays.count * n), arrays.add_definite(n, arrays.count),
-                       arrays.add(arrays.count * m), transition, arrays.add_definite(n),
-                       arrays.add(m * n), arrays.add_definite(m)};
+  const Filters<T> job{n,
+                       m,
+                       arrays.count,
+                       arrays.add(arrays.count * n),
+                       arrays.add_definite(n, arrays.count),
+                       arrays.add(arrays.count * m),
+                       transition,
+                       arrays.add_definite(n),
+                       arrays.add(m * n),
+                       arrays.add_definite(m)};
   const auto step = [mirrors](auto& x, auto& p, auto z, auto f, auto q, auto h, auto r) {
     const auto covariance = [&](const auto& a) { return mirrors ? symmetric(Uplo::lower, a) : a; };
     x = f * x;
@@ -142,8 +149,9 @@ Job hexahedra(Index bytes, Index items) {
   for (Index i = 0; i < Index{8} * 24; ++i) {
     double slope = 0.125;
     for (Index axis = 0; axis < 3; ++axis) {
-      slope *= axis == i / 8 % 3 ? corner(i % 8, axis)
-                                 : 1 + corner(i % 8, axis) * corner(i / 24, axis) / std::numbers::sqrt3;
+      slope *= axis == i / 8 % 3
+                   ? corner(i % 8, axis)
+                   : 1 + corner(i % 8, axis) * corner(i / 24, axis) / std::numbers::sqrt3;
     }
     slopes[i] = static_cast<T>(slope);
   }
@@ -203,8 +211,9 @@ Job systems(Index bytes, int n, int columns) {
   T* const b = arrays.add(arrays.count * n * columns);
   T* const x = arrays.add(arrays.count * n * columns);
   return arrays.finish({x}, {}, [=](Queue& queue) {
-    return fuse(queue, [](auto& result, auto left, auto right) { result = solve(left, right); },
-                arrays.batch(x, n, columns), arrays.batch(a, n, n), arrays.batch(b, n, columns));
+    return fuse(
+        queue, [](auto& result, auto left, auto right) { result = solve(left, right); },
+        arrays.batch(x, n, columns), arrays.batch(a, n, n), arrays.batch(b, n, columns));
   });
 }
 
@@ -230,7 +239,8 @@ Job condensation(Index bytes, Index items) {
     const Index n = inner + outer;
     Arrays<T>::make_definite(next_k, n);
     k = ks.emplace_back(col_major(std::exchange(next_k, next_k + n * n), n, n)).data;
-    s = ss.emplace_back(col_major(std::exchange(next_s, next_s + outer * outer), outer, outer)).data;
+    s = ss.emplace_back(col_major(std::exchange(next_s, next_s + outer * outer), outer, outer))
+            .data;
   }
   const auto body = [](auto& s, auto k) {
     const Index outer = s.rows();
@@ -282,8 +292,8 @@ void add_jobs(std::vector<JobMaker>& jobs) {
   };
   for (const bool mirrors : {true, false}) {
     for (const auto& [n, m] : {std::pair{4, 2}, {6, 3}, {9, 4}, {12, 6}, {18, 9}}) {
-      add(fmt::format("Kalman {}/{}{}", n, m, mirrors ? "" : ", both triangles"), "", kalman<T>, n, m,
-          mirrors);
+      add(fmt::format("Kalman {}/{}{}", n, m, mirrors ? "" : ", both triangles"), "", kalman<T>, n,
+          m, mirrors);
     }
   }
   add("hexahedra", "", hexahedra<T>);
@@ -301,7 +311,8 @@ void add_sweeps(std::vector<Sweep>& sweeps) {
   const std::string type = sizeof(T) == 8 ? " double" : " float";
   sweeps.insert(
       sweeps.end(),
-      {{"Kalman" + type, [](Index bytes, int n) { return kalman<T>(bytes, 0, n, (n + 1) / 2, true); }},
+      {{"Kalman" + type,
+        [](Index bytes, int n) { return kalman<T>(bytes, 0, n, (n + 1) / 2, true); }},
        {"log-likelihood" + type, [](Index bytes, int n) { return gaussians<T>(bytes, 0, n); }},
        {"solve for 1" + type, [](Index bytes, int n) { return systems<T>(bytes, n, 1); }},
        {"solve for n" + type, [](Index bytes, int n) { return systems<T>(bytes, n, n); }}});

@@ -5,8 +5,8 @@
 #include "jobs/jobs.hpp"
 #include "measure/timing.hpp"
 
-#include <CLI/CLI.hpp>
 #include <fmt/core.h>
+#include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
 #include <cmath>
@@ -52,7 +52,8 @@ void compare(const JobMaker& maker, const Job& job, const std::function<void()>&
   }
 }
 
-nlohmann::json contest(Queue& queue, const JobMaker& maker, const Job& job, const Settings& settings) {
+nlohmann::json contest(Queue& queue, const JobMaker& maker, const Job& job,
+                       const Settings& settings) {
   const auto start = std::chrono::steady_clock::now();
   const Plan plan = job.plan(queue);
   const measure::Seconds planning = std::chrono::steady_clock::now() - start;
@@ -67,16 +68,20 @@ nlohmann::json contest(Queue& queue, const JobMaker& maker, const Job& job, cons
     trials.push_back(trial_of(variant.run));
   }
   const std::vector<measure::Timing> timings = measure::time_interleaved(trials, settings.method);
-  const auto best = std::ranges::min_element(timings.begin() + 1, timings.end(), {}, &measure::Timing::median);
+  const auto best =
+      std::ranges::min_element(timings.begin() + 1, timings.end(), {}, &measure::Timing::median);
   const double scale = 1e9 / static_cast<double>(job.items);
   const double speedup = best->median / timings[0].median;
-  fmt::print("{:30} {:6} {:9.1f} {:9.1f} {:7.2f}x {:6.0f}% {:8.2f}  {}\n", maker.name, type_of(maker),
-             timings[0].median * scale, best->median * scale, speedup,
+  fmt::print("{:30} {:6} {:9.1f} {:9.1f} {:7.2f}x {:6.0f}% {:8.2f}  {}\n", maker.name,
+             type_of(maker), timings[0].median * scale, best->median * scale, speedup,
              100 * std::max(timings[0].spread(), best->spread()), planning.count() * 1e3,
              all[best - timings.begin()].name);
   std::fflush(stdout);
-  return {{"job", maker.name}, {"group", maker.group}, {"type", type_of(maker)},
-          {"speedup", speedup}, {"plan_ms", planning.count() * 1e3}};
+  return {{"job", maker.name},
+          {"group", maker.group},
+          {"type", type_of(maker)},
+          {"speedup", speedup},
+          {"plan_ms", planning.count() * 1e3}};
 }
 
 double status_in_mebibytes(const std::string& key) {
@@ -132,7 +137,8 @@ void sweep(Queue& queue, const Settings& settings) {
         queue.sync();
       })};
       const double seconds = measure::time_interleaved(trials, settings.method).front().median;
-      fmt::print("{}: {:.0f}{}  ", n, seconds * 1e12 / static_cast<double>(made.items * n * n * n), way);
+      fmt::print("{}: {:.0f}{}  ", n, seconds * 1e12 / static_cast<double>(made.items * n * n * n),
+                 way);
       std::fflush(stdout);
     }
     fmt::print("\n");
@@ -159,16 +165,15 @@ void run(const Settings& settings) {
   Queue queue{Device::host()};
   const DeviceInfo info = queue.device().info();
   const int threads = info.threads.value_or(1);
-  const std::string machine =
-      fmt::format("{}, {} threads; Shoal with {}; Eigen with {}", info.name, threads,
-                  info.kernels, prepare_eigen(threads));
+  const std::string machine = fmt::format("{}, {} threads; Shoal with {}; Eigen with {}", info.name,
+                                          threads, info.kernels, prepare_eigen(threads));
   fmt::print("{}\n\n", machine);
   if (settings.sweep) {
     return sweep(queue, settings);
   }
   if (!settings.memory) {
-    fmt::print("{:37} {:>9} {:>9} {:>8} {:>7} {:>8}  {}\n", "job (ns for an item)", "Shoal", "Eigen",
-               "speed-up", "spread", "plan, ms", "Eigen's best");
+    fmt::print("{:37} {:>9} {:>9} {:>8} {:>7} {:>8}  {}\n", "job (ns for an item)", "Shoal",
+               "Eigen", "speed-up", "spread", "plan, ms", "Eigen's best");
   }
   auto cells = nlohmann::json::array();
   bool any = false;
@@ -187,7 +192,8 @@ void run(const Settings& settings) {
     throw std::runtime_error("no job has \"" + settings.only + "\" in its name");
   }
   print_means(cells);
-  const nlohmann::json document{{"machine", machine}, {"mebibytes", settings.mebibytes}, {"cells", cells}};
+  const nlohmann::json document{
+      {"machine", machine}, {"mebibytes", settings.mebibytes}, {"cells", cells}};
   if (!settings.json.empty() && !(std::ofstream(settings.json) << document << std::flush)) {
     throw std::runtime_error("cannot write " + settings.json);
   }
@@ -199,7 +205,8 @@ void run(const Settings& settings) {
 int main(int argc, char** argv) try {
   shoal::bench::Settings settings;
   CLI::App app("Times whole jobs as fused functions, beside the same jobs in Eigen.");
-  auto* only = app.add_option("--only", settings.only, "The jobs whose name and type hold this text");
+  auto* only =
+      app.add_option("--only", settings.only, "The jobs whose name and type hold this text");
   app.add_option("--mebibytes", settings.mebibytes, "The size of a job's operands")
       ->check(CLI::Range(1, 16384));
   app.add_option("--rounds", settings.method.rounds, "The samples of each contender")

@@ -21,7 +21,7 @@ def potrf(
     is not positive definite raises `LinAlgError`, unless `info` is given: an int32 array of the
     batch's shape, which gets 0 or the order of the first leading minor that is not.
     """
-    return _core.factorise_cholesky("potrf", a, uplo, out, info, queue)
+    return _core.factorise_cholesky(a, uplo, out, info, queue)
 
 
 def potrs(

@@ -39,7 +39,7 @@ def cholesky(a: T, *, upper: bool = False, out: T | None = None, queue: Queue | 
     Only that triangle of `a` is used, and the result's other one is zero. An item that is not
     positive definite raises `LinAlgError`.
     """
-    return _core.factorise_cholesky("cholesky", a, "upper" if upper else "lower", out, None, queue)
+    return _core.solve_at_once("cholesky", a, None, "upper" if upper else "lower", out, queue)
 
 
 def solve(a: Operand, b: T, *, out: T | None = None, queue: Queue | None = None) -> T:
@@ -49,9 +49,9 @@ def solve(a: Operand, b: T, *, out: T | None = None, queue: Queue | None = None)
     raises `LinAlgError`: one with a pivot that is zero, or is lost in the rounding error of the
     sum that made it.
     """
-    return _core.use_lu("solve", a, None, b, "N", out, None, queue)
+    return _core.solve_at_once("solve", a, b, "lower", out, queue)
 
 
 def inv(a: T, *, out: T | None = None, queue: Queue | None = None) -> T:
     """The inverses, as `numpy.linalg.inv`. A singular item raises `LinAlgError`, as in `solve`."""
-    return _core.use_lu("inv", a, None, None, "N", out, None, queue)
+    return _core.solve_at_once("inv", a, None, "lower", out, queue)

@@ -31,7 +31,8 @@ void judge_axpy(Judge& judge) {
   }
   const Dense x = judge.given("X");
   judge.expect("Y", [&](Index i, Index j) {
-    return combination(limits(judge.type).unit_roundoff, problem.alpha[judge.item], x(i, j), 1, y(i, j));
+    return combination(limits(judge.type).unit_roundoff, problem.alpha[judge.item], x(i, j), 1,
+                       y(i, j));
   });
 }
 

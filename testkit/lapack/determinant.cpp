@@ -33,8 +33,9 @@ void judge_determinant(Judge& judge) {
   if (judge.problem.routine().spans.size() == 2) {
     judge.expect("signs", [&](Index, Index) { return Bounded{sign, 2 * doubt}; });
     const double found = judge.found("logs")(0, 0).real();
-    judge.require(found == log || std::abs(found - log) <= 2 * doubt + 4 * unit_roundoff * std::abs(log),
-                  "the log is ", found, ", not ", log);
+    judge.require(
+        found == log || std::abs(found - log) <= 2 * doubt + 4 * unit_roundoff * std::abs(log),
+        "the log is ", found, ", not ", log);
   } else if (log > std::log(largest) + 2) {
     judge.require(std::isinf(norm1(judge.found("results")(0, 0))), "it must overflow");
   } else if (log < std::log(largest) - 2) {

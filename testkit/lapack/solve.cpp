@@ -28,8 +28,8 @@ void judge_solve(Judge& judge) {
   const Index info = entry(judge.found("info"));
   const Planted planted = judge.problem.planted_in(judge.item);
   const Dense x = judge.found("X");
-  const bool may_fail = !judge.problem.routine().takes.uplo &&
-                        std::string_view(planted.nature) == "ill-conditioned";
+  const bool may_fail =
+      !judge.problem.routine().takes.uplo && std::string_view(planted.nature) == "ill-conditioned";
   judge.require(!planted.finite ? info > 0 : info == planted.info || (may_fail && info > 0),
                 "info is ", info, ", and ", planted.info, " was planted");
   for (Index i = 0; info != 0 && i < x.rows() * x.cols(); ++i) {
@@ -61,11 +61,11 @@ Routine solver(std::string_view name, std::vector<Role> matrices,
 }  // namespace
 
 Routine describe_solve() {
-  return solver("solve",
-                {{"A", Dim::m, Dim::m}, {"B", Dim::m, Dim::n}, {"X", Dim::m, Dim::n, Access::write}},
-                [](double m, double n, double) {
-                  return Count{m * m * (m / 3 + n), m * (m - 1) * (m / 3 + n)};
-                });
+  return solver(
+      "solve", {{"A", Dim::m, Dim::m}, {"B", Dim::m, Dim::n}, {"X", Dim::m, Dim::n, Access::write}},
+      [](double m, double n, double) {
+        return Count{m * m * (m / 3 + n), m * (m - 1) * (m / 3 + n)};
+      });
 }
 
 Routine describe_solve_positive() {

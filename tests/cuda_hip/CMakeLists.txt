@@ -51,6 +51,7 @@ foreach(vendor cuda hip)
   on_double(plugin ${vendor} "" test_${vendor}_double --gtest_filter=Card*:Capture.*:*Double.*-*Peer)
   on_double(routes ${vendor} SHOAL_${upper}_ROUTE=library test_${vendor}_double --gtest_filter=LibraryRoutes.*)
   on_double(runtime ${vendor} "" test_runtime)
+  on_double(fused ${vendor} SHOAL_TEST_SAMPLE=6 test_fused --gtest_filter=*Random*:*Programs*:Fuse.*:Solvers*-*LongSums*)
   on_double(check ${vendor} "" shoal_cli check)
 endforeach()
 

@@ -20,8 +20,8 @@ Exact moved(Index rows, Index cols, long double error, const Exact::Rule& rule) 
 template <class Formula>
 Exact pairwise(const Exact& a, const Exact& b, long double error, const Formula& formula) {
   const Exact& wide = a.is_scalar() ? b : a;
-  return {wide.rows(), wide.cols(), [&](Index i, Index j) -> Wide { return formula(a.at(i, j), b.at(i, j)); },
-          error};
+  return {wide.rows(), wide.cols(),
+          [&](Index i, Index j) -> Wide { return formula(a.at(i, j), b.at(i, j)); }, error};
 }
 
 Exact of_each(const Exact& a, long double (*formula)(long double)) {
@@ -80,7 +80,9 @@ void Exact::set(Index row, Index col, const Exact& part) {
   });
 }
 
-Exact operator+(const Exact& a, const Exact& b) { return pairwise(a, b, a.error + b.error, std::plus()); }
+Exact operator+(const Exact& a, const Exact& b) {
+  return pairwise(a, b, a.error + b.error, std::plus());
+}
 Exact operator-(const Exact& a, const Exact& b) { return a + -b; }
 Exact operator-(const Exact& a) {
   return moved(a.rows(), a.cols(), a.error, [&](Index i, Index j) { return -a.at(i, j); });
@@ -115,10 +117,12 @@ Exact transposed(const Exact& a) {
   return moved(a.cols(), a.rows(), a.error, [&](Index i, Index j) { return a.at(j, i); });
 }
 Exact adjoint(const Exact& a) {
-  return moved(a.cols(), a.rows(), a.error, [&](Index i, Index j) { return std::conj(a.at(j, i)); });
+  return moved(a.cols(), a.rows(), a.error,
+               [&](Index i, Index j) { return std::conj(a.at(j, i)); });
 }
 Exact diagonal(const Exact& a) {
-  return moved(std::min(a.rows(), a.cols()), 1, a.error, [&](Index i, Index) { return a.at(i, i); });
+  return moved(std::min(a.rows(), a.cols()), 1, a.error,
+               [&](Index i, Index) { return a.at(i, i); });
 }
 Exact symmetric(Uplo uplo, const Exact& a) { return mirrored(uplo, a, false); }
 Exact hermitian(Uplo uplo, const Exact& a) { return mirrored(uplo, a, true); }
@@ -206,7 +210,8 @@ Exact determinant(const Exact& a) {
   const auto [sign, size, sensitivity] =
       log_determinant({a.rows(), a.cols(), [&](Index i, Index j) { return Value(a.at(i, j)); }});
   const Wide value = sign * std::exp(size);
-  return {1, 1, [&](Index, Index) { return value; }, norm1(value) * root_of(a.rows()) * (a.error + 2)};
+  return {1, 1, [&](Index, Index) { return value; },
+          norm1(value) * root_of(a.rows()) * (a.error + 2)};
 }
 
 }  // namespace shoal::testkit

@@ -72,7 +72,8 @@ class RandomProgram {
 
   M positive(Index n) {
     const M a = small(n);
-    return random_.one_in(2) ? a * adjoint(a) + M::identity(n) : M::identity(n) + a + adjoint(a) * 0.5;
+    return random_.one_in(2) ? a * adjoint(a) + M::identity(n)
+                             : M::identity(n) + a + adjoint(a) * 0.5;
   }
 
   // Its large elements are on a shifted diagonal, so that rows must be swapped.
@@ -124,7 +125,9 @@ class RandomProgram {
   }
 
   M combined(const M& a) {
-    const M b = random_.one_in(3) ? any_number() : random_.one_in(4) ? fitted(any(), 1, 1) : any_like(a);
+    const M b = random_.one_in(3)   ? any_number()
+                : random_.one_in(4) ? fitted(any(), 1, 1)
+                                    : any_like(a);
     switch (random_.between(0, 5)) {
       case 0: return (a + b) * 0.7;
       case 1: return 0.7 * (b - a);

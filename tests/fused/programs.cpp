@@ -55,8 +55,8 @@ void call_program(const Arguments& x) {
     std::ranges::transform(values, nodes.begin(),
                            [](const auto& value) { return detail::Access::state(value); });
   };
-  x.queue.run(detail::make_fused(x.queue, has_info(problem) ? &detail::Access::state(info) : nullptr,
-                                 operands, record));
+  x.queue.run(detail::make_fused(
+      x.queue, has_info(problem) ? &detail::Access::state(info) : nullptr, operands, record));
 }
 
 void call_program(const Arguments& x) {
@@ -83,7 +83,8 @@ void expect_exact(Judge& judge, std::string_view operand, const Exact& wanted) {
 
 void judge_program(Judge& judge) {
   const Dense y = judge.found("Y");
-  const bool fails = may_fail(judge.problem, y.rows(), y.cols()) && judge.given("S")(0, 0).real() < 0;
+  const bool fails =
+      may_fail(judge.problem, y.rows(), y.cols()) && judge.given("S")(0, 0).real() < 0;
   const Index info = entry(judge.found("info"));
   if (!judge.require(info == (fails ? 1 : 0), "info is ", info) || y.rows() * y.cols() == 0) {
     return;
@@ -121,7 +122,11 @@ std::span<const Routine> random_programs() {
   static const std::array routines{
       Routine{.name = "program",
               .family = Family::lapack,
-              .matrices = {a, b, s, {"U", Dim::m, Dim::n, Access::update}, {"Y", Dim::m, Dim::n, Access::write}},
+              .matrices = {a,
+                           b,
+                           s,
+                           {"U", Dim::m, Dim::n, Access::update},
+                           {"Y", Dim::m, Dim::n, Access::write}},
               .spans = {info_role(Access::write)},
               .call = call_program,
               .judge = judge_program},

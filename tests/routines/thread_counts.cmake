@@ -1,7 +1,11 @@
 # Runs COMMAND (print_digests) with 1, 2 and 5 threads, and fails unless all results are the same.
+# WAYS may give a value of SHOAL_FUSE for each of the three runs.
 cmake_minimum_required(VERSION 3.22)
 
-foreach(threads 1 2 5)
+separate_arguments(WAYS)
+set(counts 1 2 5)
+foreach(threads way IN ZIP_LISTS counts WAYS)
+  set(ENV{SHOAL_FUSE} ${way})
   set(ENV{SHOAL_NUM_THREADS} ${threads})
   execute_process(COMMAND ${COMMAND}
     OUTPUT_VARIABLE output ERROR_VARIABLE errors RESULT_VARIABLE status

@@ -48,8 +48,9 @@ class BundleLoop {
       if (coded) {
         job.code(job.cells, job.scalars, bases.data());
       } else {
-        (several ? Interpreter<R>::template run<interpreted_together> : Interpreter<R>::template run<1>)(
-            job.body, static_cast<char*>(job.cells), job.bytes, &job, bases.data());
+        (several ? Interpreter<R>::template run<interpreted_together>
+                 : Interpreter<R>::template run<1>)(job.body, static_cast<char*>(job.cells),
+                                                    job.bytes, &job, bases.data());
       }
       each_bundle(moved, [&](auto... bundle) HWY_ATTR { move<false>(job, coded, bundle...); });
       each_bundle(job.failure != void_cell ? items : 0,
@@ -76,7 +77,8 @@ class BundleLoop {
 
   // A bundle that is short of items repeats its last, which then is stored several times.
   template <bool In>
-  static HWY_INLINE void move(const Bundles& job, bool coded, Index first, Index count, char* cells) {
+  static HWY_INLINE void move(const Bundles& job, bool coded, Index first, Index count,
+                              char* cells) {
     for (const Stream& stream : job.streams) {
       if (coded && stream.direct) {
         continue;

@@ -37,7 +37,9 @@ class Estimate {
 
   [[nodiscard]] double operations() const { return tiled_ + single_; }
   /// For a bundle. Code that is too long for a cache comes more slowly.
-  [[nodiscard]] double code_time() const { return tiled_ * (tiled_ < 6e4 ? 1 : 1.25) + single_ * (single_ < 2e4 ? 1 : 1.4); }
+  [[nodiscard]] double code_time() const {
+    return tiled_ * (tiled_ < 6e4 ? 1 : 1.25) + single_ * (single_ < 2e4 ? 1 : 1.4);
+  }
   [[nodiscard]] double tape_time() const { return 1.25 * tiled_ + 5 * single_; }
 
   double formulas = 0;   ///< To be written out.
@@ -120,13 +122,16 @@ LaneManner WayChooser::next(const ops::Fused::Bin& bin) {
   constexpr double always_worth = 3000;
 
   const ops::Function& function = *bin.shape.function;
-  const int slots = (math::is_double(function.type) ? lane_kernels<double>(isa_) : lane_kernels<float>(isa_))->slots;
+  const int slots =
+      (math::is_double(function.type) ? lane_kernels<double>(isa_) : lane_kernels<float>(isa_))
+          ->slots;
   const Estimate estimate(function, slots);
   const std::optional<Way> wanted = wanted_way();
   const auto count = static_cast<double>(bin.count);
   const bool can_code = has_generator(isa_) && estimate.operations() <= most_code;
-  const double lane_time = (can_code && bin.count >= slots ? estimate.code_time() : estimate.tape_time()) *
-                           static_cast<double>(ceil_div(bin.count, slots));
+  const double lane_time =
+      (can_code && bin.count >= slots ? estimate.code_time() : estimate.tape_time()) *
+      static_cast<double>(ceil_div(bin.count, slots));
   const bool pays = lane_time < estimate.step_time * count + 5000 &&
                     (op_.is_plan || estimate.formulas < std::max(always_worth, 25 * count));
   if (estimate.has_long_sums || estimate.formulas > most_formulas ||
@@ -135,9 +140,11 @@ LaneManner WayChooser::next(const ops::Fused::Bin& bin) {
   }
   spent_ += estimate.formulas;
   if (can_code && (wanted ? wanted == Way::code : bin.count >= slots)) {
-    return {Way::code, estimate.operations() < 500 && bin.count >= Index{16} * slots ? 2 : 1, from_memory_};
+    return {Way::code, estimate.operations() < 500 && bin.count >= Index{16} * slots ? 2 : 1,
+            from_memory_};
   }
-  return {Way::lanes, estimate.operations() < 5000 && bin.count > slots ? interpreted_together : 1, from_memory_};
+  return {Way::lanes, estimate.operations() < 5000 && bin.count > slots ? interpreted_together : 1,
+          from_memory_};
 }
 
 }  // namespace shoal::cpu

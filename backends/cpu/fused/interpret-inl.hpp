@@ -48,8 +48,8 @@ class Interpreter {
           store(formula(load(cells, a), load(cells, b), load(cells, c)), cells, to);
         }
       };
-#define SHOAL_CASE(code, ...)                                                                \
-  case Code::code:                                                                           \
+#define SHOAL_CASE(code, ...)                                                                    \
+  case Code::code:                                                                               \
     each([&](V a, [[maybe_unused]] V b, [[maybe_unused]] V c) HWY_ATTR { return __VA_ARGS__; }); \
     break
       switch (static_cast<Code>(words[0])) {
@@ -75,7 +75,8 @@ class Interpreter {
         SHOAL_CASE(shift_up, hn::BitCast(tag, hn::ShiftLeft<mantissa>(hn::BitCast(bits, a))));
         case Code::fetch: fetch(*job, bases, {job->lines + words[1], words[2]}, Count); break;
         case Code::tile: {
-          const auto kernel = tiles[(words[1] * tile_rows + words[2] - 1) * tile_cols + words[3] - 1];
+          const auto kernel =
+              tiles[(words[1] * tile_rows + words[2] - 1) * tile_cols + words[3] - 1];
           for (int bundle = 0; bundle < Count; ++bundle) {
             kernel(words + instruction_words, words[4], first_cells + bundle * bytes);
           }

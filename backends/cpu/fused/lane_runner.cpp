@@ -49,9 +49,15 @@ class LaneRunner final : public Runner {
                  op.cost({bin.shape, bin.first, 1}).bytes;
   }
 
-  [[nodiscard]] bool fits() const { return cell_bytes_of(tape(), walk_.together) <= most_cell_bytes; }
-  [[nodiscard]] Way way() const override { return program_->code() != nullptr ? Way::code : Way::lanes; }
-  [[nodiscard]] Grain grain() const override { return {Index{walk_.slots} * walk_.together, item_time_}; }
+  [[nodiscard]] bool fits() const {
+    return cell_bytes_of(tape(), walk_.together) <= most_cell_bytes;
+  }
+  [[nodiscard]] Way way() const override {
+    return program_->code() != nullptr ? Way::code : Way::lanes;
+  }
+  [[nodiscard]] Grain grain() const override {
+    return {Index{walk_.slots} * walk_.together, item_time_};
+  }
 
   void run(const ops::Round& round, Index first, Index end, backend::Workers& /*workers*/,
            Scratch& scratch) const override {
@@ -62,8 +68,16 @@ class LaneRunner final : public Runner {
 
     const std::span streams(frame.take<Stream>(std::ssize(covers_)), covers_.size());
     const auto failed = [&](Index item, std::int32_t code) { spoil(round, first + item, code); };
-    const Bundles bundles{streams, tape().body, walk_.lines.data(), cells, tape().failure, failed,
-                          program_->code(), scalars, walk_.together, tape().bytes,
+    const Bundles bundles{streams,
+                          tape().body,
+                          walk_.lines.data(),
+                          cells,
+                          tape().failure,
+                          failed,
+                          program_->code(),
+                          scalars,
+                          walk_.together,
+                          tape().bytes,
                           std::ranges::all_of(walk_.streams, &Traffic::is_listed)};
     for (; first < end; first += listed_items) {
       Scratch::Frame lists(scratch);
@@ -90,7 +104,8 @@ class LaneRunner final : public Runner {
       const Traffic& traffic = walk_.streams[i];
       const ops::Port& port = function_.ports[traffic.operand()];
       if (!op_.operands[traffic.operand()].summed) {
-        traffic.add_lines(port.is_written() ? ops::Part::all : port.read, i, ahead_, walk_.slots, walk_.lines);
+        traffic.add_lines(port.is_written() ? ops::Part::all : port.read, i, ahead_, walk_.slots,
+                          walk_.lines);
       }
     }
   }
@@ -98,7 +113,11 @@ class LaneRunner final : public Runner {
   Stream stream(std::size_t i, const ops::Round& round, Index first, Index end,
                 Scratch::Frame& frame) const {
     const Traffic& traffic = walk_.streams[i];
-    Stream made{nullptr, traffic.stride(), nullptr, covers_[i].first.pieces, covers_[i].second.pieces,
+    Stream made{nullptr,
+                traffic.stride(),
+                nullptr,
+                covers_[i].first.pieces,
+                covers_[i].second.pieces,
                 traffic.is_direct()};
     if (!traffic.is_listed()) {
       made.first = round.addresses(traffic.operand(), first, 1).base;

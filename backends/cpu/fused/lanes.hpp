@@ -76,7 +76,7 @@ struct Stream {
   void* const* list = nullptr;
   std::span<const Piece> loads;
   std::span<const Piece> stores;
-  bool direct = false;  ///< Whether the machine code does those by itself.
+  bool direct = false;                        ///< Whether the machine code does those by itself.
   std::array<Index, max_slots> offsets = {};  ///< From a bundle's first item, unless it has a list.
 };
 
@@ -95,8 +95,8 @@ inline constexpr std::size_t most_streams = 64;
 /// The interpreter takes this many bundles at once, or one.
 inline constexpr int interpreted_together = 4;
 
-/// Does the body of a tape for one bundle or several. `scalars` has the one number of each cell that
-/// is the same for all items.
+/// Does the body of a tape for one bundle or several. `scalars` has the one number of each cell
+/// that is the same for all items.
 using MachineEntry = void (*)(void* cells, const void* scalars, const void* const* bases);
 
 struct Bundles {

@@ -18,7 +18,8 @@ Traffic::Traffic(const ops::Fused& op, const ops::Fused::Bin& bin, std::size_t k
   for (Index j = 0; j < cols; ++j) {
     for (Index i = 0; i < rows_; ++i) {
       for (Index part = 0; part < parts_; ++part) {
-        offsets_.push_back(((i * layout.row_stride + j * layout.col_stride) * parts_ + part) * real_size_);
+        offsets_.push_back(((i * layout.row_stride + j * layout.col_stride) * parts_ + part) *
+                           real_size_);
       }
     }
   }
@@ -107,7 +108,7 @@ void Traffic::add_lines(ops::Part part, std::int32_t stream, Index ahead, int sl
   // the next bundle goes on from there.
   std::vector<Index> asked;
   for (std::size_t at = 0; at < wanted.size(); ++at) {
-    const Index next = at + 1 < wanted.size() ? wanted[at + 1]
+    const Index next = at + 1 < wanted.size()    ? wanted[at + 1]
                        : !listed_ && stride_ > 0 ? wanted.front() + slots * stride_
                                                  : wanted[at] + 2 * line;
     if (asked.empty() || next - asked.back() > line || next < wanted[at]) {

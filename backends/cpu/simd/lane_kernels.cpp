@@ -12,9 +12,9 @@
 namespace shoal::cpu::HWY_NAMESPACE {
 
 template <class R>
-SHOAL_HIDDEN inline constexpr LaneKernels lane_table{full_width<R>, Interpreter<R>::tile_rows,
-                                                Interpreter<R>::tile_cols, &Interpreter<R>::run_once,
-                                                &BundleLoop<R>::run};
+SHOAL_HIDDEN inline constexpr LaneKernels lane_table{
+    full_width<R>, Interpreter<R>::tile_rows, Interpreter<R>::tile_cols, &Interpreter<R>::run_once,
+    &BundleLoop<R>::run};
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 

@@ -70,10 +70,9 @@ std::span<std::int32_t> check_factors(Call& call, const Stack& factors, const St
   return {};
 }
 
-// potrf, and cholesky, which also clears the other triangle.
-nb::object factorise_cholesky(std::string_view routine, nb::handle a_in, nb::handle uplo_in,
-                              nb::handle out, nb::handle info, nb::handle on) {
-  Call call{routine, on};
+nb::object factorise_cholesky(nb::handle a_in, nb::handle uplo_in, nb::handle out, nb::handle info,
+                              nb::handle on) {
+  Call call{"potrf", on};
   const Uplo uplo = uplo_of(call, uplo_in);
   const Stack a = call.input("a", a_in);
   call.require_square(a);
@@ -83,9 +82,6 @@ nb::object factorise_cholesky(std::string_view routine, nb::handle a_in, nb::han
       with_output(piece,
                   [&](auto, const auto& output) { potrf(queue, uplo, output, codes, where); });
     });
-    if (routine == "cholesky") {
-      call.job().zero_beyond(piece, uplo);
-    }
   };
   factorise_into(call, a, result, info, Defect::indefinite, factorise);
   return call.finish();
@@ -131,39 +127,11 @@ nb::object factorise_general(nb::handle a_in, nb::handle out, nb::handle info, n
   return nb::make_tuple(call.finish(), pivots_for_user(a, pivots_array));
 }
 
-// getrs and solve; getri and inv, which have no `b`. solve and inv first factor a copy of `a`.
-nb::object use_lu(std::string_view routine, nb::handle a_in, nb::handle pivots_in, nb::handle b_in,
-                  nb::handle trans, nb::handle out, nb::handle info, nb::handle on) {
-  Call call{routine, on};
-  const bool factored = routine.starts_with("getr");
-  const bool inverts = routine == "getri" || routine == "inv";
-  const Op op = op_of(call, trans);
-  const Stack a = call.input(factored ? "lu" : "a", a_in);
-  const Stack b = inverts ? a : call.input("b", b_in, Vector::column);
-  const Stack x = call.result(out, beside_square(call, a, b));
-
-  const Tensor pivots = factored ? take_pivots(call, a, pivots_in)
-                                 : call.job().allocate(DType::int32, pivots_shape(a));
-  std::span<std::int32_t> codes;
-  if (!info.is_none()) {
-    Stack swaps = Stack::of(pivots);
-    swaps.name = "pivots";
-    codes = take_info(call, info, x.batch, {a, b, swaps});
-  } else if (factored) {
-    codes = check_factors(call, a, x);
-  }
-  const Stack factors = factored ? call.apart(a) : call.scratch(a.layout());
-  if (!factored) {
-    factorise_lu(call, a, factors, pivots, nb::none(), true);
-  }
-  if (x.is_empty() && info.is_none()) {
-    return call.finish();
-  }
+// Turns `x` into the solutions for its values, or into the inverses.
+void substitute(Call& call, const Stack& factors, const Tensor& pivots, Op op, bool inverts,
+                const Stack& x, std::span<std::int32_t> codes) {
   const Stack lu = factors.broadcast(x.batch);
   const std::span<const std::int32_t> rows = pivots_for(call, lu, pivots);
-  if (!inverts) {
-    call.assign(b, x);
-  }
   call.job().add([=, where = call.where()](Queue& queue) {
     with_output(x, [&]<class T>(T, const auto& output) {
       const Typed<T> matrix{lu};
@@ -174,6 +142,80 @@ nb::object use_lu(std::string_view routine, nb::handle a_in, nb::handle pivots_i
       codes.empty() ? solve() : solve(codes);
     });
   });
+}
+
+// getrs, and getri, which has no `b`.
+nb::object use_lu(std::string_view routine, nb::handle a_in, nb::handle pivots_in, nb::handle b_in,
+                  nb::handle trans, nb::handle out, nb::handle info, nb::handle on) {
+  Call call{routine, on};
+  const bool inverts = routine == "getri";
+  const Op op = op_of(call, trans);
+  const Stack a = call.input("lu", a_in);
+  const Stack b = inverts ? a : call.input("b", b_in, Vector::column);
+  const Stack x = call.result(out, beside_square(call, a, b));
+
+  const Tensor pivots = take_pivots(call, a, pivots_in);
+  Stack swaps = Stack::of(pivots);
+  swaps.name = "pivots";
+  const std::span<std::int32_t> codes =
+      info.is_none() ? check_factors(call, a, x) : take_info(call, info, x.batch, {a, b, swaps});
+  if (!x.is_empty() || !info.is_none()) {
+    const Stack factors = call.apart(a);
+    if (!inverts) {
+      call.assign(b, x);
+    }
+    substitute(call, factors, pivots, op, inverts, x, codes);
+  }
+  return call.finish();
+}
+
+// A matrix that serves several items is factored once, and an error names it once.
+void solve_broadcast(Call& call, const Stack& a, const Stack& b, const Stack& x) {
+  const Tensor pivots = call.job().allocate(DType::int32, pivots_shape(a));
+  const Stack factors = call.scratch(a.layout());
+  factorise_lu(call, a, factors, pivots, nb::none(), true);
+  if (!x.is_empty()) {
+    call.assign(b, x);
+    substitute(call, factors, pivots, Op::none, false, x, {});
+  }
+}
+
+// solve, and inv and cholesky, which have no `b`. The user's own array gets the results only once
+// they have passed the check.
+nb::object solve_at_once(std::string_view routine, nb::handle a_in, nb::handle b_in,
+                         nb::handle uplo_in, nb::handle out, nb::handle on) {
+  Call call{routine, on};
+  const bool solves = routine == "solve";
+  const bool inverts = routine == "inv";
+  const Uplo uplo = uplo_of(call, uplo_in);
+  const Stack a = call.input("a", a_in);
+  const Stack b = solves ? call.input("b", b_in, Vector::column) : a;
+  const Stack x = call.result(out, beside_square(call, a, b));
+  if (a.batch != x.batch) {
+    solve_broadcast(call, a, b, x);
+  } else if (!a.is_empty()) {
+    const auto codes =
+        checked_codes(call, a, solves || inverts ? Defect::singular : Defect::indefinite);
+    const bool aside = call.guards_out() || (solves && call.overlaps_out(a)) ||
+                       (call.overlaps_out(b) && !are_same(b, x));
+    const Stack work = aside ? call.scratch(x.layout()) : x;
+    call.job().add([=, right = b.broadcast(x.batch), where = call.where()](Queue& queue) {
+      const DeviceSpan<std::int32_t> info{codes};
+      with_output(work, [&]<class T>(T, const auto& output) {
+        const Typed<T> matrix{a};
+        if (solves) {
+          detail::call(queue, detail::Routine::numpy_solve, where, matrix.input(),
+                       Typed<T>{right}.input(), detail::describe(output), info);
+        } else {
+          detail::call(queue,
+                       inverts ? detail::Routine::numpy_inverse : detail::Routine::numpy_cholesky,
+                       where, Option<Uplo>(uplo), matrix.input(), detail::describe(output), info);
+        }
+      });
+    });
+    call.settle();
+    call.assign(work, x);
+  }
   return call.finish();
 }
 
@@ -184,6 +226,7 @@ void bind_lapack(nb::module_& module) {
   bind_function(module, "use_cholesky", use_cholesky);
   bind_function(module, "factorise_general", factorise_general);
   bind_function(module, "use_lu", use_lu);
+  bind_function(module, "solve_at_once", solve_at_once);
 }
 
 }  // namespace shoal::python

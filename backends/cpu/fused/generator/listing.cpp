@@ -49,8 +49,11 @@ class Lister {
     for (std::size_t at = 0; at < tape_.body.size(); at += length_of(&tape_.body[at])) {
       const std::uint32_t* const words = &tape_.body[at];
       const auto code = static_cast<Code>(words[0]);
-      const std::size_t count = code == Code::tile ? words[2] * words[3] : code == Code::fetch ? 0 : 1;
-      for (const Cell cell : std::span(words + (code == Code::tile ? instruction_words + count : 1), count)) {
+      const std::size_t count = code == Code::tile    ? words[2] * words[3]
+                                : code == Code::fetch ? 0
+                                                      : 1;
+      for (const Cell cell :
+           std::span(words + (code == Code::tile ? instruction_words + count : 1), count)) {
         writers[number_of(cell)] = at;
       }
     }
@@ -65,7 +68,8 @@ class Lister {
         continue;
       }
       const Tape::Port& port = tape_.ports[traffic.operand()];
-      const Index length = traffic.lies_as_cells() ? 1 : Traffic::direct_bytes * walk_.slots / tape_.cell_bytes;
+      const Index length =
+          traffic.lies_as_cells() ? 1 : Traffic::direct_bytes * walk_.slots / tape_.cell_bytes;
       const auto move_of = [&](const Piece& piece, int bundle) {
         return Move{{stream, bundle * walk_.slots, static_cast<std::int32_t>(piece.offset)},
                     {piece.cells, piece.cells + length}};
@@ -76,10 +80,12 @@ class Lister {
           add_load(move_of(piece, bundle_));
         }
       }
-      for (const Cover outputs = traffic.cover(port.outputs, length, length); const Piece& piece : outputs.pieces) {
+      for (const Cover outputs = traffic.cover(port.outputs, length, length);
+           const Piece& piece : outputs.pieces) {
         Move& store = stores_.emplace_back(move_of(piece, 0));
         const auto written = [&](Cell cell) { return writers[number_of(cell)] + 1; };  // 0 if never
-        store.due = std::min(written(std::ranges::max(store.cells, {}, written)) - 1, tape_.body.size());
+        store.due =
+            std::min(written(std::ranges::max(store.cells, {}, written)) - 1, tape_.body.size());
       }
     }
     std::ranges::stable_sort(stores_, {}, &Move::due);
@@ -98,8 +104,9 @@ class Lister {
   [[nodiscard]] std::vector<Cell> spare(std::size_t count, std::size_t half) const {
     std::vector<Cell> cells(count);
     for (std::size_t i = 0; i < count; ++i) {
-      cells[i] = static_cast<Cell>(walk_.together * tape_.bytes +
-                                   static_cast<Index>(half * spare_cells / 2 + i) * tape_.cell_bytes);
+      cells[i] =
+          static_cast<Cell>(walk_.together * tape_.bytes +
+                            static_cast<Index>(half * spare_cells / 2 + i) * tape_.cell_bytes);
     }
     return cells;
   }
@@ -111,7 +118,9 @@ class Lister {
       const std::vector<Cell> next = round == half ? to : spare(from.size(), 1);
       for (std::size_t i = 0; i < from.size(); ++i) {
         if (const std::size_t pair = i / 2; next[pair + i % 2 * half] != void_cell) {
-          listing_.push_back({i % 2 == 0 ? Kind::evens : Kind::odds, {}, {next[pair + i % 2 * half]},
+          listing_.push_back({i % 2 == 0 ? Kind::evens : Kind::odds,
+                              {},
+                              {next[pair + i % 2 * half]},
                               {{{from[2 * pair]}, {from[2 * pair + 1]}}}});
         }
       }
@@ -132,7 +141,8 @@ class Lister {
 
   // An output may be an input, so nothing is stored before all is loaded.
   void list_stores(std::size_t word) {
-    for (std::size_t& next = stored_[bundle_]; next < stores_.size() && stores_[next].due <= word; ++next) {
+    for (std::size_t& next = stored_[bundle_]; next < stores_.size() && stores_[next].due <= word;
+         ++next) {
       std::ranges::for_each(loads_, [&](Move& load) { list_load(load); });
       loads_.clear();
       std::vector<Cell> cells = stores_[next].cells;
@@ -165,8 +175,10 @@ class Lister {
     if (const auto code = static_cast<Code>(words[0]); code == Code::tile) {
       list_tile(words);
     } else if (code == Code::fetch) {
-      for (const auto& [stream, entry, offset] : std::span(walk_.lines).subspan(words[1], words[2])) {
-        const Spot spot{stream, std::max(entry, 0) + bundle_ * walk_.slots, static_cast<std::int32_t>(offset)};
+      for (const auto& [stream, entry, offset] :
+           std::span(walk_.lines).subspan(words[1], words[2])) {
+        const Spot spot{stream, std::max(entry, 0) + bundle_ * walk_.slots,
+                        static_cast<std::int32_t>(offset)};
         listing_.push_back({Kind::fetch, {}, {}, {}, spot});
       }
     } else {
@@ -199,7 +211,9 @@ class Lister {
 
   // What the compiled kernels read afterwards is used last of all.
   void keep_for_kernels(std::vector<Time>& next) {
-    const auto keep = [&](Cell cell) { next[number_of(own(cell))] = static_cast<Time>(listing_.size()); };
+    const auto keep = [&](Cell cell) {
+      next[number_of(own(cell))] = static_cast<Time>(listing_.size());
+    };
     for (bundle_ = 0; bundle_ < walk_.together; ++bundle_) {
       keep(tape_.failure);
       for (const Traffic& traffic : walk_.streams) {
@@ -211,7 +225,8 @@ class Lister {
   }
 
   void find_next_uses() {
-    std::ranges::for_each(loads_, [&](Move& load) { list_load(load); });  // those that are only copied
+    std::ranges::for_each(loads_,
+                          [&](Move& load) { list_load(load); });  // those that are only copied
     std::vector<Time> next(cell_bytes_of(tape_, walk_.together) / tape_.cell_bytes, never);
     keep_for_kernels(next);
     for (auto now = static_cast<Time>(listing_.size()); now-- > 0;) {
@@ -242,10 +257,13 @@ int Listed::input_count() const {
     return kind == Kind::store ? 1 : kind == Kind::evens || kind == Kind::odds ? 2 : 0;
   }
   const bool unary = code == Code::sqrt || code == Code::shift_down || code == Code::shift_up;
-  const bool ternary = code == Code::multiply_add || code == Code::multiply_subtract || code == Code::select;
+  const bool ternary =
+      code == Code::multiply_add || code == Code::multiply_subtract || code == Code::select;
   return unary ? 1 : ternary ? 3 : 2;
 }
 
-std::vector<Listed> listing_of(const Tape& tape, const Walk& walk) { return Lister(tape, walk).run(); }
+std::vector<Listed> listing_of(const Tape& tape, const Walk& walk) {
+  return Lister(tape, walk).run();
+}
 
 }  // namespace shoal::cpu

@@ -6,6 +6,8 @@ namespace shoal::cpu {
 
 bool has_generator(Isa /*isa*/) { return false; }
 
-std::vector<std::byte> generate(const Tape& /*tape*/, const Walk& /*walk*/, Isa /*isa*/) { return {}; }
+std::vector<std::byte> generate(const Tape& /*tape*/, const Walk& /*walk*/, Isa /*isa*/) {
+  return {};
+}
 
 }  // namespace shoal::cpu

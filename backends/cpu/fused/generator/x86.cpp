@@ -26,7 +26,8 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
 
  public:
   Generator(const Tape& tape, const Walk& walk, bool wide)
-      : CodeGenerator(tape.operations * 12 + 4096, Xbyak::AutoGrow, static_cast<PlainMemory*>(this)),
+      : CodeGenerator(tape.operations * 12 + 4096, Xbyak::AutoGrow,
+                      static_cast<PlainMemory*>(this)),
         tape_(tape),
         walk_(walk),
         wide_(wide),
@@ -178,9 +179,11 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
     for (std::uint8_t part = 1; !whole && part < (wide_ ? 4 : 2); ++part) {
       const Xbyak::Address address = in_item(listed.spot, part * (double_ ? 2 : 4));
       if (wide_) {
-        loads ? vinsertf32x4(vector(r), vector(r), address, part) : vextractf32x4(address, vector(r), part);
+        loads ? vinsertf32x4(vector(r), vector(r), address, part)
+              : vextractf32x4(address, vector(r), part);
       } else {
-        loads ? vinsertf128(vector(r), vector(r), address, part) : vextractf128(address, vector(r), part);
+        loads ? vinsertf128(vector(r), vector(r), address, part)
+              : vextractf128(address, vector(r), part);
       }
     }
   }
@@ -210,7 +213,9 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
   int write_instruction(const Listed& listed) {
     switch (listed.kind) {
       case Listed::Kind::fetch: prefetcht1(in_item(listed.spot)); return nowhere;
-      case Listed::Kind::store: move(listed, in_register(listed.inputs[0]).getIdx()); return nowhere;
+      case Listed::Kind::store:
+        move(listed, in_register(listed.inputs[0]).getIdx());
+        return nowhere;
       case Listed::Kind::load: {
         const int r = free_register();
         move(listed, r);

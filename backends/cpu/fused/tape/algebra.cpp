@@ -105,8 +105,10 @@ Symbol Algebra::multiply_add(Symbol a, Symbol b, Symbol c, bool subtracts) {
 // The bits of the exponent, turned over, are the exponent of the scale.
 Normalised Algebra::normalised(Symbol a) {
   const Real larger = a.is_real() ? a.re : max(abs(a.re), abs(a.im));
-  const Real turned = emit(Code::and_not, larger, constant(std::numeric_limits<double>::infinity()));
-  const Real scale = max(min(turned, constant(2 / limits.least_normal)), constant(limits.least_normal));
+  const Real turned =
+      emit(Code::and_not, larger, constant(std::numeric_limits<double>::infinity()));
+  const Real scale =
+      max(min(turned, constant(2 / limits.least_normal)), constant(limits.least_normal));
   return {scaled(a, scale), scale};
 }
 
@@ -117,7 +119,8 @@ Divisor Algebra::divisor(Symbol a) {
     return {a, {emit(Code::divide, constant(4), safe.re)}, quarter, {safe, scale}};
   }
   const Real square = multiply_add(safe.re, safe.re, multiply(safe.im, safe.im));
-  return {a, scaled(conjugate(safe), emit(Code::divide, constant(4), square)), quarter, {safe, scale}};
+  return {
+      a, scaled(conjugate(safe), emit(Code::divide, constant(4), square)), quarter, {safe, scale}};
 }
 
 Symbol Algebra::divided(Symbol a, const Divisor& by, Index uses) {

@@ -37,7 +37,8 @@ Real polynomial(Algebra& algebra, Real x, int terms, const Coefficient& coeffici
 Real exponent_of(Algebra& algebra, Real size) {
   const Real field = algebra.emit(Code::bit_or, algebra.emit(Code::shift_down, size),
                                   algebra.constant(whole_number_bias(algebra)));
-  return algebra.subtract(field, algebra.constant(whole_number_bias(algebra) + algebra.limits.bias));
+  return algebra.subtract(field,
+                          algebra.constant(whole_number_bias(algebra) + algebra.limits.bias));
 }
 
 Real power_of_two(Algebra& algebra, Real n, bool inverse) {
@@ -48,13 +49,15 @@ Real power_of_two(Algebra& algebra, Real n, bool inverse) {
 // exp(x) = 2^n exp(r), where |r| is at most log(2) / 2, and Taylor's series gives exp(r).
 Real exponential(Algebra& algebra, Real x) {
   const double beyond = algebra.limits.bias;  // it overflows or vanishes well before that
-  x = algebra.min(algebra.constant(beyond), algebra.max(algebra.constant(-beyond), x));  // NaN stays
+  x = algebra.min(algebra.constant(beyond),
+                  algebra.max(algebra.constant(-beyond), x));  // NaN stays
   const Real n = nearest_whole(algebra, algebra.multiply(x, algebra.constant(std::numbers::log2e)));
   Real r = algebra.multiply_add(n, algebra.constant(log_two_head), x, true);
   r = algebra.multiply_add(n, algebra.constant(log_two_tail), r, true);
   const Real rest = polynomial(algebra, r, algebra.limits.mantissa_bits > 23 ? 12 : 6,
                                [](int i) { return 1 / std::tgamma(i + 3.0); });
-  const Real near_one = algebra.add(algebra.one, algebra.multiply_add(algebra.multiply(r, r), rest, r));
+  const Real near_one =
+      algebra.add(algebra.one, algebra.multiply_add(algebra.multiply(r, r), rest, r));
   const Real half = nearest_whole(algebra, algebra.multiply(n, algebra.constant(0.5)));
   return algebra.multiply(algebra.multiply(near_one, power_of_two(algebra, half)),
                           power_of_two(algebra, algebra.subtract(n, half)));
@@ -67,19 +70,25 @@ Real logarithm(Algebra& algebra, Real x) {
   const int shift = algebra.limits.mantissa_bits + 2;
   const Real is_small = algebra.less(x, algebra.one);
   const Real scaled = algebra.multiply(
-      x, algebra.select(is_small, algebra.constant(std::ldexp(1.0, shift)), algebra.constant(0.25)));
-  const Real power = exponent_of(algebra, algebra.multiply(scaled, algebra.constant(std::numbers::sqrt2)));
-  const Real n = algebra.add(power, algebra.select(is_small, algebra.constant(-shift), algebra.constant(2)));
-  const Real f = algebra.multiply_add(scaled, power_of_two(algebra, power, true), algebra.constant(-1));
+      x,
+      algebra.select(is_small, algebra.constant(std::ldexp(1.0, shift)), algebra.constant(0.25)));
+  const Real power =
+      exponent_of(algebra, algebra.multiply(scaled, algebra.constant(std::numbers::sqrt2)));
+  const Real n =
+      algebra.add(power, algebra.select(is_small, algebra.constant(-shift), algebra.constant(2)));
+  const Real f =
+      algebra.multiply_add(scaled, power_of_two(algebra, power, true), algebra.constant(-1));
   const Real s = algebra.divide(f, algebra.add(f, algebra.constant(2)));
   const Real square = algebra.multiply(s, s);
   const Real rest = polynomial(algebra, square, algebra.limits.mantissa_bits > 23 ? 10 : 4,
                                [](int i) { return 2 / (2.0 * i + 3); });
-  const Real small = algebra.multiply_add(s, algebra.multiply_add(square, rest, f, true),
-                                          algebra.multiply(n, algebra.constant(log_two_tail)), true);
+  const Real small =
+      algebra.multiply_add(s, algebra.multiply_add(square, rest, f, true),
+                           algebra.multiply(n, algebra.constant(log_two_tail)), true);
   const Real value = algebra.multiply_add(n, algebra.constant(log_two_head), algebra.add(f, small));
 
-  const Real is_plain = algebra.emit(Code::bit_and, algebra.less(zero, x), algebra.less(x, algebra.constant(infinity)));
+  const Real is_plain = algebra.emit(Code::bit_and, algebra.less(zero, x),
+                                     algebra.less(x, algebra.constant(infinity)));
   // A mask that is set is a NaN.
   const Real other = algebra.select(algebra.emit(Code::equal, x, zero), algebra.constant(-infinity),
                                     algebra.emit(Code::bit_or, x, algebra.less(x, zero)));

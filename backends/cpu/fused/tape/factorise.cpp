@@ -57,7 +57,9 @@ Factors cholesky(Algebra& algebra, Symbols a, Verdict verdict) {
           l(col + j, col + j) = {algebra.emit(Code::sqrt, square)};
           // A root is far from both ends of the range.
           factors.diagonal.push_back(
-              {l(col + j, col + j), {algebra.emit(Code::divide, algebra.one, l(col + j, col + j).re)}, algebra.one});
+              {l(col + j, col + j),
+               {algebra.emit(Code::divide, algebra.one, l(col + j, col + j).re)},
+               algebra.one});
         }
         for (Index i = row == col ? j + 1 : 0; i < height; ++i) {
           l(row + i, col + j) = algebra.divided(tile(i, j), factors.diagonal[col + j], n);
@@ -100,7 +102,8 @@ Factors lu(Algebra& algebra, Symbols a) {
     }
     swap_rows(algebra, factors.swaps, j, j + 1, x, j);
     // Under a pivot of 0 there are only zeros, which have to stay zeros for the determinant.
-    const Real vanishes = algebra.emit(Code::equal, x(j, j).is_real() ? x(j, j).re : algebra.size(x(j, j)), zero);
+    const Real vanishes =
+        algebra.emit(Code::equal, x(j, j).is_real() ? x(j, j).re : algebra.size(x(j, j)), zero);
     const auto cleared = [&](Real part) {
       return part == zero ? zero : algebra.emit(Code::and_not, vanishes, part);
     };
@@ -128,9 +131,12 @@ void check_pivots(Algebra& algebra, const Factors& lu, Verdict verdict) {
     const double ratio = algebra.limits.mantissa_bits > 23 ? math::lost_pivot_ratio<double>(k)
                                                            : math::lost_pivot_ratio<float>(k);
     const Real pivot = algebra.size(x(k, k));
-    // A sum that is NaN or infinite loses no pivot: the pivot itself shows that.
+    // A pivot that is raised past the range is sound, even beside a sum that has overflowed.
     const Real raised = k == 0 ? pivot : algebra.multiply(pivot, algebra.constant(1 / ratio));
-    verdict(k, algebra.emit(Code::not_less_equal, raised, subtracted));
+    verdict(k,
+            algebra.emit(
+                Code::not_less_equal, raised,
+                k == 0 ? zero : algebra.min(algebra.constant(algebra.limits.largest), subtracted)));
   }
 }
 
@@ -196,8 +202,7 @@ Symbols inverse(Algebra& algebra, const Factors& lu) {
   return x;
 }
 
-Determinant::Determinant(Algebra& algebra, const Factors& lu)
-    : mantissa{algebra.one}, shift(zero) {
+Determinant::Determinant(Algebra& algebra, const Factors& lu) : mantissa{algebra.one}, shift(zero) {
   Real odd = zero;
   for (const Symbol& swap : lu.swaps.elements) {
     odd = swap.re == zero ? odd : odd == zero ? swap.re : algebra.emit(Code::bit_xor, odd, swap.re);

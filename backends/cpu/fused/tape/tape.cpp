@@ -72,7 +72,8 @@ class Expansion {
   /// Gathers the verdicts on the pivots of a step. If they all have one code, one mask serves.
   class Check {
    public:
-    Check(Expansion& owner, const Step& step) : owner_(owner), algebra_(owner.algebra_), step_(step) {}
+    Check(Expansion& owner, const Step& step)
+        : owner_(owner), algebra_(owner.algebra_), step_(step) {}
 
     void add(Index pivot, Real sound) {
       if (step_.failure == 0) {
@@ -102,7 +103,8 @@ class Expansion {
     // The first step that fails has the least code, and within it the first pivot.
     void require(Real sound, double code) {
       Real& failure = owner_.ends_.failure;
-      failure = algebra_.emit(Code::select, sound, failure, algebra_.min(algebra_.constant(code), failure));
+      failure = algebra_.emit(Code::select, sound, failure,
+                              algebra_.min(algebra_.constant(code), failure));
     }
 
     Expansion& owner_;
@@ -122,7 +124,7 @@ class Expansion {
       case Kind::constant: {
         const math::Number number = step.number();
         return {Symbols(Symbol{algebra_.constant(number.real()),
-                         number.imag() == 0 ? zero : algebra_.constant(number.imag())})};
+                               number.imag() == 0 ? zero : algebra_.constant(number.imag())})};
       }
       case Kind::zeros: return {{step.rows, step.cols}};
       case Kind::identity:
@@ -235,8 +237,9 @@ class Expansion {
     };
     if (step.formula == Formula::divide && !at(1, 0, 0).is_real()) {
       const Divisor by = algebra_.divisor(at(1, 0, 0));
-      return Symbols::of(step.rows, step.cols,
-                         [&](Index i, Index j) { return algebra_.divided(at(0, i, j), by, step.rows * step.cols); });
+      return Symbols::of(step.rows, step.cols, [&](Index i, Index j) {
+        return algebra_.divided(at(0, i, j), by, step.rows * step.cols);
+      });
     }
     return Symbols::of(step.rows, step.cols, [&](Index i, Index j) {
       return apply(step.formula, at(0, i, j), at(1, i, j), at(2, i, j));

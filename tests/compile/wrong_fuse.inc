@@ -1,0 +1,20 @@
+// For messages.cmake.
+
+#include <shoal/fuse.hpp>
+
+shoal::Plan wrong(shoal::Queue& queue, shoal::Matrix<double> a, shoal::Matrix<float> f,
+                  shoal::Matrix<std::complex<double>> z, std::span<long> longs) {
+#if MISTAKE == 1  // one element type
+  return fuse(queue, [](auto& x, auto y) { x = y; }, a, f);
+#elif MISTAKE == 2  // let the body capture a number
+  return fuse(queue, [](auto& x, auto y) { x *= y; }, a, 2.0);
+#elif MISTAKE == 3  // for each operand
+  return fuse(queue, [](auto& x) { x = -x; }, a, a);
+#elif MISTAKE == 4  // cannot be tested in an if
+  return fuse(queue, [](auto& x) { if (x < 0) { x = -x; } }, a);
+#elif MISTAKE == 5  // take real values
+  return fuse(queue, [](auto& x) { x = sqrt(x); }, z);
+#elif MISTAKE == 6  // span of std::int32_t
+  return fuse(queue, longs, [](auto& x) { x = -x; }, a);
+#endif
+}

@@ -10,11 +10,8 @@ namespace {
 template <class T>
 class Solvers : public testing::Test {
  protected:
-  using R = detail::Real<T>;
-  using Limits = std::numeric_limits<R>;
-
   /// Row i has its one element in column i + 1, around.
-  static std::vector<T> cycle(const std::vector<R>& elements) {
+  static std::vector<T> cycle(const std::vector<detail::Real<T>>& elements) {
     const std::size_t n = elements.size();
     std::vector<T> matrix(n * n);
     for (std::size_t i = 0; i < n; ++i) {
@@ -44,7 +41,7 @@ TYPED_TEST(Solvers, WorkInPlace) {
 TYPED_TEST(Solvers, ARightHandSideThatIsNotFiniteIsAFailure) {
   using T = TypeParam;
   std::vector<T> sides(2 * this->count, 1);
-  sides[7] = TestFixture::Limits::infinity();
+  sides[7] = std::numeric_limits<detail::Real<T>>::infinity();
   Stack<T> a(this->queue, 2, 2, {1, 0, 0, 1});
   Stack<T> b(this->queue, 2, 1, sides);
   solve(this->queue, a.item(), b.all(), b.all(), this->info.span());
@@ -56,8 +53,8 @@ TYPED_TEST(Solvers, ARightHandSideThatIsNotFiniteIsAFailure) {
 
 TYPED_TEST(Solvers, DivideByPivotsAtBothEndsOfTheRange) {
   using T = TypeParam;
-  using R = typename TestFixture::R;
-  using Limits = typename TestFixture::Limits;
+  using R = detail::Real<T>;
+  using Limits = std::numeric_limits<R>;
   const std::vector<R> pivots{8 * Limits::denorm_min(), 1 / Limits::min() * 2, Limits::min(), 1};
   Stack<T> a(this->queue, 4, 4, this->cycle(pivots));
   for (const Index columns : {1, 5}) {
@@ -70,8 +67,9 @@ TYPED_TEST(Solvers, DivideByPivotsAtBothEndsOfTheRange) {
 
 TYPED_TEST(Solvers, ADeterminantLeavesTheRangeOnlyIfItMust) {
   using T = TypeParam;
-  using R = typename TestFixture::R;
-  const R small = TestFixture::Limits::min();
+  using R = detail::Real<T>;
+  using Limits = std::numeric_limits<R>;
+  const R small = Limits::min();
   const R large = 1 / small;
   const auto expect = [&](const std::vector<R>& elements, R wanted, R sign, R powers) {
     Stack<T> a(this->queue, std::ssize(elements), std::ssize(elements), this->cycle(elements));
@@ -85,7 +83,7 @@ TYPED_TEST(Solvers, ADeterminantLeavesTheRangeOnlyIfItMust) {
     const R exact = powers * std::log(large);
     EXPECT_TRUE(log == exact || std::abs(log - exact) < 1e-3) << log;
   };
-  const R beyond = TestFixture::Limits::infinity();
+  const R beyond = Limits::infinity();
   expect({large, large, large, small, small, small}, -1, -1, 0);
   expect({small, small, -large, large, large}, -large, -1, 1);
   expect({large, large, large}, beyond, 1, 3);

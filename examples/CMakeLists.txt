@@ -8,6 +8,11 @@ find_package(Iconv REQUIRED)
 add_executable(first_program first_program.cpp)
 target_link_libraries(first_program PRIVATE shoal::shoal)
 
+foreach(name elements kalman)
+  add_executable(${name} ${name}/main.cpp)
+  target_link_libraries(${name} PRIVATE shoal::shoal)
+endforeach()
+
 add_executable(planted_bugs planted_bugs.cpp)
 target_link_libraries(planted_bugs PRIVATE shoal::shoal)
 

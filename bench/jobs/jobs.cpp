@@ -298,7 +298,7 @@ void add_jobs(std::vector<JobMaker>& jobs) {
   }
   add("hexahedra", "", hexahedra<T>);
   for (const int n : {3, 4, 6, 8, 12, 16, 24, 32}) {
-    add(fmt::format("log-likelihood {}", n), "log-likelihood", gaussians<T>, n);
+    add(fmt::format("log-likelihood {}", n), "log-likelihood, orders 3 to 32", gaussians<T>, n);
   }
   add("3x3 inverse", "", inversions<T>);
   add("condensation", "", condensation<T>);

@@ -25,6 +25,8 @@ struct Ratio {
 
 constexpr std::array ratios{
     Ratio{"immediate 4x4 gemm, over OpenBLAS's", "immediate_gemm", "openblas_gemm"},
+    Ratio{"custom and gemm, queued over immediate", "custom_and_gemm/queued",
+          "custom_and_gemm/immediate"},
     Ratio{"an item at 10x the batch, strided", "strided_item/5000000", "strided_item/500000"},
     Ratio{"an item at 10x the batch, listed", "listed_item/5000000", "listed_item/500000"},
     Ratio{"a release at 10x the buffers waiting", "waiting_buffer/50000", "waiting_buffer/5000"},

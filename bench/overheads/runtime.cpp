@@ -4,6 +4,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <deque>
@@ -83,6 +84,29 @@ void submit_and_sync(benchmark::State& state) {
   products.verify(queue);
 }
 BENCHMARK(submit_and_sync)->UseRealTime();
+
+// A custom operation and a batch of products in turn, on data that stays in the L2 cache.
+void custom_and_gemm(benchmark::State& state, Mode mode) {
+  constexpr int pairs = 100;
+  Queue queue{Device::host(), mode};
+  Products products{queue, 8, 256};
+  const Operation refill{"refill", on_host([a = products.a.span()](HostContext& context) {
+                           context.parallel_for(std::ssize(a), [&](Index begin, Index end) {
+                             std::fill(a.data() + begin, a.data() + end, 0.5);
+                           });
+                         })};
+  for ([[maybe_unused]] auto _ : state) {
+    for (int i = 0; i < pairs; ++i) {
+      queue.run(refill);
+      products.all(queue);
+    }
+    queue.sync();
+  }
+  products.verify(queue);
+  count_units(state, pairs);
+}
+BENCHMARK_CAPTURE(custom_and_gemm, queued, Mode::asynchronous)->UseRealTime();
+BENCHMARK_CAPTURE(custom_and_gemm, immediate, Mode::immediate)->UseRealTime();
 
 void immediate_gemm(benchmark::State& state) {
   Queue queue{Device::host(), Mode::immediate};

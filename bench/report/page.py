@@ -9,9 +9,6 @@ from .cells import Cell, Runs, cells_of
 from .ratios import Ratio, grouped
 from .summary import means
 
-BEGIN = "<!-- begin: written by ./dev bench report -->"
-END = "<!-- end: written by ./dev bench report -->"
-
 FORM_COLUMNS = """\
 - `mixed` is the speed-up over the fastest peer, on one batch of orders 1 to 64.
 - `plan` is the speed of that batch from a plan, as a share of its items' speed in uniform batches.
@@ -154,13 +151,18 @@ def render(runs: Runs, plotted: Sequence[str]) -> str:
     return "\n\n".join(parts)
 
 
-def splice(page: str, text: str) -> str:
-    """The page with the text between its markers, which go at its end if it has none."""
-    block = f"{BEGIN}\n\n{text}\n\n{END}"
-    if BEGIN not in page and END not in page:
+def markers(command: str = "./dev bench report") -> tuple[str, str]:
+    return f"<!-- begin: written by {command} -->", f"<!-- end: written by {command} -->"
+
+
+def splice(page: str, text: str, command: str = "./dev bench report") -> str:
+    """The page with the text between a command's markers, which go at its end if it has none."""
+    first, last = markers(command)
+    block = f"{first}\n\n{text}\n\n{last}"
+    if first not in page and last not in page:
         return f"{page}\n{block}\n"
-    before, begin, rest = page.partition(BEGIN)
-    _, end, after = rest.partition(END)
+    before, begin, rest = page.partition(first)
+    _, end, after = rest.partition(last)
     if not (begin and end):
-        raise ValueError(f"the page must have {BEGIN} and then {END}")
+        raise ValueError(f"the page must have {first} and then {last}")
     return before + block + after

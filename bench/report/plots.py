@@ -89,6 +89,22 @@ def headline_plot(cells: list[Cell]) -> Figure:
     return figure
 
 
+def jobs_plot(rows: dict[str, dict[str, float]]) -> Figure:
+    figure, axes = start("Whole jobs: speed-up over the same job in Eigen", 4.2)
+    for kind, shift, colour in (("double", -0.2, SHOAL), ("float", 0.2, "#56b4e9")):
+        values = [row[kind] for row in rows.values()]
+        places = [place + shift for place in range(len(values))]
+        bars = axes.barh(places, values, height=0.38, color=colour, label=kind)
+        axes.bar_label(bars, [page.figure(value) for value in values], padding=3, fontsize=8)
+    axes.axvline(1, color="black", linewidth=1)
+    axes.set_yticks(range(len(rows)), list(rows))
+    axes.invert_yaxis()
+    axes.margins(x=0.1)
+    axes.set_xlabel("from memory; the line is Eigen")
+    axes.legend(loc="lower right", frameon=False)
+    return figure
+
+
 def draw(runs: Runs, folder: Path) -> list[str]:
     """Returns the routines that got a plot of their own."""
     folder.mkdir(parents=True, exist_ok=True)

@@ -3,7 +3,7 @@
 import unittest
 from dataclasses import replace
 
-from . import page, ratios
+from . import jobs, page, ratios
 from .cells import Cell, Run
 from .summary import Mean, means
 
@@ -20,6 +20,17 @@ def find(work: str, **suites: list[Cell]) -> list[Mean]:
 def mean(work: str, **suites: list[Cell]) -> float:
     (found,) = find(work, **suites)
     return found.value
+
+
+class Jobs(unittest.TestCase):
+    def test_a_group_is_one_row_with_its_geometric_mean_and_its_slowest_plan(self) -> None:
+        cells = [
+            {"job": f"a {ratio}", "group": "a", "type": kind, "speedup": ratio, "plan_ms": ratio}
+            for kind in jobs.TYPES
+            for ratio in (1, 9)
+        ]
+        text = jobs.render({"machine": "m", "mebibytes": 1, "cells": cells})
+        self.assertTrue(text.endswith("| a | 3.00x | 3.00x | 9.0 ms |"), text)
 
 
 class Means(unittest.TestCase):
@@ -80,4 +91,4 @@ class Page(unittest.TestCase):
         once = page.splice("head\n", "old") + "tail\n"
         self.assertEqual(page.splice(once, "new"), once.replace("old", "new"))
         with self.assertRaises(ValueError):
-            page.splice(f"{page.END}{page.BEGIN}", "new")
+            page.splice(f"{page.markers()[1]}{page.markers()[0]}", "new")

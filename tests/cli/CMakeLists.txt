@@ -22,6 +22,10 @@ if(TARGET shoal-bench-peers)
   target_compile_definitions(test_peers PRIVATE SHOAL_BENCH_PEERS="$<TARGET_FILE:shoal-bench-peers>")
   add_dependencies(test_peers shoal-bench-peers)
 
+  # It fails unless Shoal and Eigen agree on each job.
+  add_test(NAME jobs COMMAND shoal-bench-jobs-few --mebibytes 1 --rounds 1 --only double)
+  set_tests_properties(jobs PROPERTIES LABELS bench TIMEOUT 600)
+
   find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
   add_test(NAME report COMMAND Python3::Interpreter -B -m unittest report.test_report
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/bench)

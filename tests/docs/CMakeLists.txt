@@ -19,7 +19,7 @@ if(CMAKE_CROSSCOMPILING OR SHOAL_SANITIZE)
   return()
 endif()
 
-shoal_add_test(docs SOURCES blas_test.cpp runtime_test.cpp DEVICES cpu sim)
+shoal_add_test(docs SOURCES blas_test.cpp fused_test.cpp runtime_test.cpp DEVICES cpu sim)
 
 set(python ${Python3_EXECUTABLE} -B)
 add_test(NAME docs.pages COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/pages.py)

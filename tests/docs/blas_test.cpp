@@ -2,7 +2,6 @@
 
 #include "migration/blas.cpp"
 
-#include <algorithm>
 #include <span>
 
 namespace shoal::test {
@@ -42,18 +41,9 @@ TEST_F(Docs, AMixedSolve) {
   const std::vector A{square(1, 4), square(2, 1)};
   const std::vector b{square(1, 8), square(2, 1)};
   const int total_rows = 3;
-#include "lapack/cholesky-and-lu.cpp"
+#include "lapack/factorisations.cpp"
   EXPECT_THAT(std::vector(info.data(), info.data() + 2), ElementsAre(0, 2));
   EXPECT_THAT(fetch(b[0].data, 1), ElementsAre(2));
-}
-
-TEST_F(Docs, SlicesCoverTheWholeBatch) {
-  const Index n = 1, count = 2500;
-  double* const a = filled(count, 4);
-  double* const b = filled(count, 8);
-  Buffer<std::int32_t> info{queue, count};
-#include "speed/keep-the-data-in-cache.cpp"
-  EXPECT_THAT(fetch(b, count), Each(2));
 }
 
 TEST_F(Docs, AStepOfConjugateGradients) {

@@ -3,6 +3,7 @@
 #include <shoal/arguments.hpp>
 #include <shoal/batch.hpp>
 #include <shoal/detail/function.hpp>
+#include <shoal/error.hpp>
 #include <shoal/plan.hpp>
 #include <shoal/queue.hpp>
 #include <shoal/source_location.hpp>
@@ -55,6 +56,12 @@ Plan fuse_as(QueueAt at, const Values* info, Body& body, const Operands&... oper
     [&]<std::size_t... K>(std::index_sequence<K...>) {
       std::array values{Access::make<Value<T>>(nodes[K])...};
       static_cast<void>(body(values[K]...));
+      if (!std::is_void_v<decltype(body(values[K]...))> &&
+          ((nodes[K].step == Access::state(values[K]).step) && ...)) {
+        throw InvalidArgument(
+            "fuse: the body returns its result, and assigns to no operand; take the output by "
+            "reference, and assign to it");
+      }
       ((nodes[K] = Access::state(values[K])), ...);
     }(std::index_sequence_for<Operands...>());
   });
@@ -68,7 +75,7 @@ template <class Body, class... Operands>
 Plan check_and_fuse(QueueAt at, const Values* info, Body& body, const Operands&... operands) {
   using T = std::tuple_element_t<0, std::tuple<typename FusedElement<Operands>::type..., void>>;
   constexpr bool never = sizeof(Body*) == 0;
-  if constexpr (std::ranges::range<Body>) {
+  if constexpr (requires { body.data(); } || std::is_convertible_v<Body, const std::int32_t*>) {
     static_assert(never, "shoal: the info of fuse must be a span of std::int32_t");
   } else if constexpr (std::is_void_v<T> ||
                        (std::is_void_v<typename FusedElement<Operands>::type> || ...)) {

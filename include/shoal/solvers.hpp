@@ -42,7 +42,7 @@ void inverse(Queue& queue, const detail::InputOf<Output>& a, const Output& x,
   detail::call(queue, detail::Routine::inverse, where, a, detail::describe(x), info);
 }
 
-/// Each item's determinant. It overflows or underflows only if the determinant itself does.
+/// Each item's determinant. The product of LU's pivots leaves the range only if its value does.
 template <detail::Reducible A>
 void determinant(Queue& queue, const A& a, const DeviceSpan<detail::ValueOf<A>>& results,
                  SourceLocation where = SourceLocation::current()) {

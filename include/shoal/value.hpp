@@ -88,8 +88,15 @@ class Value {
                                                            detail::Convert<T>::from(number)))) {}
   /// The same matrix.
   Value(const Value&) noexcept = default;
-  /// Only a named value can be assigned to. To change an element or a block, use `set`.
+  /// Becomes the same matrix.
   Value& operator=(const Value&) & noexcept = default;
+  /// Does not compile: an element or a block is a copy.
+  template <class Any>
+  void operator=(const Any& /*unused*/) && {  // NOLINT(*-assign-operator, *-assignment-signature)
+    static_assert(sizeof(Any*) == 0,
+                  "shoal: a(i, j) and a.block(...) are copies, and cannot be assigned to; write "
+                  "a.set(row, col, b)");
+  }
   ~Value() = default;
 
   /// A matrix of structural zeros: a product skips them, even beside an infinity.
@@ -127,6 +134,7 @@ class Value {
   friend Value operator-(const Value& a, const Value& b) {
     return detail::step<T>(detail::Verb::subtract, {}, a, b);
   }
+  friend Value operator+(const Value& a) { return a; }
   friend Value operator-(const Value& a) { return detail::step<T>(detail::Verb::negate, {}, a); }
   /// @}
   /// The matrix product. A number or a 1x1 value scales the other.
@@ -222,11 +230,17 @@ template <class T>
   return detail::step<T>(detail::Verb::dot, {}, a, b);
 }
 
+/// @{
 /// The product element by element.
 template <class T>
 [[nodiscard]] Value<T> times(const Value<T>& a, const detail::ValueOrNumber<T>& b) {
   return detail::step<T>(detail::Verb::times, {}, a, b);
 }
+template <class T, detail::ScalarFor<T> Number>
+[[nodiscard]] Value<T> times(const Number& a, const Value<T>& b) {
+  return shoal::times(b, a);
+}
+/// @}
 
 /// @{
 /// Of each element of a real value.
@@ -285,6 +299,18 @@ template <class T>
   return detail::real_step<T>(detail::Verb::select, detail::Access::make<Value<T>>(node),
                               inverted ? v : u, inverted ? u : v);
 }
+
+/// @{
+/// Element by element, for `select`.
+template <class T>
+[[nodiscard]] Condition<T> operator&&(const Condition<T>& a, const Condition<T>& b) {
+  return shoal::select(a, shoal::select(b, 1, 0), 0) == 1;
+}
+template <class T>
+[[nodiscard]] Condition<T> operator||(const Condition<T>& a, const Condition<T>& b) {
+  return !(!a && !b);
+}
+/// @}
 
 /// The L of A = L L^H, from A's lower triangle. It fails unless A is positive definite.
 template <class T>

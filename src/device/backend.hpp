@@ -132,6 +132,9 @@ class Device : public Interface {
   virtual void restore(std::intptr_t /*previous*/) noexcept {}
   [[nodiscard]] virtual bool is_current() const { return true; }
 
+  /// Whether the vendor's runtime has ended, as it does at exit, and has taken its memory along.
+  [[nodiscard]] virtual bool has_shut_down() const noexcept { return false; }
+
   /// Makes every later call on the device throw `DeviceError`. The first reason stands.
   void lose(std::string reason) {
     auto kept = std::make_unique<const std::string>(std::move(reason));

@@ -40,7 +40,8 @@ void in_every_type(Queue& queue, Matrix<T> a, std::span<std::int32_t> info, std:
   queue.run(fuse(
       queue,
       [x](auto& v) {
-        v = select(v < sqrt(x), exp(min(v, 1)), log(max(0.5, abs(v)))) + sqrt(min(v, v));
+        v = select(+v < sqrt(x) && times(2, v) > 0, exp(min(v, 1)), log(max(0.5, abs(v)))) +
+            sqrt(min(v, v));
       },
       a));
   return sqrt(x) + log(x) + exp(x) + min(x, 2.0) + max(x, 2.0) + abs(x) +

@@ -16,5 +16,7 @@ shoal::Plan wrong(shoal::Queue& queue, shoal::Matrix<double> a, shoal::Matrix<fl
   return fuse(queue, [](auto& x) { x = sqrt(x); }, z);
 #elif MISTAKE == 6  // span of std::int32_t
   return fuse(queue, longs, [](auto& x) { x = -x; }, a);
+#elif MISTAKE == 7  // write a.set
+  return fuse(queue, [](auto& x) { x(0, 0) = 1; }, a);
 #endif
 }

@@ -90,6 +90,70 @@ TEST_F(Fuse, AProductSkipsStructuralZerosEvenBesideAnInfinity) {
   EXPECT_THAT(y.values().front(), IsNan());  // a number is not structural
 }
 
+TEST_F(Fuse, AZeroThatComesOutOfASolveOrAChoiceIsANumber) {
+  auto x = stack(2, 1, repeated<double>({1, infinity}, 9));
+  auto y = stack(3, 1, Doubles(27));
+  queue.run(fuse(
+      queue,
+      [](auto& result, auto a) {
+        const auto one = Real::identity(2);
+        result.set(0, 0, (solve_triangular(Uplo::lower, one, one) * a)(0, 0));
+        result.set(1, 0, (select(a(0, 0) < 0 || a(0, 0) > 2, Real::zeros(2, 2), one) * a)(0, 0));
+        result.set(2, 0, 1 / -Real::zeros(1, 1));
+      },
+      y.all(), x.all()));
+  EXPECT_THAT(download(queue, y.memory.data(), 3), ElementsAre(IsNan(), IsNan(), infinity));
+}
+
+TEST_F(Fuse, AnOperandThatIsSetInPartsIsNotRead) {
+  auto x = stack(1, 1, {1, 2, 3});
+  auto y = stack(1, 2, {10, 20});
+  queue.run(fuse(
+      queue,
+      [](auto& u, auto a) {
+        u.set(0, 0, a);
+        u.set(0, 1, 2 * u(0, 0));
+      },
+      summed(y.item(), {0, 0, 0}), x.all()));
+  EXPECT_THAT(y.values(), ElementsAre(16, 32));
+}
+
+TEST_F(Fuse, ABodyThatAssignsNothingStillChecks) {
+  auto x = stack(1, 1, {1, -1});
+  auto info = uploaded(queue, Codes(2, -1));
+  queue.run(fuse(queue, info.span(), [](auto a) { std::ignore = cholesky(a); }, x.all()));
+  EXPECT_THAT(download(queue, info), ElementsAre(0, 1));
+}
+
+TEST_F(Fuse, EmptyItemsAreNoWork) {
+  const KernelLog log;
+  queue.run(fuse(
+      queue, [](auto& a) { a = -a; },
+      strided(col_major<double>(nullptr, 0, 0), 0, Index{1} << 40)));
+  EXPECT_THAT(log.all(), ElementsAre());
+}
+
+// Only a GPU keeps them in the pool.
+TEST_F(Fuse, IntermediatesTakeTheRoomOfAFewValues) {
+  constexpr Index n = 64;
+  auto x = stack(n, n, Doubles(2 * n * n, 1));
+  const Index before = queue.device().pool().stats().in_use;
+  const Plan plan = fuse(
+      queue,
+      [&](auto& a) {
+        auto rest = a;
+        for (Index k = n - 1; k > 0; --k) {
+          rest = rest.block(1, 1, k, k) + 1;
+          a = a + Real::identity(n) * (k % 2);
+        }
+        a = a + rest;
+      },
+      x.all());
+  EXPECT_LT(queue.device().pool().stats().in_use - before, Index{2} << 20);
+  queue.run(plan);
+  EXPECT_EQ(x.values().back(), 1 + n / 2 + n);
+}
+
 TEST_F(Fuse, OnlyTheNamedTriangleCounts) {
   auto a = stack(2, 2, repeated<double>({4, 2, std::nan(""), 10}, 9));
   auto l = stack(2, 2, Doubles(36, -1));
@@ -151,12 +215,49 @@ TEST_F(Fuse, AFailureInMixedSizesHasTheCallersNumber) {
   EXPECT_TRUE(throws<NumericalError>([&] { queue.sync(); }, {"item 2"}));
 }
 
-TEST_F(Fuse, AnImmediateQueueThrowsByItsNextSync) {
+TEST_F(Fuse, OnAnImmediateQueueRunThrowsOnceTheWholePlanHasRun) {
   Queue immediate{queue.device(), Mode::immediate};
-  Stack<double> x(immediate, 1, 1, {1, 0});
-  const Plan plan = fuse(immediate, [](auto& a) { a = inverse(a); }, x.all());
-  EXPECT_TRUE(throws<NumericalError>([&] { immediate.run(plan), immediate.sync(); }, {"item 1"}));
-  EXPECT_THAT(x.values(), ElementsAre(1, IsNan()));
+  Stack<double> x(immediate, 1, 1, {0, 0, 0});
+  const Plan invert = fuse(immediate, [](auto& a) { a = inverse(a); }, strided(x.item(), 1, 2));
+  const Plan plan = immediate.plan([&] {
+    immediate.fill(x.memory.data(), 1, 2.0);
+    immediate.run(invert);
+    immediate.fill(x.memory.data() + 2, 1, 7.0);
+  });
+  EXPECT_TRUE(throws<NumericalError>([&] { immediate.run(plan); }, {"item 1"}));
+  EXPECT_THAT(x.values(), ElementsAre(0.5, IsNan(), 7));
+  immediate.fill(x.memory.data(), 3, 4.0);
+  immediate.run(plan);
+  EXPECT_THAT(x.values(), ElementsAre(0.5, 0.25, 7));
+}
+
+TEST_F(Fuse, ASyncThatThrowsAnotherFailureLeavesNoneForTheNext) {
+  auto x = stack(1, 1, {0});
+  const Plan plan = fuse(queue, [](auto& a) { a = inverse(a); }, x.item());
+  queue.run(plan);
+  queue.call(failing(3));
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(planted_in([&] { queue.sync(); }), 3);
+  EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(), {"shoal: ", "item 0"}));
+  queue.fill(x.memory.data(), 1, 4.0);
+  queue.run(plan);
+  EXPECT_THAT(x.values(), ElementsAre(0.25));
+}
+
+TEST_F(Fuse, TheSolvesOfAPlanShareTheirWorkspace) {
+  auto x = stack(2, 2, repeated<double>({2, 0, 0, 4}, 500));
+  auto info = uploaded(queue, Codes(500));
+  const auto bytes_for = [&](int calls) {
+    const Plan plan = queue.plan([&] {
+      for (int call = 0; call < calls; ++call) {
+        inverse(queue, x.all(), x.all(), info.span());
+      }
+    });
+    queue.run(plan);
+    EXPECT_EQ(x.values().back(), 4);
+    return queue.device().pool().stats().in_use;
+  };
+  EXPECT_EQ(bytes_for(2), bytes_for(8));
 }
 
 TEST_F(Fuse, AnItemThatFailsAddsNothingToASum) {

@@ -98,6 +98,11 @@ TEST_F(FuseRefusal, AssignmentsToWhatCannotBeWritten) {
                       {"info", "3"}));
 }
 
+TEST_F(FuseRefusal, ABodyThatReturnsItsResult) {
+  EXPECT_TRUE(refused([&] { queue.run(fuse(queue, [](auto s) { return s * s; }, square.all())); },
+                      {"returns its result"}));
+}
+
 TEST_F(FuseRefusal, ABodyThatNeverEnds) {
   EXPECT_TRUE(refuses(
       [](Real&, Real& s) {

@@ -34,6 +34,7 @@ class Device final : public gpu::KernelDevice {
   [[nodiscard]] Support support(Precision precision) const override;
   [[nodiscard]] MemoryInfo memory() const override;
   void prepare(backend::Work& work) override;
+  [[nodiscard]] bool has_shut_down() const noexcept override { return !runtime_is_up(); }
   [[nodiscard]] bool chains(const backend::Work& work) const override;
   std::intptr_t make_current() override;
   void restore(std::intptr_t previous) noexcept override;

@@ -29,6 +29,7 @@ class Device final : public gpu::KernelDevice {
     }
   }
 
+  [[nodiscard]] bool has_shut_down() const noexcept override { return !runtime_is_up(); }
   [[nodiscard]] DeviceInfo info() const override;
   [[nodiscard]] Support support(Precision precision) const override;
   [[nodiscard]] MemoryInfo memory() const override;

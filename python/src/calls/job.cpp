@@ -121,6 +121,14 @@ void Job::copy(const Tensor& from, const Tensor& to) {
        where = where_](Queue& queue) { queue.copy(source, target, bytes, where); });
 }
 
+void Job::zero_beyond(const Stack& squares, Uplo kept) {
+  add([squares, kept, where = where_](Queue& queue) {
+    with_output(squares, [&](auto zero, const auto& output) {
+      fill(queue, kept == Uplo::lower ? Uplo::upper : Uplo::lower, Diag::unit, zero, output, where);
+    });
+  });
+}
+
 Job::Step Job::on_host(Transfers transfers) const {
   return [all = std::make_shared<const Transfers>(std::move(transfers)),
           where = where_](Queue& queue) {

@@ -44,6 +44,8 @@ class Job {
   void copy(const Stack& from, const Stack& to);
   /// Both have one shape.
   void copy(const Tensor& from, const Tensor& to);
+  /// Clears what is outside one triangle.
+  void zero_beyond(const Stack& squares, Uplo kept);
   /// It is called once the steps have run, after the checks that were added before it, and throws
   /// if they have found bad input.
   void check_afterwards(std::function<void()> check) {

@@ -127,11 +127,15 @@ nb::object factorise_general(nb::handle a_in, nb::handle out, nb::handle info, n
   return nb::make_tuple(call.finish(), pivots_for_user(a, pivots_array));
 }
 
-// Turns `x` into the solutions for its values, or into the inverses.
-void substitute(Call& call, const Stack& factors, const Tensor& pivots, Op op, bool inverts,
+// Gives `x` the solutions for `b`, or without that the inverses.
+void substitute(Call& call, const Stack& factors, const Tensor& pivots, Op op, const Stack* b,
                 const Stack& x, std::span<std::int32_t> codes) {
   const Stack lu = factors.broadcast(x.batch);
   const std::span<const std::int32_t> rows = pivots_for(call, lu, pivots);
+  const bool inverts = b == nullptr;
+  if (!inverts) {
+    call.assign(*b, x);
+  }
   call.job().add([=, where = call.where()](Queue& queue) {
     with_output(x, [&]<class T>(T, const auto& output) {
       const Typed<T> matrix{lu};
@@ -160,11 +164,7 @@ nb::object use_lu(std::string_view routine, nb::handle a_in, nb::handle pivots_i
   const std::span<std::int32_t> codes =
       info.is_none() ? check_factors(call, a, x) : take_info(call, info, x.batch, {a, b, swaps});
   if (!x.is_empty() || !info.is_none()) {
-    const Stack factors = call.apart(a);
-    if (!inverts) {
-      call.assign(b, x);
-    }
-    substitute(call, factors, pivots, op, inverts, x, codes);
+    substitute(call, call.apart(a), pivots, op, inverts ? nullptr : &b, x, codes);
   }
   return call.finish();
 }
@@ -175,8 +175,7 @@ void solve_broadcast(Call& call, const Stack& a, const Stack& b, const Stack& x)
   const Stack factors = call.scratch(a.layout());
   factorise_lu(call, a, factors, pivots, nb::none(), true);
   if (!x.is_empty()) {
-    call.assign(b, x);
-    substitute(call, factors, pivots, Op::none, false, x, {});
+    substitute(call, factors, pivots, Op::none, &b, x, {});
   }
 }
 

@@ -126,6 +126,10 @@ class FusedLowering : public OperandChecker {
     if (check_memory.always || arguments.lie_close()) {
       check_memory.run(arguments);
     }
+    const auto is_idle = [](const Fused::Bin& bin) { return bin.shape.function->steps.empty(); };
+    if (!lowered_.has_info && std::ranges::all_of(lowered_.bins(), is_idle)) {
+      lowered_.items = 0;
+    }
   }
 
  private:

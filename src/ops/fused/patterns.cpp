@@ -58,10 +58,23 @@ Pattern of_product(const Step& step, Index depth, const Filled& a, const Filled&
   if ((a.bytes == nullptr && b.bytes == nullptr) || (adds && addend.bytes == nullptr)) {
     return nullptr;
   }
+  // The rows of A and the columns of B as bits, so that 64 terms are looked at together.
+  const Index words = ceil_div(depth, 64);
+  const auto bits_of = [&](Index lines, const auto& filled) {
+    std::vector<std::uint64_t> bits(lines * words);
+    for (Index line = 0; line < lines; ++line) {
+      for (Index k = 0; k < depth; ++k) {
+        bits[line * words + k / 64] |= std::uint64_t{filled(line, k)} << (k % 64);
+      }
+    }
+    return bits;
+  };
+  const auto rows = bits_of(step.rows, a);
+  const auto cols = bits_of(step.cols, [&](Index j, Index k) { return b(k, j); });
   return tabulate(step, [&](Index i, Index j) {
     bool any = adds && addend(i, j);
-    for (Index k = 0; !any && k < depth; ++k) {
-      any = b(k, j) && a(i, k);
+    for (Index word = 0; !any && word < words; ++word) {
+      any = (rows[i * words + word] & cols[j * words + word]) != 0;
     }
     return any;
   });

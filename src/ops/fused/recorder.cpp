@@ -134,7 +134,7 @@ StepId Recorder::add(Step step) {
 StepId Recorder::add_check(Step step) {
   step.failure = reports_pivots_ ? step.failure : ++failures_;
   const StepId id = add(step);
-  if (reports_pivots_ && at(step.inputs[0]).rows > 0) {
+  if (at(step.inputs[0]).rows > 0) {
     checks_.push_back(id);
   }
   return id;
@@ -180,7 +180,7 @@ StepId Recorder::step_for(Verb verb, const std::array<StepId, 3>& values,
     case Verb::adjoint: return turn(a, true, complex);
     case Verb::block:
       require_inside(a, numbers[0], numbers[1], numbers[2], numbers[3]);
-      return add({Kind::block, numbers[2], numbers[3], values, numbers[0], numbers[1]});
+      return block(a, numbers[0], numbers[1], numbers[2], numbers[3]);
     case Verb::diagonal: return diagonal(a);
     case Verb::set:
       require_inside(a, numbers[0], numbers[1], at(b).rows, at(b).cols);
@@ -250,6 +250,26 @@ StepId Recorder::turn(StepId a, bool transposes, bool conjugates) {
     std::swap(step.rows, step.cols);
   }
   return transposes || conjugates ? add(step) : a;
+}
+
+// A block of what a recent `set` has put in does not depend on the value around it.
+StepId Recorder::block(StepId a, Index row, Index col, Index rows, Index cols) {
+  constexpr int most_looks = 256;
+  StepId whole = a;
+  for (int looks = 0; looks < most_looks && at(whole).kind == Step::Kind::set; ++looks) {
+    const Step& set = at(whole);
+    const Index down = row - set.row;
+    const Index across = col - set.col;
+    const Step& part = at(set.inputs[1]);
+    if (down >= 0 && across >= 0 && down + rows <= part.rows && across + cols <= part.cols) {
+      return add({Step::Kind::block, rows, cols, {set.inputs[1], no_step, no_step}, down, across});
+    }
+    if (down < part.rows && across < part.cols && down + rows > 0 && across + cols > 0) {
+      break;
+    }
+    whole = set.inputs[0];
+  }
+  return add({Step::Kind::block, rows, cols, {a, no_step, no_step}, row, col});
 }
 
 StepId Recorder::diagonal(StepId a) {
@@ -347,7 +367,11 @@ void Recorder::assign(std::size_t operand, const char* name, const Node& value) 
   port.output = value.step;
 }
 
+// A body that assigns nothing is there for its checks.
 Function Recorder::finish() && {
+  if (!reports_pivots_ && std::ranges::any_of(function_.ports, &Port::assigned)) {
+    checks_.clear();
+  }
   keep_needed(function_, checks_);
   return std::move(function_);
 }

@@ -68,6 +68,7 @@ class Recorder {
   StepId step_for(Verb verb, const std::array<StepId, 3>& values,
                   const std::array<Index, 4>& numbers);
   StepId turn(StepId a, bool transposes, bool conjugates);
+  StepId block(StepId a, Index row, Index col, Index rows, Index cols);
   StepId diagonal(StepId a);
   StepId pointwise(Formula formula, const std::array<StepId, 3>& values);
   StepId multiply(StepId a, StepId b);

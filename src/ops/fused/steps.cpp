@@ -1,65 +1,12 @@
 #include "ops/fused/steps.hpp"
 
 #include "ops/fused/patterns.hpp"
-#include "ops/fused/tasks.hpp"
+#include "ops/fused/temporaries.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace shoal::ops {
 namespace {
-
-/// Hands out the temporaries of one function, and takes each back when its last holder lets go.
-class Temporaries {
- public:
-  explicit Temporaries(Steps& steps) : steps_(steps) {}
-
-  /// It has one holder. Its `size` bytes for each item are given to `place`.
-  void take(Place& place, Index size, bool shared) {
-    const Index grain = size >= 8 * Steps::alignment ? Steps::alignment : 16;
-    const Index stride = grain == Steps::alignment ? round_up(size, grain) : size;
-    std::vector<int>& idle = idle_[{shared, round_up(size, grain)}];
-    if (idle.empty()) {
-      Index& used = shared ? steps_.shared_bytes : steps_.item_bytes;
-      idle.push_back(static_cast<int>(all_.size()));
-      all_.push_back({shared, round_up(used, grain), round_up(size, grain)});
-      used = all_.back().start + all_.back().size;
-    }
-    place.temporary = idle.back();
-    idle.pop_back();
-    place.source = {shared ? Source::Home::shared_room : Source::Home::item_room,
-                    all_[place.temporary].start, stride};
-    hold(place);
-  }
-
-  void hold(const Place& place) {
-    if (place.temporary >= 0) {
-      ++all_[place.temporary].holders;
-    }
-  }
-
-  void let_go(const Place& place) {
-    if (place.temporary >= 0 && --all_[place.temporary].holders == 0) {
-      idle_[{all_[place.temporary].shared, all_[place.temporary].size}].push_back(place.temporary);
-    }
-  }
-
-  [[nodiscard]] bool has_one_holder(const Place& place) const {
-    return place.temporary >= 0 && all_[place.temporary].holders == 1;
-  }
-
- private:
-  struct Temporary {
-    bool shared;
-    Index start;
-    Index size;
-    int holders = 0;
-  };
-
-  Steps& steps_;
-  std::vector<Temporary> all_;
-  std::map<std::pair<bool, Index>, std::vector<int>> idle_;  // by `shared` and size
-};
 
 class StepWriter {
   using Kind = Step::Kind;
@@ -74,14 +21,10 @@ class StepWriter {
         temporaries_(steps),
         places_(function_.steps.size()),
         patterns_(function_.steps.size()),
-        checked_(function_.steps.size()) {}
+        facts_(function_.steps.size()) {}
 
   void run() {
-    for (const Step& step : function_.steps) {
-      if (step.kind == Kind::check_lu) {
-        checked_[step.inputs[0]] = true;
-      }
-    }
+    survey();
     if (op_.has_info || function_.can_fail) {
       codes_ = op_.has_info ? Place{{Source::Home::info}, op_.type} : fresh(1, 1);
       steps_.codes = codes_.source;
@@ -96,6 +39,42 @@ class StepWriter {
   }
 
  private:
+  struct Facts {
+    bool checked = false;  // it is an LU factorisation that a solve needs
+    bool changes = false;  // a `set` will write into its memory, unless a view still holds that
+    bool shared = false;
+  };
+
+  void survey() {
+    Index largest = 0;
+    for (const Step& step : function_.steps) {
+      largest = std::max(largest, step.rows * step.cols);
+      if (step.kind == Kind::check_lu) {
+        facts_[step.inputs[0]].checked = true;
+      } else if (step.kind == Kind::set && step.inputs[0] != no_step) {
+        facts_[step.inputs[0]].changes = true;
+      }
+    }
+    most_shared_ = (Index{1} << 20) + 8 * largest * math::size_of(op_.type);
+  }
+
+  // What is shared is kept for all slices. Past a limit, each item computes it for itself.
+  [[nodiscard]] bool is_shared(const Step& step) const {
+    return step.shared && (step.kind == Kind::input || steps_.shared_bytes <= most_shared_) &&
+           std::ranges::all_of(step.inputs,
+                               [&](StepId id) { return id == no_step || facts_[id].shared; });
+  }
+
+  // A part of a value that will change is copied, or else all of that value would have to be.
+  Place part_of(const Step& step, const Place& part) {
+    if (!facts_[step.inputs[0]].changes) {
+      return held(part);
+    }
+    const Place copy = fresh_like(part);
+    add(Formula::copy, step.needed, {copy, part});
+    return copy;
+  }
+
   void add(Steps::Task task) {
     (shared_ ? steps_.shared_tasks : steps_.item_tasks).push_back(std::move(task));
   }
@@ -135,7 +114,7 @@ class StepWriter {
   [[nodiscard]] bool may_take(const Step& step, int which) const {
     const StepId id = step.inputs[which];
     const Step& input = function_.steps[id];
-    return input.last_use == now_ && input.shared == step.shared &&
+    return input.last_use == now_ && facts_[id].shared == shared_ &&
            temporaries_.has_one_holder(places_[id]) && !places_[id].layout.conjugate &&
            std::ranges::count(step.inputs, id) == 1;
   }
@@ -152,14 +131,14 @@ class StepWriter {
   }
 
   void write_step(const Step& step) {
-    shared_ = step.shared;
+    shared_ = facts_[now_].shared = is_shared(step);
     std::array<Place, 3> inputs;
     std::array<Pattern, 3> patterns;
     for (int i = 0; i < 3; ++i) {
       if (const StepId id = step.inputs[i]; id != no_step) {
         inputs[i] = places_[id];
         patterns[i] = patterns_[id];
-        if (function_.steps[id].shared && !step.shared) {
+        if (facts_[id].shared && !shared_) {
           temporaries_.hold(inputs[i]);  // every slice reads it
         }
       }
@@ -172,9 +151,11 @@ class StepWriter {
       }
     }
     patterns_[now_] = pattern_of(function_, step, std::move(patterns));
-    // Zero times an infinity, or over zero, would not stay zero.
+    // Zero times an infinity, or over zero, would not stay zero, and a negated one would get a
+    // sign.
     if (step.kind == Kind::pointwise &&
-        (step.formula == Formula::times || step.formula == Formula::divide) &&
+        (step.formula == Formula::times || step.formula == Formula::divide ||
+         step.formula == Formula::negate) &&
         unless_full(patterns_[now_])) {
       add(Formula::mask, Part::all, {places_[now_]}, {patterns_[now_]});
     }
@@ -188,9 +169,11 @@ class StepWriter {
       case Kind::constant:
       case Kind::zeros:
       case Kind::identity: return constant(step);
-      case Kind::turn: return held(a.turned(step.transposes, step.conjugates));
-      case Kind::block: return held(a.block(step.row, step.col, step.rows, step.cols));
-      case Kind::diagonal: return held(a.diagonal());
+      case Kind::turn:
+        facts_[now_].changes |= facts_[step.inputs[0]].changes;
+        return held(a.turned(step.transposes, step.conjugates));
+      case Kind::block: return part_of(step, a.block(step.row, step.col, step.rows, step.cols));
+      case Kind::diagonal: return part_of(step, a.diagonal());
       case Kind::set: return set(step, b);
       case Kind::mirror: return mirror(step);
       case Kind::pointwise: return pointwise(step, inputs);
@@ -202,7 +185,7 @@ class StepWriter {
       case Kind::lu: {
         const Place factors = writable(step, 0, Part::all, (a.rows + 1) * word);
         steps_.factorises = true;
-        add(tasks::factorise(Lapack::Action::lu, lu_at(factors), checked_[now_]));
+        add(tasks::factorise(Lapack::Action::lu, lu_at(factors), facts_[now_].checked));
         return factors;
       }
       case Kind::solve_cholesky:
@@ -383,7 +366,8 @@ class StepWriter {
   Temporaries temporaries_;
   std::vector<Place> places_;  // by step, as are the next two
   std::vector<Pattern> patterns_;
-  std::vector<bool> checked_;  // whether it is an LU factorisation that a solve needs
+  std::vector<Facts> facts_;
+  Index most_shared_ = 0;  // bytes
   Place codes_;
   StepId now_ = 0;
   bool shared_ = false;  // whether what is being added is the same for all items

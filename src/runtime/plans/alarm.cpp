@@ -19,7 +19,6 @@ Alarm::Alarm(SourceLocation where, BlockRef pinned)
 }
 
 std::exception_ptr Alarm::take() {
-  armed = false;
   const std::uint64_t first = std::exchange(*word_, FirstFailure::none);
   if (first == FirstFailure::none) {
     return nullptr;

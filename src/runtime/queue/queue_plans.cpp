@@ -63,31 +63,45 @@ void QueueState::Draft::run(const std::shared_ptr<const PlanState>& inner) {
   plan.branches = std::max(plan.branches, inner->branches);
 }
 
-// Returns the workspace, which is released behind the work. Only `fuse` has no `info`, and that
-// makes a plan.
+// Returns the workspace, which is released behind the work. In a plan, the calls of a lane share
+// one. Only `fuse` has no `info`, and that makes a plan.
 BlockRef QueueState::equip(ops::Fused& fused, SourceLocation where) {
-  BlockRef memory = allocate(device_.backend().workspace_for(fused), MemoryKind::device, where);
-  fused.workspace = memory ? memory->data : nullptr;
+  const Index bytes = device_.backend().workspace_for(fused);
+  std::pair<void*, Index> own;
+  auto& [data, size] = draft_ != nullptr ? draft_->fused_workspaces[draft_->cursor.current] : own;
+  BlockRef memory;
+  if (bytes > size) {
+    memory = allocate(std::max(bytes, 2 * size), MemoryKind::device, where);
+    data = memory->data;
+    size = std::max(bytes, 2 * size);
+  }
+  fused.workspace = data;
   if (!fused.has_info && fused.can_fail()) {
     BlockRef pinned =
-        memory ? allocate_unordered(sizeof(std::uint64_t), MemoryKind::pinned, where) : nullptr;
+        bytes > 0 ? allocate_unordered(sizeof(std::uint64_t), MemoryKind::pinned, where) : nullptr;
     fused.first_failure =
         draft_->plan.alarms.emplace_back(std::make_shared<Alarm>(where, std::move(pinned)))->word();
   }
   return memory;
 }
 
-// It throws for the first plan that has a failed item, and forgets the others.
-void QueueState::raise_alarm() {
+// The error of the first plan that has a failed item. It forgets the others.
+std::exception_ptr QueueState::take_alarm() noexcept {
+  const bool readable = !device_.backend().has_shut_down();
   std::exception_ptr first;
   for (const auto& alarm : armed_) {
-    if (auto error = alarm->take(); !first) {
+    alarm->armed = false;
+    if (auto error = readable ? alarm->take() : nullptr; !first) {
       first = std::move(error);
     }
   }
   armed_.clear();
-  if (first) {
-    std::rethrow_exception(first);
+  return first;
+}
+
+void QueueState::raise_alarm() {
+  if (const auto error = take_alarm()) {
+    std::rethrow_exception(error);
   }
 }
 

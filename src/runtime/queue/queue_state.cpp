@@ -145,7 +145,7 @@ void QueueState::run_inline(Command& command) {
   auto* launch = std::get_if<Launch>(&command);
   if (launch != nullptr && device_.host() == nullptr && !launch->is_host_work()) {
     push(0, std::move(command));
-    sync();
+    await_work();
     return;
   }
   if (lanes_[0]->exposed()) {  // the user's own work may be in the stream
@@ -201,8 +201,23 @@ std::shared_ptr<Failure> QueueState::drain() {
   return first;
 }
 
+// A failed item is not left for a later sync, whose runs may all be sound.
 void QueueState::sync() {
   refuse_in_plan("sync");
+  try {
+    await_work();
+  } catch (...) {
+    if (const auto error = main_lane_->drained() ? take_alarm() : nullptr) {
+      const Failure unseen(error);
+    }
+    throw;
+  }
+  if (!armed_.empty()) {
+    raise_alarm();
+  }
+}
+
+void QueueState::await_work() {
   for (const auto& lane : exposed_lanes_) {
     lane->admit("sync");
   }
@@ -212,9 +227,6 @@ void QueueState::sync() {
   }
   device_.check_alive("sync");
   witness_.raise_kept();
-  if (!armed_.empty()) {
-    raise_alarm();
-  }
 }
 
 std::shared_ptr<EventState> QueueState::signal(Index lane) {

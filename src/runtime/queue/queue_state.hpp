@@ -12,6 +12,7 @@
 #include <shoal/queue.hpp>
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -123,6 +124,7 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
     Cursor cursor;
     Index base_lane = 0;  ///< Where it is being made, and stands while it is not forked.
     std::size_t fork_step = 0;
+    std::map<Index, std::pair<void*, Index>> fused_workspaces;  ///< By lane, with their sizes.
 
     void add(Program::Step step);
     void fork(Index lanes);
@@ -153,6 +155,8 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   void close_fork();
   void close_plans_fork() noexcept;
   BlockRef equip(ops::Fused& fused, SourceLocation where);
+  void await_work();
+  std::exception_ptr take_alarm() noexcept;
   void raise_alarm();
   void add_to_plan(Launch launch);
   std::shared_ptr<const Lanes> branch_lanes(std::size_t count);

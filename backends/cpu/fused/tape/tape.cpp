@@ -32,6 +32,7 @@ class Expansion {
     for (; now_ < std::ssize(values_); ++now_) {
       const Step& step = function_.steps[now_];
       values_[now_] = expand(step);
+      forget_zeros(step, values_[now_].matrix);
       for (const ops::StepId input : step.inputs) {
         if (input != ops::no_step && function_.steps[input].last_use == now_) {
           values_[input] = {};
@@ -57,6 +58,20 @@ class Expansion {
   [[nodiscard]] const Factors& factors(const Step& step) const { return values_[step.inputs[0]]; }
   [[nodiscard]] const Symbols& value(const Step& step, int which) const {
     return values_[step.inputs[which]].matrix;
+  }
+
+  // A zero that has come through a solve or a choice is a number like any other, as it is when a
+  // function runs step by step.
+  void forget_zeros(const Step& step, Symbols& result) {
+    const bool solves = step.kind == Kind::solve_cholesky || step.kind == Kind::solve_triangular ||
+                        step.kind == Kind::solve_lu || step.kind == Kind::cholesky;
+    const bool chooses = step.kind == Kind::pointwise && step.formula >= Formula::min;
+    for (Index j = 0; (solves || chooses || step.kind == Kind::determinant) && j < result.cols;
+         ++j) {
+      for (Index i = step.kind == Kind::cholesky ? j : 0; i < result.rows; ++i) {
+        result(i, j).re = result(i, j).re == zero ? algebra_.constant(0) : result(i, j).re;
+      }
+    }
   }
 
   // A value that is built by `set` is not copied for each element.

@@ -2,7 +2,6 @@
 
 #include "jobs/eigen.hpp"
 
-#include <omp.h>
 #include <Eigen/Dense>
 
 #include <numbers>
@@ -69,7 +68,8 @@ void filter(const Filters<T>& job) {
   const Fixed<M, N> h = item<M, N>(job.h);
   const Fixed<N, M> ht = h.transpose();
   const Fixed<M, M> r = item<M, M>(job.r);
-#pragma omp parallel for schedule(static) firstprivate(f, ft, q, h, ht, r)
+#pragma omp parallel for num_threads(eigen_threads) schedule(static) \
+    firstprivate(f, ft, q, h, ht, r)
   for (std::ptrdiff_t i = 0; i < job.count; ++i) {
     const Fixed<N, 1> x = product<Lazy>(f, item<N, 1>(job.x, i));
     const Fixed<N, N> fp = product<Lazy>(f, item<N, N>(job.p, i));
@@ -99,7 +99,7 @@ template <bool Lazy>
 void stiffen(const Hexahedra<T>& job) {
   const Fixed<8, 24> slopes = item<8, 24>(job.slopes);
   const Fixed<6, 6> d = item<6, 6>(job.elasticity);
-#pragma omp parallel for schedule(static) firstprivate(slopes, d)
+#pragma omp parallel for num_threads(eigen_threads) schedule(static) firstprivate(slopes, d)
   for (std::ptrdiff_t i = 0; i < job.count; ++i) {
     Fixed<24, 24> k = Fixed<24, 24>::Zero();
     Fixed<24, 6> bt = Fixed<24, 6>::Zero();
@@ -124,7 +124,7 @@ void stiffen(const Hexahedra<T>& job) {
 template <int N>
 void add_gaussians(const Gaussians<T>& job, Variants& variants) {
   const auto run = [job] {
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for num_threads(eigen_threads) schedule(static)
     for (std::ptrdiff_t i = 0; i < job.count; ++i) {
       const Eigen::LLT<Fixed<N, N>> factor(item<N, N>(job.covariance, i));
       const Fixed<N, 1> y = factor.matrixL().solve(item<N, 1>(job.x, i));
@@ -186,7 +186,7 @@ Variants in_eigen(const Gaussians<T>& job) {
 template <>
 Variants in_eigen(const Inversions<T>& job) {
   const auto run = [job] {
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for num_threads(eigen_threads) schedule(static)
     for (std::ptrdiff_t i = 0; i < job.count; ++i) {
       const Fixed<3, 3> a = item<3, 3>(job.a, i);
       item<3, 3>(job.inverse, i) = a.inverse();
@@ -201,7 +201,7 @@ template <>
 Variants in_eigen(std::span<const Condensation<T>> job) {
   using Dynamic = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>;
   const auto run = [job] {
-#pragma omp parallel
+#pragma omp parallel num_threads(eigen_threads)
     {
       std::vector<T> room;
 #pragma omp for schedule(dynamic, 64)
@@ -229,9 +229,14 @@ Variants in_eigen(const Assembly<T>& job) {
 }
 
 #ifdef SHOAL_FIRST_ELEMENT
-const char* prepare_eigen(int threads) {
-  omp_set_num_threads(threads);
+const char* eigen_instructions() {
+#if defined(EIGEN_VECTORIZE_AVX512)
+  return "AVX-512";
+#elif defined(EIGEN_VECTORIZE_AVX2) && defined(EIGEN_VECTORIZE_FMA)
+  return "AVX2 and FMA";
+#else
   return Eigen::SimdInstructionSetsInUse();
+#endif
 }
 #endif
 

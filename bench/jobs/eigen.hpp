@@ -88,7 +88,9 @@ Variants in_eigen(std::span<const Condensation<T>> job);
 template <class T>
 Variants in_eigen(const Assembly<T>& job);
 
-/// Sets the threads of the loops, and says how Eigen was compiled.
-const char* prepare_eigen(int threads);
+inline int eigen_threads = 1;
+
+/// The vector instructions that Eigen was compiled for.
+const char* eigen_instructions();
 
 }  // namespace shoal::bench

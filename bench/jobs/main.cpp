@@ -164,9 +164,9 @@ void print_means(const nlohmann::json& cells) {
 void run(const Settings& settings) {
   Queue queue{Device::host()};
   const DeviceInfo info = queue.device().info();
-  const int threads = info.threads.value_or(1);
+  const int threads = eigen_threads = info.threads.value_or(1);
   const std::string machine = fmt::format("{}, {} threads; Shoal with {}; Eigen with {}", info.name,
-                                          threads, info.kernels, prepare_eigen(threads));
+                                          threads, info.kernels, eigen_instructions());
   fmt::print("{}\n\n", machine);
   if (settings.sweep) {
     return sweep(queue, settings);

@@ -20,8 +20,8 @@ TEST_F(Docs, ABankOfKalmanFilters) {
 
 TEST_F(Docs, ALogLikelihood) {
   double* const results = filled(20, 0);
-  const auto Results = strided(column(results, 1), 1, 20);
-  const auto Covariances = strided(square(1, 4), 0, 20), Points = strided(square(1, 2), 0, 20);
+  const auto densities = strided(column(results, 1), 1, 20);
+  const auto covariances = strided(square(1, 4), 0, 20), points = strided(square(1, 2), 0, 20);
 #include "fused/fused-functions.cpp"
   EXPECT_THAT(fetch(results, 20),
               Each(testing::DoubleEq(-0.5 - std::log(8 * std::numbers::pi) / 2)));
@@ -37,12 +37,12 @@ TEST_F(Docs, Condensation) {
 }
 
 TEST_F(Docs, ASummedOperand) {
-  const auto Total = square(2, 1);
-  const auto Points = strided(column(filled(6, 2), 2), 2, 3);
+  const auto total = square(2, 1);
+  const auto points = strided(column(filled(6, 2), 2), 2, 3);
   const std::vector<int> cluster{0, 0, 0};
-  const std::vector Scatter{Total};
+  const std::vector scatters{total};
 #include "fused/sums-over-items.cpp"
-  EXPECT_THAT(fetch(Total.data, 4), Each(13));
+  EXPECT_THAT(fetch(total.data, 4), Each(13));
 }
 
 }  // namespace

@@ -334,7 +334,7 @@ TEST_F(Fuse, MinAndMaxPassOnNaNAndOnlyInequalityIsTrueOfIt) {
         const auto n = a(0, 0);
         a.set(0, 0, min(n, 1) + 0 * max(1, n));
         a.set(1, 0, select(min(1, n) == 1, 1, 2) + select(max(n, 1) == 1, 10, 20));
-        a.set(2, 0, select(n < 1, 1, 0) + select(n >= 1, 1, 0) + select(n == n, 1, 0));
+        a.set(2, 0, select(n < 1, 1, 0) + select(n >= 1, 1, 0) + select(n == +n, 1, 0));
         a.set(3, 0, select(n != 1, 1, 0));
       },
       x.all()));

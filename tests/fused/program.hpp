@@ -52,7 +52,7 @@ class RandomProgram {
     const Index height = std::min(rows, a.rows());
     const Index width = std::min(cols, a.cols());
     const Index row = random_.between(0, a.rows() - height);
-    const M part = a.block(row, random_.between(0, a.cols() - width), height, width);
+    M part = a.block(row, random_.between(0, a.cols() - width), height, width);
     if (height == rows && width == cols) {
       return part;
     }
@@ -86,7 +86,7 @@ class RandomProgram {
   }
 
   M step() {
-    const M a = any();
+    M a = any();
     switch (random_.between(0, Complex ? 4 : 5)) {
       case 0: return rearranged(a);
       case 1: return combined(a);

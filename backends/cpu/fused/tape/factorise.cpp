@@ -35,7 +35,7 @@ Symbols reversed(const Symbols& a, bool columns_too) {
 }  // namespace
 
 // Tile by tile, left-looking: a tile of L is made in registers, from the columns before it.
-Factors cholesky(Algebra& algebra, Symbols a, Verdict verdict) {
+Factors cholesky(Algebra& algebra, const Symbols& a, Verdict verdict) {
   const Index n = a.rows;
   Factors factors{Symbols(n, n)};
   Symbols& l = factors.matrix;
@@ -202,7 +202,7 @@ Symbols inverse(Algebra& algebra, const Factors& lu) {
   return x;
 }
 
-Determinant::Determinant(Algebra& algebra, const Factors& lu) : mantissa{algebra.one}, shift(zero) {
+Determinant::Determinant(Algebra& algebra, const Factors& lu) : mantissa{algebra.one} {
   Real odd = zero;
   for (const Symbol& swap : lu.swaps.elements) {
     odd = swap.re == zero ? odd : odd == zero ? swap.re : algebra.emit(Code::bit_xor, odd, swap.re);

@@ -18,7 +18,7 @@ struct Factors {
   Symbols swaps = {};
 };
 
-Factors cholesky(Algebra& algebra, Symbols a, Verdict verdict);
+Factors cholesky(Algebra& algebra, const Symbols& a, Verdict verdict);
 Factors lu(Algebra& algebra, Symbols a);
 /// A pivot is sound unless it is 0 or lost.
 void check_pivots(Algebra& algebra, const Factors& lu, Verdict verdict);
@@ -32,7 +32,7 @@ Symbols inverse(Algebra& algebra, const Factors& lu);
 /// A determinant is `mantissa` over 2 to the `shift`. Unless it is 0, the mantissa is near 1.
 struct Determinant {
   Symbol mantissa;
-  Real shift;
+  Real shift = zero;
 
   Determinant(Algebra& algebra, const Factors& lu);
   [[nodiscard]] Symbol get(Algebra& algebra, math::Formula formula) const;

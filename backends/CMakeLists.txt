@@ -4,6 +4,8 @@ shoal_add_part(shoal_cpu cpu/*.cpp cpu/linalg/*.cpp cpu/multiply/*.cpp cpu/trian
   cpu/vector/*.cpp)
 # A vector load of two fields that were just stored waits for all the arithmetic before it.
 target_compile_options(shoal_cpu PRIVATE -fno-tree-slp-vectorize ${SHOAL_INLINE_FREELY})
+set_source_files_properties(cpu/vector/accumulate.cpp PROPERTIES
+  COMPILE_OPTIONS -ftree-slp-vectorize SKIP_UNITY_BUILD_INCLUSION ON)  # there the fields are numbers
 
 if(SHOAL_HOST_BLAS)
   set(BLA_SIZEOF_INTEGER 4)

@@ -20,7 +20,7 @@ struct Settings {
   std::string only;
   Index mebibytes = 256;
   measure::Method method{.rounds = 9};
-  bool memory = false;
+  Index memory = 0;  // the items to measure that with
   bool sweep = false;
   std::string json;
 };
@@ -95,16 +95,14 @@ double status_in_mebibytes(const std::string& key) {
 }
 
 // The most that the process holds beyond the operands, from before the plan until after its run.
-void measure_memory(Queue& queue, const JobMaker& maker) {
-  for (const Index items : {100'000, 1'000'000}) {
-    const Job job = maker.make(0, items);
-    std::ofstream("/proc/self/clear_refs") << "5";  // it forgets the earlier peak
-    const double before = status_in_mebibytes("VmRSS:");
-    queue.run(job.plan(queue));
-    queue.sync();
-    fmt::print("{:30} {:6} {:9} items: {:.1f} MiB\n", maker.name, type_of(maker), items,
-               status_in_mebibytes("VmHWM:") - before);
-  }
+void measure_memory(Queue& queue, const JobMaker& maker, Index items) {
+  const Job job = maker.make(0, items);
+  std::ofstream("/proc/self/clear_refs") << "5";  // it forgets the earlier peak
+  const double before = status_in_mebibytes("VmRSS:");
+  queue.run(job.plan(queue));
+  queue.sync();
+  fmt::print("{:30} {:6} {:9} items: {:.1f} MiB\n", maker.name, type_of(maker), job.items,
+             status_in_mebibytes("VmHWM:") - before);
 }
 
 /// The first letter of the way in which a plan runs: machine code, an item in each lane, or steps.
@@ -171,7 +169,7 @@ void run(const Settings& settings) {
   if (settings.sweep) {
     return sweep(queue, settings);
   }
-  if (!settings.memory) {
+  if (settings.memory == 0) {
     fmt::print("{:37} {:>9} {:>9} {:>8} {:>7} {:>8}  {}\n", "job (ns for an item)", "Shoal",
                "Eigen", "speed-up", "spread", "plan, ms", "Eigen's best");
   }
@@ -182,8 +180,8 @@ void run(const Settings& settings) {
       continue;
     }
     any = true;
-    if (settings.memory) {
-      measure_memory(queue, maker);
+    if (settings.memory > 0) {
+      measure_memory(queue, maker, settings.memory);
     } else if (const Job job = maker.make(settings.mebibytes << 20U, 0); !job.peers.empty()) {
       cells.push_back(contest(queue, maker, job, settings));
     }
@@ -211,7 +209,8 @@ int main(int argc, char** argv) try {
       ->check(CLI::Range(1, 16384));
   app.add_option("--rounds", settings.method.rounds, "The samples of each contender")
       ->check(CLI::Range(1, 1000));
-  app.add_flag("--memory", settings.memory, "Measure the memory beyond the operands instead")
+  app.add_option("--memory", settings.memory, "Measure memory beyond the operands of so many items")
+      ->check(CLI::Range(1, 100'000'000))
       ->needs(only);
   app.add_flag("--sweep", settings.sweep, "Time Shoal alone instead, at orders from 1 to 200");
   app.add_option("--json", settings.json, "Write the figures to this file too");

@@ -46,7 +46,9 @@ class BundleLoop {
       const Index moved = !coded ? items : all_direct ? 0 : widest;
       each_bundle(moved, [&](auto... bundle) HWY_ATTR { move<true>(job, coded, bundle...); });
       if (coded) {
-        job.code(job.cells, job.scalars, bases.data());
+        // With nothing to move, the code goes on by itself. What follows is about its last turn.
+        const Index turns = all_direct ? std::max<Index>((count - first) / widest, 1) : 1;
+        first += (turns - job.code(job.cells, job.scalars, bases.data(), turns) - 1) * widest;
       } else {
         (several ? Interpreter<R>::template run<interpreted_together>
                  : Interpreter<R>::template run<1>)(job.body, static_cast<char*>(job.cells),

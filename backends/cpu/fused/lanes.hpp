@@ -95,9 +95,10 @@ inline constexpr std::size_t most_streams = 64;
 /// The interpreter takes this many bundles at once, or one.
 inline constexpr int interpreted_together = 4;
 
-/// Does the body of a tape for one bundle or several. `scalars` has the one number of each cell
-/// that is the same for all items.
-using MachineEntry = void (*)(void* cells, const void* scalars, const void* const* bases);
+/// Does the body of a tape for one bundle or several, and then moves `bases` on to the next, up to
+/// `turns` times or until an item has failed. It returns the turns that are left. `scalars` has the
+/// one number of each cell that is the same for all items.
+using MachineEntry = Index (*)(void* cells, const void* scalars, const void** bases, Index turns);
 
 struct Bundles {
   std::span<const Stream> streams;

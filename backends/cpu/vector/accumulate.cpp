@@ -45,7 +45,7 @@ class AccumulateJob final : public Job {
   using R = detail::Real<T>;
   static constexpr int parts = detail::is_complex<T> ? 2 : 1;
   static constexpr int most = 12 / parts;  // elements in registers
-  static constexpr Index lead = 24;        // terms, of the prefetching
+  static constexpr Index lead = 64;        // terms, of the prefetching
 
  public:
   explicit AccumulateJob(const ops::Accumulate& op) : op_(op) {
@@ -115,8 +115,8 @@ class AccumulateJob final : public Job {
         const T* const x = static_cast<const T*>(xs[term]);
         if constexpr (Plain) {
           const T* const soon = static_cast<const T*>(xs[std::min(term + lead, last_term)]);
-          __builtin_prefetch(soon + offset(lines.x, 0));
-          __builtin_prefetch(soon + offset(lines.x, N - 1));
+          __builtin_prefetch(soon + offset(lines.x, 0), 0, 2);
+          __builtin_prefetch(soon + offset(lines.x, N - 1), 0, 2);
           SHOAL_UNROLL for (int e = 0; e < N; ++e) { sums[e] += x[offset(lines.x, e)] * factor; }
         } else if (const T alpha = op.alpha.as<T>(term, false); alpha != T{0}) {
           const math::Layout layout =

@@ -36,21 +36,30 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
         registers_(wide ? 32 : 16),
         homes_(bytes_ / tape.cell_bytes, nowhere) {}
 
-  // As a `MachineEntry`: rdi has the cells, rsi the scalars and rdx the streams' bases.
+  // As a `MachineEntry`: rdi has the cells, rsi the scalars, rdx the streams' bases and rbx the
+  // turns.
   std::vector<std::byte> run() {
+    push(rbx);
+    mov(rbx, rcx);
     for (Index i = 0; i < std::ssize(bases_) && wide_; ++i) {
       if (const Index start = tape_.shared_bytes + i * reach; start < bytes_) {
         lea(bases_[i], ptr[rdi + (start + reach / 2)]);
       }
     }
+    Xbyak::Label turn;
+    L(turn);
     for (const Listed& listed : listing_of(tape_, walk_)) {
       write(listed);
     }
     for (int r = 0; r < std::ssize(registers_); ++r) {
       vacate(r);
     }
+    repeat_from(turn);
+    mov(rax, rbx);
+    pop(rbx);
     vzeroupper();
     ret();
+    ready();
     const auto* const bytes = reinterpret_cast<const std::byte*>(getCode());
     return {bytes, bytes + getSize()};
   }
@@ -62,6 +71,34 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
     bool changed = false;
     bool pinned = false;  // by the instruction that is being written
   };
+
+  // It stops at a failure. Unlike the infinity of a sound item, a code changes when it is doubled.
+  void repeat_from(const Xbyak::Label& turn) {
+    Xbyak::Label done;
+    dec(rbx);
+    jz(done, T_NEAR);
+    for (int bundle = 0; tape_.failure != void_cell && bundle < walk_.together; ++bundle) {
+      load(0, static_cast<Cell>(tape_.failure +
+                                (is_shared(tape_.failure) ? 0 : bundle * tape_.bytes)));
+      double_ ? vaddpd(vector(1), vector(0), vector(0)) : vaddps(vector(1), vector(0), vector(0));
+      vxorps(vector(0), vector(0), vector(1));
+      if (wide_) {
+        vptestmd(k1, vector(0), vector(0));
+        kortestw(k1, k1);
+      } else {
+        vptest(vector(0), vector(0));
+      }
+      jnz(done, T_NEAR);
+    }
+    for (std::size_t i = 0; i < walk_.streams.size(); ++i) {
+      const Traffic& traffic = walk_.streams[i];
+      const Index step =
+          (traffic.is_listed() ? 8 : traffic.stride()) * walk_.slots * walk_.together;
+      add(qword[rdx + i * 8], static_cast<std::uint32_t>(step));
+    }
+    jmp(turn, T_NEAR);
+    L(done);
+  }
 
   [[nodiscard]] Vector vector(int r) const {
     return wide_ ? Vector(Xbyak::Zmm(r)) : Vector(Xbyak::Ymm(r));
@@ -157,17 +194,26 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
     return r;
   }
 
-  // Of what lies `offset` bytes behind the item in a slot. rax keeps the last stream's base.
+  // Of what lies `offset` bytes behind the item in a slot. rax keeps the last stream's base, and
+  // rcx the last item of a list. Without AVX-512 the cells' base registers keep such items too.
   Xbyak::Address in_item(const Spot& spot, int slot = 0) {
-    if (std::exchange(based_, spot.stream) != spot.stream) {
-      mov(rax, ptr[rdx + spot.stream * 8]);
+    const auto base = [&] {
+      if (std::exchange(based_, spot.stream) != spot.stream) {
+        mov(rax, ptr[rdx + spot.stream * 8]);
+      }
+      return rax;
+    };
+    slot += spot.slot;
+    if (const Traffic& traffic = walk_.streams[spot.stream]; !traffic.is_listed()) {
+      return ptr[base() + (slot * traffic.stride() + spot.offset)];
     }
-    const Traffic& traffic = walk_.streams[spot.stream];
-    if (!traffic.is_listed()) {
-      return ptr[rax + ((spot.slot + slot) * traffic.stride() + spot.offset)];
+    const int kept = wide_ || slot >= walk_.slots * walk_.together ? 4 : slot % 4;
+    const Xbyak::Reg64 item = kept < 4 ? bases_[kept] : rcx;
+    if (const std::pair wanted{spot.stream, slot + 1};
+        std::exchange(listed_[kept], wanted) != wanted) {
+      mov(item, ptr[base() + slot * 8]);
     }
-    mov(rcx, ptr[rax + (spot.slot + slot) * 8]);
-    return ptr[rcx + spot.offset];
+    return ptr[item + spot.offset];
   }
 
   // Each 16 bytes of the vector are another item's.
@@ -335,6 +381,7 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
   const bool double_;
   const Index bytes_;  // of all cells
   std::int32_t based_ = -1;
+  std::array<std::pair<std::int32_t, int>, 5> listed_{};  // a stream, and a slot from 1
   const std::array<Xbyak::Reg64, 4> bases_{r8, r9, r10, r11};
   std::vector<Register> registers_;
   std::vector<int> homes_;  // the register of each cell

@@ -20,7 +20,6 @@ class LaneRunner final : public Runner {
  public:
   LaneRunner(const ops::Fused& op, const ops::Fused::Bin& bin, Isa isa, const LaneManner& manner)
       : op_(op), function_(*bin.shape.function), kernels_(*lane_kernels<R>(isa)) {
-    const bool wants_code = manner.way == Way::code;
     LaneProgram::Key key{bin.shape.function, {&kernels_, {}, 0}, isa, {}};
     walk_.slots = kernels_.slots;
     walk_.together = manner.together;
@@ -36,7 +35,7 @@ class LaneRunner final : public Runner {
       plan_prefetches();
     }
     key.options.lines = std::ssize(walk_.lines);
-    if (wants_code) {
+    if (manner.way == Way::code) {
       key.walk = walk_;
     }
     program_ = LaneProgram::of(key);
@@ -129,7 +128,7 @@ class LaneRunner final : public Runner {
     const Index known = std::min(listed_items + ahead_, end - first);
     const Index length = std::min(listed_items, end - first) + ahead_ + grain().items;
     void** const list = frame.take<void*>(length);
-    round.addresses(traffic.operand(), first, known).write_out(0, known, list);
+    op_.operands[traffic.operand()].addresses.write_out(first, known, list);
     std::fill(list + known, list + length, list[known - 1]);
     made.list = list;
     return made;

@@ -65,7 +65,11 @@ class PointwiseJob final : public Job {
         const Index first = share.parts == 1 ? 0 : std::min(unit % share.parts * width, formula.n);
         const Index end = std::min(first + width, formula.n);
         const math::PointwiseItem item = op_.item(share.parts == 1 ? unit : unit / share.parts);
-        moves&& first < end ? move(formula, item, first, end) : loop(formula, item, first, end);
+        if (moves && first < end) {
+          move(formula, item, first, end);
+        } else {
+          loop(formula, item, first, end);
+        }
       }
     });
   }

@@ -154,8 +154,8 @@ Real Algebra::norm(const Symbols& a) {
                   select(less(total, constant(ends.least * 0x1p20)), up, one));
   };
   const auto scale_for = [&](bool back) {
-    return limits.mantissa_bits > 23 ? by_range(math::Squares<double>(), back)
-                                     : by_range(math::Squares<float>(), back);
+    return limits.is_double() ? by_range(math::Squares<double>(), back)
+                              : by_range(math::Squares<float>(), back);
   };
   const Real scale = scale_for(false);
   for (Real& term : terms) {

@@ -57,6 +57,8 @@ struct RealLimits {
   double largest;
   int mantissa_bits;
   int bias;
+
+  [[nodiscard]] bool is_double() const { return mantissa_bits > 23; }
 };
 
 /// A number times `scale`, which is a power of two. Unless it is subnormal, the larger part of the

@@ -54,7 +54,7 @@ Real exponential(Algebra& algebra, Real x) {
   const Real n = nearest_whole(algebra, algebra.multiply(x, algebra.constant(std::numbers::log2e)));
   Real r = algebra.multiply_add(n, algebra.constant(log_two_head), x, true);
   r = algebra.multiply_add(n, algebra.constant(log_two_tail), r, true);
-  const Real rest = polynomial(algebra, r, algebra.limits.mantissa_bits > 23 ? 12 : 6,
+  const Real rest = polynomial(algebra, r, algebra.limits.is_double() ? 12 : 6,
                                [](int i) { return 1 / std::tgamma(i + 3.0); });
   const Real near_one =
       algebra.add(algebra.one, algebra.multiply_add(algebra.multiply(r, r), rest, r));
@@ -80,7 +80,7 @@ Real logarithm(Algebra& algebra, Real x) {
       algebra.multiply_add(scaled, power_of_two(algebra, power, true), algebra.constant(-1));
   const Real s = algebra.divide(f, algebra.add(f, algebra.constant(2)));
   const Real square = algebra.multiply(s, s);
-  const Real rest = polynomial(algebra, square, algebra.limits.mantissa_bits > 23 ? 10 : 4,
+  const Real rest = polynomial(algebra, square, algebra.limits.is_double() ? 10 : 4,
                                [](int i) { return 2 / (2.0 * i + 3); });
   const Real small =
       algebra.multiply_add(s, algebra.multiply_add(square, rest, f, true),

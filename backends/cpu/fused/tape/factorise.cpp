@@ -128,8 +128,8 @@ void check_pivots(Algebra& algebra, const Factors& lu, Verdict verdict) {
     for (Index j = 0; j < k; ++j) {
       subtracted = algebra.multiply_add(algebra.size(x(k, j)), algebra.size(x(j, k)), subtracted);
     }
-    const double ratio = algebra.limits.mantissa_bits > 23 ? math::lost_pivot_ratio<double>(k)
-                                                           : math::lost_pivot_ratio<float>(k);
+    const double ratio = algebra.limits.is_double() ? math::lost_pivot_ratio<double>(k)
+                                                    : math::lost_pivot_ratio<float>(k);
     const Real pivot = algebra.size(x(k, k));
     // A pivot that is raised past the range is sound, even beside a sum that has overflowed.
     const Real raised = k == 0 ? pivot : algebra.multiply(pivot, algebra.constant(1 / ratio));

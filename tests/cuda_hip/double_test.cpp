@@ -159,6 +159,26 @@ TEST(Double, AMixedBatchTakesAHandfulOfLaunchesAndAPlanOneGraph) {
   EXPECT_EQ(made(), (Ints{before[0] + 1, before[1]}));
 }
 
+TEST(Double, AFusedFunctionIsOneGraphAndWaitsForNothingEvenWhenObserved) {
+  Queue queue;
+  auto a = filled(queue, 5, 4);
+  auto b = filled(queue, 5, 6);
+  const auto items = [](Buffer<double>& memory) {
+    return strided(col_major(memory.data(), 1, 1), 1, 5);
+  };
+  const KernelLog observer;
+  const auto body = [](const Value<double>& x, Value<double>& y) { y = solve(x, y * y) + x; };
+  const Plan plan = fuse(queue, body, items(a), items(b));
+  const auto made = [] {
+    return Ints{calls("GraphLaunch"), calls("LaunchKernel") + calls("MemcpyAsync"),
+                calls("StreamSynchronize") + calls("EventSynchronize")};
+  };
+  const Ints before = made();
+  queue.run(plan);
+  EXPECT_EQ(made(), (Ints{before[0] + 1, before[1], before[2]}));
+  EXPECT_EQ(download(queue, b), Doubles(5, 13));
+}
+
 TEST(Double, CopiesBetweenCardsGoDirectlyAndOnlyManagedMemoryIsPrefetched) {
   Queue first{open_card(0)};
   Queue second{open_card(1)};

@@ -199,6 +199,32 @@ TEST_F(Operations, ThatBlockHoldUpNoOtherQueue) {
   released.open();
 }
 
+TEST(HostOperations, ShareTheirThreadWithTheCallsBetweenThemWhileThePoolIsIdle) {
+  struct Threads : Observer {
+    void completed(const OperationRecord& /*operation*/, const Completion& /*end*/) override {
+      ids.push_back(std::this_thread::get_id());
+    }
+    std::vector<std::thread::id> ids;
+  };
+  in_fresh_process([] {
+    Queue queue{Device::host()};
+    double x = 3;
+    const auto threads = std::make_shared<Threads>();
+    const Observation observation{threads};
+    const Gate queued;
+    const Gate done;
+    queue.run("before", on_host([=](HostContext&) { EXPECT_TRUE(queued.wait()); }));
+    scal(queue, 2, col_major(&x, 1, 1));
+    queue.run("after", on_host([=](HostContext&) { done.open(); }));
+    queued.open();
+    EXPECT_TRUE(done.wait());
+    queue.sync();
+    EXPECT_EQ(x, 6);
+    ASSERT_EQ(threads->ids.size(), 3);
+    EXPECT_EQ(threads->ids[1], threads->ids[0]);
+  });
+}
+
 TEST_F(Operations, RunWithTheirDeviceCurrent) {
   Queue second{Device::open("sim:1")};
   second.run("ask", on_host([&](HostContext& context) {

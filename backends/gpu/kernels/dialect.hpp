@@ -14,8 +14,23 @@
 //     void barrier() const;               orders shared and global memory within the block
 //     bool any(bool) const;               a barrier that also tells whether any thread said true
 //
-// All threads of a block reach each barrier together. No kernel knows of warps or sub-groups, so
-// their size does not matter.
+//     int sub_group() const;              8, 16, 32 or 64 threads in a row; 1 without shuffles
+//     void sub_group_barrier() const;     orders memory within the sub-group
+//     unsigned shuffle(unsigned, int lane) const;
+//                                         the word of thread `lane` modulo `sub_group()` of the
+//                                         sub-group; it orders no memory
+//
+//     bool can_fetch() const;             whether it has the next two
+//     void fetch(R* shared, const R* global) const;
+//                                         starts to copy one real number
+//     void await_fetches() const;         ends this thread's copies; others see them after a barrier
+//
+//     T read_part(const T* shared, int first, int end) const;
+//                                         reads all of it, but only the bytes [first, end) need
+//                                         ever have been written, and the others are unspecified
+//
+// All threads of a block reach each barrier together, and all threads of a sub-group each of its
+// barriers and shuffles. Kernels use sub-groups only through team.hpp, so their size does not matter.
 
 #if defined(__CUDACC__) || defined(__HIP__)
 #define SHOAL_DEVICE __attribute__((device, always_inline)) inline

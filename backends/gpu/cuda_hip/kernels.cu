@@ -20,8 +20,26 @@ SHOAL_DEVICE const gpu::Arguments& in_place([[maybe_unused]] const gpu::Argument
 #endif
 }
 
+// The blocks that should fit a multiprocessor. A kernel gets more registers than it asks for if its
+// shared memory leaves them free on every NVIDIA card, as do 16 blocks or 1,024 threads on some. To HIP
+// the number would mean something else.
 template <class K>
-__global__ void __launch_bounds__(K::threads, 1)
+constexpr int least_blocks() {
+#ifndef __HIP__
+  if constexpr (requires { K::registers; }) {
+    constexpr int by_registers = 65536 / K::threads / std::max(K::registers, 64);
+    constexpr int by_memory = (228 << 10) / (sizeof(typename K::Shared) + 1024);
+    return std::clamp(std::min(by_registers, by_memory), 1, 16);
+  }
+#endif
+  return 1;
+}
+
+template <class K>
+inline constexpr int least_blocks_of = least_blocks<K>();
+
+template <class K>
+__global__ void __launch_bounds__(K::threads, least_blocks_of<K>)
     entry(const __grid_constant__ gpu::Arguments arguments) {
   __shared__ typename K::Shared shared;
   gpu::run_blocks<K>(ThreadBlock{}, shared, in_place(arguments), blockIdx.x, gridDim.x);

@@ -1,16 +1,18 @@
 #pragma once
 
+#include "gpu/kernels/lean/classes.hpp"
 #include "support/math/element.hpp"
 #include "support/math/layout.hpp"
 
 #include <cstdint>
+#include <string>
 
 // What the host tells a kernel. All of it is plain data. The lists that a batch needs lie in one
 // array on the device, the *tables*, and are named by their offsets in it; a uniform strided batch
 // needs none.
 namespace shoal::gpu {
 
-/// The kernels that exist for each element type, then those that exist once.
+/// The general kernels that exist for each element type, those that exist once, and the lean ones.
 enum class Kernel : std::uint8_t {
   multiply_4,
   multiply_8,
@@ -20,14 +22,9 @@ enum class Kernel : std::uint8_t {
   multiply_long_16,
   multiply_long_64,
   multiply_column,
-  triangle_4,
-  triangle_8,
   triangle_16,
   triangle_wide,
-  triangle_long,
-  factorise_8,
-  factorise_16,
-  factorise_32,
+  factorise_64,
   factorise_tall,
   swap_rows,
   find_pivot,
@@ -42,7 +39,10 @@ enum class Kernel : std::uint8_t {
   fill,
   fill_views,
   find_failure,
+  lean,  ///< The first of `lean::kinds`, which the others follow.
 };
+
+inline constexpr int kernel_count = static_cast<int>(Kernel::lean) + lean::kinds.size();
 
 inline constexpr Index no_table = -1;
 
@@ -56,7 +56,9 @@ struct Level {
 struct Items {
   char* base = nullptr;
   Index stride = 0;
-  Index list = no_table;  ///< Of addresses, or else of so many levels, fastest first.
+  Index list = no_table;
+  /// 0 if they are evenly spaced, and 1 if `list` has their addresses. Otherwise it has so many
+  /// levels, fastest first.
   int levels = 0;
 };
 
@@ -66,6 +68,7 @@ struct Scalars {
 
   Source source = Source::constant;
   bool is_real = false;  ///< Of one that is indirect.
+  int sign = 0;          ///< If not 0, it stands for each listed or indirect scalar that is not 0.
   Index list = no_table;
   Items indirect;
   /// The constant. A device without fp64 must not meet a double, even in an argument.
@@ -131,6 +134,7 @@ struct Arguments {
   Bin only_bin;
   Index bins = no_table;
   Index bin_count = 1;
+  lean::Work lean;
 
   Items a;        ///< Or X.
   Items b;        ///< Or Y.
@@ -143,11 +147,15 @@ struct Arguments {
   Index input_table = no_table;
   bool solves = false;
   bool mirrored = false;
+  bool has_symmetric_input = false;
 
   Items pivots;
   Items info;
   bool cholesky = false;
-  bool sets_identity = false;      ///< Whether `swap_rows` first does that.
+  bool has_two_triangles = false;  ///< Whether a lean substitution is that of a factorisation.
+  bool writes_info = false;        ///< Of one too.
+  bool refuses_infinities = false;
+  bool sets_identity = false;      ///< Whether X starts as that.
   bool finds_lost_pivots = false;  ///< Whether `find_pivot` looks for those too.
   bool backwards = false;          ///< Whether `swap_rows` takes the last step first.
 
@@ -175,7 +183,7 @@ struct Launch {
   Index tables_offset = 0;  ///< Where its own start, among those of its program.
 };
 
-/// How a kernel's block is made up. The kernels and the planner both read it here.
+/// How a general kernel's block is made up. The kernels and the planner both read it here.
 struct Geometry {
   const char* name = "";  ///< For people to read.
   int threads = 256;
@@ -193,14 +201,9 @@ constexpr Geometry geometry_of(Kernel kernel) {
     case Kernel::multiply_long_16: return {"multiply long 16x16", 256, 64, 16};
     case Kernel::multiply_long_64: return {"multiply long 64x64", 256, 256, 64};
     case Kernel::multiply_column: return {"multiply column"};
-    case Kernel::triangle_4: return {"triangle 4", 128, 4, 4};
-    case Kernel::triangle_8: return {"triangle 8", 128, 8, 8};
     case Kernel::triangle_16: return {"triangle 16", 128, 16, 16};
     case Kernel::triangle_wide: return {"triangle wide", 128, 64, 64};
-    case Kernel::triangle_long: return {"triangle long", 128, 64, 64};
-    case Kernel::factorise_8: return {"factor 8", 128, 8, 8};
-    case Kernel::factorise_16: return {"factor 16", 128, 16, 16};
-    case Kernel::factorise_32: return {"factor 32", 64, 32, 32};
+    case Kernel::factorise_64: return {"factor 64", 128, 128, 64};
     case Kernel::factorise_tall: return {"factor tall", 128, 128, 32};
     case Kernel::swap_rows: return {"swap rows"};
     case Kernel::find_pivot: return {"find pivot"};
@@ -215,17 +218,20 @@ constexpr Geometry geometry_of(Kernel kernel) {
     case Kernel::fill: return {"fill"};
     case Kernel::fill_views: return {"fill views"};
     case Kernel::find_failure: return {"find failure", 256, 256};
+    case Kernel::lean: break;
   }
   return {};
 }
 
-inline constexpr int kernel_count = [] {
-  int count = 0;
-  while (*geometry_of(static_cast<Kernel>(count)).name != '\0') {
-    ++count;
+/// For people to read.
+inline std::string name_of(Kernel kernel) {
+  const int lean_index = static_cast<int>(kernel) - static_cast<int>(Kernel::lean);
+  if (lean_index < 0) {
+    return geometry_of(kernel).name;
   }
-  return count;
-}();
+  const auto [job, order] = lean::kinds.at(lean_index);
+  return std::string("lean ") + lean::name_of(job) + ' ' + std::to_string(order);
+}
 
 /// The elements that a thread of `update` or `copy` has in flight.
 inline constexpr int elements_per_thread = 4;

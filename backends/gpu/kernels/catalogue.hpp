@@ -4,14 +4,42 @@
 #include "gpu/kernels/factorise.hpp"
 #include "gpu/kernels/finish.hpp"
 #include "gpu/kernels/fused.hpp"
+#include "gpu/kernels/lean/factorise.hpp"
+#include "gpu/kernels/lean/multiply.hpp"
+#include "gpu/kernels/lean/solve.hpp"
 #include "gpu/kernels/level1.hpp"
+#include "gpu/kernels/medium.hpp"
 #include "gpu/kernels/multiply.hpp"
 #include "gpu/kernels/triangle.hpp"
+
+#include <tuple>
+#include <utility>
 
 namespace shoal::gpu {
 
 template <class K>
 struct KernelTag {};
+
+/// In the order of `lean::Job`.
+template <class T, lean::Job Job, int Order>
+using LeanKernel = std::tuple_element_t<
+    static_cast<std::size_t>(Job),
+    std::tuple<lean::Multiply<T, Order>, lean::Cholesky<T, Order>, lean::Lu<T, Order>,
+               lean::SubstituteFew<T, Order>, lean::SubstituteMany<T, Order>,
+               lean::SolveFew<T, Order>, lean::SolveMany<T, Order>>>;
+
+/// A kind that the type lacks has the kernel of the next.
+template <class T, std::size_t Index>
+inline constexpr lean::Kind lean_kind =
+    lean::kinds[lean::exists(lean::kinds[Index], is_complex<T>) ? Index : Index + 1];
+
+template <class T, class Visit, std::size_t... Each>
+void visit_lean_kernel(std::size_t index, const Visit& visit, std::index_sequence<Each...>) {
+  ((index == Each
+        ? visit(KernelTag<LeanKernel<T, lean_kind<T, Each>.job, lean_kind<T, Each>.order>>{})
+        : void()),
+   ...);
+}
 
 template <class T, class Visit>
 void visit_typed_kernel(Kernel kernel, const Visit& visit) {
@@ -26,18 +54,11 @@ void visit_typed_kernel(Kernel kernel, const Visit& visit) {
     case Kernel::multiply_long_64:
       return visit(KernelTag<MultiplyTiles<T, Kernel::multiply_long_64>>{});
     case Kernel::multiply_column: return visit(KernelTag<MultiplyColumn<T>>{});
-    case Kernel::triangle_4: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_4>>{});
-    case Kernel::triangle_8: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_8>>{});
     case Kernel::triangle_16: return visit(KernelTag<TriangleColumns<T, Kernel::triangle_16>>{});
     case Kernel::triangle_wide:
       return visit(KernelTag<TriangleColumns<T, Kernel::triangle_wide>>{});
-    case Kernel::triangle_long:
-      return visit(KernelTag<TriangleColumns<T, Kernel::triangle_long>>{});
-    case Kernel::factorise_8: return visit(KernelTag<FactorisePanel<T, Kernel::factorise_8>>{});
-    case Kernel::factorise_16: return visit(KernelTag<FactorisePanel<T, Kernel::factorise_16>>{});
-    case Kernel::factorise_32: return visit(KernelTag<FactorisePanel<T, Kernel::factorise_32>>{});
-    case Kernel::factorise_tall:
-      return visit(KernelTag<FactorisePanel<T, Kernel::factorise_tall>>{});
+    case Kernel::factorise_64: return visit(KernelTag<FactoriseMedium<T>>{});
+    case Kernel::factorise_tall: return visit(KernelTag<FactorisePanel<T>>{});
     case Kernel::swap_rows: return visit(KernelTag<SwapRows<T>>{});
     case Kernel::find_pivot: return visit(KernelTag<FindPivot<T>>{});
     case Kernel::mirror: return visit(KernelTag<Mirror<T>>{});
@@ -51,7 +72,10 @@ void visit_typed_kernel(Kernel kernel, const Visit& visit) {
     case Kernel::fill: return visit(KernelTag<FillWords>{});
     case Kernel::fill_views: return visit(KernelTag<FillViews>{});
     case Kernel::find_failure: return visit(KernelTag<FindFailure>{});
+    case Kernel::lean: break;
   }
+  visit_lean_kernel<T>(static_cast<std::size_t>(kernel) - static_cast<std::size_t>(Kernel::lean),
+                       visit, std::make_index_sequence<lean::kinds.size()>{});
 }
 
 /// Calls `visit(KernelTag<K>)` with the class of a kernel.

@@ -26,21 +26,29 @@ SHOAL_DEVICE Division divide(Index value, Index divisor) {
   return {quotient, value - quotient * divisor};
 }
 
+/// Of items that are not nested, as scalars, pivots and `info` never are.
+template <class T>
+SHOAL_DEVICE T* flat_address(const Arguments& args, const Items& items, Index i) {
+  return in_global_memory(reinterpret_cast<T*>(
+      items.levels == 0 ? items.base + i * items.stride : table<char*>(args, items.list)[i]));
+}
+
 template <class T>
 SHOAL_DEVICE T* address(const Arguments& args, const Items& items, Index i) {
-  if (items.list != no_table && items.levels == 0) {
-    return reinterpret_cast<T*>(table<char*>(args, items.list)[i]);
+  if (items.levels == 0) [[likely]] {
+    return reinterpret_cast<T*>(items.base + i * items.stride);
+  }
+  if (items.levels == 1) {
+    return flat_address<T>(args, items, i);
   }
   char* first = items.base;
-  Index stride = items.stride;
-  SHOAL_DEVICE_NO_UNROLL for (int next = 1; next < items.levels; ++next) {
-    const Level* const levels = table<Level>(args, items.list);
-    const Division at = divide(i, levels[next - 1].count);
-    first += at.remainder * stride;
-    stride = levels[next].stride;
-    i = at.quotient;
+  const Level* level = table<Level>(args, items.list);
+  SHOAL_DEVICE_NO_UNROLL for (int left = items.levels; left > 1; --left, ++level) {
+    const Index outer = i / level->count;
+    first += (i - outer * level->count) * level->stride;
+    i = outer;
   }
-  return reinterpret_cast<T*>(first + i * stride);
+  return reinterpret_cast<T*>(first + i * level->stride);
 }
 
 template <class T>
@@ -55,10 +63,20 @@ SHOAL_DEVICE T scalar(const Arguments& args, const Scalars& scalars, Index i, bo
   if (scalars.source != Source::constant) {
     const R* parts = scalars.source == Source::listed
                          ? reinterpret_cast<R*>(table<T>(args, scalars.list) + i)
-                         : address<R>(args, scalars.indirect, i);
+                         : flat_address<R>(args, scalars.indirect, i);
     value = number<T>(parts[0], is_complex<T> && !scalars.is_real ? parts[1] : 0);
+    value = scalars.sign == 0 || equals(value, 0) ? value : number<T>(static_cast<R>(scalars.sign));
   }
   return conjugate_if(conjugate, value);
+}
+
+/// Sets an item's `info` after the steps from `start` on. `bad` is the position among them, from 1,
+/// of the first that failed, or 0.
+SHOAL_DEVICE void report(const Arguments& args, Index item, int start, int bad) {
+  std::int32_t& info = *flat_address<std::int32_t>(args, args.info, item);
+  if (start == 0 || info == 0) {
+    info = bad == 0 ? 0 : start + bad;
+  }
 }
 
 /// A thread's place in its team, and the team's unit.
@@ -153,7 +171,8 @@ struct Share {
 };
 
 /// The lesser of `left` and `most`, as a small number.
-SHOAL_DEVICE int at_most(Index left, int most) {
+template <class Integer>
+SHOAL_DEVICE int at_most(Integer left, int most) {
   return left < most ? static_cast<int>(left) : most;
 }
 

@@ -77,6 +77,16 @@ SHOAL_DEVICE T plus(T a, T b) {
   return number<T>(real_of(a) + real_of(b), imag_of(a) + imag_of(b));
 }
 
+template <class T>
+SHOAL_DEVICE T times(RealOf<T> real, T value) {
+  return number<T>(real * real_of(value), real * imag_of(value));
+}
+
+template <class T>
+SHOAL_DEVICE bool is_finite(T value) {
+  return std::isfinite(real_of(value)) && std::isfinite(imag_of(value));
+}
+
 /// a b + sum.
 template <class T>
 SHOAL_DEVICE T multiply_add(T a, T b, T sum) {
@@ -90,7 +100,7 @@ SHOAL_DEVICE T multiply_add(T a, T b, T sum) {
 /// A real scalar scales the parts apart, so that a NaN or an infinity stays in its own.
 template <class T>
 SHOAL_DEVICE T scaled(T scalar, T value) {
-  const T product = number<T>(real_of(scalar) * real_of(value), real_of(scalar) * imag_of(value));
+  const T product = times(real_of(scalar), value);
   return imag_of(scalar) == 0 ? product
                               : number<T>(real_of(product) - imag_of(scalar) * imag_of(value),
                                           imag_of(product) + imag_of(scalar) * real_of(value));

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-// trsm and trmm.
+// trsm and trmm. The planner cuts a large triangle into blocks, so no sum is long.
 // NOLINTBEGIN(*-c-arrays)
 namespace shoal::gpu {
 
@@ -17,8 +17,6 @@ struct TriangleColumns {
   static constexpr int threads = geometry.threads;
   static constexpr int team = geometry.team;
   static constexpr int rows = std::min(team, sizeof(T) > 8 ? 8 : 16);  // as registers allow
-  /// Only the kernel for the largest orders spends registers on the totals of long sums.
-  static constexpr bool in_blocks = Which == Kernel::triangle_long;
 
   struct Blocks {
     T l[rows][rows + 1];  // by column; the odd lengths spread a line over the banks
@@ -46,7 +44,6 @@ struct TriangleColumns {
     Index top = args.solves ? 0 : (shape.m - 1) / rows * rows;
     Index done = 0;
     T sums[rows] = {};
-    [[maybe_unused]] T totals[in_blocks ? rows : 1] = {};
     for (bool busy = unit.exists; block.any(busy);) {
       done = reads ? done : top;
       const bool on_diagonal = done == top;
@@ -58,11 +55,6 @@ struct TriangleColumns {
       }
       block.barrier();
 
-      if constexpr (in_blocks) {
-        if (on_diagonal || done % math::sum_block == 0) {
-          end_block(on_diagonal, totals, sums);
-        }
-      }
       if (busy && !on_diagonal) {
         for (int p = 0; p < rows; ++p) {
           take_in(blocks, p, 0, blocks.x[p][unit.member], sums);
@@ -114,15 +106,6 @@ struct TriangleColumns {
       values[step] = i < depth && j < cols ? *element : T{};
     });
     of_x.each([&](int step, int i, int j) { blocks.x[i][j] = values[step]; });
-  }
-
-  // After the last block the sums are whole again, and the totals are free for the next rows.
-  static SHOAL_DEVICE void end_block(bool last, T (&totals)[rows], T (&sums)[rows]) {
-    SHOAL_DEVICE_UNROLL for (int i = 0; i < rows; ++i) {
-      settle(totals[i], sums[i]);
-      sums[i] = last ? totals[i] : sums[i];
-      totals[i] = last ? T{} : totals[i];
-    }
   }
 
   // Adds column p of L, times `value`, to the sums from `first` on.

@@ -1,4 +1,5 @@
 // A fused function as one chain of launches: its steps, for one slice of the batch after another.
+// The small items of a solve in one call have kernels of their own.
 
 #include "gpu/planner/planner.hpp"
 #include "ops/fused/steps.hpp"
@@ -41,20 +42,50 @@ Program plan_step(const ops::Pointwise& op) {
   return std::move(planner).finish(common);
 }
 
+Program plan_solves(const ops::Fused& op) {
+  Planner planner(op.type);
+  const ops::Function* function = nullptr;
+  for (const ops::Fused::Bin& bin : op.bins()) {
+    if (const auto choice = lean::for_solve(op, bin)) {
+      planner.add(*choice, bin.first, bin.count);
+      function = bin.shape.function.get();
+    }
+  }
+  if (function == nullptr) {
+    return {};
+  }
+  Arguments common;
+  common.cholesky = function->solver == ops::Solver::cholesky_of_lower ||
+                    function->solver == ops::Solver::cholesky_of_upper;
+  common.sets_identity = function->solver == ops::Solver::inverse;
+  common.refuses_infinities = function->refuses_infinities;
+  common.has_two_triangles = common.writes_info = true;
+  common.a = planner.items(op.operands.front().addresses);
+  common.c = planner.items(op.operands.back().addresses);
+  common.b = common.sets_identity ? common.c : planner.items(op.operands[1].addresses);
+  common.info = planner.items(op.info);
+  return std::move(planner).finish(common);
+}
+
 }  // namespace
 
 Index workspace_of(const ops::Fused& op) {
   Index bytes = op.can_fail() ? 1 : 0;
   for (const ops::Fused::Bin& bin : op.bins()) {
-    const ops::Steps steps(op, bin);
-    bytes = std::max(bytes, steps.room(steps.slice_length(bin, slice_bytes)));
+    if (!lean::for_solve(op, bin)) {
+      const ops::Steps steps(op, bin);
+      bytes = std::max(bytes, steps.room(steps.slice_length(bin, slice_bytes)));
+    }
   }
   return bytes;
 }
 
 Program plan(const ops::Fused& op) {
-  Program program;
+  Program program = plan_solves(op);
   for (const ops::Fused::Bin& bin : op.bins()) {
+    if (lean::for_solve(op, bin)) {
+      continue;
+    }
     const ops::Steps steps(op, bin);
     steps.for_each_slice(
         op, bin, steps.slice_length(bin, slice_bytes), op.workspace,

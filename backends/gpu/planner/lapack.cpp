@@ -12,11 +12,8 @@ using math::Structure;
 using ops::Lapack;
 using ops::System;
 
-constexpr Index panel_width = geometry_of(Kernel::factorise_32).team;
-
-Index corner(const Layout& layout, Index i, Index j) {
-  return i * layout.row_stride + j * layout.col_stride;
-}
+constexpr Index panel_width = geometry_of(Kernel::factorise_tall).tile;
+constexpr Index medium_order = geometry_of(Kernel::factorise_64).tile;
 
 Layout turned(const Layout& layout, bool conjugate = false) {
   return {layout.col_stride, layout.row_stride, conjugate};
@@ -29,7 +26,7 @@ class LapackPlanner {
     common_.a = op.solves() ? planner_.items(op.factors) : common_.c;
     common_.pivots = planner_.items(op.pivots);
     common_.info = planner_.items(op.info);
-    common_.alpha = common_.beta = constant(1);
+    common_.alpha = common_.beta = planner_.constant(1);
     common_.cholesky = op.is_cholesky();
     common_.solves = true;
     common_.finds_lost_pivots = op.finds_lost_pivots;
@@ -44,41 +41,35 @@ class LapackPlanner {
   }
 
  private:
-  Scalars constant(double value) {
-    ops::Scalars scalars;
-    scalars.constant = value;
-    return planner_.scalars(scalars);
-  }
-
   void add_swaps(const Lapack::Bin& bin, Index step, Index steps, Index col, Index cols) {
     if (cols > 0) {
       const Index team = cols == 1 ? 1 : cols <= 8 ? 8 : 32;
       const System& system = bin.shape;
       Bin made{
           {system.m, cols, system.x, {steps, {}, {}}}, bin.first, 0, ceil_div(cols, team), step};
-      made.c_offset = corner(system.x, 0, col);
+      made.c_offset = offset_in(system.x, 0, col);
       planner_.add(Kernel::swap_rows, team, made, bin.count);
     }
   }
 
-  void add_substitution(const Lapack::Bin& bin, const ops::Substitution& step) {
+  static Triangles triangles_of(const Lapack::Bin& bin, const ops::Substitution& step) {
     Bin made{for_kernels(step.shape), bin.first};
     made.a_offset = step.factors_offset;
     made.c_offset = step.x_offset;
-    planner_.add_level3(made, bin.count);
+    return {made, bin.count};
+  }
+
+  static Index team_for(Index work) { return work <= 16 ? 4 : work <= 256 ? 32 : 256; }
+
+  void add_search(const Lapack::Bin& bin, Index pivots, const Layout& layout) {
+    planner_.add(Kernel::find_pivot, team_for(pivots),
+                 {{0, 0, {}, {pivots, layout, {}}}, bin.first}, bin.count);
   }
 
   void add_finish(const Lapack::Bin& bin) {
     const System& system = bin.shape;
-    const auto team_for = [](Index work) -> Index {
-      return work <= 16 ? 4 : work <= 256 ? 32 : 256;
-    };
-    if (op_.finds_zeros || op_.finds_lost_pivots) {
-      const Inputs pivots{op_.finds_zeros ? system.m : system.steps,
-                          op_.finds_zeros ? system.factors : system.x,
-                          {}};
-      planner_.add(Kernel::find_pivot, team_for(pivots.k),
-                   {{system.m, system.n, {}, pivots}, bin.first}, bin.count);
+    if (op_.finds_lost_pivots || (op_.factorises() && system.m == 0)) {
+      add_search(bin, system.steps, system.x);
     }
     if (const Index elements = system.m * system.n; op_.mirrors() && elements > 0) {
       const Index team = team_for(elements);
@@ -89,24 +80,38 @@ class LapackPlanner {
   }
 
   void solve() {
+    std::vector<Lapack::Bin> rest;
     for (const Lapack::Bin& bin : op_.bins()) {
+      if (const auto choice = lean::for_factors(op_, bin.shape)) {
+        planner_.add(*choice, bin.first, bin.count);
+      } else {
+        rest.push_back(bin);
+      }
+    }
+    for (const Lapack::Bin& bin : rest) {
       const Index steps = bin.shape.transposed ? 0 : bin.shape.steps;
       add_swaps(bin, 0, steps, 0, steps > 0 || op_.inverts ? bin.shape.n : 0);
+      if (op_.finds_zeros) {
+        add_search(bin, bin.shape.m, bin.shape.factors);
+      }
     }
     Arguments first = common_;
     first.sets_identity = op_.inverts;
+    first.has_two_triangles = true;
+    first.writes_info = op_.finds_zeros;
     planner_.end_stage(first);
 
     for (const auto substitution : {&Lapack::forward, &Lapack::backward}) {
-      for (const Lapack::Bin& bin : op_.solves() ? op_.bins() : op_.bins().first(0)) {
-        if (bin.shape.m > 0) {
-          add_substitution(bin, (op_.*substitution)(bin.shape));
+      std::vector<Triangles> triangles;
+      for (const Lapack::Bin& bin : rest) {
+        if (op_.solves() && bin.shape.m > 0) {
+          triangles.push_back(triangles_of(bin, (op_.*substitution)(bin.shape)));
         }
       }
-      planner_.end_stage(common_);
+      plan_triangles(planner_, triangles, common_);
     }
 
-    for (const Lapack::Bin& bin : op_.bins()) {
+    for (const Lapack::Bin& bin : rest) {
       add_swaps(bin, 0, bin.shape.steps, 0, bin.shape.transposed ? bin.shape.n : 0);
     }
     Arguments last = common_;
@@ -122,9 +127,13 @@ class LapackPlanner {
     Index cols;
 
     [[nodiscard]] const Layout& layout() const { return bin->shape.x; }
-    [[nodiscard]] Index width() const { return std::min(cols, panel_width); }
+    [[nodiscard]] Index width() const {
+      return std::max(rows, cols) <= medium_order ? cols : std::min(cols, panel_width);
+    }
     [[nodiscard]] Index steps() const { return std::min(rows, width()); }
-    [[nodiscard]] Index at(Index i, Index j) const { return corner(layout(), step + i, step + j); }
+    [[nodiscard]] Index at(Index i, Index j) const {
+      return offset_in(layout(), step + i, step + j);
+    }
   };
 
   void factorise() {
@@ -133,36 +142,36 @@ class LapackPlanner {
       left.push_back({&bin, 0, bin.shape.m, bin.shape.n});
     }
     Arguments subtracting = common_;
-    subtracting.alpha = constant(-1);
+    subtracting.alpha = planner_.constant(-1);
     const auto stage = [&](void (LapackPlanner::*add)(const Remainder&), const Arguments& common) {
       for (const Remainder& rest : left) {
         (this->*add)(rest);
       }
       planner_.end_stage(common);
     };
-    while (!left.empty()) {
+    const auto is_done = [](const Remainder& rest) { return rest.steps() <= 0; };
+    for (std::erase_if(left, is_done); !left.empty(); std::erase_if(left, is_done)) {
       stage(&LapackPlanner::add_panel, common_);
       stage(&LapackPlanner::add_swaps_beside_panel, common_);
       stage(&LapackPlanner::add_solve_with_panel, common_);
       stage(&LapackPlanner::add_update, subtracting);
       for (Remainder& rest : left) {
-        rest = {rest.bin, rest.step + panel_width, rest.rows - panel_width,
-                rest.cols - panel_width};
+        const Index width = rest.width();
+        rest = {rest.bin, rest.step + width, rest.rows - width, rest.cols - width};
       }
-      std::erase_if(left, [](const Remainder& rest) { return rest.steps() <= 0; });
     }
   }
 
   void add_panel(const Remainder& rest) {
     const Index rows = op_.is_cholesky() ? rest.width() : rest.rows;
-    const Index side = std::max(rows, rest.width());
     Bin made{{rows, rest.width(), rest.layout(), {}}, rest.bin->first, 0, 1, rest.step};
     made.c_offset = rest.at(0, 0);
-    planner_.add(side <= 8    ? Kernel::factorise_8
-                 : side <= 16 ? Kernel::factorise_16
-                 : side <= 32 ? Kernel::factorise_32
-                              : Kernel::factorise_tall,
-                 0, made, rest.bin->count);
+    if (const auto choice = lean::for_factorisation(op_.type, made, op_.is_cholesky())) {
+      planner_.add(*choice, made.first, rest.bin->count);
+    } else {
+      planner_.add(rows <= medium_order ? Kernel::factorise_64 : Kernel::factorise_tall, 0, made,
+                   rest.bin->count);
+    }
   }
 
   void add_swaps_beside_panel(const Remainder& rest) {
@@ -183,13 +192,15 @@ class LapackPlanner {
     const Layout x = cholesky ? turned(rest.layout()) : rest.layout();
     Layout l = rest.layout();
     l.conjugate = cholesky && math::is_complex(op_.type);
-    add_substitution(*rest.bin, {{rest.steps(),
+    const auto [made, count] =
+        triangles_of(*rest.bin, {{rest.steps(),
                                   rest.cols - width,
                                   x,
                                   {rest.steps(), l, x},
                                   cholesky ? Structure::triangular : Structure::unit_triangular},
                                  rest.at(0, 0),
                                  cholesky ? rest.at(width, 0) : rest.at(0, width)});
+    planner_.add_level3(made, count, {.solves = true});
   }
 
   void add_update(const Remainder& rest) {
@@ -209,7 +220,7 @@ class LapackPlanner {
     made.a_offset = rest.at(width, 0);
     made.b_offset = cholesky ? rest.at(width, 0) : rest.at(0, width);
     made.c_offset = rest.at(width, width);
-    planner_.add_level3(made, rest.bin->count);
+    planner_.add_level3(made, rest.bin->count, {.same_inputs = true});
   }
 
   const Lapack& op_;

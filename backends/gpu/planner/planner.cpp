@@ -1,6 +1,6 @@
 #include "gpu/planner/planner.hpp"
 
-#include "support/math/long_sum.hpp"
+#include "gpu/kernels/dialect.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -36,14 +36,6 @@ Kernel multiply_kernel(const Shape& shape, bool long_sums) {
                       : Kernel::multiply_64;
 }
 
-Kernel triangle_kernel(const Shape& shape) {
-  return shape.m <= 4                      ? Kernel::triangle_4
-         : shape.m <= 8                    ? Kernel::triangle_8
-         : shape.n <= 32 && shape.m <= 128 ? Kernel::triangle_16
-         : shape.m <= math::short_sum      ? Kernel::triangle_wide
-                                           : Kernel::triangle_long;
-}
-
 }  // namespace
 
 Items Planner::items(const ops::Addresses& addresses) {
@@ -54,11 +46,11 @@ Items Planner::items(const ops::Addresses& addresses) {
   }
   return {static_cast<char*>(addresses.base), addresses.stride,
           levels.empty() ? program_.add_table(addresses.list) : program_.add_table(levels),
-          static_cast<int>(levels.size())};
+          addresses.is_listed() ? 1 : static_cast<int>(levels.size())};
 }
 
 Scalars Planner::scalars(const ops::Scalars& scalars) {
-  Scalars made{source_of(scalars), false, no_table, items(scalars.indirect)};
+  Scalars made{source_of(scalars), false, 0, no_table, items(scalars.indirect)};
   made.is_real =
       scalars.source == ops::Scalars::Source::indirect && !math::is_complex(scalars.indirect_type);
   math::visit_element(type_, [&]<class T>(T) {
@@ -73,12 +65,25 @@ Scalars Planner::scalars(const ops::Scalars& scalars) {
   return made;
 }
 
+Scalars Planner::constant(double value) {
+  ops::Scalars given;
+  given.constant = value;
+  return scalars(given);
+}
+
 void Planner::add(Kernel kernel, Index team, Bin bin, Index count, bool combines) {
   const int fixed_team = geometry_of(kernel).team;
   Class& own = classes_[{combines, kernel, fixed_team > 0 ? fixed_team : static_cast<int>(team)}];
   bin.first_unit = own.units;
   own.units += count * bin.parts;
   own.bins.push_back(bin);
+}
+
+void Planner::add(const lean::Choice& choice, Index first, Index count) {
+  LeanClass& own = lean_classes_[choice.kernel];
+  own.kind = choice.kind;
+  own.bins.push_back(choice.bin);
+  own.items.emplace_back(first, count);
 }
 
 void Planner::add_tiled(Kernel kernel, Bin bin, Index count) {
@@ -109,19 +114,66 @@ void Planner::add_column(Bin bin, Index count) {
   add(Kernel::multiply_column, team, bin, count);
 }
 
-void Planner::add_level3(Bin bin, Index count, bool long_sums) {
-  if (math::is_triangular(bin.shape.a_structure)) {
-    const Kernel kernel = triangle_kernel(bin.shape);
+void Planner::add_level3(Bin bin, Index count, const Traits& traits) {
+  const bool triangular = math::is_triangular(bin.shape.a_structure);
+  if (const auto choice = traits.sums  ? std::nullopt
+                          : triangular ? lean::for_triangle(type_, bin, traits.solves)
+                                       : lean::for_product(type_, bin, traits.same_inputs)) {
+    add(*choice, bin.first, count);
+  } else if (triangular) {
+    const Kernel kernel = bin.shape.n <= 32 ? Kernel::triangle_16 : Kernel::triangle_wide;
     bin.parts = ceil_div(bin.shape.n, geometry_of(kernel).tile);
     add(kernel, 0, bin, count);
   } else if (bin.shape.n == 1) {
     add_column(bin, count);
   } else {
-    add_tiled(multiply_kernel(bin.shape, long_sums), bin, count);
+    add_tiled(multiply_kernel(bin.shape, traits.long_sums), bin, count);
+  }
+}
+
+void Planner::launch_lean(Kernel kernel, const LeanClass& own, const Arguments& common) {
+  const Index most =
+      lean::geometry_of(own.kind, static_cast<int>(math::size_of(type_))).items_in_block();
+  Arguments arguments = common;
+  lean::Work& work = arguments.lean;
+  work.only_bin = own.bins.front();
+  arguments.has_symmetric_input =
+      std::ranges::any_of(own.bins, [](const lean::Bin& bin) { return bin.c.lines > 0; });
+  auto [first_item, items] = own.items.front();
+  Index blocks = ceil_div(items, most);
+  if (own.bins.size() > 1) {
+    std::vector<lean::Share> shares;
+    // They follow the bins, so each finds its own at a distance.
+    static_assert(sizeof(lean::Bin) % sizeof(lean::Share) == 0);
+    constexpr int shares_in_bin = sizeof(lean::Bin) / sizeof(lean::Share);
+    for (Index bin = -std::ssize(own.bins); const auto& [first, count] : own.items) {
+      for (Index done = 0; done < count; done += most) {
+        shares.push_back({first + done, static_cast<int>(std::min(most, count - done)),
+                          static_cast<int>(bin * shares_in_bin - std::ssize(shares))});
+      }
+      ++bin;
+    }
+    work.is_listed = true;
+    program_.add_table(own.bins);
+    work.shares = program_.add_table(shares);
+    blocks = std::ssize(shares);
+  }
+  for (; blocks > 0; blocks -= most_blocks) {
+    arguments.blocks = std::min(blocks, most_blocks);
+    work.first = first_item;
+    work.count = static_cast<int>(std::clamp<Index>(items, 0, most_blocks * most));
+    program_.launches.push_back({kernel, type_, arguments});
+    first_item += most_blocks * most;
+    items -= most_blocks * most;
+    work.shares += most_blocks * Index{sizeof(lean::Share)};
   }
 }
 
 void Planner::end_stage(const Arguments& common) {
+  for (const auto& [kernel, own] : lean_classes_) {
+    launch_lean(kernel, own, common);
+  }
+  lean_classes_.clear();
   for (const auto& [key, own] : classes_) {
     const auto [combines, kernel, team] = key;
     Arguments& arguments = program_.launches.emplace_back(Launch{kernel, type_, common}).arguments;

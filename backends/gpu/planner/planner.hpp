@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpu/planner/lean.hpp"
 #include "gpu/planner/program.hpp"
 
 #include <map>
@@ -20,13 +21,28 @@ inline Shape for_kernels(const ops::Shape& shape) {
           shape.conjugate_scalars};
 }
 
+inline Index offset_in(const math::Layout& layout, Index i, Index j) {
+  return i * layout.row_stride + j * layout.col_stride;
+}
+
+/// What the choice of a kernel for level 3 depends on, beside the shape.
+struct Traits {
+  bool solves = false;
+  bool sums = false;         ///< Whether an output may have several products.
+  bool long_sums = false;    ///< Whether one has more than `short_sum` terms.
+  bool same_inputs = false;  ///< Whether A and B have the same addresses.
+};
+
 /// Gathers bins by the kernel that they need, and makes a launch of each kernel.
 class Planner {
  public:
   explicit Planner(math::ElementType type) : type_(type) {}
 
+  [[nodiscard]] math::ElementType type() const { return type_; }
+
   Items items(const ops::Addresses& addresses);
   Scalars scalars(const ops::Scalars& scalars);
+  Scalars constant(double value);
 
   template <class Range>
   Index table(const Range& entries) {
@@ -35,12 +51,12 @@ class Planner {
 
   /// Launches that combine come after all others of their stage.
   void add(Kernel kernel, Index team, Bin bin, Index count, bool combines = false);
+  void add(const lean::Choice& choice, Index first, Index count);
   void add_tiled(Kernel kernel, Bin bin, Index count);
   /// For a kernel that has a thread for each element.
   void add_by_element(Kernel kernel, Bin bin, Index count);
-  /// Chooses the kernel for a multiply or a triangle. `long_sums` says whether a multiply has an
-  /// output of more than `short_sum` terms.
-  void add_level3(Bin bin, Index count, bool long_sums = false);
+  /// Chooses the kernel for a multiply, or for a triangle that needs no cutting.
+  void add_level3(Bin bin, Index count, const Traits& traits);
 
   /// What is added from now on runs after all that was added so far.
   void end_stage(const Arguments& common);
@@ -52,11 +68,27 @@ class Planner {
     Index units = 0;
   };
 
+  struct LeanClass {
+    lean::Kind kind;
+    std::vector<lean::Bin> bins;
+    std::vector<std::pair<Index, Index>> items;  ///< Each bin's first, and their count.
+  };
+
   void add_column(Bin bin, Index count);
+  void launch_lean(Kernel kernel, const LeanClass& own, const Arguments& common);
 
   math::ElementType type_;
   Program program_;
   std::map<std::tuple<bool, Kernel, int>, Class> classes_;
+  std::map<Kernel, LeanClass> lean_classes_;
 };
+
+struct Triangles {
+  Bin bin;
+  Index count = 0;
+};
+
+/// Adds the stages of trsm or trmm, as `common` says, and ends them.
+void plan_triangles(Planner& planner, std::span<const Triangles> all, const Arguments& common);
 
 }  // namespace shoal::gpu

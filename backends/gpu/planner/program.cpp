@@ -67,8 +67,19 @@ Program plan(const ops::Level3& op) {
   common.input_table = planner.table(table);
   common.solves = op.action == ops::Level3::Action::solve;
   common.mirrored = op.mirrored;
+  std::vector<Triangles> triangles;
+  Traits traits{.sums = !op.starts.empty(), .same_inputs = op.a == op.b};
   for (const ops::Bin& bin : op.bins()) {
-    planner.add_level3({for_kernels(bin.shape), bin.first}, bin.count, has_long_sum(op, bin));
+    if (const Bin made{for_kernels(bin.shape), bin.first};
+        math::is_triangular(bin.shape.a_structure)) {
+      triangles.push_back({made, bin.count});
+    } else {
+      traits.long_sums = has_long_sum(op, bin);
+      planner.add_level3(made, bin.count, traits);
+    }
+  }
+  if (!triangles.empty()) {
+    plan_triangles(planner, triangles, common);
   }
   return std::move(planner).finish(common);
 }
@@ -224,7 +235,7 @@ std::string describe(const Program& program) {
   std::set<Kernel> named;
   for (const Launch& launch : program.launches) {
     if (named.insert(launch.kernel).second) {
-      text.append(text.empty() ? "kernels: " : ", ").append(geometry_of(launch.kernel).name);
+      text.append(text.empty() ? "kernels: " : ", ").append(name_of(launch.kernel));
     }
   }
   return text;

@@ -6,14 +6,36 @@
 
 namespace shoal::sycl_backend {
 
-struct WorkGroup {
+struct WorkGroup : gpu::PlainMemory {
   sycl::nd_item<1> item;
 
-  [[nodiscard]] int thread() const { return static_cast<int>(item.get_local_id(0)); }
+  // SYCL does not say which work-items share a sub-group, so the threads are numbered by those.
+  // Blocks and sub-groups are powers of two, so each is whole unless it is the only one.
+  [[nodiscard]] int thread() const {
+    const sycl::sub_group own = item.get_sub_group();
+    return static_cast<int>(own.get_group_linear_id()) * sub_group() +
+           static_cast<int>(own.get_local_linear_id());
+  }
   void barrier() const { sycl::group_barrier(item.get_group()); }
   [[nodiscard]] bool any(bool mine) const {
     barrier();  // a group algorithm need not order memory
     return sycl::any_of_group(item.get_group(), mine);
+  }
+
+  [[nodiscard]] int sub_group() const {
+    return static_cast<int>(item.get_sub_group().get_max_local_range()[0]);
+  }
+  void sub_group_barrier() const { sycl::group_barrier(item.get_sub_group()); }
+  [[nodiscard]] unsigned shuffle(unsigned word, int from, int width) const {
+    const sycl::sub_group own = item.get_sub_group();
+    return sycl::select_from_group(own, word,
+                                   (static_cast<int>(own.get_local_linear_id()) & -width) + from);
+  }
+  [[nodiscard]] unsigned shuffle_xor(unsigned word, int distance) const {
+    return sycl::permute_group_by_xor(item.get_sub_group(), word, distance);
+  }
+  [[nodiscard]] bool any_in_sub_group(bool mine) const {
+    return sycl::any_of_group(item.get_sub_group(), mine);
   }
 };
 
@@ -23,7 +45,8 @@ struct Entry {
   sycl::local_accessor<typename K::Shared, 1> shared;
 
   [[sycl::reqd_work_group_size(K::threads)]] void operator()(sycl::nd_item<1> item) const {
-    gpu::run_blocks<K>(WorkGroup{item}, shared[0], arguments, static_cast<Index>(item.get_group(0)),
+    gpu::run_blocks<K>(WorkGroup{{}, item}, shared[0], arguments,
+                       static_cast<Index>(item.get_group(0)),
                        static_cast<Index>(item.get_group_range(0)));
   }
 };

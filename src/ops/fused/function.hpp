@@ -90,11 +90,16 @@ struct Port {
   friend bool operator==(const Port&, const Port&) = default;
 };
 
+/// The solves in one call, for which a device may have a kernel. Their operands are A, B and X, or
+/// for an inverse A and X.
+enum class Solver : std::uint8_t { none, lu, inverse, cholesky_of_lower, cholesky_of_upper };
+
 /// Every step is needed, and none is empty.
 struct Function {
   math::ElementType type = math::ElementType::f32;
   bool refuses_infinities = true;  ///< Whether a pivot that is not finite is a failure.
   bool can_fail = false;
+  Solver solver = Solver::none;  ///< What its steps amount to.
   std::vector<Step> steps;
   std::vector<Port> ports;
 

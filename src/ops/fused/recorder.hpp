@@ -42,6 +42,7 @@ class Recorder {
   /// it.
   void report_pivots() { reports_pivots_ = true; }
   void let_infinities_pass() { function_.refuses_infinities = false; }
+  void amounts_to(Solver solver) { function_.solver = solver; }
 
   /// Gives the operand its last value.
   void assign(std::size_t operand, const char* name, const Node& value);

@@ -39,16 +39,19 @@ Node adjoint_if(Recorder& recorder, Uplo uplo, const Node& a) {
 }  // namespace
 
 void record_solve(Recorder& recorder, std::span<Node> values, Uplo /*uplo*/) {
+  recorder.amounts_to(Solver::lu);
   record_system(recorder, Verb::solve, square(recorder, values[0]), values);
 }
 
 void record_solve_positive(Recorder& recorder, std::span<Node> values, Uplo uplo) {
+  recorder.amounts_to(uplo == Uplo::upper ? Solver::cholesky_of_upper : Solver::cholesky_of_lower);
   record_system(recorder, Verb::solve_positive,
                 adjoint_if(recorder, uplo, square(recorder, values[0])), values);
 }
 
 void record_inverse(Recorder& recorder, std::span<Node> values, Uplo /*uplo*/) {
   require_same_size(recorder, "A", square(recorder, values[0]), values[1]);
+  recorder.amounts_to(Solver::inverse);
   values[1] = recorder.apply(Verb::inverse, values[0]);
 }
 

@@ -6,6 +6,7 @@
 #include "vendor_test.hpp"
 
 #include <cstdlib>
+#include <limits>
 #include <set>
 
 namespace shoal::test {
@@ -131,14 +132,23 @@ TYPED_TEST(CardSolves, WithSubnormalAndHugeDiagonalsAtLargeOrders) {
   }
 }
 
-TEST(LibraryRoutes, EveryFormAgreesWithTheOracle) {
-  if (std::getenv(is_cuda ? "SHOAL_CUDA_ROUTE" : "SHOAL_HIP_ROUTE") == nullptr) {
-    GTEST_SKIP()
-        << "it needs SHOAL_CUDA_ROUTE=library or SHOAL_HIP_ROUTE=library, to route small items";
+class LibraryRoutes : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (std::getenv(is_cuda ? "SHOAL_CUDA_ROUTE" : "SHOAL_HIP_ROUTE") == nullptr) {
+      GTEST_SKIP()
+          << "it needs SHOAL_CUDA_ROUTE=library or SHOAL_HIP_ROUTE=library, to route small items";
+    }
   }
-  using namespace testkit;
-  const KernelLog routes;
+
+  [[nodiscard]] bool last_was_routed() const { return routes.all().back().starts_with("cu"); }
+
+  KernelLog routes;
   Queue queue;
+};
+
+TEST_F(LibraryRoutes, EveryFormAgreesWithTheOracle) {
+  using namespace testkit;
   for (std::uint64_t seed = 0; seed < 1200; ++seed) {
     Recipe recipe = random_recipe(routine_named(seed % 2 == 0 ? "gemm" : "trsm"),
                                   blas_types[seed / 2 % 4], seed, 9);
@@ -160,6 +170,85 @@ TEST(LibraryRoutes, EveryFormAgreesWithTheOracle) {
   }
   for (const char* route : {"grouped gemm", "trsm", "pointer trsm"}) {
     EXPECT_EQ(routes.count(library + route) > 0, is_cuda) << route;
+  }
+}
+
+constexpr std::array routed_lapack{"potrf", "potrs", "getrf", "getrs"};
+
+// The kit's items are near the ends of the range, singular or not finite, and it poisons the other
+// triangle and the diagonal's imaginary part.
+TEST_F(LibraryRoutes, FactorisationsAndSolvesKeepTheirContract) {
+  using namespace testkit;
+  for (std::uint64_t seed = 0; seed < (is_cuda ? 320 : 16); ++seed) {
+    const Routine& routine = routine_named(routed_lapack.at(seed % 4));
+    const Index order = seed % 37 == 0 ? 35 : 1 + static_cast<Index>(seed % 9);
+    const Index cols = routine.factorisation.empty() ? order : seed % 5 == 0 ? 3 : 1;
+    Recipe recipe = random_recipe_of(routine, blas_types[seed / 4 % 4], seed, {order, cols, 1}, 6);
+    recipe.mixed = recipe.uplo.per_item = recipe.op.per_item = false;
+    for (OperandRecipe& operand : recipe.operands) {
+      if (seed % 7 != 0) {
+        operand = {.form = operand.form,
+                   .layout = seed % 3 == 0 ? Layout::padded_cols : Layout::col_major,
+                   .conjugate = operand.conjugate};
+      }
+    }
+    ASSERT_TRUE(passed(check(queue, generate(recipe), {.from_plan = seed % 11 == 0})));
+  }
+  for (const char* route : {"cuSOLVER potrf", "cuSOLVER potrs", "cuBLAS getrf", "cuBLAS getrs"}) {
+    EXPECT_EQ(routes.count(route) >= 20, is_cuda) << route;
+  }
+}
+
+TEST_F(LibraryRoutes, WhatTheLibraryCannotDoStaysWithShoalsKernels) {
+  using namespace testkit;
+  const auto square = [](const char* name, Type type = Type::f64, Index cols = 4) {
+    return Recipe{routine_named(name), type, 1}.resize({4, cols, 1}, 5);
+  };
+  Recipe mixed = square("potrf").set(Form::range);
+  mixed.mixed = true;
+  for (const Recipe& recipe :
+       {mixed, square("getrf").set(Layout::row_major), square("getrs").set(Layout::row_major),
+        square("getrf", Type::f64, 3), square("getrf", Type::c64), square("getrs", Type::c32),
+        square("potrs", Type::f64, 2), square("potri"), square("getri"), square("laswp"),
+        square("solve")}) {
+    const Problem problem = generate(recipe);
+    EXPECT_TRUE(passed(check(queue, problem)));
+    EXPECT_FALSE(last_was_routed()) << describe(problem);
+  }
+}
+
+TEST_F(LibraryRoutes, ASolveIgnoresPivotsThatAreNotRowsAndKeepsThem) {
+  const std::vector<std::int32_t> given{-1, 3, 2, 2, std::numeric_limits<std::int32_t>::max(), 1};
+  const auto identity = uploaded(queue, Doubles{1, 0, 0, 0, 1, 0, 0, 0, 1});
+  auto pivots = uploaded(queue, given);
+  for (const Op op : {Op::none, Op::transpose}) {
+    auto b = uploaded(queue, Doubles{1, 2, 3, 4, 5, 6});
+    getrs(queue, op, strided(col_major(identity.data(), 3, 3), 0, 2), pivots.span(),
+          strided(column(b.data(), 3), 3, 2));
+    EXPECT_EQ(last_was_routed(), is_cuda);
+    EXPECT_EQ(download(queue, b),
+              (op == Op::none ? Doubles{1, 2, 3, 6, 4, 5} : Doubles{1, 2, 3, 5, 6, 4}));
+    EXPECT_EQ(download(queue, pivots), given);
+  }
+}
+
+TEST_F(LibraryRoutes, InfoNamesTheFirstZeroOnTheDiagonal) {
+  const Doubles diagonals{1, 0, 0, 1, /**/ 1, 0, 0, 0, /**/ 0, 0, 0, 0};
+  auto a = uploaded(queue, diagonals);
+  const auto all = strided(col_major(a.data(), 2, 2), 4, 3);
+  auto b = filled(queue, 6, 1);
+  const auto sides = strided(column(b.data(), 2), 2, 3);
+  Buffer<std::int32_t> pivots{queue, 6};
+  Buffer<std::int32_t> info{queue, 3};
+  for (const Action& call : std::initializer_list<Action>{
+           [&] { getrf(queue, all, pivots.span(), info.span()); },
+           [&] { getrs(queue, Op::none, all, pivots.span(), sides, info.span()); },
+           [&] { potrs(queue, Uplo::upper, all, sides, info.span()); },
+           [&] { potrf(queue, Uplo::lower, all, info.span()); }}) {
+    queue.fill(info.data(), 3, -1);
+    call();
+    EXPECT_EQ(last_was_routed(), is_cuda);
+    EXPECT_EQ(download(queue, info), (Ints{0, 2, 1})) << routes.all().back();
   }
 }
 

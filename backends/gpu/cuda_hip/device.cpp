@@ -310,7 +310,7 @@ void Device::prepare(backend::Work& work) {
   }
 }
 
-// A call of the vendor's BLAS could enter a graph only by capture, and is too long to gain from
+// A call of the vendor's library could enter a graph only by capture, and is too long to gain from
 // one.
 bool Device::chains(const backend::Work& work) const {
   const auto* prepared = static_cast<const gpu::Prepared*>(work.prepared.get());
@@ -318,6 +318,10 @@ bool Device::chains(const backend::Work& work) const {
 }
 
 void Device::offer_to_library(const ops::Level3& op, gpu::Prepared& prepared) {
+  route_to_library(op, prepared);
+}
+
+void Device::offer_to_library(const ops::Lapack& op, gpu::Prepared& prepared) {
   route_to_library(op, prepared);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/cuda_hip/handles.hpp"
+#include "gpu/cuda_hip/staging_cache.hpp"
 #include "gpu/cuda_hip/vendor.hpp"
 #include "gpu/planner/device.hpp"
 
@@ -24,6 +25,7 @@ class Device final : public gpu::KernelDevice {
   [[nodiscard]] HandleCache& handles() { return handles_; }
   /// No user ever has one of these, so none has a mode that Shoal does not know of.
   [[nodiscard]] HandleCache& routing_handles() { return routing_handles_; }
+  [[nodiscard]] StagingCache& staging_areas() { return staging_areas_; }
   [[nodiscard]] bool migrates_pages() const { return migrates_pages_; }
   /// When a timed event that is over was reached, on the host's clock.
   backend::Clock::time_point time_of(cudaEvent_t event);
@@ -48,6 +50,7 @@ class Device final : public gpu::KernelDevice {
   void* obtain(Index bytes, MemoryKind kind) override;
   void release(void* memory, Index bytes, MemoryKind kind) noexcept override;
   void offer_to_library(const ops::Level3& op, gpu::Prepared& prepared) override;
+  void offer_to_library(const ops::Lapack& op, gpu::Prepared& prepared) override;
   /// Builds the context and loads the kernels, once. Throws `Unavailable`, as for a card that is
   /// busy.
   void start_up() const;
@@ -60,6 +63,7 @@ class Device final : public gpu::KernelDevice {
   const bool migrates_pages_;
   HandleCache handles_;
   HandleCache routing_handles_;
+  StagingCache staging_areas_{*this};
   std::atomic<Index> managed_bytes_{0};
 
   mutable std::once_flag started_;

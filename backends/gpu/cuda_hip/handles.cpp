@@ -2,19 +2,19 @@
 
 #include <shoal/error.hpp>
 
-#include <array>
 #include <atomic>
 
 namespace shoal::SHOAL_VENDOR {
 
 void* find_guarded(Library library, const std::string& name) {
-  const bool computes = library == Library::blas || library == Library::sparse;
+  const bool computes = library != Library::driver && library != Library::ranges;
   if (!(computes ? libraries_are_up() : runtime_is_up())) {
     throw DeviceError(file_of(library) + " has shut down, since the process is ending");
   }
   void* const symbol = find_symbol(library, name.c_str());
-  static constinit std::array<std::atomic<bool>, 2> loaded{};
-  if (computes && !loaded.at(library == Library::blas ? 0 : 1).exchange(true)) {
+  static constinit std::atomic<unsigned> loaded{0};
+  const unsigned bit = 1U << static_cast<unsigned>(library);
+  if (computes && (loaded.fetch_or(bit) & bit) == 0) {
     get_ahead_of_libraries();
   }
   return symbol;

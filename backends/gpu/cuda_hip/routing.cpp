@@ -1,11 +1,8 @@
 #include "gpu/cuda_hip/routing.hpp"
 
-#include "gpu/cuda_hip/capture.hpp"
-#include "gpu/cuda_hip/stream.hpp"
+#include "gpu/cuda_hip/handover.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <cstdlib>
 
 namespace shoal::SHOAL_VENDOR {
 namespace {
@@ -16,42 +13,9 @@ using cuda_hip::Thresholds;
 using math::ElementType;
 using ops::Level3;
 
-// Both libraries have failed where a grid's second or third dimension went past 65,535. A batch
-// takes one of those for each item, so a longer one is split. A size takes one for each tile, and
-// the narrowest tiles have 8 columns.
-constexpr Index most_items = 65535;
-constexpr Index most_size = 8 * most_items;
-
-using Bins = std::vector<ops::Bin>;
-
-/// The items [first, end) of an operation.
-Bins bins_between(const Level3& op, Index first, Index end) {
-  Bins bins;
-  for (const ops::Bin& bin : op.bins()) {
-    const Index from = std::max(first, bin.first);
-    if (const Index to = std::min(end, bin.first + bin.count); from < to) {
-      bins.push_back({bin.shape, from, to - from});
-    }
-  }
-  return bins;
-}
-
 bool is_worth_it(Index size, ElementType type, Index Thresholds::* column) {
-  static const std::string forced = [] {
-    const char* setting =
-        std::getenv(device_type == DeviceType::cuda ? "SHOAL_CUDA_ROUTE" : "SHOAL_HIP_ROUTE");
-    return setting != nullptr ? setting : "";
-  }();
-  return forced != "own" && (forced == "library" || size >= thresholds_for(type).*column);
-}
-
-// The vendor's complex types are aligned to their whole size.
-bool is_aligned(const ops::Addresses& addresses, ElementType type) {
-  const auto aligned = [&](const void* address) {
-    return address_of(address) % math::size_of(type) == 0;
-  };
-  return addresses.list.empty() ? aligned(addresses.base)
-                                : std::ranges::all_of(addresses.list, aligned);
+  const auto forced = forced_route();
+  return forced ? *forced == cuda_hip::Route::library : size >= thresholds_for(type).*column;
 }
 
 cuda_hip::Items place(gpu::Program& program, const ops::Addresses& addresses, Batching batching,
@@ -85,30 +49,6 @@ bool add_group(cuda_hip::Products& p, const ops::Bin& bin, bool turns) {
   return true;
 }
 
-/// The library's status, or nothing if it has no handle to give.
-std::optional<int> try_call(Stream& stream, const cuda_hip::LibraryCall& call, char* tables) {
-  void* handle = nullptr;
-  try {
-    handle = libraries_are_up() ? stream.routing_handle() : nullptr;
-  } catch (const Error&) {
-    // Shoal's kernels need no handle, and report whatever is wrong with the card.
-  }
-  if (handle == nullptr) {
-    return std::nullopt;
-  }
-  const RelaxedCapture relaxed;  // the library may allocate
-  return call.run(handle, tables);
-}
-
-// The first call of each form may make static objects in the library.
-void note_use(ElementType type, Batching batching) {
-  static constinit std::atomic<std::uint32_t> used{0};
-  const std::uint32_t bit = 1U << (4 * static_cast<int>(type) + static_cast<int>(batching));
-  if ((used.fetch_or(bit) & bit) == 0) {
-    get_ahead_of_libraries();
-  }
-}
-
 /// `call_for(first, count)` makes the library's call for some of the items. If the library refuses
 /// one when it runs, Shoal's kernels do the items from there on.
 template <class CallFor>
@@ -122,21 +62,14 @@ void set_calls(const Level3& op, gpu::Prepared& prepared, Batching batching, con
   }
   constexpr std::array forms{" ", " strided ", " pointer ", " grouped "};
   prepared.route =
-      std::string(calls.front().library) + forms.at(static_cast<std::size_t>(batching)) + routine;
-  prepared.instead = [route = prepared.route, calls = std::move(calls), batching](
+      std::string(calls.front().name) + forms.at(static_cast<std::size_t>(batching)) + routine;
+  prepared.instead = [route = prepared.route, calls = std::move(calls)](
                          gpu::KernelStream& stream, const ops::Operation& operation, char* tables) {
-    const auto& whole = std::get<Level3>(operation.what);
+    auto& own = static_cast<Stream&>(stream);
     for (Index i = 0; i < std::ssize(calls); ++i) {
-      const auto status = try_call(static_cast<Stream&>(stream), calls[i], tables);
-      note_use(whole.type, batching);
-      if (!status || is_refusal(*status)) {
-        std::ignore = cudaGetLastError();
-        Level3 rest = whole;
-        rest.many_bins = bins_between(whole, i * most_items, whole.items);
-        stream.issue(gpu::plan(rest));
-        return;
+      if (!try_library(own, calls[i], tables, route)) {
+        return finish_with_kernels(own, std::get<Level3>(operation.what), i * most_items);
       }
-      check_library(Library::blas, *status, route.c_str());
     }
   };
 }

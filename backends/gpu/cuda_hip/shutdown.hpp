@@ -6,7 +6,7 @@
 namespace shoal::SHOAL_VENDOR {
 
 bool runtime_is_up() noexcept;
-/// BLAS and the sparse library are loaded after the runtime, so they go down before it.
+/// BLAS, the solver and the sparse library are loaded after the runtime, so they go down before it.
 bool libraries_are_up() noexcept;
 
 /// To be called after a first use of the runtime, which may have made static objects.

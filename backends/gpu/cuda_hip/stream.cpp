@@ -108,7 +108,11 @@ void Stream::close() noexcept {
   };
   give_back(device_.handles(), Library::blas, blas_);
   give_back(device_.routing_handles(), Library::blas, routing_);
+  give_back(device_.routing_handles(), Library::solver, solver_);
   give_back(device_.handles(), Library::sparse, sparse_);
+  if (staging_area_ != nullptr) {
+    device_.staging_areas().give_back(std::exchange(staging_area_, nullptr));
+  }
 }
 
 void Stream::expose() {
@@ -183,8 +187,16 @@ void* Stream::handle(HandleCache& cache, Library library, void*& slot) {
   return slot = slot != nullptr ? slot : cache.take(library, stream_);
 }
 
-void* Stream::routing_handle() {
-  return handle(device_.routing_handles(), Library::blas, routing_);
+void* Stream::routing_handle(Library library) {
+  return handle(device_.routing_handles(), library,
+                library == Library::solver ? solver_ : routing_);
+}
+
+gpu::StagingArea* Stream::staging_area() {
+  if (staging_area_ == nullptr) {
+    staging_area_ = device_.staging_areas().take();
+  }
+  return staging_area_;
 }
 
 void* Stream::native(detail::Handle which) {

@@ -28,9 +28,11 @@ class Stream final : public gpu::KernelStream {
 
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] cudaStream_t get() const { return stream_; }
-  /// The BLAS handle for Shoal's own calls. It is not the user's, who may change that one's
-  /// modes.
-  void* routing_handle();
+  /// The handle of BLAS or the solver for Shoal's own calls. It is not the user's, who may change
+  /// that one's modes.
+  void* routing_handle(Library library);
+  /// Each call may use all of it, in the stream's order. Null if the device has no memory for it.
+  gpu::StagingArea* staging_area();
 
   void launch(std::shared_ptr<const backend::Work> work,
               std::shared_ptr<backend::Permit> permit) override;
@@ -61,7 +63,9 @@ class Stream final : public gpu::KernelStream {
   std::mutex mutex_;  // for the handles
   void* blas_ = nullptr;
   void* routing_ = nullptr;
+  void* solver_ = nullptr;
   void* sparse_ = nullptr;
+  gpu::StagingArea* staging_area_ = nullptr;  // only the thread that launches takes it
 };
 
 }  // namespace shoal::SHOAL_VENDOR

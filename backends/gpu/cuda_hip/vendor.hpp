@@ -71,15 +71,13 @@ Support support_of(int index, const DeviceInfo& info, Precision precision);
 
 // ---- The libraries
 
-/// What is loaded on first use, so that the plugin itself needs none of it. cuBLAS alone can take
-/// most of a second.
-enum class Library { driver, blas, sparse, ranges };
+using cuda_hip::Library;
 
 std::string file_of(Library library);
-/// The status with which BLAS or the sparse library says that it has no memory.
+/// The status with which a library says that it has no memory.
 int out_of_memory_status(Library library);
-/// Whether a status of BLAS means that it turned a call down, and so queued nothing of it.
-bool is_refusal(int status);
+/// Whether a status of BLAS or the solver means that it turned a call down, and so queued nothing.
+bool is_refusal(Library library, int status);
 void* make_handle(Library library);
 void set_stream(Library library, void* handle, cudaStream_t stream);
 /// Gives it its default modes, without atomics.
@@ -87,9 +85,12 @@ void reset_modes(Library library, void* handle);
 
 /// The choice of routes, for a type.
 cuda_hip::Thresholds thresholds_for(math::ElementType type);
+/// The route that the table has for the routine, its type and its order.
+cuda_hip::Route listed_route(const cuda_hip::Systems& systems);
 /// Empty if the library is missing, or must not do this.
 cuda_hip::LibraryCall library_call(const cuda_hip::Products& products);
 cuda_hip::LibraryCall library_call(const cuda_hip::Solves& solves);
+cuda_hip::LibraryCall library_call(const cuda_hip::Systems& systems);
 
 // ---- The same for both
 
@@ -115,7 +116,7 @@ Function* try_function(Library library, const std::string& name) {
   }
 }
 
-/// Throws unless a status of BLAS or of the sparse library is 0.
+/// Throws unless a library's status is 0.
 void check_library(Library library, int status, const char* what);
 
 template <class... Arguments>

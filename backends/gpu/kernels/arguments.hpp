@@ -32,6 +32,8 @@ enum class Kernel : std::uint8_t {
   swap_rows,
   find_pivot,
   mirror,
+  stage_in,
+  stage_out,
   update,
   reduce,
   accumulate,
@@ -205,6 +207,8 @@ constexpr Geometry geometry_of(Kernel kernel) {
     case Kernel::swap_rows: return {"swap rows"};
     case Kernel::find_pivot: return {"find pivot"};
     case Kernel::mirror: return {"mirror"};
+    case Kernel::stage_in: return {"stage in"};
+    case Kernel::stage_out: return {"stage out"};
     case Kernel::update: return {"update"};
     case Kernel::reduce: return {"reduce"};
     case Kernel::accumulate: return {"accumulate"};

@@ -6,6 +6,7 @@
 #include "gpu/kernels/fused.hpp"
 #include "gpu/kernels/level1.hpp"
 #include "gpu/kernels/multiply.hpp"
+#include "gpu/kernels/staging.hpp"
 #include "gpu/kernels/triangle.hpp"
 
 namespace shoal::gpu {
@@ -41,6 +42,8 @@ void visit_typed_kernel(Kernel kernel, const Visit& visit) {
     case Kernel::swap_rows: return visit(KernelTag<SwapRows<T>>{});
     case Kernel::find_pivot: return visit(KernelTag<FindPivot<T>>{});
     case Kernel::mirror: return visit(KernelTag<Mirror<T>>{});
+    case Kernel::stage_in: return visit(KernelTag<StageIn<T>>{});
+    case Kernel::stage_out: return visit(KernelTag<StageOut<T>>{});
     case Kernel::update: return visit(KernelTag<Update<T>>{});
     case Kernel::reduce: return visit(KernelTag<Reduce<T>>{});
     case Kernel::accumulate: return visit(KernelTag<Accumulate<T>>{});

@@ -38,6 +38,8 @@ void KernelDevice::prepare(backend::Work& work) {
   auto prepared = std::make_unique<Prepared>();
   if (const auto* level3 = std::get_if<ops::Level3>(&operation.what)) {
     offer_to_library(*level3, *prepared);
+  } else if (const auto* lapack = std::get_if<ops::Lapack>(&operation.what)) {
+    offer_to_library(*lapack, *prepared);
   }
   if (!prepared->instead) {
     prepared->program = plan(operation);

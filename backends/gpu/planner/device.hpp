@@ -60,6 +60,7 @@ class KernelDevice : public backend::DiscreteDevice, public backend::ProcessBoun
   virtual void release(void* memory, Index bytes, MemoryKind kind) noexcept = 0;
   /// May set `instead`, and add the tables that it needs to the program, which is still empty.
   virtual void offer_to_library(const ops::Level3& /*op*/, Prepared& /*prepared*/) {}
+  virtual void offer_to_library(const ops::Lapack& /*op*/, Prepared& /*prepared*/) {}
 
  private:
   /// Runs `use` on a stream that no queue has, and waits for it.

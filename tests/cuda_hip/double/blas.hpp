@@ -15,6 +15,7 @@ using math::Number;
 
 struct Handle {
   cudaStream_t stream = nullptr;
+  bool is_solver = false;
 };
 
 /// A column-major matrix, after its `op`.

@@ -1,6 +1,8 @@
-// The doubles of what the plugin loads by name: the driver, cuBLAS and cuSPARSE.
+// The doubles of what the plugin loads by name: the driver, cuBLAS, cuSOLVER and cuSPARSE.
 
 #include "blas.hpp"
+#include "lapack.hpp"
+#include "triangle.hpp"
 
 #include <cublas_v2.h>
 
@@ -75,40 +77,6 @@ int gemm_grouped(Handle* handle, const cublasOperation_t* op_a, const cublasOper
   return status;
 }
 
-// For complex numbers cuBLAS multiplies by a reciprocal, which it holds in the element type.
-Number divided(Number x, Number diagonal, ElementType type) {
-  if (!math::is_complex(type)) {
-    return x.real() / diagonal.real();
-  }
-  const auto in = [&]<class R>(R) {
-    const auto re = static_cast<R>(diagonal.real());
-    const auto im = static_cast<R>(diagonal.imag());
-    const R square = re * re + im * im;
-    return x * Number{re / square, -im / square};
-  };
-  return math::is_double(type) ? in(double{}) : in(float{});
-}
-
-void solve(bool left, bool lower, bool unit, int m, int n, Number alpha, const Argument& a,
-           const Argument& b) {
-  const int order = left ? m : n;
-  a.check(order, order);
-  b.check(m, n);
-  const bool forwards = left == (lower == (a.op == Turn::none));
-  for (int line = 0; line < (left ? n : m); ++line) {
-    std::vector<Number> x(order);
-    for (int step = 0; step < order; ++step) {
-      const int i = forwards ? step : order - 1 - step;
-      x[i] = alpha * (left ? b(i, line) : b(line, i));
-      for (int p = forwards ? 0 : i + 1; p < (forwards ? i : order); ++p) {
-        x[i] -= (left ? a(i, p) : a(p, i)) * x[p];
-      }
-      x[i] = unit ? x[i] : divided(x[i], a(i, i), a.type);
-      left ? b.set(i, line, x[i]) : b.set(line, i, x[i]);
-    }
-  }
-}
-
 template <ElementType Type, bool Batched>
 int trsm(Handle* handle, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op,
          cublasDiagType_t diag, int m, int n, const void* alpha, const void* a, int lda,
@@ -152,6 +120,8 @@ void* find_symbol(Library library, const char* name) {
                    entry("cuDevicePrimaryCtxGetState", context_state),
                    entry("cuMemGetAllocationGranularity", granularity),
                    entry("cublasCreate_v2", create),
+                   entry("cusolverDnCreate", create_solver),
+                   entry("cusolverDnSetStream", bind_stream),
                    entry("cusparseCreate", create),
                    entry("cublasSetStream_v2", bind_stream),
                    entry("cusparseSetStream", bind_stream),
@@ -163,6 +133,18 @@ void* find_symbol(Library library, const char* name) {
                    entry("cublasGemmStridedBatchedEx", gemm_strided),
                    entry("cublasGemmBatchedEx", gemm_pointers),
                    entry("cublasGemmGroupedBatchedEx", gemm_grouped),
+                   entry("cusolverDnSpotrfBatched", potrf<ElementType::f32>),
+                   entry("cusolverDnSpotrsBatched", potrs<ElementType::f32>),
+                   entry("cublasSgetrfBatched", getrf<ElementType::f32>),
+                   entry("cublasSgetrsBatched", getrs<ElementType::f32>),
+                   entry("cusolverDnDpotrfBatched", potrf<ElementType::f64>),
+                   entry("cusolverDnDpotrsBatched", potrs<ElementType::f64>),
+                   entry("cublasDgetrfBatched", getrf<ElementType::f64>),
+                   entry("cublasDgetrsBatched", getrs<ElementType::f64>),
+                   entry("cusolverDnCpotrfBatched", potrf<ElementType::c32>),
+                   entry("cusolverDnCpotrsBatched", potrs<ElementType::c32>),
+                   entry("cusolverDnZpotrfBatched", potrf<ElementType::c64>),
+                   entry("cusolverDnZpotrsBatched", potrs<ElementType::c64>),
                    entry("cublasStrsm_v2", trsm<ElementType::f32, false>),
                    entry("cublasStrsmBatched", trsm<ElementType::f32, true>),
                    entry("cublasDtrsm_v2", trsm<ElementType::f64, false>),
@@ -176,6 +158,9 @@ void* find_symbol(Library library, const char* name) {
   }
   if (library != Library::driver) {
     gpu_double::require_libraries();
+  }
+  if (std::string_view(name).starts_with("cusolver") != (library == Library::solver)) {
+    broken(file_of(library) + " was asked for " + name);
   }
   gpu_double::count(name);
   return symbols->at(name);

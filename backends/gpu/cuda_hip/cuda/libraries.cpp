@@ -1,8 +1,9 @@
-// cuBLAS and cuSPARSE.
+// The handles of cuBLAS, cuSOLVER and cuSPARSE, and cuBLAS's level 3.
 
 #include "gpu/cuda_hip/vendor.hpp"
 
 #include <cublas_v2.h>
+#include <cusolverDn.h>
 
 #include <algorithm>
 #include <array>
@@ -11,7 +12,6 @@ namespace shoal::cuda {
 namespace {
 
 using cuda_hip::Batching;
-using cuda_hip::never;
 using math::ElementType;
 
 // C++ overloads these names, so their types are written out.
@@ -58,19 +58,32 @@ std::vector<cublasOperation_t> operations_of(const std::vector<cuda_hip::Turn>& 
   return operations;
 }
 
+std::string symbol_of(Library library, const std::string& function) {
+  return library == Library::blas     ? "cublas" + function + "_v2"
+         : library == Library::solver ? "cusolverDn" + function
+                                      : "cusparse" + function;
+}
+
 }  // namespace
 
 std::string file_of(Library library) {
-  return library == Library::driver ? "libcuda.so.1"
-         : library == Library::blas ? "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR)
-                                    : "libcusparse.so.12";
+  return library == Library::driver   ? "libcuda.so.1"
+         : library == Library::blas   ? "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR)
+         : library == Library::solver ? "libcusolver.so." + std::to_string(CUSOLVER_VER_MAJOR)
+                                      : "libcusparse.so.12";
 }
 
 int out_of_memory_status(Library library) {
+  static_assert(CUSOLVER_STATUS_ALLOC_FAILED == 2);  // as cuSPARSE's is
   return library == Library::blas ? int{CUBLAS_STATUS_ALLOC_FAILED} : 2;
 }
 
-bool is_refusal(int status) {
+bool is_refusal(Library library, int status) {
+  if (library == Library::solver) {
+    return status == CUSOLVER_STATUS_NOT_INITIALIZED || status == CUSOLVER_STATUS_ALLOC_FAILED ||
+           status == CUSOLVER_STATUS_INVALID_VALUE || status == CUSOLVER_STATUS_ARCH_MISMATCH ||
+           status == CUSOLVER_STATUS_NOT_SUPPORTED;
+  }
   return status == CUBLAS_STATUS_NOT_INITIALIZED || status == CUBLAS_STATUS_ALLOC_FAILED ||
          status == CUBLAS_STATUS_INVALID_VALUE || status == CUBLAS_STATUS_ARCH_MISMATCH ||
          status == CUBLAS_STATUS_NOT_SUPPORTED;
@@ -78,30 +91,24 @@ bool is_refusal(int status) {
 
 void* make_handle(Library library) {
   void* handle = nullptr;
-  call_library(library, library == Library::blas ? "cublasCreate_v2" : "cusparseCreate", &handle);
+  call_library(library, symbol_of(library, "Create"), &handle);
   return handle;
 }
 
 void set_stream(Library library, void* handle, cudaStream_t stream) {
-  call_library(library, library == Library::blas ? "cublasSetStream_v2" : "cusparseSetStream",
-               handle, stream);
+  call_library(library, symbol_of(library, "SetStream"), handle, stream);
 }
 
 void reset_modes(Library library, void* handle) {
-  const bool blas = library == Library::blas;
-  call_library(library, blas ? "cublasSetPointerMode_v2" : "cusparseSetPointerMode", handle,
+  if (library == Library::solver) {
+    return;  // no user ever has its handle
+  }
+  call_library(library, symbol_of(library, "SetPointerMode"), handle,
                int{CUBLAS_POINTER_MODE_HOST});
-  if (blas) {
+  if (library == Library::blas) {
     call_library(library, "cublasSetMathMode", handle, int{CUBLAS_DEFAULT_MATH});
     call_library(library, "cublasSetAtomicsMode", handle, int{CUBLAS_ATOMICS_NOT_ALLOWED});
   }
-}
-
-cuda_hip::Thresholds thresholds_for(ElementType type) {
-  constexpr std::array<cuda_hip::Thresholds, 4> table{{
-#include "gpu/cuda_hip/cuda/routes.inc"
-  }};
-  return *std::ranges::find(table, type, &cuda_hip::Thresholds::type);
 }
 
 cuda_hip::LibraryCall library_call(const cuda_hip::Products& p) {
@@ -115,8 +122,9 @@ cuda_hip::LibraryCall library_call(const cuda_hip::Products& p) {
     return {};
   }
   return {
-      "cuBLAS", [p, gemm, op_a = operations_of(p.op_a), op_b = operations_of(p.op_b)](
-                    void* untyped, char* tables) {
+      "cuBLAS", kind_of(p),
+      [p, gemm, op_a = operations_of(p.op_a), op_b = operations_of(p.op_b)](void* untyped,
+                                                                            char* tables) {
         auto* const handle = static_cast<cublasHandle_t>(untyped);
         const cudaDataType data = data_type(p.type);
         // For float, only the pedantic mode is safe from a variable that turns TF32 on.
@@ -162,7 +170,7 @@ cuda_hip::LibraryCall library_call(const cuda_hip::Solves& s) {
   if (trsm == nullptr) {
     return {};
   }
-  return {"cuBLAS", [s, trsm](void* handle, char* tables) {
+  return {"cuBLAS", kind_of(s), [s, trsm](void* handle, char* tables) {
             // The two types differ only in what the pointers point to, and the batch adds a count.
             const auto call = [&]<class... Count>(Count... more) {
               using Trsm = cublasStatus_t(cublasHandle_t, cublasSideMode_t, cublasFillMode_t,

@@ -79,7 +79,7 @@ std::string file_of(Library library) {
 
 int out_of_memory_status(Library /*library*/) { return 5; }
 
-bool is_refusal(int status) {
+bool is_refusal(Library /*library*/, int status) {
   enum Status {
     not_implemented = 2,
     invalid_size = 4,
@@ -145,7 +145,7 @@ cuda_hip::LibraryCall library_call(const cuda_hip::Products& p) {
     return {};
   }
   return {
-      "rocBLAS", [p, gemm](void* handle, char* tables) {
+      "rocBLAS", kind_of(p), [p, gemm](void* handle, char* tables) {
         const auto call = [&]<class... Rest>(Rest... rest) {
           return reinterpret_cast<int (*)(void*, int, int, int, int, int, const void*, Rest...)>(
               gemm)(handle, operation_of(p.op_a[0]), operation_of(p.op_b[0]), p.m[0], p.n[0],
@@ -166,5 +166,9 @@ cuda_hip::LibraryCall library_call(const cuda_hip::Products& p) {
 // Its trsm multiplies by the inverses of diagonal blocks, which is not backward stable, and blocks
 // while its scratch memory grows.
 cuda_hip::LibraryCall library_call(const cuda_hip::Solves& /*solves*/) { return {}; }
+
+// rocSOLVER is not used.
+cuda_hip::Route listed_route(const cuda_hip::Systems& /*systems*/) { return cuda_hip::Route::own; }
+cuda_hip::LibraryCall library_call(const cuda_hip::Systems& /*systems*/) { return {}; }
 
 }  // namespace shoal::hip

@@ -15,12 +15,17 @@ target_link_libraries(shoal-bench-peers PRIVATE shoal_comparison shoal_peers CLI
 
 if(TARGET shoal-cuda)
   find_package(CUDAToolkit REQUIRED)
-  add_executable(shoal-bench-cuda cuda/contest.cpp cuda/main.cpp)
-  target_include_directories(shoal-bench-cuda PRIVATE .)
+  # Its parts that need no card, and so have tests.
+  add_library(shoal_gpu_cells STATIC cuda/cell.cpp cuda/hard_inputs.cpp cuda/routes_file.cpp cuda/sectors.cpp)
+  target_include_directories(shoal_gpu_cells PUBLIC .)
+  target_compile_options(shoal_gpu_cells PRIVATE -O1)
+  target_link_libraries(shoal_gpu_cells PUBLIC shoal_measure PRIVATE fmt::fmt-header-only)
+
+  add_executable(shoal-bench-cuda cuda/contest.cpp cuda/main.cpp cuda/routes.cpp cuda/tables.cpp)
   target_compile_options(shoal-bench-cuda PRIVATE -O1)
-  target_link_libraries(shoal-bench-cuda PRIVATE shoal_measure fmt::fmt-header-only
+  target_link_libraries(shoal-bench-cuda PRIVATE shoal_gpu_cells fmt::fmt-header-only
     CUDA::cublas CUDA::cusolver)
-  set_target_properties(shoal-bench-cuda PROPERTIES UNITY_BUILD ON)
+  set_target_properties(shoal_gpu_cells shoal-bench-cuda PROPERTIES UNITY_BUILD ON)
 endif()
 
 include(${PROJECT_SOURCE_DIR}/cmake/MpiFlavours.cmake)

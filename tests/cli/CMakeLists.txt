@@ -16,6 +16,12 @@ if(TARGET shoal_cli)
   add_dependencies(test_command shoal_cli)
 endif()
 
+if(TARGET shoal_gpu_cells)
+  shoal_add_test(gpu_bench SOURCES gpu_bench_test.cpp LIBRARIES shoal_gpu_cells DEVICES reference LABELS bench)
+  target_compile_definitions(test_gpu_bench PRIVATE
+    SHOAL_ROUTES_FILE="${PROJECT_SOURCE_DIR}/backends/gpu/cuda_hip/cuda/routes.inc")
+endif()
+
 if(TARGET shoal-bench-peers)
   shoal_add_test(peers SOURCES peers_test.cpp
     LIBRARIES shoal_test_process shoal_comparison DEVICES cpu LABELS bench)

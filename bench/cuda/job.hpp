@@ -45,6 +45,7 @@ class Job {
   template <class Visit>
   void for_each_item(Operand operand, const Visit& visit) {
     std::vector<Use> uses;
+    uses.reserve(orders_.size());
     for (const Index n : orders_) {
       uses.push_back(use_of(cell_, operand, n));
     }

@@ -1,5 +1,7 @@
 # What the builds of the GPU plugins share.
 
+include(${CMAKE_CURRENT_LIST_DIR}/Architectures.cmake)
+
 # shoal_wants_plugin(RESULT OPTION TOOL ADVICE): whether to build one, by an ON, OFF or AUTO option.
 function(shoal_wants_plugin result option tool advice)
   set(${result} OFF PARENT_SCOPE)
@@ -17,6 +19,16 @@ function(shoal_add_plugin_part name)
   target_compile_definitions(${name} PRIVATE SHOAL_VERSION_TEXT="${PROJECT_VERSION}")
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# shoal_add_host_for_double(VENDOR DEFINITION): shoal_VENDOR_host, the host code for the test double.
+# It is the plugin's own, but for the list of architectures in DEFINITION: the double has cards of
+# every generation, whichever the real kernels are compiled for.
+function(shoal_add_host_for_double vendor definition)
+  shoal_add_plugin_part(shoal_${vendor}_host properties.cpp)
+  target_compile_definitions(shoal_${vendor}_host PRIVATE ${definition})
+  target_link_libraries(shoal_${vendor}_host PUBLIC shoal_${vendor}_common)
+  target_sources(shoal_${vendor}_host INTERFACE $<TARGET_OBJECTS:shoal_${vendor}_common>)
 endfunction()
 
 # A plugin goes beside the library, which looks for it there.

@@ -7,12 +7,18 @@ export CCACHE_SLOPPINESS=pch_defines,time_macros
 # Ninja would start two compilers more than there are cores.
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
+# The cards that kernels are compiled for, unless the environment names them.
+cards=native
+
 # configure PRESET [OPTION...]
 # Tests and benchmarks need packages of their own, so they are off until an OPTION asks. Then they
 # stay on, since Ninja forgets what it knew of an object that leaves the build.
 configure() {
   local options=(-DSHOAL_KEEP_WARNINGS=ON -DSHOAL_WERROR=OFF "-DSHOAL_TOOLCHAINS=$toolchains")
   grep -qs '^SHOAL_BUILD_TESTS:.*=ON$' "$root/build/$1/CMakeCache.txt" || options+=(-DSHOAL_BUILD_TESTS=OFF)
+  # That preset names its own generation.
+  [[ $1 == cuda12 ]] || options+=("-DSHOAL_CUDA_ARCHITECTURES=${SHOAL_CUDA_ARCHITECTURES:-$cards}")
+  options+=("-DSHOAL_HIP_ARCHITECTURES=${SHOAL_HIP_ARCHITECTURES:-$cards}")
   if command -v ccache >/dev/null; then
     options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
   fi
@@ -22,6 +28,11 @@ configure() {
   fi
   say "configuring build/$1"
   (cd "$root" && cmake --preset "$1" --log-level=WARNING "${options[@]}" "${@:2}" >/dev/null)
+}
+
+# configure_to_ship [OPTION...]: the release build, for what may run on another machine's card.
+configure_to_ship() {
+  cards=all configure release "$@"
 }
 
 # minding_warnings FOLDER COMMAND...: runs COMMAND, which builds in FOLDER. With SHOAL_WERROR=ON it

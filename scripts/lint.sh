@@ -23,7 +23,7 @@ lint_includes() {
 
 # The files in scripts/ share their variables, so they are checked as parts of ./dev.
 lint_scripts() {
-  on_sources dev .ci/run '*.sh' scripts/{keep_warnings,mpirun,run_on_gpu} ':!scripts/*.sh' -- \
+  on_sources dev .ci/run '*.sh' scripts/{keep_machine_code,keep_warnings,mpirun,run_on_gpu} ':!scripts/*.sh' -- \
     shellcheck --external-sources --check-sourced
 }
 

@@ -61,6 +61,10 @@ toolchain_peers() {
   require_conda peers "blaspp=2025.05.28 libopenblas=0.3.34=*openmp* mkl=2025.3 libxsmm=1.17"
 }
 
+toolchain_report() {
+  packages+=(binutils:c++filt python3:python3)
+}
+
 toolchain_plots() {
   packages+=(python3-matplotlib)
 }

@@ -34,6 +34,15 @@ endif()
 add_test(NAME package.dev COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/dev_test.sh)
 set_tests_properties(package.dev PROPERTIES LABELS package TIMEOUT 600)
 
+add_test(NAME package.architectures COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/architectures_test.sh ${CMAKE_COMMAND})
+set_tests_properties(package.architectures PROPERTIES LABELS package TIMEOUT 600)
+
+if(TARGET shoal-cuda)
+  find_package(CUDAToolkit REQUIRED)
+  add_test(NAME cuda.report COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu_report_test.sh ${CUDAToolkit_NVCC_EXECUTABLE})
+  set_tests_properties(cuda.report PROPERTIES LABELS cuda TIMEOUT 600)
+endif()
+
 # Never built here: it gives the consumer a compile command, for clang-tidy.
 add_library(shoal_package_consumer OBJECT EXCLUDE_FROM_ALL consumer/main.cpp)
 target_link_libraries(shoal_package_consumer PRIVATE shoal::shoal)

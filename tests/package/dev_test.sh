@@ -10,7 +10,7 @@ project="$work/a project"
 dev=$project/dev
 folder=$project/build/release
 export NOTES=$work/notes INSTALLED APT_STATUS=0 SHOAL_TOOLCHAINS=$work/toolchains CCACHE_DIR=$work/ccache
-unset SHOAL_WERROR
+unset SHOAL_WERROR SHOAL_CUDA_ARCHITECTURES SHOAL_HIP_ARCHITECTURES
 
 mkdir -p "$project/build/highway/hwy"
 cp -r "$root"/{dev,scripts,cmake,CMakePresets.json} "$project"
@@ -98,7 +98,7 @@ END
 echo 'int one() { return 1; }' >"$project/library.cpp"
 echo "has_card() { [[ -e '$work/card' ]]; }" >>"$project/scripts/build.sh"
 INSTALLED=all
-for command in clang++ git python3; do # which the project does without
+for command in clang++ file git python3; do # which the project does without
   command -v "$command" >/dev/null || stand_in "$command" </dev/null
 done
 
@@ -141,6 +141,25 @@ for command in run bench test "lint warnings" run; do
   # shellcheck disable=SC2086 # the words are arguments
   expect 0 "no work to do" "" $command
 done
+
+# compiled_for CUDA HIP: the build was last configured for those architectures.
+compiled_for() {
+  local found
+  found=$(sed -En 's/^SHOAL_(CUDA|HIP)_ARCHITECTURES:.*=//p' "$folder/CMakeCache.txt" | xargs)
+  [[ $found == "$*" ]] || { echo "line ${BASH_LINENO[0]}: compiled for '$found', not '$*'" && exit 1; }
+}
+
+# What leaves the machine has every architecture, unless the environment names some.
+compiled_for native native
+expect 0 "" "" install "$work/prefix"
+compiled_for all all
+SHOAL_CUDA_ARCHITECTURES='80;90' expect 0 "" "" install "$work/prefix"
+compiled_for '80;90' all
+SHOAL_HIP_ARCHITECTURES=gfx1030 expect 0 "" "" run
+compiled_for native gfx1030
+stand_in cpack </dev/null
+expect 0 "" "" package
+compiled_for all all
 
 # A warning stops no user. It fails lint every time, though another command compiled the file.
 echo 'int three(int unused) { return 3; }' >>"$project/library.cpp"

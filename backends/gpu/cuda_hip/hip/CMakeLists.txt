@@ -24,9 +24,10 @@ foreach(entry 5.5=gfx1100 6.0=gfx942 6.4=gfx1201 7.0=gfx950)
     list(APPEND known ${entry})
   endif()
 endforeach()
-set(SHOAL_HIP_ARCHITECTURES "${known}" CACHE STRING "The AMD cards to compile for")
-list(JOIN SHOAL_HIP_ARCHITECTURES " " targets)
-list(TRANSFORM SHOAL_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE offloads)
+shoal_choose_architectures(cards hip ${known})
+list(JOIN known " " known_targets)
+list(JOIN cards " " targets)
+list(TRANSFORM cards PREPEND --offload-arch= OUTPUT_VARIABLE offloads)
 
 # add_host_code(NAME PLATFORM SOURCE...)
 function(add_host_code name platform)
@@ -36,8 +37,8 @@ function(add_host_code name platform)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-add_host_code(shoal_hip_host AMD properties.cpp)
-target_compile_definitions(shoal_hip_host PRIVATE SHOAL_HIP_TARGETS="${targets}")
+add_host_code(shoal_hip_common AMD)
+shoal_add_host_for_double(hip SHOAL_HIP_TARGETS="${known_targets}")
 
 add_custom_command(OUTPUT kernels.o DEPENDS ${kernel_source} DEPFILE kernels.d VERBATIM
   COMMAND ${shoal_keep_warnings} ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd ${SHOAL_HIP_COMPILER}
@@ -46,8 +47,9 @@ add_custom_command(OUTPUT kernels.o DEPENDS ${kernel_source} DEPFILE kernels.d V
     ${kernel_includes} -MD -MF kernels.d -c ${kernel_source} -o kernels.o
   COMMAND_EXPAND_LISTS COMMENT "Compiling the kernels for HIP")
 
-shoal_add_plugin(hip ${loader_source} kernel_library.cpp)
-target_link_libraries(shoal-hip PRIVATE shoal_hip_host shoal_gpu_host ${SHOAL_HIP_LIBRARY})
+shoal_add_plugin(hip ${loader_source} kernel_library.cpp properties.cpp)
+target_compile_definitions(shoal-hip PRIVATE SHOAL_HIP_TARGETS="${targets}")
+target_link_libraries(shoal-hip PRIVATE shoal_hip_common shoal_gpu_host ${SHOAL_HIP_LIBRARY})
 shoal_add_plugin(hip-kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels.o)
 target_link_libraries(shoal-hip-kernels PRIVATE ${SHOAL_HIP_LIBRARY})
 set_target_properties(shoal-hip shoal-hip-kernels PROPERTIES

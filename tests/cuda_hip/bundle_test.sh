@@ -7,20 +7,32 @@ root=$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")/../..
 work=$(mktemp -d)
 readonly root work probe=$1 double=$2
 trap 'rm -rf -- "$work"' EXIT
+unset PYTHON
 # shellcheck source=/dev/null
 programs=$(source "$root/scripts/bundle.sh" && echo "${bundle_programs[@]:?}")
 
 # program NAME COMMANDS
 program() {
-  printf '#!/usr/bin/env bash\n%s\n' "$2" >"$bundle/bin/$1"
-  chmod +x "$bundle/bin/$1"
+  printf '#!/usr/bin/env bash\n%s\n' "$2" >"$bundle/programs/bin/$1"
+  chmod +x "$bundle/programs/bin/$1"
+}
+
+# python_with SUFFIX COMMANDS: a Python whose modules end so, and which does that in place of the checks.
+python_with() {
+  program python3 "if [[ \$1 == -c ]]; then echo $1; else $2; fi"
+}
+
+pack() {
+  tar -czf "$bundle/programs.tar.gz" -C "$bundle/programs" bin python
 }
 
 # A bundle in which everything passes, and the probe runs on the double.
 make_bundle() {
   local name
   bundle=$work/$1
-  mkdir -p "$bundle/bin"
+  mkdir -p "$bundle"/programs/{bin,python/shoal}
+  touch "$bundle/programs/python/shoal/_core.ours.so"
+  python_with .ours.so 'echo "note: $* ran"'
   cp -- "$root/scripts/run_on_gpu" "$bundle/run"
   for name in $programs compute-sanitizer; do
     program "$name" "echo $name ran"
@@ -57,12 +69,14 @@ ends() {
 
 run() {
   status=0
+  pack
   "$bundle/run" --out "$bundle/out" "$@" >"$bundle/output" 2>&1 || status=$?
 }
 
 # Starts the script with a program that hangs, and returns once that has reached the archive.
 start_and_hang() {
   program test_lapack "echo \$\$ >${bundle@Q}/hung; echo stuck here; exec sleep 100"
+  pack
   TMPDIR=$bundle "$bundle/run" --out "$bundle/out" tests >"$bundle/output" 2>&1 &
   script=$!
   until logged lapack 'stuck here' && has out/summary.txt '^passed +cuda_kernel'; do
@@ -87,18 +101,55 @@ it_stops_if_the_probe_hangs() {
 it_passes() {
   program test_runtime "test -z \"\${SHOAL_OVERSUBSCRIBE:-}\""
   SHOAL_OVERSUBSCRIBE=1 run
-  ends 0 '^PASSED'
+  ends 0 '^PASSED, in [0-9]+ s$'
+  expect test "$(sed -n 's/, from [0-9]* s$//p' "$bundle/output" | xargs)" = "tests bench python"
   expect has out/summary.txt 'Double.*built with'
   expect has out/summary.txt '^passed +bench'
-  expect has out/summary.txt '^passed +racecheck'
+  expect has out/summary.txt '^passed +torch'
+  expect has out/summary.txt 'framework_checks.py CuPy ran'
   expect logged blas-3 'test_blas ran'
+  run sanitizer routes
+  ends 0 '^PASSED'
+  expect has out/summary.txt '^passed +racecheck'
+  expect logged routes 'shoal-bench-cuda ran'
+}
+
+it_needs_under_ten_minutes_a_call_and_25_in_all() {
+  local seconds total=0 calls=0
+  run --help
+  while read -r seconds; do
+    expect test "$seconds" -le 540
+    total=$((total + seconds)) calls=$((calls + 1))
+  done < <(sed -n 's/^  run .* at most \([0-9]*\) s$/\1/p' "$bundle/output")
+  expect test "$calls" = 3 -a "$total" -le $((25 * 60))
+}
+
+it_skips_a_missing_framework_and_fails_a_wrong_result() {
+  python_with .ours.so '[[ $* != *CuPy ]] || { echo "No module named cupy"; exit 77; }'
+  run python
+  ends 0 '^PASSED.*but skipped: cupy$'
+  expect has out/summary.txt '^skipped +cupy +No module named cupy'
+  python_with .ours.so 'printf "%s\n" "FAIL: test_streams" Traceback Ran FAILED; exit 1'
+  run python
+  ends 1 '^FAILED: 2 of'
+  expect has out/summary.txt 'FAIL: test_streams'
+}
+
+it_skips_a_python_that_cannot_load_the_package() {
+  python_with .other.so 'exit 1'
+  run python
+  ends 0 'but skipped: torch cupy$'
+  expect has out/summary.txt '^skipped +torch +python3 cannot load _core.ours.so'
+  PYTHON=$bundle/absent run python
+  ends 0 'but skipped: torch cupy$'
+  expect has out/summary.txt '^skipped +cupy .*absent is missing'
 }
 
 it_goes_on_after_failures_however_long_their_logs() {
   program test_blas 'echo "[  FAILED  ] Gemm.First"; head -c 2000000 /dev/urandom | base64 -w 900; exit 1'
   program test_runtime 'kill -SEGV $$'
   program compute-sanitizer 'echo "========= Error: Device not supported."; exit 1'
-  run
+  run tests sanitizer bench
   ends 1 '^FAILED: 6 of'
   expect has out/summary.txt 'FAILED  \] Gemm.First'
   expect has out/summary.txt '^FAILED +runtime +with status 139'

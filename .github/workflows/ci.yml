@@ -14,6 +14,8 @@ concurrency:
 
 env:
   SHOAL_WERROR: 'ON'
+  SHOAL_CUDA_ARCHITECTURES: '90'
+  SHOAL_HIP_ARCHITECTURES: gfx90a
 
 jobs:
   linux:

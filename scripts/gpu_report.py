@@ -26,6 +26,8 @@ class Kernel(NamedTuple):
 
 def ptxas_entries(log: str) -> dict[int, dict[str, str]]:
     """What ptxas said of each kernel and its callees, by architecture and mangled name."""
+    # A warning repeats a kernel's figures, but among the lines of another kernel.
+    log = re.sub(r"(?m)^ptxas warning.*", "", log)
     _, *parts = re.split(r"Compiling entry function '(\S+)' for 'sm_(\d+)'", log)
     entries: dict[int, dict[str, str]] = {}
     for symbol, architecture, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):

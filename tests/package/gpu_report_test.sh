@@ -55,3 +55,7 @@ report 1 -DLARGE=128 -gencode=arch=compute_80,code=sm_80
 has table ', 128> +64 +[1-9][0-9]+ +[1-9][0-9]+ +400 '
 has <(tail -n 1 table) '^sm_80: .*SPILLS in 1, the first lean::Hold<lean::Complex<float>, 128>$'
 has messages 'warning.*spill'
+
+# A warning comes first in its architecture's part of the log, just after another's last kernel.
+report 0 '-DLARGE=(__CUDA_ARCH__ == 900 ? 32 : 128)' -gencode=arch=compute_90,code=sm_90 -gencode=arch=compute_80,code=sm_80
+has messages 'warning.*spill'

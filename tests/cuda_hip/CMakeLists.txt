@@ -2,9 +2,37 @@ if(NOT TARGET shoal-cuda AND NOT TARGET shoal-hip)
   return()
 endif()
 
+add_library(gpu_race_detector OBJECT double/detector/fiber_block.cpp double/detector/fibers.cpp
+  double/detector/grid.cpp double/detector/hooks.cpp double/detector/memory_watch.cpp)
+target_link_libraries(gpu_race_detector PUBLIC shoal_internal)
+# _FORTIFY_SOURCE forbids jumps between stacks.
+target_compile_options(gpu_race_detector PRIVATE -O2 -fno-sanitize=all -U_FORTIFY_SOURCE)
+set_target_properties(gpu_race_detector PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+# watch_accesses(TARGET SOURCE): the kernels in SOURCE call the race detector at each load and store.
+# Only the compiler is told of ThreadSanitizer, so its runtime is not linked. At -Og g++ neither moves
+# an access nor copies a barrier.
+function(watch_accesses target source)
+  set(options -Og -g1 -fno-sanitize=all -fsanitize=thread -U_FORTIFY_SOURCE
+    -include${CMAKE_CURRENT_SOURCE_DIR}/double/detector/string_hooks.hpp
+    $<$<CXX_COMPILER_ID:GNU>:--param=tsan-instrument-func-entry-exit=0>)
+  foreach(function memcpy memmove memset)
+    list(APPEND options -fno-builtin-${function} -D__builtin_${function}=::${function})
+  endforeach()
+  set_source_files_properties(${source} PROPERTIES
+    COMPILE_OPTIONS "${options}" SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+  target_link_libraries(${target} PRIVATE gpu_race_detector)
+endfunction()
+
 add_library(gpu_double_kernels SHARED double/kernels.cpp)
-target_link_libraries(gpu_double_kernels PRIVATE shoal_internal)
-target_compile_options(gpu_double_kernels PRIVATE -O1 -U_FORTIFY_SOURCE)  # it forbids jumps between stacks
+watch_accesses(gpu_double_kernels double/kernels.cpp)
+
+add_executable(test_race_detector detector_test.cpp planted_launch.cpp)
+target_link_libraries(test_race_detector PRIVATE shoal_test_main)
+watch_accesses(test_race_detector detector_test.cpp)
+add_test(NAME race_detector COMMAND test_race_detector)
+set_tests_properties(race_detector PROPERTIES LABELS "cuda;hip" TIMEOUT 600)
 
 # use_headers_of(TARGET HOST_CODE): it sees the vendor's headers as that part of a plugin does.
 function(use_headers_of target host)
@@ -54,6 +82,15 @@ foreach(vendor cuda hip)
   on_double(fused ${vendor} SHOAL_TEST_SAMPLE=6 test_fused --gtest_filter=*Random*:*Programs*:Fuse.*:Solvers*-*LongSums*)
   on_double(check ${vendor} "" shoal_cli check)
 endforeach()
+
+# Both doubles run the same kernels, so one is enough for this.
+if(TARGET shoal-cuda)
+  set(vendor cuda)
+else()
+  set(vendor hip)
+endif()
+target_sources(test_${vendor}_double PRIVATE races_test.cpp)
+on_double(races ${vendor} "" test_${vendor}_double --gtest_filter=Races.*)
 
 if(TARGET shoal-cuda)
   on_double(blaspp cuda "" test_blaspp)

@@ -4,6 +4,7 @@
 #include "machine.hpp"
 
 #include <functional>
+#include <optional>
 #include <string>
 
 // A test double of the runtime and the BLAS of CUDA or of HIP, with two cards. It follows the
@@ -12,6 +13,9 @@
 //
 // Like the plugin it is written with CUDA's names, and compiled once for each.
 namespace gpu_double::inline SHOAL_VENDOR {
+
+/// The number in an environment variable, if it is set.
+std::optional<int> number_in(const char* variable);
 
 struct Card {
   std::string name = "Double";
@@ -22,6 +26,10 @@ struct Card {
   int wave = shoal::SHOAL_VENDOR::device_type == shoal::DeviceType::hip ? 64 : 32;
   std::size_t bytes = std::size_t{4} << 30U;
   bool concurrent_managed_access = true;  ///< WSL 2 and some Jetsons lack it.
+  // What kernels are told. A test may change these two between launches.
+  std::optional<int> sub_group = number_in("GPU_DOUBLE_SUB_GROUP");  ///< By default, the wave.
+  bool can_fetch = number_in("GPU_DOUBLE_FETCH")
+                       .value_or(shoal::SHOAL_VENDOR::device_type == shoal::DeviceType::cuda) != 0;
 };
 
 /// A test may change it before the backend is loaded.

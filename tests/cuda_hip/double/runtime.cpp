@@ -1,5 +1,6 @@
 // The double of the runtime's cards, streams, events and graphs.
 
+#include "gpu/kernels/arguments.hpp"
 #include "state.hpp"
 
 #include <cstdio>
@@ -9,9 +10,18 @@ namespace gpu_double::inline SHOAL_VENDOR {
 namespace {
 
 Step launch(int index, const void* function, const void* parameter, unsigned grid) {
-  return state().drops_kernels.at(index) ? Step([] {})
-                                         : reinterpret_cast<Kernel*>(const_cast<void*>(function))(
-                                               parameter, grid, require_on_device);
+  if (state().drops_kernels.at(index)) {
+    return [] {};
+  }
+  const Card& own = card(index);
+  return [code = static_cast<const KernelCode*>(function), grid,
+          arguments = *static_cast<const shoal::gpu::Arguments*>(parameter),
+          abilities = Abilities{own.sub_group.value_or(own.wave), own.can_fetch}] {
+    if (arguments.tables != nullptr) {
+      require_on_device(arguments.tables);
+    }
+    run_grid(*code, &arguments, grid, abilities);
+  };
 }
 
 }  // namespace

@@ -11,6 +11,11 @@ thread_local int current = -1;
 thread_local cudaError_t last_error = cudaSuccess;
 thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
 
+std::optional<int> number_in(const char* variable) {
+  const char* const text = std::getenv(variable);
+  return text == nullptr ? std::nullopt : std::optional{std::stoi(text)};
+}
+
 State& state() {
   static auto* const all = new State;
   return *all;

@@ -1,0 +1,208 @@
+// Every kernel passes the race detector, with each ability of a block that it asks about.
+
+#include "double/double.hpp"
+#include "gpu/cuda_hip/kernels.hpp"
+#include "routines/fixture.hpp"
+#include "runtime/harness.hpp"
+
+#include <map>
+
+namespace shoal::test {
+namespace {
+
+using gpu_double::Abilities;
+using gpu_double::KernelCode;
+using testkit::Family;
+using testkit::Recipe;
+using testkit::Routine;
+
+constexpr std::array<Abilities, 10> all_abilities{{{32, true},
+                                                   {1, false},
+                                                   {8, true},
+                                                   {64, false},
+                                                   {16, true},
+                                                   {32, false},
+                                                   {1, true},
+                                                   {8, false},
+                                                   {64, true},
+                                                   {16, false}}};
+
+/// What one kernel has run with.
+struct Coverage {
+  gpu_double::Questions asked;
+  std::array<int, all_abilities.size()> jobs{};
+
+  /// The jobs that it ran with abilities that it cannot tell from those.
+  [[nodiscard]] int jobs_like(Abilities wanted) const {
+    int count = 0;
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      const bool alike = (!asked.sub_group || all_abilities[i].sub_group == wanted.sub_group) &&
+                         (!asked.can_fetch || all_abilities[i].can_fetch == wanted.can_fetch);
+      count += alike ? jobs[i] : 0;
+    }
+    return count;
+  }
+};
+
+std::string describe(Abilities abilities) {
+  return "sub-groups of " + std::to_string(abilities.sub_group) +
+         (abilities.can_fetch ? ", with fetches" : ", without fetches");
+}
+
+class Races : public testing::Test {
+ protected:
+  void TearDown() override { gpu_double::card(0) = card_; }
+
+  /// Jobs take the abilities in turn. A job runs again with any others that one of its kernels
+  /// would notice and has not had yet.
+  void run(const Action& job) {
+    const std::size_t first = turn_++ % all_abilities.size();
+    const std::vector<Coverage*> kernels = run_with(first, job);
+    for (std::size_t i = 0; i < all_abilities.size(); ++i) {
+      const auto lacks = [&](const Coverage* kernel) {
+        return (kernel->asked.sub_group || kernel->asked.can_fetch) &&
+               kernel->jobs_like(all_abilities[i]) < enough_;
+      };
+      if (i != first && std::ranges::any_of(kernels, lacks)) {
+        run_with(i, job);
+      }
+    }
+  }
+
+  void solve_problem(const Recipe& recipe) {
+    const testkit::Problem problem = generate(recipe);
+    run([&] { EXPECT_TRUE(testkit::passed(check(queue, problem))); });
+  }
+
+  /// It draws the options and the scalars. With a layout, the operands are plain strided batches.
+  Recipe draw(const Routine& routine, testkit::Type type, testkit::Extent size, Index count,
+              std::optional<testkit::Layout> layout = {}) {
+    Recipe recipe = random_recipe_of(routine, type, seed_++, size, count);
+    if (layout) {
+      std::ranges::fill(recipe.operands, testkit::OperandRecipe{.layout = *layout});
+      recipe.side.per_item = recipe.uplo.per_item = recipe.diag.per_item = false;
+      recipe.op.per_item = false;
+      recipe.sums.reset();
+    }
+    return recipe;
+  }
+
+  void solve_at_order(const Routine& routine, testkit::Type type, Index order) {
+    using testkit::Layout;
+    // The smallest items more than fill a block.
+    const Index count = order <= 2 ? 131 : order <= 4 ? 67 : order <= 8 ? 35 : order <= 17 ? 5 : 2;
+    const bool by_rows = seed_ / 4 % 2 == 1;
+    Recipe mixed = draw(routine, type, order, std::min<Index>(count, 7)).set(testkit::Form::range);
+    mixed.mixed = true;
+    const std::array recipes{
+        draw(routine, type, order, count, by_rows ? Layout::row_major : Layout::col_major),
+        draw(routine, type, {order, 1, order}, 3, by_rows ? Layout::col_major : Layout::row_major),
+        draw(routine, type, {order, order / 2 + 2, order - 1}, 2), mixed};
+    for (const Recipe& recipe : recipes) {
+      solve_problem(recipe);
+    }
+  }
+
+  void solve_long_sums(testkit::Type type) {
+    const auto solve_one = [&](const char* name, testkit::Extent size) {
+      Recipe recipe = draw(testkit::routine_named(name), type, size, 1, testkit::Layout::col_major);
+      recipe.side.value = Side::left;
+      solve_problem(recipe);
+    };
+    solve_one("gemm", {3, 5, 1100});
+    solve_one("gemm", {33, 17, 1100});
+    solve_one("gemv", {3, 1100, 1100});
+    solve_one("trsm", {130, 2, 130});
+    solve_one("trsm", {1030, 1, 1030});
+    solve_one("nrm2", {9000, 1, 1});
+    Recipe summed = draw(testkit::routine_named("axpy"), type, 3, 9, testkit::Layout::col_major);
+    summed.sums = 2;
+    solve_problem(summed);
+  }
+
+  template <class T>
+  void fuse_and_convert() {
+    run([&] {
+      auto x = uploaded(queue, std::vector<T>(300, 4));
+      const auto items = strided(column(x.data(), 1), 1, 300);
+      queue.run(fuse(queue, [](auto& a) { a = inverse(a) + 1; }, items));
+      EXPECT_EQ(download(queue, x), std::vector<T>(300, 1.25));
+    });
+    run([&] {
+      using Narrow = std::conditional_t<std::is_floating_point_v<T>, float, std::complex<float>>;
+      Buffer<T> from{queue, 300};
+      Buffer<Narrow> to{queue, 300};
+      queue.fill(from.data(), 300, T{3});
+      convert(queue, column(from.data(), 300), column(to.data(), 300));
+      EXPECT_EQ(download(queue, to), std::vector<Narrow>(300, 3));
+    });
+  }
+
+  void expect_covered(gpu::Kernel kernel, math::ElementType type) {
+    const auto* code =
+        static_cast<const KernelCode*>(cuda_hip::kernel_entry(kernel, type).function);
+    const auto lacks = [&](Abilities abilities) {
+      return covered_[code].jobs_like(abilities) == 0;
+    };
+    // A kernel need not exist in every type.
+    if (const auto* missing = std::ranges::find_if(all_abilities, lacks);
+        code != nullptr && missing != all_abilities.end()) {
+      ADD_FAILURE() << "no job here ran " << code->signature << " in " << describe(*missing);
+    }
+  }
+
+  Queue queue;
+
+ private:
+  std::vector<Coverage*> run_with(std::size_t which, const Action& job) {
+    SCOPED_TRACE(describe(all_abilities[which]));
+    gpu_double::card(0).sub_group = all_abilities[which].sub_group;
+    gpu_double::card(0).can_fetch = all_abilities[which].can_fetch;
+    gpu_double::take_record();
+    job();
+    std::vector<Coverage*> kernels;
+    for (const auto& [code, asked] : gpu_double::take_record()) {
+      Coverage& kernel = *kernels.emplace_back(&covered_[code]);
+      kernel.asked.sub_group |= asked.sub_group;
+      kernel.asked.can_fetch |= asked.can_fetch;
+      ++kernel.jobs[which];
+    }
+    return kernels;
+  }
+
+  const gpu_double::Card card_ = gpu_double::card(0);
+  const int enough_ = gpu_double::number_in("GPU_DOUBLE_JOBS").value_or(1);
+  std::map<const KernelCode*, Coverage> covered_;
+  std::size_t turn_ = 0;
+  std::uint64_t seed_ = 0;
+};
+
+TEST_F(Races, NoKernelHasOneInAnyTypeOrSubGroup) {
+  for (const Routine& routine : testkit::all_routines()) {
+    const auto orders = routine.family == Family::level1
+                            ? std::vector<Index>{3, 17, 40}
+                            : std::vector<Index>{2, 4, 5, 8, 9, 12, 16, 17, 24, 25, 32, 33, 64, 70};
+    for (const testkit::Type type : routine.types) {
+      for (const Index order : orders) {
+        solve_at_order(routine, type, order);
+      }
+    }
+  }
+  for (const testkit::Type type : testkit::blas_types) {
+    solve_long_sums(type);
+  }
+  fuse_and_convert<float>();
+  fuse_and_convert<double>();
+  fuse_and_convert<std::complex<float>>();
+  fuse_and_convert<std::complex<double>>();
+
+  using enum math::ElementType;
+  for (int kernel = 0; kernel < gpu::kernel_count; ++kernel) {
+    for (const math::ElementType type : {f32, f64, c32, c64}) {
+      expect_covered(static_cast<gpu::Kernel>(kernel), type);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace shoal::test

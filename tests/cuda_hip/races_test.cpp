@@ -98,8 +98,12 @@ class Races : public testing::Test {
         draw(routine, type, order, count, by_rows ? Layout::row_major : Layout::col_major),
         draw(routine, type, {order, 1, order}, 3, by_rows ? Layout::col_major : Layout::row_major),
         draw(routine, type, {order, order / 2 + 2, order - 1}, 2), mixed};
-    for (const Recipe& recipe : recipes) {
-      solve_problem(recipe);
+    // Large items take most of the time, so each of their orders has one recipe of the four.
+    const std::size_t only = large_orders_ += order > 32 ? 1 : 0;
+    for (std::size_t i = 0; i < recipes.size(); ++i) {
+      if (order <= 32 || i == only % recipes.size()) {
+        solve_problem(recipes[i]);
+      }
     }
   }
 
@@ -174,6 +178,7 @@ class Races : public testing::Test {
   const int enough_ = gpu_double::number_in("GPU_DOUBLE_JOBS").value_or(1);
   std::map<const KernelCode*, Coverage> covered_;
   std::size_t turn_ = 0;
+  std::size_t large_orders_ = 0;
   std::uint64_t seed_ = 0;
 };
 

@@ -53,7 +53,7 @@ class Grid {
   }
 
   template <Access How>
-  void access(const void* pointer, std::size_t bytes) {
+  [[gnu::always_inline]] void access(const void* pointer, std::size_t bytes) {
     if (const auto address = reinterpret_cast<std::uintptr_t>(pointer); !is_private(address)) {
       memory_.access<How>(thread(), address, bytes);
     }

@@ -34,8 +34,55 @@ class MemoryWatch {
   /// Such as "offset 8 of shared memory".
   [[nodiscard]] std::string describe(std::uintptr_t address) const;
 
+  /// It is inlined into each hook, where the size is a constant. Nearly all accesses are of whole
+  /// words, and end here.
   template <Access How>
-  [[gnu::noinline]] void access(int thread, std::uintptr_t address, std::size_t bytes) {
+  [[gnu::always_inline]] void access(int thread, std::uintptr_t address, std::size_t bytes) {
+    if ((address | bytes) % 4 == 0) {
+      if (const std::uintptr_t offset = address - shared_address(); offset < shared_bytes_) {
+        if (offset + bytes <= shared_bytes_ &&
+            check_words<How, true>(shared_cells_.words_from(offset), thread, address, bytes)) {
+          return;
+        }
+      } else if (Pages::Page* const page = pages_.recent(address)) {
+        const std::uintptr_t at = address % Pages::page_bytes;
+        if (at + bytes <= Pages::page_bytes &&
+            check_words<How, false>(page->words_from(at), thread, address, bytes)) {
+          return;
+        }
+      }
+    }
+    access_any<How>(thread, address, bytes);
+  }
+
+ private:
+  static constexpr std::size_t most_shared_bytes = 48U << 10U;
+
+  [[nodiscard]] std::uintptr_t shared_address() const {
+    return reinterpret_cast<std::uintptr_t>(&arena_[start_]);
+  }
+
+  /// It does nothing and returns false if a word is split.
+  template <Access How, bool Shared>
+  [[gnu::always_inline]] bool check_words(Cell* words, int thread, std::uintptr_t address,
+                                          std::size_t bytes) const {
+    bool split = false;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < bytes / 4; ++i) {
+      split |= words[i].is_split;
+    }
+    if (split) {
+      return false;
+    }
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < bytes / 4; ++i) {
+      check<How, Shared>(words[i], thread, address + 4 * i);
+    }
+    return true;
+  }
+
+  template <Access How>
+  [[gnu::noinline]] void access_any(int thread, std::uintptr_t address, std::size_t bytes) {
     if (is_shared(address)) {
       const std::uintptr_t base = shared_address();
       if (address < base || address + bytes > base + shared_bytes_) {
@@ -54,13 +101,6 @@ class MemoryWatch {
       });
       address = stop;
     }
-  }
-
- private:
-  static constexpr std::size_t most_shared_bytes = 48U << 10U;
-
-  [[nodiscard]] std::uintptr_t shared_address() const {
-    return reinterpret_cast<std::uintptr_t>(&arena_[start_]);
   }
 
   /// Whether nothing orders that time before the present, whichever thread acted then.
@@ -99,12 +139,12 @@ class MemoryWatch {
 
   [[nodiscard]] std::string describe_access(Access how, int thread, std::uintptr_t address) const;
   [[nodiscard]] std::string describe_gap(Clock::Time time) const;
-  [[noreturn]] void report_outside(Access how, int thread, std::uintptr_t address) const;
-  [[noreturn]] void report_unwritten(int thread, std::uintptr_t address) const;
-  [[noreturn]] void report_race_with_write(Access how, int thread, const Cell& cell,
-                                           std::uintptr_t address) const;
-  [[noreturn]] void report_race_with_read(Access how, int thread, const Cell& cell,
-                                          std::uintptr_t address) const;
+  [[noreturn, gnu::cold]] void report_outside(Access how, int thread, std::uintptr_t address) const;
+  [[noreturn, gnu::cold]] void report_unwritten(int thread, std::uintptr_t address) const;
+  [[noreturn, gnu::cold]] void report_race_with_write(Access how, int thread, const Cell& cell,
+                                                      std::uintptr_t address) const;
+  [[noreturn, gnu::cold]] void report_race_with_read(Access how, int thread, const Cell& cell,
+                                                     std::uintptr_t address) const;
 
   std::size_t start_ = 0;
   std::size_t shared_bytes_ = 0;

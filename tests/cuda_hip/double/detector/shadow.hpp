@@ -26,6 +26,8 @@ struct Cell {
 template <std::size_t Bytes>
 class Cells {
  public:
+  Cell* words_from(std::size_t offset) { return &words_[offset / 4]; }
+
   /// Calls `visit(cell, offset)` for the cells of the bytes [first, end).
   template <class Visit>
   [[gnu::always_inline]] void each(std::size_t first, std::size_t end, const Visit& visit) {
@@ -60,10 +62,19 @@ class Pages {
   static constexpr std::size_t page_bytes = 4096;
   using Page = Cells<page_bytes>;
 
-  Page& at(std::uintptr_t address) {
+  /// The page of an address, if it is among those used last.
+  Page* recent(std::uintptr_t address) {
     const std::uintptr_t number = address / page_bytes;
-    const Recent& recent = recent_[number % recent_.size()];
-    return recent.number == number ? *recent.page : look_up(number);
+    const Recent& slot = recent_[number % recent_.size()];
+    return slot.number == number ? slot.page : nullptr;
+  }
+
+  Page& at(std::uintptr_t address) {
+    if (recent(address) == nullptr) {
+      const std::uintptr_t number = address / page_bytes;
+      recent_[number % recent_.size()] = {number, &pages_[number]};
+    }
+    return *recent(address);
   }
 
   [[nodiscard]] std::size_t size() const { return pages_.size(); }
@@ -73,12 +84,6 @@ class Pages {
     std::uintptr_t number = UINTPTR_MAX;
     Page* page = nullptr;
   };
-
-  [[gnu::noinline]] Page& look_up(std::uintptr_t number) {
-    Page& page = pages_[number];
-    recent_[number % recent_.size()] = {number, &page};
-    return page;
-  }
 
   std::array<Recent, 256> recent_;
   std::unordered_map<std::uintptr_t, Page> pages_;

@@ -7,7 +7,6 @@
 
 // The kernels' dialect on the host. A unit that instantiates `code_of` must be compiled as
 // `watch_accesses` in CMakeLists.txt says, or the detector sees none of its loads and stores.
-#pragma GCC visibility push(hidden)
 namespace gpu_double {
 
 /// Each function acts for the thread that is running.
@@ -76,4 +75,3 @@ template <class K>
 inline constexpr KernelCode code_of = describe_kernel<K>();
 
 }  // namespace gpu_double
-#pragma GCC visibility pop

@@ -105,7 +105,7 @@ TEST(RaceDetector, CatchesAWriteAfterAReadThoughTheWriterReadFirstAndLast) {
                   t.shared.words[t.own] = 0;
                   Block::barrier();
                   global.words[t.own] = t.shared.words[0];
-                  Block::shuffle(0, 0);
+                  Block::shuffle(0, 0, 8);
                   t.barrier_if_mended();
                   if (t.own == 0) {
                     ++t.shared.words[0];
@@ -143,7 +143,7 @@ TEST(RaceDetector, AShuffleIsNoBarrier) {
   expect_caught("race: thread 0 reads offset 4 of shared memory, which thread 1 wrote",
                 [](const Thread& t) {
                   t.shared.words[t.own] = t.own;
-                  Block::shuffle(0, t.own ^ 1);
+                  Block::shuffle_xor(0, 1);
                   if (t.mended) {
                     Block::sub_group_barrier();
                   }
@@ -151,16 +151,18 @@ TEST(RaceDetector, AShuffleIsNoBarrier) {
                 });
 }
 
-TEST(RaceDetector, ShufflesTakeTheLaneModuloTheSize) {
+TEST(RaceDetector, ShufflesStayWithinTheirWidth) {
   for (const int size : {8, 16, 32, 64}) {
     run_body(
         [](const Thread& t) {
-          const unsigned next = Block::shuffle(t.own, t.own + 1);
-          global.words[t.own] = static_cast<int>(Block::shuffle(next, t.own - 3));
+          const unsigned next = Block::shuffle(t.own, (t.own + 1) % 4, 4);
+          const bool near_first = Block::any_in_sub_group(t.own == 0);
+          global.words[t.own] =
+              static_cast<int>(Block::shuffle_xor(next, 4)) + (near_first ? 1000 : 0);
         },
         {{size}});
     for (int own = 0; own < block_threads; ++own) {
-      ASSERT_EQ(global.words[own], own / size * size + (own + size - 2) % size);
+      ASSERT_EQ(global.words[own], (own ^ 4) / 4 * 4 + (own + 1) % 4 + (own < size ? 1000 : 0));
     }
   }
 }
@@ -297,7 +299,7 @@ TEST(RaceDetector, AFetchGoesFromAlignedGlobalToAlignedSharedMemory) {
 
 TEST(RaceDetector, CatchesTheUseOfWhatTheBlockLacks) {
   const Launch bare{{1, false}};
-  expect_fault([](const Thread&) { Block::shuffle(0, 0); }, "misuse: .* a sub-group", bare);
+  expect_fault([](const Thread&) { Block::shuffle(0, 0, 8); }, "misuse: .* a sub-group", bare);
   expect_fault([](const Thread&) { Block::sub_group_barrier(); }, "misuse: .* a sub-group", bare);
   expect_fault([](const Thread& t) { Block::fetch(&t.shared.words[1], &global.words[1]); },
                "misuse: .* fetches", bare);
@@ -312,7 +314,7 @@ TEST(RaceDetector, CatchesABarrierThatSomeThreadsNeverReach) {
                 });
   const auto halves = [](const Thread& t) {
     if (t.own < 16) {
-      Block::shuffle(0, 0);
+      Block::shuffle(0, 0, 8);
     }
     Block::barrier();
   };

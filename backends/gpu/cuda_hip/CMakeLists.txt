@@ -7,7 +7,3 @@ set(kernel_source ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu)
 
 add_subdirectory(cuda)
 add_subdirectory(hip)
-
-if(TARGET shoal_cuda_host)
-  target_sources(shoal_cuda_host PRIVATE cuda/lapack.cpp cuda/routes.cpp)
-endif()

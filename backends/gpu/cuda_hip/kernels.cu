@@ -27,7 +27,8 @@ template <class K>
 constexpr int least_blocks() {
 #ifndef __HIP__
   if constexpr (requires { K::registers; }) {
-    constexpr int by_registers = 65536 / K::threads / std::max(K::registers, 64);
+    // Each quarter of it has 512 registers for each of a warp's threads.
+    constexpr int by_registers = 512 / std::max(K::registers, 64) * 4 * 32 / K::threads;
     constexpr int by_memory = (228 << 10) / (sizeof(typename K::Shared) + 1024);
     return std::clamp(std::min(by_registers, by_memory), 1, 16);
   }

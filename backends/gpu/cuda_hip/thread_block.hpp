@@ -26,7 +26,7 @@ struct ThreadBlock : gpu::PlainMemory {
   }
   static SHOAL_DEVICE bool any_in_sub_group(bool mine) { return __any_sync(~0U, mine) != 0; }
 #elif defined(__HIP__)
-  static SHOAL_DEVICE int sub_group() { return __builtin_amdgcn_wavefrontsize(); }
+  static SHOAL_DEVICE int sub_group() { return warpSize; }
   // A wave runs in step, so only the compiler has to keep the order.
   static SHOAL_DEVICE void sub_group_barrier() {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");

@@ -44,7 +44,11 @@
 #define SHOAL_DEVICE_NO_UNROLL _Pragma("unroll 1")
 #elif defined(__SYCL_DEVICE_ONLY__)
 #define SHOAL_DEVICE __attribute__((always_inline)) inline
+#if SHOAL_SYCL_FOR_CPU
+#define SHOAL_DEVICE_UNROLL _Pragma("unroll 1")
+#else
 #define SHOAL_DEVICE_UNROLL _Pragma("unroll")
+#endif
 #define SHOAL_DEVICE_NO_UNROLL _Pragma("unroll 1")
 #else
 #define SHOAL_DEVICE inline
@@ -98,6 +102,18 @@ SHOAL_DEVICE int uniform(int value) {
   value = __builtin_amdgcn_readfirstlane(value);
 #endif
   return value;
+}
+
+/// -value. Intel's runtime for CPUs takes a negation that outlives a barrier to be the same in all
+/// threads, so there it is a product, with a factor that no compiler can see.
+template <class R>
+SHOAL_DEVICE R minus(R value) {
+#if defined(__SYCL_DEVICE_ONLY__) && SHOAL_SYCL_FOR_CPU
+  const volatile R factor = -1;
+  return factor * value;
+#else
+  return -value;
+#endif
 }
 
 /// Whether a kernel may choose at run time between a pointer to its arguments and another. SYCL's

@@ -64,12 +64,12 @@ SHOAL_DEVICE bool equals(T value, int real) {
 
 template <class T>
 SHOAL_DEVICE T conjugate_if(bool conjugate, T value) {
-  return number<T>(real_of(value), conjugate ? -imag_of(value) : imag_of(value));
+  return number<T>(real_of(value), conjugate ? minus(imag_of(value)) : imag_of(value));
 }
 
 template <class T>
 SHOAL_DEVICE T negated(T value) {
-  return number<T>(-real_of(value), -imag_of(value));
+  return number<T>(minus(real_of(value)), minus(imag_of(value)));
 }
 
 template <class T>

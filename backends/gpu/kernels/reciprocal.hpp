@@ -22,7 +22,16 @@ SHOAL_DEVICE RealOf<T> size_of(T value) {
 /// Of a number whose size `is_ordinary`.
 template <class T>
 SHOAL_DEVICE T ordinary_reciprocal(T value) {
-  return divided(number<T>(1), value);
+  if constexpr (is_complex<T>) {  // Smith's method, which forms no square
+    const bool turns = std::fabs(value.im) > std::fabs(value.re);
+    const RealOf<T> large = turns ? value.im : value.re;
+    const RealOf<T> small = turns ? value.re : value.im;
+    const RealOf<T> ratio = small * ordinary_reciprocal(large);
+    const RealOf<T> part = ordinary_reciprocal(large + small * ratio);
+    return turns ? T{ratio * part, minus(part)} : T{part, minus(ratio * part)};
+  } else {
+    return 1 / value;
+  }
 }
 
 template <class R>
@@ -103,22 +112,12 @@ struct alignas(sizeof(T) > 4 ? 16 : 8) Divisor {
   static SHOAL_DEVICE Divisor of(T value) {
     using Ends = math::RangeEnds<R>;
     const R size = size_of(value);
-    const R by = is_ordinary(size) ? 1 : size < 1 ? R{Ends::lift} : 1 / Ends::lift;
-    return {divided(number<T>(1), times(by, value)), by};
-  }
-
-  template <int Count>
-  static SHOAL_DEVICE void of_each(const T (&values)[Count], Divisor (&made)[Count]) {
-    bool are_ordinary = true;
-    SHOAL_DEVICE_UNROLL for (int i = 0; i < Count; ++i) {
-      are_ordinary &= is_ordinary(size_of(values[i]));
-    }
-    SHOAL_DEVICE_UNROLL for (int i = 0; i < Count; ++i) {
-      made[i] = is_complex<T> ? of(values[i]) : Divisor{ordinary_reciprocal(values[i]), 1};
-    }
-    if (!is_complex<T> && !are_ordinary) [[unlikely]] {
-      SHOAL_DEVICE_UNROLL for (int i = 0; i < Count; ++i) { made[i] = of(values[i]); }
-    }
+    const R by = size < Ends::tiny ? R{Ends::lift} : size > 1 / Ends::tiny ? 1 / Ends::lift : 1;
+    const T moved = times(by, value);
+    // The reciprocal of 0 or of an infinity.
+    const T beyond =
+        number<T>(std::copysign(size == 0 ? static_cast<R>(__builtin_inff()) : 0, real_of(value)));
+    return {size == 0 || std::isinf(size_of(moved)) ? beyond : ordinary_reciprocal(moved), by};
   }
 
   [[nodiscard]] SHOAL_DEVICE T divide(T value) const {

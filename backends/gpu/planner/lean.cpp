@@ -98,13 +98,10 @@ std::optional<Class> class_for(math::ElementType type, Job job, Index order, Ind
 std::optional<Choice> for_system(math::ElementType type, Job few, Job many, const Region& a,
                                  const Region& b, const Layout* x = nullptr) {
   std::optional<Class> found = class_for(type, few, b.rows);
-  if (!found || b.cols == 0 || !are_near({a.layout, b.layout, x != nullptr ? *x : b.layout})) {
-    return std::nullopt;
-  }
-  if (b.cols > found->geometry.columns) {
+  if (!found || b.cols > found->geometry.columns) {
     found = class_for(type, many, b.rows, b.cols);
   }
-  if (!found) {
+  if (!found || b.cols == 0 || !are_near({a.layout, b.layout, x != nullptr ? *x : b.layout})) {
     return std::nullopt;
   }
   Bin& bin = found->choice.bin;
@@ -208,7 +205,8 @@ std::optional<Choice> for_solve(const ops::Fused& op, const ops::Fused::Bin& bin
   using ops::Solver;
   const ops::Function& function = *bin.shape.function;
   // The steps factorise an A that all items share only once.
-  if (function.solver == Solver::none || (function.ports.front().shared && bin.count > 1)) {
+  if (function.solver == Solver::none || !op.has_info ||
+      (function.ports.front().shared && bin.count > 1)) {
     return std::nullopt;
   }
   const bool lu = function.solver == Solver::lu || function.solver == Solver::inverse;

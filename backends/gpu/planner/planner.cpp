@@ -143,18 +143,18 @@ void Planner::launch_lean(Kernel kernel, const LeanClass& own, const Arguments& 
   Index blocks = ceil_div(items, most);
   if (own.bins.size() > 1) {
     std::vector<lean::Share> shares;
-    // They follow the bins, so each finds its own at a distance.
     static_assert(sizeof(lean::Bin) % sizeof(lean::Share) == 0);
-    constexpr int shares_in_bin = sizeof(lean::Bin) / sizeof(lean::Share);
-    for (Index bin = -std::ssize(own.bins); const auto& [first, count] : own.items) {
+    constexpr Index share_bytes = sizeof(lean::Share);
+    Index bin = program_.add_table(own.bins);
+    for (const auto& [first, count] : own.items) {
       for (Index done = 0; done < count; done += most) {
+        const Index here = std::ssize(program_.tables) + std::ssize(shares) * share_bytes;
         shares.push_back({first + done, static_cast<int>(std::min(most, count - done)),
-                          static_cast<int>(bin * shares_in_bin - std::ssize(shares))});
+                          static_cast<int>((bin - here) / share_bytes)});
       }
-      ++bin;
+      bin += sizeof(lean::Bin);
     }
     work.is_listed = true;
-    program_.add_table(own.bins);
     work.shares = program_.add_table(shares);
     blocks = std::ssize(shares);
   }

@@ -27,17 +27,23 @@ set(icpx ${SHOAL_SYCL_COMPILER} --no-default-config --sysroot=/ --gcc-install-di
   -fsycl -fsycl-device-code-split=per_kernel -fp-model=precise
   -foffload-fp32-prec-div -foffload-fp32-prec-sqrt -O2 -fPIC)
 
-add_custom_command(OUTPUT kernels.o DEPENDS kernels.cpp DEPFILE kernels.d VERBATIM
-  COMMAND ${shoal_keep_warnings} ${icpx} -std=c++20 -fvisibility=hidden -Wall -Wextra
-    $<$<BOOL:${SHOAL_WERROR}>:-Werror>
-    ${kernel_includes} -MD -MF kernels.d -c ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cpp -o kernels.o
-  COMMAND_EXPAND_LISTS COMMENT "Compiling the kernels for SYCL")
+# See `Form` in kernels.hpp. A fused multiply and subtract has a negation: see `minus` in dialect.hpp.
+set(gpu_kernels.o_options -DSHOAL_SYCL_FOR_CPU=0)
+set(cpu_kernels.o_options -DSHOAL_SYCL_FOR_CPU=1 -ffp-contract=off -Wno-overriding-option)
+set(kernels gpu_kernels.o cpu_kernels.o)
+foreach(object ${kernels})
+  add_custom_command(OUTPUT ${object} DEPENDS kernels.cpp DEPFILE ${object}.d VERBATIM
+    COMMAND ${shoal_keep_warnings} ${icpx} -std=c++20 -fvisibility=hidden -Wall -Wextra
+      $<$<BOOL:${SHOAL_WERROR}>:-Werror> ${${object}_options}
+      ${kernel_includes} -MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cpp -o ${object}
+    COMMAND_EXPAND_LISTS COMMENT "Compiling ${object} for SYCL")
+endforeach()
 
 # An old-style rpath also holds for what the runtime loads in its turn.
 set(plugin ${plugin_dir}/libshoal-sycl.so)
 set(objects $<TARGET_OBJECTS:shoal_sycl_host> $<TARGET_OBJECTS:shoal_gpu_host>)
-add_custom_command(OUTPUT ${plugin} DEPENDS kernels.o ${objects} shoal_sycl_host shoal_gpu_host shoal VERBATIM
-  COMMAND ${icpx} -shared kernels.o ${objects} $<TARGET_LINKER_FILE:shoal> -o ${plugin}
+add_custom_command(OUTPUT ${plugin} DEPENDS ${kernels} ${objects} shoal_sycl_host shoal_gpu_host shoal VERBATIM
+  COMMAND ${icpx} -shared ${kernels} ${objects} $<TARGET_LINKER_FILE:shoal> -o ${plugin}
     -Wl,--no-undefined,--version-script=${plugin_exports},--disable-new-dtags,-rpath,${prefix}/lib
   COMMAND_EXPAND_LISTS COMMENT "Linking the SYCL plugin")
 add_custom_target(shoal_sycl DEPENDS ${plugin})

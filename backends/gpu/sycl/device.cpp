@@ -12,7 +12,12 @@ Device::Device(int index, const sycl::device& device)
     : KernelDevice(DeviceId::sycl(index)),
       device_(device),
       context_(sycl::queue{device}.get_context()),
-      has_fp64_(device.has(sycl::aspect::fp64)) {
+      has_fp64_(device.has(sycl::aspect::fp64)),
+      form_(device.is_cpu() ? Form::cpu : Form::gpu) {
+  if (const char* setting = std::getenv("SHOAL_SYCL_KERNELS");
+      setting != nullptr && std::string_view{setting} == "gpu") {
+    form_ = Form::gpu;
+  }
   if (const char* setting = std::getenv("SHOAL_SYCL_FP64");
       setting != nullptr && std::string_view{setting} == "off") {
     has_fp64_ = false;

@@ -1,4 +1,4 @@
-// The kernels' dialect, in SYCL.
+// The kernels' dialect, in SYCL. It is compiled once for each `Form`.
 
 #include "gpu/sycl/kernels.hpp"
 
@@ -6,6 +6,9 @@
 
 namespace shoal::sycl_backend {
 
+constexpr Form form = SHOAL_SYCL_FOR_CPU ? Form::cpu : Form::gpu;
+
+template <Form Which>
 struct WorkGroup : gpu::PlainMemory {
   sycl::nd_item<1> item;
 
@@ -13,8 +16,9 @@ struct WorkGroup : gpu::PlainMemory {
   // Blocks and sub-groups are powers of two, so each is whole unless it is the only one.
   [[nodiscard]] int thread() const {
     const sycl::sub_group own = item.get_sub_group();
-    return static_cast<int>(own.get_group_linear_id()) * sub_group() +
-           static_cast<int>(own.get_local_linear_id());
+    return static_cast<int>(Which == Form::cpu ? item.get_local_id(0)
+                                               : own.get_group_linear_id() * sub_group() +
+                                                     own.get_local_linear_id());
   }
   void barrier() const { sycl::group_barrier(item.get_group()); }
   [[nodiscard]] bool any(bool mine) const {
@@ -23,7 +27,7 @@ struct WorkGroup : gpu::PlainMemory {
   }
 
   [[nodiscard]] int sub_group() const {
-    return static_cast<int>(item.get_sub_group().get_max_local_range()[0]);
+    return Which == Form::cpu ? 1 : static_cast<int>(item.get_sub_group().get_max_local_range()[0]);
   }
   void sub_group_barrier() const { sycl::group_barrier(item.get_sub_group()); }
   [[nodiscard]] unsigned shuffle(unsigned word, int from, int width) const {
@@ -39,26 +43,32 @@ struct WorkGroup : gpu::PlainMemory {
   }
 };
 
-template <class K>
+template <class K, Form Which>
 struct Entry {
   gpu::Arguments arguments;
   sycl::local_accessor<typename K::Shared, 1> shared;
 
-  [[sycl::reqd_work_group_size(K::threads)]] void operator()(sycl::nd_item<1> item) const {
-    gpu::run_blocks<K>(WorkGroup{{}, item}, shared[0], arguments,
+  [[sycl::reqd_work_group_size(K::threads)]] void operator()(
+      [[maybe_unused]] sycl::nd_item<1> item) const {
+#ifdef __SYCL_DEVICE_ONLY__  // a copy for the host would never run
+    gpu::run_blocks<K>(WorkGroup<Which>{{}, item}, shared[0], arguments,
                        static_cast<Index>(item.get_group(0)),
                        static_cast<Index>(item.get_group_range(0)));
+#endif
   }
 };
 
+template <Form Which>
 void start_kernel(sycl::queue& queue, const gpu::Launch& launch) {
   const auto groups = static_cast<std::size_t>(std::min(launch.arguments.blocks, gpu::most_blocks));
   gpu::visit_kernel(launch.kernel, launch.type, [&]<class K>(gpu::KernelTag<K>) {
     queue.submit([&](sycl::handler& handler) {
       handler.parallel_for(sycl::nd_range<1>{groups * K::threads, K::threads},
-                           Entry<K>{launch.arguments, {1, handler}});
+                           Entry<K, Which>{launch.arguments, {1, handler}});
     });
   });
 }
+
+template void start_kernel<form>(sycl::queue& queue, const gpu::Launch& launch);
 
 }  // namespace shoal::sycl_backend

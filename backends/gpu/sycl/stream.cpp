@@ -175,7 +175,10 @@ class Stream final : public gpu::KernelStream {
   }
 
   void start(const gpu::Launch& launch) override {
-    device_.checked("launching a kernel", [&] { start_kernel(*queue_, launch); });
+    device_.checked("launching a kernel", [&] {
+      device_.form() == Form::cpu ? start_kernel<Form::cpu>(*queue_, launch)
+                                  : start_kernel<Form::gpu>(*queue_, launch);
+    });
     static constinit std::array<std::atomic<unsigned>, gpu::kernel_count>
         used{};  // a bit for each type
     const unsigned bit = 1U << static_cast<unsigned>(launch.type);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/planner/device.hpp"
+#include "gpu/sycl/kernels.hpp"
 #include "gpu/sycl/shutdown.hpp"
 
 #include <sycl/sycl.hpp>
@@ -38,6 +39,8 @@ class Device final : public gpu::KernelDevice {
   [[nodiscard]] std::optional<MemoryKind> foreign_kind(const void* address) const override;
   [[nodiscard]] bool reaches(const DiscreteDevice* peer, ops::Copying copying) const override;
 
+  [[nodiscard]] Form form() const { return form_; }
+
  private:
   void* obtain(Index bytes, MemoryKind kind) override;
   void release(void* memory, Index bytes, MemoryKind kind) noexcept override;
@@ -46,6 +49,7 @@ class Device final : public gpu::KernelDevice {
   sycl::device device_;
   sycl::context context_;
   bool has_fp64_;
+  Form form_;
 };
 
 /// Over the user's queue, or over a new one if that is null.

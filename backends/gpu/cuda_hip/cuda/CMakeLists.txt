@@ -16,7 +16,8 @@ shoal_gencode_options(images ${generations})
 list(GET known 0 oldest_known)
 list(GET generations 0 oldest)
 
-shoal_add_plugin_part(shoal_cuda_common ${common_sources} libraries.cpp runtime.cpp)
+shoal_add_plugin_part(shoal_cuda_common ${common_sources} lapack.cpp libraries.cpp routes.cpp
+  runtime.cpp)
 target_include_directories(shoal_cuda_common SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 set_target_properties(shoal_cuda_common PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 shoal_add_host_for_double(cuda SHOAL_OLDEST_ARCHITECTURE=${oldest_known})

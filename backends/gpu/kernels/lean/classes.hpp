@@ -65,9 +65,10 @@ inline constexpr auto kinds = [] {
   return all;
 }();
 
-/// Class 24 saves instructions and shared memory. Complex items are short of neither, for their
-/// bytes.
-constexpr bool exists(Kind kind, bool is_complex) { return kind.order != 24 || !is_complex; }
+/// Complex types go without the kernels that only refine others, which would take long to compile.
+constexpr bool exists(Kind kind, bool is_complex) {
+  return !is_complex || (kind.order != 24 && kind.job != Job::solve_few);
+}
 
 struct Geometry {
   int order = 0;

@@ -11,8 +11,9 @@ template <class T, Job Which, int Order>
 struct Factorise : Class<T, Which, Order> {
   using Base = Class<T, Which, Order>;
   static constexpr bool is_lu = Which == Job::lu;
-  static constexpr int registers = is_lu ? registers_for<T>(Base::each * Order, 72)
-                                         : registers_for<T>((Base::each + 3) * Order / 2, 48);
+  static constexpr int registers = is_lu
+                                       ? registers_for<T>(Base::each * Order, Order > 16 ? 40 : 64)
+                                       : registers_for<T>((Base::each + 3) * Order / 2, 48);
 
   struct Room {
     T tiles[Order * Base::stride];
@@ -42,7 +43,12 @@ struct Factorise : Class<T, Which, Order> {
     }
     worker.team.sync();
 
-    worker.store(walk, places);
+    if constexpr (is_lu && Order > 16) {  // it has no registers to keep them in
+      const Walk again = worker.get(&Bin::a);
+      worker.store(again, worker.starts(args.c, again));
+    } else {
+      worker.store(walk, places);
+    }
     if constexpr (is_lu) {
       auto* const pivots = flat_address<std::int32_t>(args, args.pivots, worker.item) + sizes.k;
       SHOAL_DEVICE_UNROLL for (int r = 0; r < Base::each; ++r) {

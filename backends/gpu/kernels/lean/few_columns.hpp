@@ -22,7 +22,9 @@ class FewColumns {
 
   /// `diagonal` has an element for each of the thread's rows.
   SHOAL_DEVICE void run(const Arguments& args, T alpha, const T (&diagonal)[rows]) {
-    Divisor<T>::of_each(diagonal, divisors_);
+    SHOAL_DEVICE_UNROLL for (int r = 0; r < rows; ++r) {
+      divisors_[r] = Divisor<T>::of(diagonal[r]);
+    }
     T* column = K::x_of(worker_.room()) + member_;
     SHOAL_DEVICE_NO_UNROLL for (int j = 0;; ++j) {
       SHOAL_DEVICE_UNROLL for (int r = 0; r < rows; ++r) {
@@ -55,22 +57,30 @@ class FewColumns {
       }
       const Divisor<T> by{conjugate_if(Adjoint, divisors_[block].reciprocal),
                           divisors_[block].scale};
-      const auto solved = [&] { return unit ? x_[block] : by.divide(x_[block]); };
-      SHOAL_DEVICE_UNROLL for (int done = 0; done < width; ++done) {
-        const int k = Forwards ? done : width - 1 - done;
-        if (k > 0 && block * width + k >= sizes_.m) {
-          continue;
-        }
-        const T value = negated(worker_.crew.broadcast(solved(), k));
+      const auto step = [&](int k) {
+        const T solved = worker_.crew.broadcast(unit ? x_[block] : by.divide(x_[block]), k);
+        x_[block] = member_ == k ? solved : x_[block];
         SHOAL_DEVICE_UNROLL for (int r = Forwards ? block : 0; r < (Forwards ? rows : block + 1);
                                  ++r) {
           const bool takes = r != block || (Forwards ? member_ > k : member_ < k);
           const T factor = worker_.read(own + r * width * down + (block * width + k) * across,
                                         takes && member_ + r * width < m_);
-          x_[r] = takes ? multiply_add(conjugate_if(Adjoint, factor), value, x_[r]) : x_[r];
+          x_[r] =
+              takes ? multiply_add(conjugate_if(Adjoint, factor), negated(solved), x_[r]) : x_[r];
+        }
+      };
+      const int count = at_most(sizes_.m - block * width, width);
+      if constexpr (sizeof(T) == 4 && !K::factorises) {  // where instructions are scarce
+        SHOAL_DEVICE_UNROLL for (int done = 0; done < width; ++done) {
+          if (const int k = Forwards ? done : width - 1 - done; k == 0 || k < count) {
+            step(k);
+          }
+        }
+      } else {
+        SHOAL_DEVICE_NO_UNROLL for (int done = 0; done < count; ++done) {
+          step(Forwards ? done : count - 1 - done);
         }
       }
-      x_[block] = solved();
     }
   }
 

@@ -27,11 +27,9 @@ class ManyColumns {
   /// `diagonal` has every `width`th element.
   SHOAL_DEVICE void run(const Arguments& args, T alpha, const T (&diagonal)[cols]) {
     const bool multiplies = !K::factorises && !args.solves;
-    Divisor<T> own[cols];
-    Divisor<T>::of_each(diagonal, own);
     SHOAL_DEVICE_UNROLL for (int r = 0; r < cols; ++r) {
       worker_.room().divisors[member_ + r * width] =
-          multiplies ? Divisor<T>{diagonal[r], 1} : own[r];
+          multiplies ? Divisor<T>{diagonal[r], 1} : Divisor<T>::of(diagonal[r]);
     }
     if (args.has_two_triangles) {
       complete_upper_triangle(args.cholesky);

@@ -85,9 +85,10 @@ struct Multiply : Class<T, Job::multiply, Order> {
       alphas[g] = worker.from_crew(g, own_alpha);
       betas[g] = worker.from_crew(g, own_beta);
     }
+    const auto is_touched = [&](int g) { return !equals(alphas[g], 0) || !equals(betas[g], 1); };
     // All are read before any is written, since an item may be there twice.
     SHOAL_DEVICE_UNROLL for (int g = 0; g < items; ++g) {
-      patch.each(outputs.of[g], output.stride, !equals(betas[g], 0),
+      patch.each(outputs.of[g], output.stride, is_touched(g) && !equals(betas[g], 0),
                  [&](int r, int c, const T& element) { sums[g][r][c] = element; });
     }
     // Right before the wait, ptxas would put the loads of C behind it.
@@ -116,7 +117,7 @@ struct Multiply : Class<T, Job::multiply, Order> {
     }
     each_sum(patch, sums, hermitian, [](int /*g*/, T sum) { return sum; });
     SHOAL_DEVICE_UNROLL for (int g = 0; g < items; ++g) {
-      patch.each(outputs.of[g], output.stride, !equals(alphas[g], 0) | !equals(betas[g], 1),
+      patch.each(outputs.of[g], output.stride, is_touched(g),
                  [&](int r, int c, T& element) { element = sums[g][r][c]; });
     }
   }

@@ -76,17 +76,18 @@ struct System : Class<T, Which, Order> {
     if constexpr (factorises) {
       failure = factorise(worker, args, sizes);
     }
+    const bool has_diagonal = args.has_two_triangles || !sizes.has(Sizes::unit_lower);
+    const int diagonal_rows = has_diagonal && worker.holds && !equals(alpha, 0) ? sizes.m : 0;
     T diagonal[each];
     each_own(worker, [&](int r, int i) {
-      const bool stored = worker.holds & !equals(alpha, 0) & (i < sizes.m) &
-                          (args.has_two_triangles | !sizes.has(Sizes::unit_lower));
+      const bool stored = i < diagonal_rows;
       const T value = worker.read(worker.room().tiles + i * (stride + 1), stored);
       diagonal[r] = stored ? value : number<T>(1);
     });
     if (args.writes_info) {
       each_own(worker, [&](int r, int i) {
-        const bool bad = equals(diagonal[r], 0) |
-                         (factorises & args.refuses_infinities & !is_finite(diagonal[r]));
+        const bool bad = equals(diagonal[r], 0) ||
+                         (factorises && args.refuses_infinities && !is_finite(diagonal[r]));
         failure = bad && i < failure ? i : failure;
       });
       failure = -worker.crew.largest(-failure);

@@ -183,7 +183,7 @@ class Worker {
       if (walk.conjugate || walk.real_diagonal) {
         each_element<1>(walk, [&](int /*g*/, int j, T* tile) {
           const bool is_real = walk.real_diagonal && j == team.member();
-          tile->im = is_real ? 0 : walk.conjugate ? -tile->im : tile->im;
+          tile->im = is_real ? 0 : walk.conjugate ? minus(tile->im) : tile->im;
         });
       }
     }

@@ -57,9 +57,30 @@ void FiberBlock::sub_group_barrier(Line line) {
   grid_with_sub_groups().wait({Stop::Kind::sub_group_barrier, line, __builtin_return_address(0)});
 }
 
-unsigned FiberBlock::shuffle(unsigned word, int lane, Line line) {
-  return grid_with_sub_groups().exchange({Stop::Kind::shuffle, line, __builtin_return_address(0)},
-                                         word, lane);
+unsigned FiberBlock::shuffle(unsigned word, int from, int width, Line line) {
+  const int lane = Grid::current->thread() % Grid::current->abilities().sub_group;
+  const auto words = grid_with_sub_groups().exchange(
+      {Stop::Kind::shuffle, line, __builtin_return_address(0)}, word);
+  if (width > std::ssize(words) || from < 0 || from >= width) {
+    misuse("shuffles from " + std::to_string(from) + " of " + std::to_string(width) + " threads");
+  }
+  return words[(lane & -width) + from];
+}
+
+unsigned FiberBlock::shuffle_xor(unsigned word, int distance, Line line) {
+  const int lane = Grid::current->thread() % Grid::current->abilities().sub_group;
+  const auto words = grid_with_sub_groups().exchange(
+      {Stop::Kind::shuffle, line, __builtin_return_address(0)}, word);
+  if (distance < 0 || distance >= std::ssize(words)) {
+    misuse("shuffles over " + std::to_string(distance) + " threads");
+  }
+  return words[lane ^ distance];
+}
+
+bool FiberBlock::any_in_sub_group(bool mine, Line line) {
+  const auto words = grid_with_sub_groups().exchange(
+      {Stop::Kind::shuffle, line, __builtin_return_address(0)}, mine ? 1 : 0);
+  return std::ranges::find(words, 1U) != words.end();
 }
 
 bool FiberBlock::can_fetch() {

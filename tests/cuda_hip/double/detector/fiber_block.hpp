@@ -22,7 +22,9 @@ class FiberBlock {
 
   static int sub_group();
   static void sub_group_barrier(Line line = Line::current());
-  static unsigned shuffle(unsigned word, int lane, Line line = Line::current());
+  static unsigned shuffle(unsigned word, int from, int width, Line line = Line::current());
+  static unsigned shuffle_xor(unsigned word, int distance, Line line = Line::current());
+  static bool any_in_sub_group(bool mine, Line line = Line::current());
 
   static bool can_fetch();
   template <class R>
@@ -65,10 +67,8 @@ constexpr KernelCode describe_kernel() {
           .shared_bytes = std::is_empty_v<Shared> ? 0 : sizeof(Shared),
           .shared_alignment = alignof(Shared),
           .parameter_bytes = sizeof(shoal::gpu::Arguments),
-          .goes_round = !requires {requires !K::goes_round;
-}
-, .run = run_thread<K>
-};  // namespace gpu_double
+          .goes_round = shoal::gpu::goes_round<K>,
+          .run = run_thread<K>};
 }
 
 template <class K>

@@ -4,7 +4,9 @@
 #include "fibers.hpp"
 #include "memory_watch.hpp"
 
+#include <algorithm>
 #include <source_location>
+#include <span>
 #include <vector>
 
 namespace gpu_double {
@@ -70,16 +72,13 @@ class Grid {
     return verdict_;
   }
 
-  unsigned exchange(const Stop& stop, unsigned word, int lane) {
-    const int mask = abilities_.sub_group - 1;
-    const int source = (thread() & ~mask) | (lane & mask);
-    if (source >= code_.threads) {
-      fault("a shuffle names a thread that the block lacks");
-    }
+  /// Returns the words of the thread's whole sub-group.
+  std::span<const unsigned> exchange(const Stop& stop, unsigned word) {
+    const int first = thread() & -abilities_.sub_group;
     auto& words = words_[shuffles_ % 2];
     words[thread()] = word;
     wait(stop);
-    return words[source];
+    return std::span(words).subspan(first, std::min(abilities_.sub_group, code_.threads));
   }
 
  private:

@@ -36,6 +36,21 @@ TEST_P(Level3, AgreesOnPlainSquaresOfEverySize) {
   }
 }
 
+// A GPU cuts such a triangle into blocks, and only the first to meet a row may scale it.
+TEST_P(Level3, AgreesOnATriangleOfSeveralBlocksForEveryAlpha) {
+  if (!is("trsm") && !is("trmm")) {
+    GTEST_SKIP() << "it has no triangle";
+  }
+  for (const ScalarForm form : all_scalar_forms) {
+    for (const Draw draw : {Draw::zero, Draw::any}) {
+      Recipe recipe = random_of_size({200, 3, 0}, 3);
+      recipe.side = {Side::left};
+      recipe.alpha = {form, draw, recipe.alpha.real};
+      ASSERT_TRUE(agrees(recipe));
+    }
+  }
+}
+
 TEST_P(Level3, AgreesOnLongBatchesOfTinyItems) {
   for (const Index size : {1, 2, 3, 4, 5, 8}) {
     ASSERT_TRUE(agrees(plain(size, 1 + 1200 / size)));

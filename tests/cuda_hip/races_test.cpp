@@ -27,6 +27,9 @@ constexpr std::array<Abilities, 10> all_abilities{{{32, true},
                                                    {64, true},
                                                    {16, false}}};
 
+/// They run only around a call of a vendor's LAPACK.
+constexpr std::array staging_kernels{gpu::Kernel::stage_in, gpu::Kernel::stage_out};
+
 /// What one kernel has run with.
 struct Coverage {
   gpu_double::Questions asked;
@@ -142,15 +145,21 @@ class Races : public testing::Test {
     });
   }
 
+  void expect_covered(gpu::Kernel kernel) {
+    using enum math::ElementType;
+    for (const math::ElementType type : {f32, f64, c32, c64}) {
+      expect_covered(kernel, type);
+    }
+  }
+
   void expect_covered(gpu::Kernel kernel, math::ElementType type) {
     const auto* code =
         static_cast<const KernelCode*>(cuda_hip::kernel_entry(kernel, type).function);
     const auto lacks = [&](Abilities abilities) {
       return covered_[code].jobs_like(abilities) == 0;
     };
-    // A kernel need not exist in every type.
     if (const auto* missing = std::ranges::find_if(all_abilities, lacks);
-        code != nullptr && missing != all_abilities.end()) {
+        missing != all_abilities.end()) {
       ADD_FAILURE() << "no job here ran " << code->signature << " in " << describe(*missing);
     }
   }
@@ -201,12 +210,23 @@ TEST_F(Races, NoKernelHasOneInAnyTypeOrSubGroup) {
   fuse_and_convert<std::complex<float>>();
   fuse_and_convert<std::complex<double>>();
 
-  using enum math::ElementType;
   for (int kernel = 0; kernel < gpu::kernel_count; ++kernel) {
-    for (const math::ElementType type : {f32, f64, c32, c64}) {
-      expect_covered(static_cast<gpu::Kernel>(kernel), type);
+    if (std::ranges::count(staging_kernels, static_cast<gpu::Kernel>(kernel)) == 0) {
+      expect_covered(static_cast<gpu::Kernel>(kernel));
     }
   }
+}
+
+// It needs SHOAL_CUDA_ROUTE=library.
+TEST_F(Races, NorHasAStagingKernel) {
+  for (const char* name : {"potrf", "potrs", "getrf", "getrs"}) {
+    for (const testkit::Type type : testkit::blas_types) {
+      for (const Index order : {2, 9, 17}) {
+        solve_at_order(testkit::routine_named(name), type, order);
+      }
+    }
+  }
+  std::ranges::for_each(staging_kernels, [&](gpu::Kernel kernel) { expect_covered(kernel); });
 }
 
 }  // namespace

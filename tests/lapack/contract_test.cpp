@@ -2,6 +2,8 @@
 
 #include "runtime/harness.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <complex>
 #include <limits>
 
@@ -29,6 +31,29 @@ TEST_F(Lapack, LuTakesTheFirstLargestPivotAndCountsFromZero) {
   auto ties = uploaded(queue, Doubles{1, -2, 2, -2});
   getrf(queue, column(ties.data(), 4), pivots.span().first(1), info.span());
   EXPECT_EQ(download(queue, pivots.data(), 1), Words{1});
+}
+
+// Its first step moves the last row to the front, and the first to the end. All that is left of the
+// next column is then equal, but for one element that may be larger in its last bit.
+template <class T>
+void expect_the_last_bit_and_the_swaps_to_count(Queue& queue) {
+  for (const std::int32_t n : {4, 7, 16, 23, 32, 50, 80}) {
+    for (const std::int32_t larger : {1, n / 2, n - 2}) {
+      std::vector<T> values(2 * n, 0);
+      values[n - 1] = 1;
+      std::fill(values.begin() + n, values.end(), T{-3});
+      values[n + larger] = larger > 1 ? std::nextafter(T{3}, T{4}) : 3;
+      auto tall = uploaded(queue, values);
+      Buffer<std::int32_t> words{queue, 3};
+      getrf(queue, col_major(tall.data(), n, 2), words.span().first(2), words.span().last(1));
+      EXPECT_EQ(download(queue, words), (Words{n - 1, larger, 0})) << "order " << n;
+    }
+  }
+}
+
+TEST_F(Lapack, LuComparesEveryBitAndBreaksTiesByTheSwappedOrder) {
+  expect_the_last_bit_and_the_swaps_to_count<float>(queue);
+  expect_the_last_bit_and_the_swaps_to_count<double>(queue);
 }
 
 TEST_F(Lapack, OneFactorisationServesABatchOfRightHandSides) {

@@ -32,7 +32,7 @@ using LeanKernel = std::tuple_element_t<
 /// A kind that the type lacks is never launched, and has the first kernel.
 template <class T, std::size_t Index>
 inline constexpr lean::Kind lean_kind =
-    lean::kinds[lean::exists(lean::kinds[Index], is_complex<T>) ? Index : 0];
+    lean::kinds[lean::exists(lean::kinds[Index], sizeof(T), is_complex<T>) ? Index : 0];
 
 template <class T, class Visit, std::size_t... Each>
 void visit_lean_kernel(std::size_t index, const Visit& visit, std::index_sequence<Each...>) {

@@ -40,18 +40,24 @@
 
 #if defined(__CUDACC__) || defined(__HIP__)
 #define SHOAL_DEVICE __attribute__((device, always_inline)) inline
-#define SHOAL_DEVICE_UNROLL _Pragma("unroll")
-#define SHOAL_DEVICE_NO_UNROLL _Pragma("unroll 1")
 #elif defined(__SYCL_DEVICE_ONLY__)
 #define SHOAL_DEVICE __attribute__((always_inline)) inline
-#if SHOAL_SYCL_FOR_CPU
-#define SHOAL_DEVICE_UNROLL _Pragma("unroll 1")
-#else
-#define SHOAL_DEVICE_UNROLL _Pragma("unroll")
-#endif
-#define SHOAL_DEVICE_NO_UNROLL _Pragma("unroll 1")
 #else
 #define SHOAL_DEVICE inline
+#endif
+
+// An array stays in registers only if every loop over it is unrolled. With a plain `unroll`, clang
+// would unroll an inner loop in part before an outer one has made its count known.
+#if defined(__NVCC__)
+#define SHOAL_DEVICE_UNROLL _Pragma("unroll")
+#define SHOAL_DEVICE_NO_UNROLL _Pragma("unroll 1")
+#elif defined(__SYCL_DEVICE_ONLY__) && SHOAL_SYCL_FOR_CPU
+#define SHOAL_DEVICE_UNROLL _Pragma("unroll 1")
+#define SHOAL_DEVICE_NO_UNROLL _Pragma("unroll 1")
+#elif defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define SHOAL_DEVICE_UNROLL _Pragma("clang loop unroll(full)")
+#define SHOAL_DEVICE_NO_UNROLL _Pragma("unroll 1")
+#else
 #define SHOAL_DEVICE_UNROLL
 #define SHOAL_DEVICE_NO_UNROLL
 #endif
@@ -102,6 +108,15 @@ SHOAL_DEVICE int uniform(int value) {
   value = __builtin_amdgcn_readfirstlane(value);
 #endif
   return value;
+}
+
+/// `?:` on structs would choose between their addresses, and so keep them out of registers.
+template <class T>
+SHOAL_DEVICE T either(bool first, T one, T other) {
+  if (first) {
+    return one;
+  }
+  return other;
 }
 
 /// -value. Intel's runtime for CPUs takes a negation that outlives a barrier to be the same in all

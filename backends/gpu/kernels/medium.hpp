@@ -3,8 +3,9 @@
 #include "gpu/kernels/items.hpp"
 #include "gpu/kernels/pivoting.hpp"
 
-// Cholesky and LU of up to 64 rows and columns, which start on the diagonal at step `bin.span`.
-// NOLINTBEGIN(*-c-arrays)
+// Cholesky and LU of up to 64 rows and columns, which start on the diagonal at step `bin.span`. It
+// is for those that no lean kernel takes, and above all for complex doubles, which no tile has room
+// for. NOLINTBEGIN(*-c-arrays)
 namespace shoal::gpu {
 
 /// A block has one item in its registers. Four neighbouring threads share a row, so a warp touches
@@ -66,14 +67,13 @@ struct FactoriseMedium {
     template <class Change>
     SHOAL_DEVICE void update(int k, int n, const T (&l)[rows], const Change& change) {
       const T* const line = shared.lines[k % 2] + turns * quad + col;
-      SHOAL_DEVICE_UNROLL for (int c = 0; c < cols; ++c) {
-        if ((c + turns) * quad >= n) {
-          return;
-        }
-        const T other = change(line[c * quad]);
-        SHOAL_DEVICE_UNROLL for (int r = 0; r < rows; ++r) {
-          if (order.remains(r) && (c > 0 || col > k % quad)) {
-            a[r][c] = multiply_add(negated(l[r]), other, a[r][c]);
+      const int left = (n + quad - 1) / quad - turns;
+      SHOAL_DEVICE_UNROLL for (int r = 0; r < rows; ++r) {
+        if (order.remains(r)) {
+          SHOAL_DEVICE_UNROLL for (int c = 0; c < cols; ++c) {
+            if (c == 0 ? col > k % quad : c < left) {
+              a[r][c] = multiply_add(negated(l[r]), change(line[c * quad]), a[r][c]);
+            }
           }
         }
       }
@@ -92,7 +92,8 @@ struct FactoriseMedium {
       T l[rows];
       SHOAL_DEVICE_UNROLL for (int r = 0; r < rows; ++r) {
         l[r] = times(pivot.reciprocal, line[row + r * down]);
-        a[r][0] = !has_column ? a[r][0] : row + r * down == k ? number<T>(pivot.root) : l[r];
+        a[r][0] =
+            either(has_column, either(row + r * down == k, number<T>(pivot.root), l[r]), a[r][0]);
       }
       order.advance();
       update(k, n, l, [&](T value) { return conjugate_if(true, times(pivot.reciprocal, value)); });
@@ -120,7 +121,7 @@ struct FactoriseMedium {
       block.barrier();
       divide_by_pivot(l, line[k], k, bad);
       SHOAL_DEVICE_UNROLL for (int r = 0; r < rows; ++r) {
-        a[r][0] = col == k % quad && order.remains(r) ? l[r] : a[r][0];
+        a[r][0] = either(col == k % quad && order.remains(r), l[r], a[r][0]);
       }
       update(k, n, l, [](T value) { return value; });
     }
@@ -140,10 +141,9 @@ struct FactoriseMedium {
     Part<Block> part{block, shared, row, unit.member % quad, {row, down, m}};
 
     part.each(n, 0, args.cholesky, [&](T& own, int i, int j) { own = x[offset_of(layout, i, j)]; });
-    SHOAL_DEVICE_NO_UNROLL for (int k = 0; k < steps; ++k) {
-      args.cholesky ? part.cholesky_step(k, n) : part.lu_step(k, n);
-      if (k % quad == quad - 1) {
-        part.turn();
+    SHOAL_DEVICE_NO_UNROLL for (int first = 0; first < steps; first += quad, part.turn()) {
+      SHOAL_DEVICE_NO_UNROLL for (int k = first; k < at_most(first + quad, steps); ++k) {
+        args.cholesky ? part.cholesky_step(k, n) : part.lu_step(k, n);
       }
     }
     part.each(n, steps, args.cholesky,

@@ -76,7 +76,8 @@ class Team {
       block_.barrier();
       for (int other = 0; other < Width; other += block_.sub_group()) {
         const Candidate<Size> one = exchange_.slots[leader() + other].candidate;
-        best = one.size > best.size || (one.size == best.size && one.key < best.key) ? one : best;
+        best = either(one.size > best.size || (one.size == best.size && one.key < best.key), one,
+                      best);
       }
       block_.barrier();
     }
@@ -122,7 +123,7 @@ class Team {
 
   template <class Size>
   static SHOAL_DEVICE Size larger(Size a, Size b) {
-    return b > a ? b : a;
+    return either(b > a, b, a);
   }
 
   // Among the members that share this one's sub-group.

@@ -80,10 +80,10 @@ struct Class {
 
 /// The smallest for so many rows, and so many columns of X.
 std::optional<Class> class_for(math::ElementType type, Job job, Index order, Index columns = 0) {
+  const auto size = static_cast<int>(math::size_of(type));
   for (std::size_t i = 0; i < kinds.size() && order > 0; ++i) {
     const Kind kind = kinds.at(i);
-    if (kind.job == job && order <= kind.order && exists(kind, math::is_complex(type))) {
-      const auto size = static_cast<int>(math::size_of(type));
+    if (kind.job == job && order <= kind.order && exists(kind, size, math::is_complex(type))) {
       const Geometry geometry = geometry_of(kind, size);
       if (columns <= geometry.columns) {
         const auto kernel = static_cast<Kernel>(static_cast<std::size_t>(Kernel::lean) + i);

@@ -7,9 +7,9 @@
 #include <bit>
 #include <cstdint>
 
-// The lean kernels are for items of up to 32 rows and columns. Each is compiled for a *class* of
-// sizes, up to its `order`, and takes the true sizes at run time. All items of a block have one
-// shape.
+// The lean kernels are for items of up to 32 rows and columns, and factorisations of up to 64. Each
+// is compiled for a *class* of sizes, up to its `order`, and takes the true sizes at run time. All
+// items of a block have one shape.
 //
 // A *team* of threads moves a few items between global memory and their *tiles* in shared memory,
 // with neighbouring threads on neighbouring addresses. Then it splits into one *crew* for each
@@ -43,8 +43,6 @@ constexpr const char* name_of(Job job) {
   return "solve many";
 }
 
-inline constexpr int largest_order = 32;
-
 struct Kind {
   Job job = Job::multiply;
   int order = 0;
@@ -52,12 +50,14 @@ struct Kind {
 
 /// Every lean kernel, each job's from the smallest class up.
 inline constexpr auto kinds = [] {
-  std::array<Kind, 32> all{};
+  std::array<Kind, 34> all{};
   std::size_t count = 0;
   for (const Job job : {Job::multiply, Job::cholesky, Job::lu, Job::substitute_few,
                         Job::substitute_many, Job::solve_few, Job::solve_many}) {
-    for (const int order : {4, 8, 16, 24, largest_order}) {
-      if (order != 24 || job <= Job::substitute_few) {
+    for (const int order : {4, 8, 16, 24, 32, 64}) {
+      const bool factorises = job == Job::cholesky || job == Job::lu;
+      if (factorises ||
+          (order == 24 ? job == Job::multiply || job == Job::substitute_few : order < 64)) {
         all.at(count++) = {job, order};
       }
     }
@@ -65,9 +65,11 @@ inline constexpr auto kinds = [] {
   return all;
 }();
 
-/// Complex types go without the kernels that only refine others, which would take long to compile.
-constexpr bool exists(Kind kind, bool is_complex) {
-  return !is_complex || (kind.order != 24 && kind.job != Job::solve_few);
+/// For elements of `bytes`. The largest have no room in class 64. Complex types also go without the
+/// kernels that only refine others, which would take long to compile.
+constexpr bool exists(Kind kind, int bytes, bool is_complex) {
+  return (kind.order < 64 || bytes <= 8) &&
+         (!is_complex || (kind.order != 24 && kind.job != Job::solve_few));
 }
 
 struct Geometry {
@@ -94,7 +96,7 @@ constexpr Geometry geometry_of(Kind kind, int bytes) {
   Geometry made{order, team, 1, 16 / bytes, order};
   switch (kind.job) {
     case Job::multiply:
-      made.team = order == largest_order && bytes == 16 ? 64 : team;
+      made.team = order == 32 && bytes == 16 ? 64 : team;
       made.items = order == 4 ? items_in(64, 4) : order <= 16 && bytes == 4 ? 2 : 1;
       break;
     case Job::cholesky:
@@ -114,11 +116,12 @@ constexpr Geometry geometry_of(Kind kind, int bytes) {
     case Job::substitute_many: made.items = items_in(64, bytes == 4 ? 4 : 2); break;
     case Job::solve_many: made.items = items_in(bytes < 16 ? 256 : 64, 2); break;
   }
+  made.items = order == 64 ? 1 : made.items;
   // A block has at most 48 KiB of shared memory, and should have work enough to repay its start.
   const bool has_two_tiles = kind.job == Job::substitute_many || kind.job == Job::solve_many;
-  made.threads = has_two_tiles && order == largest_order && bytes == 16 ? 32
-                 : order * made.items * bytes <= 128 && order <= 8      ? 128
-                                                                        : 64;
+  made.threads = has_two_tiles && order == 32 && bytes == 16       ? 32
+                 : order * made.items * bytes <= 128 && order <= 8 ? 128
+                                                                   : 64;
   return made;
 }
 

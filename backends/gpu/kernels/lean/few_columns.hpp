@@ -58,15 +58,15 @@ class FewColumns {
       const Divisor<T> by{conjugate_if(Adjoint, divisors_[block].reciprocal),
                           divisors_[block].scale};
       const auto step = [&](int k) {
-        const T solved = worker_.crew.broadcast(unit ? x_[block] : by.divide(x_[block]), k);
-        x_[block] = member_ == k ? solved : x_[block];
+        const T solved = worker_.crew.broadcast(either(unit, x_[block], by.divide(x_[block])), k);
+        x_[block] = either(member_ == k, solved, x_[block]);
         SHOAL_DEVICE_UNROLL for (int r = Forwards ? block : 0; r < (Forwards ? rows : block + 1);
                                  ++r) {
           const bool takes = r != block || (Forwards ? member_ > k : member_ < k);
           const T factor = worker_.read(own + r * width * down + (block * width + k) * across,
                                         takes && member_ + r * width < m_);
-          x_[r] =
-              takes ? multiply_add(conjugate_if(Adjoint, factor), negated(solved), x_[r]) : x_[r];
+          x_[r] = either(takes, multiply_add(conjugate_if(Adjoint, factor), negated(solved), x_[r]),
+                         x_[r]);
         }
       };
       const int count = at_most(sizes_.m - block * width, width);

@@ -18,7 +18,8 @@ struct Multiply : Class<T, Job::multiply, Order> {
   static constexpr int rows = Order / down;
   static constexpr int width = Order / (Base::team_size / down);
   static constexpr int pack = width % Base::pack == 0 ? Base::pack : Base::pack / 2;
-  static constexpr int registers = registers_for<T>(items * rows * width + rows + width, 56);
+  static constexpr int registers =
+      registers_for<T>(items * rows * width + rows + width, is_complex<T> ? 72 : 56);
 
   struct Room {
     T tiles[2 * Order * stride];  // A, and the transpose of B
@@ -65,17 +66,16 @@ struct Multiply : Class<T, Job::multiply, Order> {
   static SHOAL_DEVICE void run(const Block& block, Shared& shared, const Arguments& args,
                                Index index) {
     Worker<Multiply, Block> worker(block, shared, args, index);
-    const Sizes sizes = worker.sizes();
-    const T own_alpha =
-        scalar<T>(args, args.alpha, worker.item, sizes.has(Sizes::conjugate_scalars));
+    const T own_alpha = worker.scalar_of(args.alpha);
     worker.set_reads(!equals(own_alpha, 0));
     fetch(worker, worker.get(&Bin::a), args.a);
     if (worker.is_idle()) {
       return;
     }
+    const Sizes sizes = worker.sizes();
 
     const Output output = worker.get(&Bin::output);
-    const T own_beta = scalar<T>(args, args.beta, worker.item, sizes.has(Sizes::conjugate_scalars));
+    const T own_beta = worker.scalar_of(args.beta);
     const auto outputs = worker.addresses(args.c, output.origin);
     const Patch patch(worker.team.member(), worker.holds ? sizes.m : 0, output);
     Sums sums = {};

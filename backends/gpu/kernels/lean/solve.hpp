@@ -42,10 +42,7 @@ struct System : Class<T, Which, Order> {
   static SHOAL_DEVICE void run(const Block& block, Shared& shared, const Arguments& args,
                                Index index) {
     Worker<System, Block> worker(block, shared, args, index);
-    const Sizes sizes = worker.sizes();
-    const T alpha =
-        factorises ? number<T>(1)
-                   : scalar<T>(args, args.alpha, worker.item, sizes.has(Sizes::conjugate_scalars));
+    const T alpha = factorises ? number<T>(1) : worker.scalar_of(args.alpha);
     if constexpr (!factorises) {
       worker.set_reads(!equals(alpha, 0));
     }
@@ -55,6 +52,7 @@ struct System : Class<T, Which, Order> {
     if (worker.is_idle()) {
       return;
     }
+    const Sizes sizes = worker.sizes();
     const Walk b = worker.get(&Bin::b);
     const auto of_b = worker.starts(args.b, b);
     if (args.sets_identity) {

@@ -115,6 +115,11 @@ class Worker {
     return {uniform(found.m), uniform(found.n), uniform(found.k), uniform(found.flags)};
   }
 
+  [[nodiscard]] SHOAL_DEVICE T scalar_of(const Scalars& scalars) const {
+    return scalar<T>(args_, scalars, item,
+                     is_complex<T> && get(&Bin::sizes).has(Sizes::conjugate_scalars));
+  }
+
   /// Of its crew's item, and of item g of its team.
   [[nodiscard]] SHOAL_DEVICE auto& room() const { return slot_->room; }
   [[nodiscard]] SHOAL_DEVICE auto& room(int g) const { return slots_[g].room; }
@@ -242,15 +247,16 @@ class Worker {
   template <int Depth, class Visit>
   SHOAL_DEVICE void each_element(const Walk& walk, const Visit& visit) const {
     const int lines = lines_of(walk);
-    T* const tile = tile_of(walk);
+    T* tile = tile_of(walk);
     SHOAL_DEVICE_NO_UNROLL for (int done = 0; done < lines; done += Depth) {
       SHOAL_DEVICE_UNROLL for (int j = 0; j < Depth; ++j) {
         const int line = opaque(done + j);
         SHOAL_DEVICE_UNROLL for (int g = 0; g < K::items; ++g) {
           if (j == 0 || line < lines) {
-            visit(g, line, of_item(further(tile, line * walk.tile_across), g));
+            visit(g, line, of_item(tile, g));
           }
         }
+        tile = further(tile, opaque(walk.tile_across));
       }
     }
   }

@@ -1,0 +1,104 @@
+// Which kernels a call becomes, and how many launches of them.
+
+#include "double/double.hpp"
+#include "gpu/kernels/dialect.hpp"
+#include "gpu/planner/program.hpp"
+#include "routines/fixture.hpp"
+#include "runtime/harness.hpp"
+
+namespace shoal::test {
+namespace {
+
+/// Of a plain batch, whose result must be right. It leaves out the factorisation that the kit runs
+/// before a solve.
+int launches_of(Queue& queue, const char* name, testkit::Type type, testkit::Extent size,
+                testkit::Layout layout) {
+  testkit::Recipe recipe = random_recipe_of(testkit::routine_named(name), type, size.m, size, 2);
+  std::ranges::fill(recipe.operands, testkit::OperandRecipe{.layout = layout});
+  recipe.side.per_item = recipe.uplo.per_item = recipe.diag.per_item = recipe.op.per_item = false;
+  recipe.sums.reset();
+  const testkit::Problem problem = generate(recipe);
+  const int before = gpu_double::calls("LaunchKernel");
+  EXPECT_TRUE(testkit::passed(check(queue, problem)));
+  return gpu_double::calls("LaunchKernel") - before -
+         (std::string_view{name}.ends_with("rs") || std::string_view{name} == "getri" ? 1 : 0);
+}
+
+TEST(LaunchesDouble, SmallItemsTakeOne) {
+  Queue queue;
+  for (const char* name : {"gemm", "symm", "syrk", "syr2k", "trmm", "trsm", "potrf", "getrf",
+                           "potrs", "getrs", "getri", "solve", "solve_positive", "inverse"}) {
+    for (const auto layout : {testkit::Layout::col_major, testkit::Layout::row_major}) {
+      for (const Index n : {2, 7, 17, 32}) {
+        const auto type = n % 2 == 0 ? testkit::Type::f64 : testkit::Type::c32;
+        EXPECT_EQ(launches_of(queue, name, type, n, layout), 1) << name << " of order " << n;
+        EXPECT_EQ(launches_of(queue, name, type, {n, 1, n}, layout), 1) << name << ", one column";
+      }
+    }
+  }
+}
+
+TEST(LaunchesDouble, AFactorisationUpTo64TakesOne) {
+  Queue queue;
+  for (const char* name : {"potrf", "getrf"}) {
+    for (const Index n : {33, 64}) {
+      for (const testkit::Type type : testkit::blas_types) {
+        EXPECT_EQ(launches_of(queue, name, type, n, testkit::Layout::row_major), 1);
+      }
+    }
+  }
+}
+
+TEST(LaunchesDouble, StridesBeyondTheLeanKernelsStillWork) {
+  constexpr Index ld = (Index{1} << 24) + 1;
+  Queue queue;
+  Buffer<float> a{queue, ld + 2};
+  const auto columns = uploaded(queue, std::vector<float>{1, 2, 3, 4});
+  const Matrix<float> far = col_major(a.data(), 2, 2, ld);
+  copy(queue, col_major(columns.data(), 2, 2), far);
+  auto x = uploaded(queue, std::vector<float>{4, 6});
+  Buffer<std::int32_t> words{queue, 3};
+  getrf(queue, far, words.span().first(2), words.span().last(1));
+  getrs(queue, Op::none, far, words.span().first(2), column(x.data(), 2));
+  EXPECT_EQ(download(queue, x), (std::vector<float>{1, 1}));
+}
+
+// No double could run the next two, so they look at the plan.
+
+TEST(LaunchesDouble, ABatchThatIsLongerThanAGridIsSplit) {
+  const Index per_launch =
+      gpu::most_blocks * gpu::lean::geometry_of({gpu::lean::Job::cholesky, 4}, 4).items_in_block();
+  ops::Lapack op;
+  op.items = 2 * per_launch + 5;
+  op.only_bin = {{2, 2, {1, 2}, {}}, 0, op.items};
+  const gpu::Program program = gpu::plan(op);
+  ASSERT_EQ(program.launches.size(), 3);
+  Index next = 0;
+  for (const gpu::Launch& launch : program.launches) {
+    EXPECT_EQ(launch.arguments.lean.first, next);
+    next += launch.arguments.lean.count;
+    EXPECT_EQ(launch.arguments.blocks, next < op.items ? gpu::most_blocks : 1);
+  }
+  EXPECT_EQ(next, op.items);
+}
+
+TEST(LaunchesDouble, MostOfALargeTriangleIsProductsOfManyBlocks) {
+  constexpr Index n = 4096;
+  const math::Layout layout{1, n};
+  for (const auto action : {ops::Level3::Action::solve, ops::Level3::Action::multiply}) {
+    ops::Level3 op;
+    op.action = action;
+    op.alpha.constant = 1;
+    op.items = 1;
+    op.only_bin = {{n, n, layout, {n, layout, layout}, math::Structure::triangular}, 0, 1};
+    Index in_wide_launches = 0;
+    for (const gpu::Launch& launch : gpu::plan(op).launches) {
+      const gpu::Shape& shape = launch.arguments.only_bin.shape;
+      in_wide_launches += launch.arguments.blocks >= 256 ? shape.m * shape.inputs.k : 0;
+    }
+    EXPECT_GT(in_wide_launches, n * n / 2 * 9 / 10);
+  }
+}
+
+}  // namespace
+}  // namespace shoal::test

@@ -49,20 +49,6 @@ TEST(LaunchesDouble, AFactorisationUpTo64TakesOne) {
   }
 }
 
-TEST(LaunchesDouble, StridesBeyondTheLeanKernelsStillWork) {
-  constexpr Index ld = (Index{1} << 24) + 1;
-  Queue queue;
-  Buffer<float> a{queue, ld + 2};
-  const auto columns = uploaded(queue, std::vector<float>{1, 2, 3, 4});
-  const Matrix<float> far = col_major(a.data(), 2, 2, ld);
-  copy(queue, col_major(columns.data(), 2, 2), far);
-  auto x = uploaded(queue, std::vector<float>{4, 6});
-  Buffer<std::int32_t> words{queue, 3};
-  getrf(queue, far, words.span().first(2), words.span().last(1));
-  getrs(queue, Op::none, far, words.span().first(2), column(x.data(), 2));
-  EXPECT_EQ(download(queue, x), (std::vector<float>{1, 1}));
-}
-
 // No double could run the next two, so they look at the plan.
 
 TEST(LaunchesDouble, ABatchThatIsLongerThanAGridIsSplit) {

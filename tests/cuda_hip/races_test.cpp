@@ -120,7 +120,6 @@ class Races : public testing::Test {
     solve_one("gemm", {33, 17, 1100});
     solve_one("gemv", {3, 1100, 1100});
     solve_one("trsm", {130, 2, 130});
-    solve_one("trsm", {1030, 1, 1030});
     solve_one("nrm2", {9000, 1, 1});
     Recipe summed = draw(testkit::routine_named("axpy"), type, 3, 9, testkit::Layout::col_major);
     summed.sums = 2;
@@ -142,6 +141,26 @@ class Races : public testing::Test {
       queue.fill(from.data(), 300, T{3});
       convert(queue, column(from.data(), 300), column(to.data(), 300));
       EXPECT_EQ(download(queue, to), std::vector<Narrow>(300, 3));
+    });
+  }
+
+  // Its columns are too far apart for the lean kernels.
+  template <class T>
+  void solve_with_a_long_stride() {
+    constexpr Index ld = (Index{1} << 24) + 1;
+    Buffer<T> memory{queue, ld + 2};
+    const Matrix<T> a = col_major(memory.data(), 2, 2, ld);
+    const auto given = uploaded(queue, std::vector<T>{1, 2, 2, 8});
+    Buffer<std::int32_t> words{queue, 3};
+    run([&] {
+      auto x = uploaded(queue, std::vector<T>{3, 10, 3, 10});
+      copy(queue, col_major(given.data(), 2, 2), a);
+      getrf(queue, a, words.span().first(2), words.span().last(1));
+      getrs(queue, Op::none, a, words.span().first(2), column(x.data(), 2));
+      copy(queue, col_major(given.data(), 2, 2), a);
+      potrf(queue, Uplo::lower, a, words.span().last(1));
+      potrs(queue, Uplo::lower, a, column(x.data() + 2, 2));
+      EXPECT_EQ(download(queue, x), std::vector<T>(4, 1));
     });
   }
 
@@ -205,6 +224,9 @@ TEST_F(Races, NoKernelHasOneInAnyTypeOrSubGroup) {
   for (const testkit::Type type : testkit::blas_types) {
     solve_long_sums(type);
   }
+  solve_with_a_long_stride<float>();
+  solve_with_a_long_stride<double>();
+  solve_with_a_long_stride<std::complex<float>>();
   fuse_and_convert<float>();
   fuse_and_convert<double>();
   fuse_and_convert<std::complex<float>>();

@@ -205,7 +205,7 @@ constexpr Geometry geometry_of(Kernel kernel) {
     case Kernel::multiply_column: return {"multiply column"};
     case Kernel::triangle_16: return {"triangle 16", 128, 16, 16};
     case Kernel::triangle_wide: return {"triangle wide", 128, 64, 64};
-    case Kernel::factorise_64: return {"factor 64", 128, 128, 64};
+    case Kernel::factorise_64: return {"factor 64", 256, 256, 64};
     case Kernel::factorise_tall: return {"factor tall", 128, 128, 32};
     case Kernel::swap_rows: return {"swap rows"};
     case Kernel::find_pivot: return {"find pivot"};

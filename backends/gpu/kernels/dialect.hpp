@@ -90,8 +90,8 @@ SHOAL_DEVICE T* advanced(T* address, int count, int bytes) {
 #endif
 }
 
-/// The same number. It keeps nvcc from giving each product with a loop's counter a counter of its
-/// own, which takes longer to set up than a short loop takes to run.
+/// The same number. Within a loop, it keeps nvcc from preparing what depends on it ahead of the
+/// loop. That takes registers, and for a short loop more instructions than it saves.
 SHOAL_DEVICE int opaque(int value) {
 #if defined(__NVCC__) && defined(__CUDA_ARCH__)
   asm("" : "+r"(value));

@@ -18,13 +18,15 @@ struct MultiplyTiles {
   static constexpr int tile = geometry.tile;
   static constexpr int side = team == 16 ? 4 : team == 64 ? 8 : 16;  ///< Of a team, in threads.
   static constexpr int each = tile / side;
-  /// As deep as 32 KiB allow.
-  static constexpr int depth =
-      std::min({tile, 16, static_cast<int>(16384 / (threads / team * tile * sizeof(T)))});
-
   /// Adding in blocks takes so many registers that only the kernels for long sums do it.
   static constexpr bool in_blocks =
       Which == Kernel::multiply_long_16 || Which == Kernel::multiply_long_64;
+
+  /// As deep as 32 KiB allow.
+  static constexpr int depth =
+      std::min({tile, 16, static_cast<int>(16384 / (threads / team * tile * sizeof(T)))});
+  /// Two blocks fit a multiprocessor where that spills nothing.
+  static constexpr int registers = in_blocks || is_complex<T> || each * sizeof(T) > 16 ? 255 : 128;
 
   using Slab = Share<tile, depth, team>;
 
@@ -52,8 +54,8 @@ struct MultiplyTiles {
     bool begun = false;  // whether C holds earlier terms
     for (Index done = 0; block.any(terms.k > 0);) {
       const int left = at_most(terms.k - done, depth);
-      const Slab of_a(unit.member, terms.left.layout);
-      const Slab of_b(unit.member, terms.right.layout);
+      const Slab of_a(opaque(unit.member), terms.left.layout);
+      const Slab of_b(opaque(unit.member), terms.right.layout);
       T a[Slab::steps];
       T b[Slab::steps];
       fetch(of_a, terms.left, row, at_most(shape.m - row, tile), done, left, shape.a_structure, a);
@@ -83,7 +85,7 @@ struct MultiplyTiles {
         const Output<T> output(args, unit, true, begun);
         SHOAL_DEVICE_UNROLL for (int c = 0; c < each; ++c) {
           SHOAL_DEVICE_UNROLL for (int r = 0; r < each; ++r) {
-            output.settle_into(row + i + r * side, col + j + c * side, sums[c][r]);
+            output.settle_into(row + opaque(i) + r * side, col + opaque(j) + c * side, sums[c][r]);
           }
         }
         chain = 0;

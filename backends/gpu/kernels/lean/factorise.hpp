@@ -11,9 +11,9 @@ template <class T, Job Which, int Order>
 struct Factorise : Class<T, Which, Order> {
   using Base = Class<T, Which, Order>;
   static constexpr bool is_lu = Which == Job::lu;
-  static constexpr int registers = is_lu
-                                       ? registers_for<T>(Base::each * Order, Order > 16 ? 40 : 64)
-                                       : registers_for<T>((Base::each + 3) * Order / 2, 48);
+  static constexpr int registers =
+      is_lu ? registers_for<T>(Base::each * Order, Order > 16 ? 40 : 64)
+            : registers_for<T>((Base::each + 3) * Order / 2, Order == 24 ? 24 : 48);
 
   struct Room {
     T tiles[Order * Base::stride];

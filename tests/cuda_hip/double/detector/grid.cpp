@@ -2,6 +2,8 @@
 
 #include "grid.hpp"
 
+#include "support/host/platform.hpp"
+
 #include <execinfo.h>
 #include <unistd.h>
 
@@ -152,6 +154,7 @@ void run_grid(const KernelCode& code, const void* parameter, unsigned grid, Abil
   if (code.threads > Fibers::most) {
     broken("a block has " + std::to_string(code.threads) + " threads, which is too many");
   }
+  const shoal::platform::StandardFloatMode mode;  // a card does not round as its caller does
   const std::lock_guard lock(machine().mutex);
   machine().grid.run(code, parameter, code.goes_round ? std::min(grid, 7U) : grid, abilities,
                      machine().record[&code]);

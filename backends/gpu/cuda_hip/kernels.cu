@@ -20,9 +20,9 @@ SHOAL_DEVICE const gpu::Arguments& in_place([[maybe_unused]] const gpu::Argument
 #endif
 }
 
-// The blocks that should fit a multiprocessor. A kernel gets more registers than it asks for if its
-// shared memory leaves them free on every NVIDIA card, as do 16 blocks or 1,024 threads on some. To HIP
-// the number would mean something else.
+// The blocks that must fit a multiprocessor: as many as the kernel's registers allow, but no more
+// than the largest shared memory has room for, nor than the 16 blocks and 1,024 threads that all
+// cards allow. To HIP the number would mean something else.
 template <class K>
 constexpr int least_blocks() {
 #ifndef __HIP__

@@ -55,10 +55,10 @@ struct FactoriseMedium {
     }
 
     SHOAL_DEVICE void turn() {
-      SHOAL_DEVICE_UNROLL for (int r = 0; r < rows; ++r) {
-        const T first = a[r][0];
-        SHOAL_DEVICE_UNROLL for (int c = 1; c < cols; ++c) { a[r][c - 1] = a[r][c]; }
-        a[r][cols - 1] = first;
+      SHOAL_DEVICE_UNROLL for (auto& own : a) {
+        const T first = own[0];
+        SHOAL_DEVICE_UNROLL for (int c = 1; c < cols; ++c) { own[c - 1] = own[c]; }
+        own[cols - 1] = first;
       }
       ++turns;
     }

@@ -48,10 +48,12 @@ class FiberBlock {
 };
 
 // It is flattened for two reasons. g++ calls no hook for a struct that is the argument or the
-// result of a call. And each path to a barrier gets a return address of its own.
+// result of a call. And each path to a barrier gets a return address of its own. It is hidden so
+// that a backtrace gives its offset in the library, which addr2line takes.
 template <class K>
-[[gnu::flatten]] void run_thread(int thread, void* shared, const void* parameter,
-                                 std::int64_t block, std::int64_t grid) {
+[[gnu::flatten, gnu::visibility("hidden")]] void run_thread(int thread, void* shared,
+                                                            const void* parameter,
+                                                            std::int64_t block, std::int64_t grid) {
   shoal::gpu::run_blocks<K>(FiberBlock(thread), *static_cast<typename K::Shared*>(shared),
                             *static_cast<const shoal::gpu::Arguments*>(parameter), block, grid);
 }

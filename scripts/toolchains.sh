@@ -106,7 +106,7 @@ toolchain_mpi() {
 # The compiler, the static runtime and headers.
 toolchain_cuda12() {
   require_conda cuda12 "cuda-version=12.4 cuda-nvcc-impl cuda-cudart-static cuda-nvtx-dev" \
-    "--no-deps libcublas-dev=12.4"
+    "--no-deps libcublas-dev=12.4 libcusolver-dev=11.6.1"
 }
 
 toolchain_aarch64() {

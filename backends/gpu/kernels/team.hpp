@@ -47,7 +47,7 @@ class Team {
   /// The `value` of member `from`. It orders no memory.
   template <class V>
   [[nodiscard]] SHOAL_DEVICE V broadcast(V value, int from) const {
-    auto words = __builtin_bit_cast(Words<V>, value);
+    auto words = Words<V>::of(value);
     if (Width > 1 && fits_sub_group()) {
       words.each([&](unsigned& word, int /*i*/) { word = block_.shuffle(word, from, Width); });
     } else if (Width > 1) {
@@ -111,6 +111,8 @@ class Team {
   struct Words {
     unsigned all[sizeof(V) / 4];
 
+    static SHOAL_DEVICE Words of(V value) { return __builtin_bit_cast(Words, value); }
+
     template <class Visit>
     SHOAL_DEVICE void each(const Visit& visit) {
       SHOAL_DEVICE_UNROLL for (int i = 0; i < static_cast<int>(sizeof(V) / 4); ++i) {
@@ -130,7 +132,7 @@ class Team {
   template <class V, class Combine>
   [[nodiscard]] SHOAL_DEVICE V across_sub_group(V value, const Combine& combine) const {
     for (int distance = 1; distance < Width && distance < block_.sub_group(); distance *= 2) {
-      auto words = __builtin_bit_cast(Words<V>, value);
+      auto words = Words<V>::of(value);
       words.each([&](unsigned& word, int /*i*/) { word = block_.shuffle_xor(word, distance); });
       value = combine(value, __builtin_bit_cast(V, words));
     }

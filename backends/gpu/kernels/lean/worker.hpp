@@ -121,8 +121,8 @@ class Worker {
   }
 
   /// Of its crew's item, and of item g of its team.
-  [[nodiscard]] SHOAL_DEVICE auto& room() const { return slot_->room; }
-  [[nodiscard]] SHOAL_DEVICE auto& room(int g) const { return slots_[g].room; }
+  [[nodiscard]] SHOAL_DEVICE typename K::Room& room() const { return slot_->room; }
+  [[nodiscard]] SHOAL_DEVICE typename K::Room& room(int g) const { return slots_[g].room; }
 
   /// The place in item g's room that corresponds to one in the first item's.
   template <class Element>

@@ -42,13 +42,16 @@ Program plan_step(const ops::Pointwise& op) {
   return std::move(planner).finish(common);
 }
 
-Program plan_solves(const ops::Fused& op) {
+/// Of the bins that have a lean kernel. It adds the others to `rest`.
+Program plan_solves(const ops::Fused& op, std::vector<const ops::Fused::Bin*>& rest) {
   Planner planner(op.type);
   const ops::Function* function = nullptr;
   for (const ops::Fused::Bin& bin : op.bins()) {
     if (const auto choice = lean::for_solve(op, bin)) {
       planner.add(*choice, bin.first, bin.count);
       function = bin.shape.function.get();
+    } else {
+      rest.push_back(&bin);
     }
   }
   if (function == nullptr) {
@@ -81,11 +84,10 @@ Index workspace_of(const ops::Fused& op) {
 }
 
 Program plan(const ops::Fused& op) {
-  Program program = plan_solves(op);
-  for (const ops::Fused::Bin& bin : op.bins()) {
-    if (lean::for_solve(op, bin)) {
-      continue;
-    }
+  std::vector<const ops::Fused::Bin*> rest;
+  Program program = plan_solves(op, rest);
+  for (const ops::Fused::Bin* const each : rest) {
+    const ops::Fused::Bin& bin = *each;
     const ops::Steps steps(op, bin);
     steps.for_each_slice(
         op, bin, steps.slice_length(bin, slice_bytes), op.workspace,

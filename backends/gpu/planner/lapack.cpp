@@ -15,10 +15,6 @@ using ops::System;
 constexpr Index panel_width = geometry_of(Kernel::factorise_tall).tile;
 constexpr Index medium_order = geometry_of(Kernel::factorise_64).tile;
 
-Layout turned(const Layout& layout, bool conjugate = false) {
-  return {layout.col_stride, layout.row_stride, conjugate};
-}
-
 class LapackPlanner {
  public:
   explicit LapackPlanner(const Lapack& op) : op_(op), planner_(op.type) {

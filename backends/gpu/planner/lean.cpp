@@ -1,5 +1,7 @@
 #include "gpu/planner/lean.hpp"
 
+#include "gpu/planner/planner.hpp"
+
 #include <algorithm>
 #include <cstdlib>
 #include <initializer_list>
@@ -27,10 +29,6 @@ struct Target {
   int down;
   int across;
 };
-
-Layout transposed(const Layout& layout) {
-  return {layout.col_stride, layout.row_stride, layout.conjugate};
-}
 
 // The kernels have 32 bits for a stride in bytes.
 bool are_near(std::initializer_list<Layout> layouts) {
@@ -134,10 +132,10 @@ std::optional<Choice> for_product(math::ElementType type, const gpu::Bin& given,
     bin.a.real_diagonal = shape.a_structure == Structure::hermitian;
     bin.c.conjugate = bin.a.conjugate != bin.a.real_diagonal;
   }
-  const bool has_one_input = same_inputs && !symmetric && shape.m == shape.n &&
-                             a == transposed(b) && given.a_offset == given.b_offset;
+  const bool has_one_input = same_inputs && !symmetric && shape.m == shape.n && a == turned(b) &&
+                             given.a_offset == given.b_offset;
   if (!has_one_input) {
-    bin.b = found->walk({shape.n, k, transposed(b), given.b_offset}, 1);
+    bin.b = found->walk({shape.n, k, turned(b), given.b_offset}, 1);
   }
 
   bin.sizes = {static_cast<int>(shape.m), static_cast<int>(shape.n), static_cast<int>(k)};
@@ -212,11 +210,9 @@ std::optional<Choice> for_solve(const ops::Fused& op, const ops::Fused::Bin& bin
   const bool lu = function.solver == Solver::lu || function.solver == Solver::inverse;
   const std::vector<Layout>& layouts = bin.shape.layouts;
   const ops::Port& x = function.ports.back();
-  Layout a = layouts.front();
-  if (function.solver == Solver::cholesky_of_upper) {
-    a = transposed(a);
-    a.conjugate = a.conjugate != math::is_complex(op.type);
-  }
+  const Layout a = function.solver == Solver::cholesky_of_upper
+                       ? turned(layouts.front(), math::is_complex(op.type))
+                       : layouts.front();
   std::optional<Choice> choice = for_system(op.type, Job::solve_few, Job::solve_many,
                                             {x.rows, x.rows, a, 0, lu ? Part::all : Part::lower},
                                             {x.rows, x.cols, layouts[1]}, &layouts.back());

@@ -25,6 +25,11 @@ inline Index offset_in(const math::Layout& layout, Index i, Index j) {
   return i * layout.row_stride + j * layout.col_stride;
 }
 
+/// The transpose, or with `conjugates` the adjoint.
+inline math::Layout turned(const math::Layout& layout, bool conjugates = false) {
+  return {layout.col_stride, layout.row_stride, layout.conjugate != conjugates};
+}
+
 /// What the choice of a kernel for level 3 depends on, beside the shape.
 struct Traits {
   bool solves = false;

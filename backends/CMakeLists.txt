@@ -1,7 +1,7 @@
 add_subdirectory(cpu/simd)
 
 shoal_add_part(shoal_cpu cpu/*.cpp cpu/linalg/*.cpp cpu/multiply/*.cpp cpu/triangular/*.cpp
-  cpu/vector/*.cpp)
+  cpu/vector/*.cpp cpu/code/executable.cpp cpu/code/kernel_cache.cpp)
 # A vector load of two fields that were just stored waits for all the arithmetic before it.
 target_compile_options(shoal_cpu PRIVATE -fno-tree-slp-vectorize ${SHOAL_INLINE_FREELY})
 set_source_files_properties(cpu/vector/accumulate.cpp PROPERTIES
@@ -21,10 +21,10 @@ shoal_add_whole_part(shoal_cpu_decompose cpu/decompose/*.cpp)
 shoal_add_whole_part(shoal_cpu_fused cpu/fused/*.cpp)
 shoal_add_whole_part(shoal_cpu_tapes cpu/fused/tape/*.cpp)
 if(SHOAL_MACHINE_CODE)
-  shoal_add_whole_part(shoal_cpu_generator cpu/fused/generator/listing.cpp cpu/fused/generator/x86.cpp)
+  shoal_add_whole_part(shoal_cpu_generator cpu/fused/generator/*.cpp cpu/code/x86/*.cpp)
   target_include_directories(shoal_cpu_generator SYSTEM PRIVATE ${SHOAL_XBYAK_INCLUDE_DIR})
 else()
-  target_sources(shoal_cpu_tapes PRIVATE cpu/fused/generator/none.cpp)
+  target_sources(shoal_cpu_tapes PRIVATE cpu/code/none.cpp)
 endif()
 
 shoal_add_whole_part(shoal_reference reference/*.cpp)

@@ -34,7 +34,7 @@ struct Lineup {
 };
 
 Comparison comparison_of(const Lineup& lineup, const measure::Cell& cell) {
-  Comparison comparison{cell, cell.timings.front(), {}, {}};
+  Comparison comparison{cell, cell.timings.front(), {}};
   for (std::size_t i = 0; i < lineup.ways.size(); ++i) {
     PeerResult result = lineup.ways[i];
     result.timing = cell.timings[i + 1];
@@ -42,11 +42,6 @@ Comparison comparison_of(const Lineup& lineup, const measure::Cell& cell) {
       comparison.peers.push_back(result);
     } else if (result.timing.median < comparison.peers.back().timing.median) {
       comparison.peers.back() = result;
-    }
-  }
-  if (cell.shape.mixed) {
-    for (const measure::Extent size : lineup.workload.problem.sizes) {
-      comparison.orders.push_back(size.m);
     }
   }
   return comparison;

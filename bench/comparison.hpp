@@ -33,7 +33,6 @@ struct Comparison {
   measure::Cell cell;
   measure::Timing shoal;
   std::vector<PeerResult> peers;  ///< Those that ran.
-  std::vector<Index> orders;      ///< Of the items, if they are mixed.
   std::string group{};
 
   /// The fastest comparable peer; null if none ran.

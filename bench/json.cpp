@@ -29,9 +29,7 @@ void write_cell(std::ostream& out, const Comparison& comparison) {
   write_rate(out, cell, comparison.shoal);
   out << R"(, "limit_gflops": )" << cell.limit_gflops() << R"(, "limit_set_by": )"
       << std::quoted(cell.bound()) << R"(, "busy": )" << (cell.busy ? "true" : "false")
-      << R"(, "orders": [)";
-  write_each(out, comparison.orders, ", ", [&](Index order) { out << order; });
-  out << R"(], "peers": {)";
+      << R"(, "peers": {)";
   write_each(out, comparison.peers, ", ", [&](const PeerResult& result) {
     out << std::quoted(result.peer) << R"(: {"way": )" << std::quoted(result.way) << ", ";
     write_rate(out, cell, result.timing);

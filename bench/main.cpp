@@ -36,14 +36,15 @@ void declare_options(CLI::App& app, Options& options) {
            "Such as 13 or 64x4x32 (m, n, k); by default 4,8,13,16,32,64");
   CLI::Option* form = add_list(
       "-f,--form", options.forms,
-      "plain, row-major, transposed, right, upper, gathered, padded, misaligned, summed or plan, "
-      "or several joined by +. Those listed share their rounds; a routine skips any that it lacks");
+      "plain, row-major, transposed, right, upper, gathered, padded, misaligned, summed, ragged or "
+      "plan, or several joined by +. Those listed share their rounds; a routine skips any that it "
+      "lacks");
   CLI::Option* mixed =
       app.add_flag("--mixed", options.mixed, "Draw each item's order from 1 to the size (64)");
   app.add_option("--suite", options.suite,
                  "A part of the report, which routines and sizes then narrow: " + suite_names())
       ->excludes(form, mixed);
-  add_list("--peers", options.peers, "Any of blaspp, openblas, mkl, libxsmm and compact, or none");
+  add_list("--peers", options.peers, ("Any of " + peer_names() + ", or none").c_str());
   app.add_option("-c,--count", options.count,
                  "Items in a batch; by default they fill the working set")
       ->transform(whole_number(1, 1'000'000'000));

@@ -2,6 +2,8 @@
 
 #include <shoal/error.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "peers/peer.hpp"
@@ -89,11 +91,12 @@ void override_with(const Options& options, Heat& heat) {
 
 }  // namespace
 
+std::string peer_names() { return fmt::format("{}", fmt::join(peer_keys, ", ")); }
+
 std::vector<Heat> heats_of(const Options& options, const DeviceInfo& info) {
   for (const std::string& key : options.peers) {
     if (key != "none" && !contains(peer_keys, key)) {
-      throw InvalidArgument("unknown peer \"" + key +
-                            "\": use blaspp, openblas, mkl, libxsmm, compact or none");
+      throw InvalidArgument("unknown peer \"" + key + "\": use " + peer_names() + " or none");
     }
   }
   std::vector<Heat> heats =

@@ -36,4 +36,7 @@ std::vector<Heat> heats_of(const Options& options, const DeviceInfo& info);
 /// The keys of the peers that take part in any of them.
 std::vector<std::string> peers_in(const std::vector<Heat>& heats);
 
+/// The keys of all peers, with commas between them.
+std::string peer_names();
+
 }  // namespace shoal::bench

@@ -16,6 +16,8 @@ namespace {
 using Heats = std::vector<Heat>;
 using Names = std::vector<std::string>;
 
+constexpr Index beyond_the_caches = Index{256} << 20;
+
 std::vector<measure::Operation> routines(const Names& names, const Names& types = {}) {
   return measure::select_operations(names, types);
 }
@@ -54,22 +56,42 @@ Heats avx2_suite(int /*threads*/) { return in_cache(5); }
 
 Heats memory_suite(int /*threads*/) {
   return heats_of({.operations = nine_routines(),
-                   .sizes = {4, 8, 16, 32},
-                   .shape = {.working_set = Index{256} << 20},
+                   .sizes = {3, 5, 8, 16, 32},
+                   .shape = {.working_set = beyond_the_caches},
+                   .peers = {"stream"},
                    .method = rounds_of(5, 10)});
 }
 
-Heats mixed_suite(int /*threads*/) {
+// A call is measured against peers that look their kernels up, and a plan against those that have
+// them at hand.
+Heats ragged(Index working_set, int rounds) {
   Heats heats = heats_of({.operations = nine_routines(),
-                          .sizes = {64},
-                          .forms = {{}, {.planned = true}},
-                          .shape = {.mixed = true},
-                          .peers = every_peer(),
-                          .method = rounds_of(9, 6)});
+                          .sizes = {7, 15, 40, 64},
+                          .forms = {{.ragged = true}},
+                          .shape = {.mixed = true, .working_set = working_set},
+                          .peers = {"openblas", "mkl", "lookup"},
+                          .method = rounds_of(rounds, 6)});
   for (Heat& heat : heats) {
-    heat.entries.back().peers.clear();
+    if (Entry planned = heat.entries.front(); planned.operation.is("gemm")) {
+      planned.shape.form.planned = true;
+      planned.peers = {"openblas", "mkl", "mkl-jit", "libxsmm"};
+      planned.group = ", from a plan";
+      heat.entries.push_back(planned);
+    }
   }
   return heats;
+}
+
+Heats mixed_suite(int /*threads*/) { return ragged(Index{1} << 20, 9); }
+
+Heats mixed_memory_suite(int /*threads*/) { return ragged(beyond_the_caches / 2, 3); }
+
+Heats gemm_suite(int /*threads*/) {
+  return heats_of({.operations = routines({"dgemm", "sgemm"}),
+                   .sizes = {4, 5, 8, 13, 16, 23, 32, 64},
+                   .forms = {{.transposed = true}, {.gathered = true}, {.misaligned = true}},
+                   .peers = {"openblas", "mkl", "mkl-jit", "libxsmm"},
+                   .method = rounds_of(7, 4)});
 }
 
 Heats large_suite(int /*threads*/) {
@@ -111,7 +133,7 @@ Heats summed_suite(int /*threads*/) {
   return heats_of({.operations = routines({"dgemm"}),
                    .sizes = {5, 13, 23},
                    .forms = {{.summed = true, .planned = true}},
-                   .peers = {"libxsmm"},
+                   .peers = {"mkl-jit", "libxsmm"},
                    .method = rounds_of(15, 6)});
 }
 
@@ -205,15 +227,30 @@ Heats vectors_suite(int /*threads*/) {
                  grid({"gemv"}, small, false, {.transposed = true})});
 }
 
+// Some peers would only add an empty column to most tables.
+bool takes_part(std::string_view peer, const Entry& entry) {
+  const testkit::Family family = entry.operation.routine->family;
+  if (peer == "stream") {
+    return family == testkit::Family::level3 && entry.shape.working_set >= beyond_the_caches &&
+           !entry.shape.mixed;
+  }
+  return peer == "compact"   ? family == testkit::Family::lapack
+         : peer == "lookup"  ? entry.operation.is("gemm") && entry.shape.mixed
+         : peer == "mkl-jit" ? entry.operation.is("gemm")
+                             : true;
+}
+
 struct NamedSuite {
   std::string_view name;
   Heats (*make)(int threads);
 };
 
-constexpr std::array<NamedSuite, 13> named_suites{{{"cache", cache_suite},
+constexpr std::array<NamedSuite, 15> named_suites{{{"cache", cache_suite},
                                                    {"avx2", avx2_suite},
                                                    {"memory", memory_suite},
                                                    {"mixed", mixed_suite},
+                                                   {"mixed-memory", mixed_memory_suite},
+                                                   {"gemm", gemm_suite},
                                                    {"large", large_suite},
                                                    {"forms", forms_suite},
                                                    {"float", float_suite},
@@ -235,9 +272,7 @@ std::vector<Heat> heats_of(const Grid& grid) {
         if (has_form(*operation.routine, form, grid.shape.mixed)) {
           Entry& entry =
               heat.entries.emplace_back(Entry{operation, grid.shape, grid.peers, grid.group});
-          if (operation.routine->family != testkit::Family::lapack) {
-            std::erase(entry.peers, "compact");
-          }
+          std::erase_if(entry.peers, [&](const auto& key) { return !takes_part(key, entry); });
           entry.shape.size = size;
           entry.shape.form = form;
         }

@@ -149,6 +149,11 @@ class Generator {
   /// The m and n of one output, and a k for it.
   Extent draw_output_size(Index target, bool m_is_free, bool n_is_free, bool k_is_free) {
     const auto [m, n, k] = recipe_.size;
+    if (recipe_.ragged) {
+      Extent size{random_.between(1, m), random_.between(1, n), random_.between(1, k)};
+      size.n = routine_.uses(Dim::m) && routine_.uses(Dim::n) ? size.n : size.m;
+      return size;
+    }
     if (recipe_.timed) {
       return recipe_.size.at_order(recipe_.mixed ? random_.between(1, m) : m);
     }

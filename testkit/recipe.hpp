@@ -79,6 +79,8 @@ struct Recipe {
   /// stay in range when the call is repeated. A mixed item draws its m from 1, and any size that
   /// equals m follows it.
   bool timed = false;
+  /// With `timed` and `mixed`: an item draws each of m, n and k from 1, by itself.
+  bool ragged = false;
   /// Whether Q or U, and whether Vh, is square and not thin.
   bool full_left = false;
   bool full_right = false;

@@ -1,5 +1,6 @@
 #include "device/backend.hpp"
 
+#include "cpu/code/kernel_cache.hpp"
 #include "cpu/compute.hpp"
 #include "cpu/fused/choice.hpp"
 #include "cpu/host_blas/host_blas.hpp"
@@ -47,6 +48,11 @@ class Device final : public backend::HostDevice {
     if (!run_in_host_blas(work.operation)) {
       cpu::compute(work, isa_, workers);
     }
+  }
+
+  // Without machine code, a plan does better to sort its items once.
+  [[nodiscard]] bool takes_in_order(const ops::CompactStyle& style, bool planned) const override {
+    return !planned || (can_generate(style, isa_) && KernelCache::is_allowed());
   }
 
   [[nodiscard]] bool multiply_at_once(const detail::LoneProduct& product) const override {

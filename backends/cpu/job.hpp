@@ -49,6 +49,7 @@ void prepare(const ops::Copy& op, Isa isa, Prepared& prepared);
 void prepare(const ops::Fill& op, Isa isa, Prepared& prepared);
 void prepare(const ops::Custom& op, Isa isa, Prepared& prepared);
 void prepare(const ops::Level3& op, Isa isa, Prepared& prepared);
+void prepare(const ops::Level3List& op, Isa isa, Prepared& prepared);
 void prepare(const ops::Level1& op, Isa isa, Prepared& prepared);
 void prepare(const ops::Lapack& op, Isa isa, Prepared& prepared);
 void prepare(const ops::Decomposition& op, Isa isa, Prepared& prepared);

@@ -1,14 +1,9 @@
 #pragma once
 
 #include "cpu/scratch.hpp"
-#include "support/fork.hpp"
-
-#include <shoal/error.hpp>
-
-#include <pthread.h>
+#include "cpu/thread_own.hpp"
 
 #include <memory>
-#include <new>
 #include <optional>
 
 namespace shoal::cpu {
@@ -31,38 +26,11 @@ class ThreadScratch {
     std::optional<Scratch> scratch;
   };
 
-  // Unlike a thread_local object, a key's value still serves the destructors that run after main.
-  struct Key {
-    Key() {
-      if (pthread_key_create(&value, [](void* room) { delete static_cast<Room*>(room); }) != 0) {
-        throw OutOfMemory("the process has no key left for the CPU threads' scratch memory");
-      }
-    }
-
-    pthread_key_t value{};
-  };
-
-  static std::unique_ptr<Room> new_room() {
-    std::unique_ptr<Room> room(new (std::nothrow) Room);
-    if (!room) {
-      throw OutOfMemory("the host has no memory for a CPU thread's scratch");
-    }
-    return room;
-  }
-
   static Room& vacant_room() {
-    const pthread_key_t key = immortal<Key>().value;
-    auto* room = static_cast<Room*>(pthread_getspecific(key));
-    if (room == nullptr) {
-      std::unique_ptr<Room> first = new_room();
-      if (pthread_setspecific(key, first.get()) != 0) {
-        throw OutOfMemory("the host has no memory for a CPU thread's scratch");
-      }
-      room = first.release();
-    }
+    Room* room = &thread_own<Room>();
     for (; room->scratch; room = room->next.get()) {
       if (!room->next) {
-        room->next = new_room();
+        room->next = new_for_thread<Room>();
       }
     }
     return *room;

@@ -42,6 +42,7 @@ class Device final : public backend::HostDevice {
     std::visit(
         ops::Overloaded{
             []<ops::Family Op>(const Op& op) { run(op); },
+            [](const ops::Level3List&) {},  // it never asks for one
             [](const ops::Copy& copy) { std::memcpy(copy.to, copy.from, copy.bytes); },
             [](const ops::Custom& custom) { custom.run(&backend::Serial::instance(), nullptr); },
             [](const ops::Fill& fill) {

@@ -13,7 +13,7 @@ target_link_libraries(shoal_shared_library PUBLIC shoal::shoal PRIVATE ${CMAKE_D
 
 add_library(shoal_peers STATIC
   blas_batch.cpp blas_loop.cpp blaspp.cpp environment.cpp lapack.cpp libxsmm.cpp mkl.cpp
-  openblas.cpp parallel.cpp peer.cpp)
+  mkl_jit.cpp openblas.cpp parallel.cpp peer.cpp stream.cpp)
 target_include_directories(shoal_peers SYSTEM PRIVATE ${SHOAL_PEERS_PREFIX}/include)
 # The loops here run on the prefix's OpenMP runtime, as all the peers do: with two runtimes, a
 # library could not see that it is called from a parallel loop. The run path that this gives the

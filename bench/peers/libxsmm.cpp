@@ -24,11 +24,16 @@ constexpr int prefetch_inputs = 6;  // LIBXSMM_GEMM_PREFETCH_AL2BL2_VIA_C
 
 class Libxsmm final : public Peer {
  public:
-  explicit Libxsmm(int threads) : threads_(threads) { library_.get<void()>("libxsmm_init")(); }
+  Libxsmm(int threads, bool looks_up) : threads_(threads), looks_up_(looks_up) {
+    library_.get<void()>("libxsmm_init")();
+  }
 
-  [[nodiscard]] std::string name() const override { return "LIBXSMM"; }
+  [[nodiscard]] std::string name() const override { return looks_up_ ? "lookup" : "LIBXSMM"; }
 
   [[nodiscard]] std::vector<std::string> facts() const override {
+    if (looks_up_) {
+      return {"LIBXSMM, looking up the kernel of each item"};
+    }
     return {library_.file_of("libxsmm_init"),
             std::string{"target "} + library_.get<const char*()>("libxsmm_get_target_arch")()};
   }
@@ -62,24 +67,31 @@ class Libxsmm final : public Peer {
   }
 
  private:
-  /// Null if it has no such kernel, as for a transposed A.
+  /// A function from sizes to their kernel, which is null if there is none, as for a transposed A.
   template <class Kernel>
-  [[nodiscard]] Kernel* dispatch(const BlasBatch& batch, const Sizes& s, const char* suffix = "",
-                                 int prefetch = prefetch_nothing) const {
+  [[nodiscard]] auto dispatcher(const BlasBatch& batch, const char* suffix = "",
+                                int prefetch = prefetch_nothing) const {
     const measure::Type type = batch.operation.type;
     const std::string symbol =
         measure::is_single(type) ? "libxsmm_smmdispatch" : "libxsmm_dmmdispatch";
     const int flags = (batch.flags.trans_a != 'N' ? 1 : 0) + (batch.flags.trans_b != 'N' ? 2 : 0);
-    return library_.get<Dispatch<Kernel>>(symbol + suffix)(
-        s.m, s.n, s.k, &s.lda, &s.ldb, &s.ldc, one_of(type), one_of(type), &flags, &prefetch);
+    return [=, one = one_of(type),
+            dispatch = library_.get<Dispatch<Kernel>>(symbol + suffix)](const Sizes& s) {
+      return dispatch(s.m, s.n, s.k, &s.lda, &s.ldb, &s.ldc, one, one, &flags, &prefetch);
+    };
   }
 
   [[nodiscard]] Stretch plain_loop(const SharedBatch& batch) const {
     std::vector<SmallKernel*> kernels(batch->sizes.size());
-    std::ranges::transform(batch->sizes, kernels.begin(),
-                           [&](const Sizes& size) { return dispatch<SmallKernel>(*batch, size); });
+    const auto dispatch = dispatcher<SmallKernel>(*batch);
+    std::ranges::transform(batch->sizes, kernels.begin(), dispatch);
     if (std::ranges::count(kernels, nullptr) > 0) {
       return {};
+    }
+    if (looks_up_) {
+      return over_items(
+          batch, [dispatch, sizes = batch->sizes.data()](Index i, const void* a, const void* b,
+                                                         void* c) { dispatch(sizes[i])(a, b, c); });
     }
     if (kernels.size() == 1) {
       return over_items(batch, [kernel = kernels.front()](Index, const void* a, const void* b,
@@ -93,7 +105,7 @@ class Libxsmm final : public Peer {
   }
 
   [[nodiscard]] Stretch prefetching_loop(const SharedBatch& batch) const {
-    auto* kernel = dispatch<PrefetchingKernel>(*batch, batch->sizes.front(), "", prefetch_inputs);
+    auto* kernel = dispatcher<PrefetchingKernel>(*batch, "", prefetch_inputs)(batch->sizes.front());
     if (kernel == nullptr) {
       return {};
     }
@@ -105,7 +117,7 @@ class Libxsmm final : public Peer {
 
   /// By offsets, since the kernel that takes addresses leaves those of B changed.
   [[nodiscard]] Stretch reducing_loop(const SharedBatch& batch) const {
-    auto* kernel = dispatch<ReducingKernel>(*batch, batch->sizes.front(), "_reducebatch_offs");
+    auto* kernel = dispatcher<ReducingKernel>(*batch, "_reducebatch_offs")(batch->sizes.front());
     if (kernel == nullptr) {
       return {};
     }
@@ -128,10 +140,13 @@ class Libxsmm final : public Peer {
 
   SharedLibrary library_{SHOAL_PEER_LIBRARIES "/libxsmm.so.1"};
   int threads_;
+  bool looks_up_;
 };
 
 }  // namespace
 
-std::unique_ptr<Peer> load_libxsmm(int threads) { return std::make_unique<Libxsmm>(threads); }
+std::unique_ptr<Peer> load_libxsmm(int threads, bool looks_up) {
+  return std::make_unique<Libxsmm>(threads, looks_up);
+}
 
 }  // namespace shoal::bench

@@ -14,8 +14,14 @@ std::unique_ptr<Peer> load_peer(std::string_view key, int threads) {
   if (key == "mkl") {
     return load_mkl(threads);
   }
-  if (key == "libxsmm") {
-    return load_libxsmm(threads);
+  if (key == "mkl-jit") {
+    return load_mkl_jit(threads);
+  }
+  if (key == "libxsmm" || key == "lookup") {
+    return load_libxsmm(threads, key == "lookup");
+  }
+  if (key == "stream") {
+    return load_stream(threads);
   }
   if (key == "compact") {
     return load_mkl_compact(threads);

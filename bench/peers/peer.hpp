@@ -42,8 +42,8 @@ class Peer {
 };
 
 /// The peers, as the command line names them.
-inline constexpr std::array<std::string_view, 5> peer_keys{"blaspp", "openblas", "mkl", "libxsmm",
-                                                           "compact"};
+inline constexpr std::array<std::string_view, 8> peer_keys{
+    "blaspp", "openblas", "mkl", "mkl-jit", "libxsmm", "lookup", "compact", "stream"};
 
 /// Throws `InvalidArgument` for an unknown key, and `Unavailable` if the library cannot serve.
 std::unique_ptr<Peer> load_peer(std::string_view key, int threads);
@@ -51,7 +51,10 @@ std::unique_ptr<Peer> load_peer(std::string_view key, int threads);
 std::unique_ptr<Peer> load_blaspp();
 std::unique_ptr<Peer> load_openblas(int threads);
 std::unique_ptr<Peer> load_mkl(int threads);
-std::unique_ptr<Peer> load_libxsmm(int threads);
+std::unique_ptr<Peer> load_mkl_jit(int threads);
+/// With `looks_up`, it asks for each item's kernel within its time.
+std::unique_ptr<Peer> load_libxsmm(int threads, bool looks_up);
+std::unique_ptr<Peer> load_stream(int threads);
 std::unique_ptr<Peer> load_mkl_compact(int threads);
 
 }  // namespace shoal::bench

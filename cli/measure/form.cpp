@@ -14,15 +14,16 @@ struct FormWord {
   bool Form::* flag;
 };
 
-constexpr std::array<FormWord, 9> form_words{{{"row-major", &Form::row_major},
-                                              {"transposed", &Form::transposed},
-                                              {"right", &Form::right},
-                                              {"upper", &Form::upper},
-                                              {"gathered", &Form::gathered},
-                                              {"padded", &Form::padded},
-                                              {"misaligned", &Form::misaligned},
-                                              {"summed", &Form::summed},
-                                              {"plan", &Form::planned}}};
+constexpr std::array<FormWord, 10> form_words{{{"row-major", &Form::row_major},
+                                               {"transposed", &Form::transposed},
+                                               {"right", &Form::right},
+                                               {"upper", &Form::upper},
+                                               {"gathered", &Form::gathered},
+                                               {"padded", &Form::padded},
+                                               {"misaligned", &Form::misaligned},
+                                               {"summed", &Form::summed},
+                                               {"ragged", &Form::ragged},
+                                               {"plan", &Form::planned}}};
 
 }  // namespace
 
@@ -60,8 +61,10 @@ bool has_form(const Routine& routine, Form form, bool mixed) {
   const bool mirrored =
       of_first == testkit::Structure::symmetric || of_first == testkit::Structure::hermitian;
   return !(form.summed && (!routine.takes.summed || form.gathered)) &&
-         !(mixed && (form.summed || form.gathered)) && !(form.right && !routine.takes.side) &&
-         !(form.transposed && mirrored) && !(form.upper && !routine.takes.uplo);
+         !(mixed && (form.summed || form.gathered)) &&
+         !(form.ragged && (!mixed || routine.family != testkit::Family::level3)) &&
+         !(form.right && !routine.takes.side) && !(form.transposed && mirrored) &&
+         !(form.upper && !routine.takes.uplo);
 }
 
 }  // namespace shoal::measure

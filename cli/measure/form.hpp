@@ -21,6 +21,7 @@ struct Form {
   bool padded = false;      ///< Each leading dimension is three more than it need be.
   bool misaligned = false;  ///< Each operand starts one element into its buffer.
   bool summed = false;      ///< About 20 products, from anywhere in the batch, go into each output.
+  bool ragged = false;      ///< In a mixed batch, an item draws each of m, n and k by itself.
   bool planned = false;     ///< Shoal replays a plan.
 
   friend bool operator==(const Form&, const Form&) = default;

@@ -37,6 +37,7 @@ Recipe recipe_of(Operation operation, const BatchShape& shape) {
   recipe.timed = true;
   recipe.size = fitted(routine, form, shape.size);
   recipe.mixed = shape.mixed;
+  recipe.ragged = form.ragged;
   recipe.side.value = form.right ? Side::right : Side::left;
   recipe.uplo.value = form.upper ? Uplo::upper : Uplo::lower;
   recipe.alpha.draw = recipe.beta.draw = testkit::Draw::one;
@@ -70,6 +71,10 @@ double item_bytes(const Recipe& recipe, Extent size, bool summed) {
 }
 
 double mean_item_bytes(const Recipe& recipe, bool summed) {
+  if (recipe.ragged) {  // nearly, since a square A is larger on average
+    const auto [m, n, k] = recipe.size;
+    return item_bytes(recipe, {(m + 1) / 2, (n + 1) / 2, (k + 1) / 2}, summed);
+  }
   const Index least = recipe.mixed ? 1 : recipe.size.m;
   double bytes = 0;
   for (Index order = least; order <= recipe.size.m; ++order) {

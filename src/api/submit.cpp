@@ -5,6 +5,7 @@
 #include "ops/routines.hpp"
 #include "runtime/queue/queue_state.hpp"
 #include "runtime/queue/transfer.hpp"
+#include "runtime/threads/compute_pool.hpp"
 #include "support/host/platform.hpp"
 
 #include <new>
@@ -12,6 +13,28 @@
 
 namespace shoal::detail {
 namespace {
+
+class HostListTaker final : public ops::ListTaker {
+ public:
+  HostListTaker(const runtime::QueueState& state, bool planned)
+      : state_(state), planned_(planned) {}
+
+  [[nodiscard]] bool wants(const ops::CompactStyle& style) const override {
+    return state_.device().host()->takes_in_order(style, planned_);
+  }
+
+  [[nodiscard]] bool try_in_parallel(Index count, FunctionRef<Index> task) const override {
+    if (state_.mode() == Mode::immediate) {
+      return false;
+    }
+    runtime::ComputePool& pool = runtime::ComputePool::instance();
+    return pool.try_run(nullptr, [&] { pool.parallel(count, backend::Duration::unknown, task); });
+  }
+
+ private:
+  const runtime::QueueState& state_;
+  bool planned_;
+};
 
 // Returns whether there is anything to run.
 bool lower(const Call& call, runtime::QueueState& state, runtime::PlanMemory* plan,
@@ -23,7 +46,11 @@ bool lower(const Call& call, runtime::QueueState& state, runtime::PlanMemory* pl
     const auto check = [plan](const ops::Arguments& arguments) {
       api::check_memory(arguments, plan);
     };
-    const ops::Request request{call, operation, {plan != nullptr, check}};
+    const HostListTaker taker(state, plan != nullptr);
+    const ops::Request request{call,
+                               operation,
+                               {plan != nullptr, check},
+                               state.device().host() != nullptr ? &taker : nullptr};
     ops::visit_routine(call.routine, [&](const auto& routine) { ops::lower(routine, request); });
   } catch (const std::bad_alloc&) {
     throw refuse_size();

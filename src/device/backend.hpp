@@ -184,6 +184,11 @@ class HostDevice : public Device {
   [[nodiscard]] virtual Workers& workers(Workers& offered) const { return offered; }
   /// Does the work before it returns. It has not been through `prepare` unless it was queued.
   virtual void compute(const Work& work, Workers& workers) const = 0;
+  /// Whether it wants a list of mixed sizes as an `ops::Level3List`, where there is that choice.
+  [[nodiscard]] virtual bool takes_in_order(const ops::CompactStyle& /*style*/,
+                                            bool /*planned*/) const {
+    return false;
+  }
   /// Does a product that `ops::is_plain` on this thread, or returns false to get it through
   /// `compute`.
   [[nodiscard]] virtual bool multiply_at_once(const detail::LoneProduct& /*product*/) const {

@@ -3,7 +3,7 @@
 #include "ops/blas/accumulate.hpp"
 #include "ops/blas/fill.hpp"
 #include "ops/blas/level1.hpp"
-#include "ops/blas/level3.hpp"
+#include "ops/blas/level3_list.hpp"
 #include "ops/family.hpp"
 #include "ops/fused/fused.hpp"
 #include "ops/linalg/decomposition.hpp"
@@ -30,7 +30,7 @@ struct Operation {
   SourceLocation where;
   /// A new one holds the first of these, which costs least to replace.
   std::variant<Copy, Fill, Custom, Level3, Level1, Lapack, Decomposition, FillViews, Accumulate,
-               Fused>
+               Fused, Level3List>
       what;
 
   /// Calls `visit(op)` if it is of a `Family`, and returns whether it is.

@@ -2,9 +2,7 @@
 
 #include "ops/lowering/interner.hpp"
 #include "support/fork.hpp"
-#include "support/host/platform.hpp"
 
-#include <cstring>
 #include <list>
 #include <mutex>
 #include <unordered_map>
@@ -80,31 +78,8 @@ std::shared_ptr<const LaneProgram> LaneProgram::of(const Key& key) {
 
 LaneProgram::LaneProgram(const Key& key) : tape_(make_tape(*key.function, key.options)) {
   if (key.walk) {
-    install(generate(tape_, *key.walk, key.options.isa));
+    code_.emplace(generate(tape_, *key.walk, key.options.isa));
   }
-}
-
-LaneProgram::~LaneProgram() {
-  if (pages_ != nullptr) {
-    platform::unmap_pages(pages_, page_bytes_);
-  }
-}
-
-// The pages are written first, and only then made executable.
-void LaneProgram::install(std::span<const std::byte> code) {
-  const auto bytes = static_cast<std::size_t>(
-      round_up(std::ssize(code), static_cast<Index>(platform::page_size())));
-  void* const pages = platform::reserve_pages(bytes, platform::Protection::read_write);
-  if (pages == nullptr) {
-    return;
-  }
-  std::memcpy(pages, code.data(), code.size());
-  if (!platform::protect_pages(pages, bytes, platform::Protection::read_execute)) {
-    platform::unmap_pages(pages, bytes);
-    return;
-  }
-  pages_ = pages;
-  page_bytes_ = bytes;
 }
 
 Index LaneProgram::bytes() const {
@@ -112,7 +87,7 @@ Index LaneProgram::bytes() const {
   for (const Tape::Port& port : tape_.ports) {
     words += port.inputs.size() + port.outputs.size();
   }
-  return static_cast<Index>(words * sizeof(Cell) + page_bytes_) + 1024;
+  return static_cast<Index>(words * sizeof(Cell)) + (code_ ? code_->bytes() : 0) + 1024;
 }
 
 }  // namespace shoal::cpu

@@ -26,20 +26,16 @@ class LaneProgram {
 
   /// It does without machine code if the system refuses to execute that.
   explicit LaneProgram(const Key& key);
-  LaneProgram(const LaneProgram&) = delete;
-  LaneProgram& operator=(const LaneProgram&) = delete;
-  ~LaneProgram();
 
   [[nodiscard]] const Tape& tape() const { return tape_; }
-  [[nodiscard]] MachineEntry code() const { return reinterpret_cast<MachineEntry>(pages_); }
+  [[nodiscard]] MachineEntry code() const {
+    return code_ ? reinterpret_cast<MachineEntry>(code_->start()) : nullptr;
+  }
   [[nodiscard]] Index bytes() const;
 
  private:
-  void install(std::span<const std::byte> code);
-
   Tape tape_;
-  void* pages_ = nullptr;
-  std::size_t page_bytes_ = 0;
+  std::optional<Executable> code_;
 };
 
 }  // namespace shoal::cpu

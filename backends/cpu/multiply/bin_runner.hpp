@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/multiply/driver.hpp"
+#include "cpu/multiply/generated_bin.hpp"
 #include "cpu/multiply/long_sum.hpp"
 #include "cpu/multiply/run.hpp"
 #include "ops/blas/level3.hpp"
@@ -19,22 +20,22 @@ class BinRunner {
  public:
   // NOLINTNEXTLINE(*-member-init): the run's arrays are filled as it grows
   BinRunner(Driver<T> driver, const ops::Level3& op, const ops::Shape& shape)
-      : driver_(driver), op_(op), shape_(shape), run_(driver, op, shape) {}
+      : driver_(driver), op_(op), shape_(shape), run_(driver, op.action, op.mirrored, shape) {}
 
   /// The outputs [begin, end), whole.
   void run(Index begin, Index end) {
     if (driver_.from_memory && is_small(shape_, shape_.inputs) && op_.input_ids.empty() &&
         shape_.inputs.k > 0) {
-      run_.ahead.emplace(op_, shape_, begin, end);
+      run_.ahead = &ahead_.emplace(op_, shape_, begin, end);
     }
     if (op_.input_ids.empty() && op_.alpha.same_for_all() && op_.beta.same_for_all() &&
         is_small(shape_, shape_.inputs) && shape_.inputs.k > 0) {
       const T alpha = scalar(op_.alpha, 0);
       if (alpha != T{0} && op_.starts.empty()) {
-        run_uniform(begin, end, alpha, scalar(op_.beta, 0));
+        run_alike(begin, end, alpha, scalar(op_.beta, 0));
         return;
       }
-      if (alpha != T{0} && !run_.ahead && sums_in_place()) {
+      if (alpha != T{0} && !ahead_ && sums_in_place()) {
         run_sums(begin, end, alpha, scalar(op_.beta, 0));
         return;
       }
@@ -139,7 +140,7 @@ class BinRunner {
                      Part part) {
     const Views<T> block = sum.block();
     run_.c_layout = {block.row_stride, block.col_stride};
-    const bool in_place = op_.input_ids.empty() && !run_.ahead && sums_in_place();
+    const bool in_place = op_.input_ids.empty() && !ahead_ && sums_in_place();
     Index terms = 0;
     for (Index product = begin, next = 0; product < end; product = next) {
       const ops::Inputs& inputs = op_.inputs(shape_, product);
@@ -201,10 +202,21 @@ class BinRunner {
     return true;
   }
 
+  void run_alike(Index begin, Index end, T alpha, T beta) {
+    const GeneratedBin<T> code(driver_, op_, shape_, begin, end, alpha, beta);
+    if (!code) {
+      run_uniform(begin, end, alpha, beta);
+      return;
+    }
+    for (Index next = code.run(begin, end); next < end; next = code.run(next + 1, end)) {
+      run_uniform(next, next + 1, alpha, beta);
+    }
+  }
+
   void run_uniform(Index begin, Index end, T alpha, T beta) {
     // Up to this size, items are read so nearly in order that the processor fetches them ahead
     // itself.
-    const bool streams = !run_.ahead || shape_.m * shape_.n * Index{sizeof(T)} <= 2048;
+    const bool streams = !ahead_ || shape_.m * shape_.n * Index{sizeof(T)} <= 2048;
     if (streams && shape_.a_structure == Structure::general &&
         shape_.c_structure == Structure::general && run_as_batch(begin, end, alpha, beta)) {
       return;
@@ -231,8 +243,8 @@ class BinRunner {
         } else {
           list_all(first, run.count, 1, 0);
         }
-        if (run_.ahead) {
-          run_.ahead->reach(first + run.count, run.count);
+        if (ahead_) {
+          ahead_->reach(first + run.count, run.count);
         }
         run_.compute(run);
       }
@@ -247,6 +259,7 @@ class BinRunner {
   // Sums that need no staging run straight from the operation's own lists.
   void run_sums(Index begin, Index end, T alpha, T beta) {
     const Index length = run_.length(shape_.inputs);
+    const GeneratedBin<T> code(driver_, op_, shape_, begin, end, alpha, beta);
     for (Index first = begin, last = 0; first < end; first = last) {
       if (last = first + 1; op_.starts[first] == op_.starts[last]) {
         scale(static_cast<T*>(op_.c[first]), beta);
@@ -254,6 +267,10 @@ class BinRunner {
       }
       if (is_long(first)) {
         run_long(first, Part{});
+        continue;
+      }
+      if (code) {
+        code.sum(first);
         continue;
       }
       while (last < end && op_.starts[last] < op_.starts[last + 1] &&
@@ -308,8 +325,8 @@ class BinRunner {
 
   void flush() {
     if (outputs_ > 0) {
-      if (run_.ahead) {
-        run_.ahead->reach(last_product_, products_);
+      if (ahead_) {
+        ahead_->reach(last_product_, products_);
       }
       starts_[outputs_] = std::exchange(products_, 0);
       run_.describe(*inputs_, starts_.data(), {alphas_.values, 1}, {betas_.values, 1},
@@ -348,6 +365,8 @@ class BinRunner {
   Driver<T> driver_;
   const ops::Level3& op_;
   const ops::Shape& shape_;
+
+  std::optional<BinLookahead> ahead_;
 
   // The run that is being gathered.
   Run<T> run_;

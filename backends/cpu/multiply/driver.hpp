@@ -17,6 +17,27 @@ inline bool is_small(const ops::Shape& shape, const ops::Inputs& inputs) {
   return std::max(shape.m, shape.n) <= small_size && inputs.k <= small_depth;
 }
 
+/// Whether `multiply_batch` takes a real product as dot products: that of a matrix in rows with a
+/// contiguous column. One row of C is such a product turned, unless it is too short to gain by it.
+inline bool goes_by_dots(const ops::Shape& shape) {
+  const auto& [k, a, b] = shape.inputs;
+  if (shape.a_structure != math::Structure::general ||
+      shape.c_structure != math::Structure::general) {
+    return false;
+  }
+  return shape.n == 1 ? shape.c.row_stride == 1 && a.row_stride != 1 && a.col_stride == 1 &&
+                            b.row_stride == 1
+                      : shape.m == 1 && k >= 16 && shape.c.col_stride == 1 && b.col_stride != 1 &&
+                            b.row_stride == 1 && a.col_stride == 1;
+}
+
+/// Whether a product and its mirror have one shape and one alpha, and so are summed in registers.
+template <class Strided>
+bool sums_with_mirror(const Strided& a, const Strided& b, bool hermitian, bool one_real_alpha) {
+  return a.row_stride == b.col_stride && a.col_stride == b.row_stride &&
+         (a.conjugate != b.conjugate) == hermitian && (!hermitian || one_real_alpha);
+}
+
 /// Part `index` of an item that `count` threads share.
 struct Part {
   Index index = 0;

@@ -12,7 +12,7 @@ namespace {
 template <class T>
 class Level3Job final : public Job {
  public:
-  Level3Job(const ops::Level3& op, Isa isa) : op_(op), kernels_(*kernel_set<T>(isa)), isa_(isa) {
+  Level3Job(const ops::Level3& op, Isa isa) : op_(op), kernels_(*kernel_set<T>(isa)) {
     if (is_tiny()) {
       schedule_.add(1, 0);
       return;
@@ -49,7 +49,7 @@ class Level3Job final : public Job {
     const bool blocked = std::ranges::any_of(
         bins, [](const ops::Bin& bin) { return !is_small(bin.shape, bin.shape.inputs); });
     return formatted(
-        "{} {} tiles{}", name_of(isa_),
+        "{} {} tiles{}", name_of(kernels_.isa),
         math::is_triangular(bins.front().shape.a_structure) ? "triangular" : "multiply",
         blocked ? ", cache-blocked" : "");
   }
@@ -64,7 +64,6 @@ class Level3Job final : public Job {
   const ops::Level3& op_;
   const KernelSet<T>& kernels_;
   Schedule schedule_;
-  Isa isa_;
   bool from_memory_ = false;
 };
 

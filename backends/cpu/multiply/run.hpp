@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 
 namespace shoal::cpu {
 
@@ -24,14 +23,14 @@ class Run {
   };
 
   // NOLINTNEXTLINE(*-member-init): the arrays are filled as it grows
-  Run(Driver<T> driver, const ops::Level3& op, const ops::Shape& shape)
-      : c_layout(shape.c), driver_(driver), op_(op), shape_(shape) {}
+  Run(Driver<T> driver, ops::Level3::Action action, bool mirrored, const ops::Shape& shape)
+      : c_layout(shape.c), driver_(driver), action_(action), mirrored_(mirrored), shape_(shape) {}
 
   std::array<T*, max_run> a;  ///< By product.
   std::array<T*, max_run> b;
   std::array<T*, max_run> c;  ///< By output.
   math::Layout c_layout;      ///< The shape's, unless `c` points into scratch.
-  std::optional<Lookahead> ahead;
+  Lookahead* ahead = nullptr;
 
   static Views<T> views(T* const* items, const math::Layout& layout) {
     return {items, 0, layout.row_stride, layout.col_stride, layout.conjugate};
@@ -43,7 +42,7 @@ class Run {
     const bool in_place = math::is_triangular(shape_.a_structure);
     const bool full = shape_.c_structure == Structure::general;
     const Index in_a = shape_.m * inputs.k;
-    const Index in_b = in_place || (!full && !op_.mirrored) ? 0 : inputs.k * shape_.n;
+    const Index in_b = in_place || (!full && !mirrored_) ? 0 : inputs.k * shape_.n;
     const Index in_c = shape_.m * shape_.n;
     const bool copies_a = !in_place && (shape_.a_structure != Structure::general ||
                                         (inputs.a.row_stride != 1 && shape_.c.col_stride != 1));
@@ -51,16 +50,15 @@ class Run {
                          (in_place || (!full && !driver_.kernels.masks) ? in_c : 0);
     const Index all = in_a + in_b + in_c;
     const Index bytes = std::max(4 * reused, all) * Index{sizeof(T)};
-    return std::clamp<Index>(
-        ahead ? Lookahead::run_bytes / (all * Index{sizeof(T)}) : 4 * reused_bytes / bytes, 1,
-        max_run);
+    return std::clamp<Index>(ahead != nullptr ? Lookahead::run_bytes / (all * Index{sizeof(T)})
+                                              : 4 * reused_bytes / bytes,
+                             1, max_run);
   }
 
   /// Hands `use` the operation on these arrays, a `Multiply` or a `Triangular` with a count of 1.
   template <class Use>
   void describe(const ops::Inputs& inputs, const Index* starts, RunScalars<T> alpha,
                 RunScalars<T> beta, const Use& use) {
-    Lookahead* const fetcher = ahead ? &*ahead : nullptr;
     if (math::is_triangular(shape_.a_structure)) {
       Triangular<T> op{shape_.m,
                        shape_.n,
@@ -68,9 +66,9 @@ class Run {
                        views(c.data(), c_layout),
                        alpha,
                        1,
-                       op_.action == ops::Level3::Action::solve,
+                       action_ == ops::Level3::Action::solve,
                        shape_.a_structure == Structure::unit_triangular,
-                       fetcher};
+                       ahead};
       use(op);
     } else {
       Multiply<T> op{shape_.m,
@@ -85,7 +83,7 @@ class Run {
                      starts,
                      shape_.c_structure == Structure::general ? Region::full : Region::lower,
                      shape_.c_structure == Structure::hermitian,
-                     fetcher};
+                     ahead};
       use(op);
     }
   }
@@ -100,14 +98,13 @@ class Run {
       part != nullptr ? multiply_large(driver_, product, shape_.a_structure, *part)
                       : multiply_small(driver_, product, shape_.a_structure);
     };
-    if (!op_.mirrored) {
+    if (!mirrored_) {
       multiply(op);
       return;
     }
     const bool hermitian = op.real_diagonal;
-    if (part == nullptr && op.a.row_stride == op.b.col_stride &&
-        op.a.col_stride == op.b.row_stride && (op.a.conjugate != op.b.conjugate) == hermitian &&
-        (!hermitian || (op.alpha.step == 0 && std::imag(op.alpha[0]) == 0))) {
+    if (part == nullptr && sums_with_mirror(op.a, op.b, hermitian,
+                                            op.alpha.step == 0 && std::imag(op.alpha[0]) == 0)) {
       multiply_both_ways(op);
       return;
     }
@@ -132,7 +129,6 @@ class Run {
   }
 
  private:
-  // A product and its mirror have one shape and one alpha, so they are summed in registers.
   [[gnu::noinline]] void multiply_both_ways(Multiply<T> op) const {
     std::array<T*, 2 * max_run> left;
     std::array<T*, 2 * max_run> right;
@@ -147,7 +143,8 @@ class Run {
   }
 
   Driver<T> driver_;
-  const ops::Level3& op_;
+  ops::Level3::Action action_;
+  bool mirrored_;
   const ops::Shape& shape_;
 };
 

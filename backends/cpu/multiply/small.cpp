@@ -118,7 +118,7 @@ bool multiply_batch(const KernelSet<T>& kernels, const ops::Shape& shape,
   if (a.row_stride == 1 && m <= Index{kernels.slots} * kernels.multiply_vectors) {
     const auto& tiles = *kernels.tiles_by_rows[m];
     kernel = tiles.batch_for(EvenSplit(n, tiles.max_cols), batch);
-  } else if (n == 1 && a.row_stride != 1 && a.col_stride == 1 && b.row_stride == 1) {
+  } else if (goes_by_dots(shape)) {
     kernel = kernels.row_dots[std::min<Index>({m, k, 8})];
   }
   if (kernel == nullptr) {

@@ -22,6 +22,8 @@
 // A *slot* is the place of one element in a vector, often called a SIMD lane; a lane is a queue's.
 namespace shoal::cpu {
 
+enum class Isa : std::uint8_t { baseline, neon, avx2, avx512 };
+
 /// The largest item that runs straight from its operands, without blocking for the caches.
 inline constexpr Index small_size = 96;
 inline constexpr Index small_depth = 256;
@@ -205,6 +207,7 @@ struct KernelSet {
   template <class Kernels>
   using ByLength = std::array<const Kernels*, max_tile_vectors * max_slots + 1>;
 
+  Isa isa = Isa::baseline;
   int slots = 0;  ///< Elements in a vector; a power of two.
   bool masks = false;
 
@@ -244,8 +247,6 @@ struct KernelSet {
                         : (rows + slots - 1) & -Index{slots};
   }
 };
-
-enum class Isa : std::uint8_t { baseline, neon, avx2, avx512 };
 
 /// Null for an instruction set of another architecture.
 template <class T>

@@ -142,6 +142,10 @@ struct Table {
 
   static constexpr Set make() {
     Set set;
+    set.isa = is_baseline              ? Isa::baseline
+              : HWY_TARGET == HWY_AVX3 ? Isa::avx512
+              : HWY_TARGET == HWY_AVX2 ? Isa::avx2
+                                       : Isa::neon;
     set.slots = slots;
     set.masks = has_masks;
     set.multiply_vectors = multiply_vectors;

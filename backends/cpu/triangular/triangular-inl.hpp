@@ -123,22 +123,28 @@ class TriangularTile {
     store(item, corner, tile);
   }
 
+  // Each sum runs from the diagonal to the first column, as in `TriangularColumns`.
   static HWY_INLINE void multiply(const Item& item, Index top, T alpha, bool unit) {
     T* const corner = item.x + top * item.x_rows;
     Tile tile;
-    SHOAL_UNROLL for (int i = 0; i < Rows; ++i) {
-      SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) { tile[i][v] = Vec::zero(); }
+    const T* l = item.l + top * item.l_rows + (top + Rows) * item.l_cols;
+    const T* x = corner + Rows * item.x_rows;
+    SHOAL_UNROLL for (int i = Rows - 1; i >= 0; --i) {
+      step(l, -item.l_cols);
+      step(x, -item.x_rows);
+      load(item, x, tile[i]);
+      update(item, l, tile[i], i + 1, tile);
+      if (!unit) {
+        const T diagonal = math::conjugate_if(item.conjugate, l[i * item.l_rows]);
+        SHOAL_UNROLL for (V& vector : tile[i]) { vector = Vec::scaled(vector, diagonal); }
+      }
     }
-    const T* l = update_from_above(item, top, tile);
-    const T* x = corner;
-    SHOAL_UNROLL for (int i = 0; i < Rows; ++i, step(l, item.l_cols), step(x, item.x_rows)) {
+    for (; top > 0; --top) {
+      step(l, -item.l_cols);
+      step(x, -item.x_rows);
       Row row;
       load(item, x, row);
-      const T diagonal = unit ? T{1} : math::conjugate_if(item.conjugate, l[i * item.l_rows]);
-      SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) {
-        tile[i][v] = Vec::add_scaled(tile[i][v], row[v], diagonal);
-      }
-      update(item, l, row, i + 1, tile);
+      update(item, l, row, 0, tile);
     }
     scale_tile<Vec>(tile, alpha);
     store(item, corner, tile);

@@ -212,6 +212,7 @@ Program program_for(const ops::Fill& fill) {
 }
 
 Program program_for(const ops::Family auto& op) { return plan(op); }
+Program program_for(const ops::Level3List& /*list*/) { return {}; }  // no GPU asks for one
 Program program_for(const ops::Copy& /*copy*/) { return {}; }
 Program program_for(const ops::Custom& /*custom*/) { return {}; }
 

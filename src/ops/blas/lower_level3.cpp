@@ -3,6 +3,7 @@
 #include "ops/blas/lower_level3.hpp"
 
 #include "ops/blas/canonical.hpp"
+#include "ops/blas/lower_list.hpp"
 #include "ops/lowering/driver.hpp"
 #include "ops/operation.hpp"
 
@@ -33,14 +34,13 @@ class Level3Rules : public Lowering {
         lowered_(lowered),
         alpha_(*call.scalars[0]),
         c_(routine.last()),
-        b_(c_ == 2 || routine.kind == Kind::triangular ? 1 : 0),
+        b_(routine.position_of_b()),
         adds_nothing_(!alpha_.per_item && known_zero(alpha_, 0)) {
     lowered.action = routine.action;
     lowered.mirrored = routine.mirrored;
     lowered.type = operand(c_).type;
   }
 
-  /// A routine without a B has its A there, or its output if it works in place.
   std::array<Binding, 3> bindings() {
     return {{{c_, &lowered_.c}, {0, &lowered_.a}, {b_, &lowered_.b}}};
   }
@@ -50,6 +50,17 @@ class Level3Rules : public Lowering {
   [[nodiscard]] Item lower_item(const std::array<View, 3>& views, Index i) const {
     check_output_view(name_of(c_), views[0], operand(c_), i);
     return lower_product(views, i);
+  }
+
+  /// Whether item i is valid, and has an empty output.
+  [[nodiscard]] bool is_idle(Index i) const {
+    const View c = item_view(operand(c_), i);
+    try {
+      return is_empty(c) &&
+             !lower_item({c, item_view(operand(0), i), item_view(operand(b_), i)}, i).kept;
+    } catch (const InvalidArgument&) {
+      return false;
+    }
   }
 
   void finish() {
@@ -190,6 +201,16 @@ class Level3Rules : public Lowering {
 void lower(const Level3Routine& routine, const Request& request) {
   auto& lowered = request.operation.what.emplace<Level3>();
   Level3Rules rules(routine, request.call, lowered);
+  if (request.call.targets == nullptr && request.list_taker != nullptr && !rules.is_uniform()) {
+    Surveys surveys;
+    const auto is_idle = [&](Index i) { return rules.is_idle(i); };
+    if (auto list = lower_in_order(routine, rules, *request.list_taker, is_idle, surveys)) {
+      if (request.operation.what.emplace<Level3List>(*std::move(list)).items > 0) {
+        check_memory(rules, request, &surveys);
+      }
+      return;
+    }
+  }
   if (request.call.targets == nullptr) {
     Driver(rules, lowered).run(request);
     return;

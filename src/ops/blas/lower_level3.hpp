@@ -16,6 +16,11 @@ struct Level3Routine : Signature {
   bool mirrored = false;
   bool hermitian = false;
   bool on_column = false;  ///< Whether B and C must be columns.
+
+  /// A routine without a B has its A there, or its output if it works in place.
+  [[nodiscard]] constexpr std::size_t position_of_b() const {
+    return last() == 2 || kind == Kind::triangular ? 1 : 0;
+  }
 };
 
 void lower(const Level3Routine& routine, const Request& request);

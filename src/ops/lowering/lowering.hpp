@@ -9,6 +9,7 @@
 
 namespace shoal::ops {
 
+struct CompactStyle;
 struct Operation;
 
 /// The last of a call's checks: that its arguments lie apart, and inside their buffers.
@@ -17,11 +18,24 @@ struct MemoryCheck {
   detail::FunctionRef<const Arguments&> run;
 };
 
+/// A device that may want a list of mixed sizes in the caller's order, and its threads.
+class ListTaker {
+ public:
+  [[nodiscard]] virtual bool wants(const CompactStyle& style) const = 0;
+  /// Runs task(0) to task(count - 1) on several threads, or returns false if none are free.
+  [[nodiscard]] virtual bool try_in_parallel(Index count,
+                                             detail::FunctionRef<Index> task) const = 0;
+
+ protected:
+  ~ListTaker() = default;
+};
+
 /// One call on its way to becoming an operation.
 struct Request {
   const Call& call;
   Operation& operation;  ///< It starts out empty, and ends up with no reference to the call.
   MemoryCheck check_memory;
+  const ListTaker* list_taker = nullptr;
 };
 
 /// Says which list of addresses in an operation comes from which operand of the call.

@@ -55,6 +55,7 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   }
 
   [[nodiscard]] DeviceState& device() const noexcept { return device_; }
+  [[nodiscard]] Mode mode() const noexcept { return mode_; }
   [[nodiscard]] Witness& witness() noexcept { return witness_; }
   [[nodiscard]] const std::shared_ptr<MemoryPool>& pool(MemoryKind kind) const {
     return pools_[index_of(kind)];

@@ -344,7 +344,7 @@ void ComputePool::run_in_slot(Lock& lock, const void* owner, detail::FunctionRef
 
 bool ComputePool::try_run(const void* owner, detail::FunctionRef<> work) {
   Lock lock = lock_briefly(mutex_);
-  if (active_ >= threads() || ready_ != nullptr) {
+  if (self.holds_slot || active_ >= threads() || ready_ != nullptr) {
     return false;
   }
   run_in_slot(lock, owner, work);

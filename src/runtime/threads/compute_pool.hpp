@@ -65,7 +65,7 @@ class ComputePool {
   }
 
   /// Runs `owner`'s work on the calling thread, in a slot. It returns false instead if no slot is
-  /// free, or if other work waits for one.
+  /// free, if other work waits for one, or if the thread has one already.
   bool try_run(const void* owner, detail::FunctionRef<> work);
 
   /// As `backend::Workers::parallel`, from any thread.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cpu/code/executable.hpp"
 #include "cpu/fused/tape/tape.hpp"
 #include "cpu/fused/traffic.hpp"
 
@@ -26,9 +27,6 @@ inline constexpr Index spare_cells = 8;
 inline Index cell_bytes_of(const Tape& tape, int together) {
   return together * tape.bytes + spare_cells * tape.cell_bytes;
 }
-
-/// Whether `generate` serves an instruction set.
-bool has_generator(Isa isa);
 
 /// A `MachineEntry` that runs at any address, and gives the same bits as the interpreter. It refers
 /// to the tape's calls.

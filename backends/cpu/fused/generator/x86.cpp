@@ -1,22 +1,16 @@
 // Machine code for AVX2 and AVX-512, through Xbyak. It is one straight line, and the
 // vector registers are a cache of the cells: the one that is needed latest makes room.
 
+#include "cpu/code/x86/writer.hpp"
 #include "cpu/fused/generator/listing.hpp"
 #include "cpu/fused/generator/machine_code.hpp"
-
-#include <xbyak/xbyak.h>
 
 #include <algorithm>
 
 namespace shoal::cpu {
 namespace {
 
-/// Xbyak would make its buffer executable. The code is copied out of it instead.
-struct PlainMemory : Xbyak::Allocator {
-  [[nodiscard]] bool useProtect() const override { return false; }
-};
-
-class Generator : PlainMemory, Xbyak::CodeGenerator {
+class Generator : CodeWriter {
   using Vector = Xbyak::Ymm;  // or a Zmm
   using Operand = Xbyak::Operand;
   static constexpr int nowhere = -1;
@@ -26,8 +20,7 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
 
  public:
   Generator(const Tape& tape, const Walk& walk, bool wide)
-      : CodeGenerator(tape.operations * 12 + 4096, Xbyak::AutoGrow,
-                      static_cast<PlainMemory*>(this)),
+      : CodeWriter(tape.operations * 12 + 4096),
         tape_(tape),
         walk_(walk),
         wide_(wide),
@@ -53,9 +46,7 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
     pop(rbx);
     vzeroupper();
     ret();
-    ready();
-    const auto* const bytes = reinterpret_cast<const std::byte*>(getCode());
-    return {bytes, bytes + getSize()};
+    return finished_code();
   }
 
  private:
@@ -419,8 +410,6 @@ class Generator : PlainMemory, Xbyak::CodeGenerator {
 };
 
 }  // namespace
-
-bool has_generator(Isa isa) { return isa == Isa::avx2 || isa == Isa::avx512; }
 
 std::vector<std::byte> generate(const Tape& tape, const Walk& walk, Isa isa) {
   return Generator(tape, walk, isa == Isa::avx512).run();

@@ -1,0 +1,166 @@
+#include "cpu/code/kernel_cache.hpp"
+
+#include "cpu/fused/choice.hpp"
+#include "cpu/thread_own.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+namespace shoal::cpu {
+namespace {
+
+/// What making a kernel takes, in nanoseconds.
+constexpr Index kernel_cost = 20'000;
+
+struct Caches {
+  ForkSafeMutex swapping;  // for `newest`
+  std::shared_ptr<KernelCache> newest;
+  std::atomic<const KernelCache*> newest_seen{nullptr};
+  std::atomic<bool> refused{false};  // by the system, to execute code
+  ForkSafeMutex writing;             // to any cache
+};
+
+// A thread has the compiled kernels to go on with, so it does not wait for another.
+std::unique_lock<ForkSafeMutex> lock_to_write() {
+  ForkSafeMutex& mutex = immortal<Caches>().writing;
+  return KernelCache::is_eager() ? std::unique_lock(mutex)
+                                 : std::unique_lock(mutex, std::try_to_lock);
+}
+
+Index counted(double saving) {
+  constexpr double ample = 1e12;
+  return static_cast<Index>(KernelCache::is_eager() ? ample : std::min(saving, ample));
+}
+
+}  // namespace
+
+bool KernelCache::is_eager() { return wanted_way() == Way::code; }
+
+bool KernelCache::is_allowed() {
+  return wanted_way() != Way::lanes && !immortal<Caches>().refused.load(std::memory_order_relaxed);
+}
+
+// Each thread holds the cache that it used last, so that threads share no count of references.
+KernelCache* KernelCache::current() {
+  if (!is_allowed()) {
+    return nullptr;
+  }
+  auto& caches = immortal<Caches>();
+  auto& held = thread_own<std::shared_ptr<KernelCache>>();
+  if (!held || held.get() != caches.newest_seen.load(std::memory_order_relaxed)) {
+    held.reset();
+    const std::lock_guard lock(caches.swapping);
+    try {
+      caches.newest = caches.newest ? caches.newest : std::make_shared<KernelCache>();
+    } catch (const std::bad_alloc&) {
+      return nullptr;
+    }
+    held = caches.newest;
+    caches.newest_seen.store(held.get(), std::memory_order_relaxed);
+  }
+  return held.get();
+}
+
+std::uint8_t KernelCache::tag_for(const KernelMode& mode, double saving) {
+  const auto known = [&] {
+    const auto all = std::span(modes_).first(mode_count_.load(std::memory_order_acquire));
+    const auto found = std::ranges::find(all, mode);
+    return static_cast<std::uint8_t>(found == all.end() ? 0 : found - all.begin() + 1);
+  };
+  if (const std::uint8_t tag = known(); tag != 0) {
+    return tag;
+  }
+  if (mode_count_.load(std::memory_order_relaxed) == modes_.size()) {
+    overflow(counted(saving));
+  } else if (const auto lock = lock_to_write(); lock && known() == 0) {
+    if (const std::size_t count = mode_count_.load(); count < modes_.size()) {
+      modes_[count] = mode;
+      mode_count_.store(count + 1, std::memory_order_release);
+    }
+  }
+  return known();
+}
+
+ItemKernel KernelCache::miss(const Key& key, double saving) try {
+  const Index lost = counted(saving);
+  const auto [place, found] = search(key);
+  Entry* const entry = found ? &entries_[place] : enter(key, lost);
+  if (entry == nullptr ||
+      entry->lost.fetch_add(lost, std::memory_order_relaxed) + lost < kernel_cost) {
+    return nullptr;
+  }
+  if (bytes_.load(std::memory_order_relaxed) >= most_bytes) {
+    overflow(lost);
+  } else if (const auto lock = lock_to_write(); lock && entry->kernel.load() == nullptr) {
+    generate_due();
+  }
+  return entry->kernel.load(std::memory_order_acquire);
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+
+KernelCache::Entry* KernelCache::enter(const Key& key, Index lost) {
+  if (shapes_.load(std::memory_order_relaxed) == most_shapes) {
+    overflow(lost);
+    return nullptr;
+  }
+  const auto lock = lock_to_write();
+  if (!lock || shapes_.load() == most_shapes) {
+    return nullptr;
+  }
+  const auto [place, found] = search(key);
+  Entry& entry = entries_[place];
+  if (!found) {
+    waiting_.push_back(&entry);
+    const auto [first, second] = key;
+    entry.second = second;
+    entry.first.store(first, std::memory_order_release);
+    ++shapes_;
+  }
+  return &entry;
+}
+
+// Pages that run cannot be added to. So shapes that are well on their way come along, and the
+// kernels of a list lie close together in few pages.
+void KernelCache::generate_due() {
+  const auto due = std::ranges::partition(waiting_, [](const Entry* entry) {
+    return entry->lost.load(std::memory_order_relaxed) < kernel_cost / 4;
+  });
+  if (due.empty()) {
+    return;
+  }
+  std::vector<KernelOrder> orders;
+  for (const Entry* entry : due) {
+    const auto sizes = std::bit_cast<ops::CompactSizes>(Key{entry->first.load(), entry->second});
+    orders.push_back({modes_[sizes.tag - 1], sizes});
+  }
+  const Executable& code = code_.emplace_back(generate(orders, most_bytes - bytes_.load()));
+  if (code.start() == nullptr) {
+    immortal<Caches>().refused.store(true);
+  }
+  bytes_ += code.bytes();
+  for (std::size_t i = 0; i < orders.size() && orders[i].entry >= 0 && code.bytes() > 0; ++i) {
+    due[static_cast<Index>(i)]->kernel.store(
+        reinterpret_cast<ItemKernel>(displaced(code.start(), orders[i].entry)),
+        std::memory_order_release);
+    ++kernels_;
+  }
+  waiting_.erase(due.begin(), due.end());
+}
+
+// Starting again takes a quarter of the time that was lost, at most.
+void KernelCache::overflow(Index lost) {
+  constexpr Index cost_of_empty = 1'000'000;
+  if (overflowed_.fetch_add(lost, std::memory_order_relaxed) + lost <
+      4 * (cost_of_empty + kernels_.load(std::memory_order_relaxed) * kernel_cost)) {
+    return;
+  }
+  auto& caches = immortal<Caches>();
+  const std::lock_guard lock(caches.swapping);
+  if (caches.newest.get() == this) {  // this thread still holds it
+    caches.newest.reset();
+    caches.newest_seen.store(nullptr, std::memory_order_relaxed);
+  }
+}
+
+}  // namespace shoal::cpu

@@ -33,3 +33,25 @@ if(CMAKE_CROSSCOMPILING)
   set_property(TEST blas.cpu_rest PROPERTY ENVIRONMENT
     SHOAL_DEVICE=cpu GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=1)
 endif()
+
+if(NOT SHOAL_MACHINE_CODE OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+# Left to itself the CPU makes machine code only for shapes that it has seen many times.
+add_executable(print_code_digests print_code_digests.cpp)
+target_link_libraries(print_code_digests PRIVATE shoal_testkit)
+target_include_directories(print_code_digests PRIVATE ..)
+function(shoal_add_code_tests isa)
+  add_test(NAME blas.cpu.code${isa} COMMAND test_blas --gtest_filter=*)
+  add_test(NAME blas_bits.cpu.code${isa} COMMAND ${CMAKE_COMMAND}
+    -DCOMMAND=$<TARGET_FILE:print_code_digests> "-DWAYS=lanes code lanes"
+    -P ${PROJECT_SOURCE_DIR}/tests/routines/thread_counts.cmake)
+  string(REPLACE . SHOAL_CPU_ISA= variable "${isa}")
+  set_tests_properties(blas.cpu.code${isa} blas_bits.cpu.code${isa} PROPERTIES LABELS blas TIMEOUT 600
+    ENVIRONMENT "SHOAL_DEVICE=cpu;SHOAL_FUSE=code;${variable}" SKIP_RETURN_CODE 77)
+endfunction()
+shoal_add_code_tests("")
+if(avx2 IN_LIST SHOAL_LOWER_ISAS AND NOT covered_isa)
+  shoal_add_code_tests(.avx2)
+endif()

@@ -16,6 +16,7 @@ shoal_add_test(blas_checker
 
 add_executable(print_digests print_digests.cpp)
 target_link_libraries(print_digests PRIVATE shoal_testkit)
+target_include_directories(print_digests PRIVATE ..)
 
 function(shoal_add_thread_count_test name environment)
   add_test(NAME ${name} COMMAND ${CMAKE_COMMAND}

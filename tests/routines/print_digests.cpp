@@ -1,14 +1,8 @@
 // Prints a hash of the result of each of some fixed problems, all big enough to be shared among
 // threads. The thread count is read once in a process, so comparing counts takes several.
 
-#include <shoal/shoal.hpp>
+#include "routines/digest.hpp"
 
-#include "testkit/runner.hpp"
-
-#include <exception>
-#include <functional>
-#include <iostream>
-#include <string_view>
 #include <vector>
 
 namespace shoal::testkit {
@@ -34,31 +28,15 @@ std::vector<Workload> workloads_of(Family family) {
           {{430, 17, 300}},  {{93, 83, 200}},     {{700, 1, 1100}}, {{110, 40, 220}, 5}};
 }
 
-// An item that fails holds NaN, whose sign and payload are bits like any other.
-void print_digest(Queue& queue, const Recipe& recipe) {
-  const Problem problem = generate(recipe);
-  Outcome outcome = run(queue, problem);
-  std::cout << recipe.routine->name << ' ' << name(recipe.type) << " seed " << recipe.seed
-            << (recipe.sums ? " summed:" : ":");
-  for (const Operand& operand : problem.operands) {
-    if (operand.role.access != Access::read) {
-      const Bytes& bytes = outcome.of(problem, operand.role.name);
-      const std::string_view text{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-      std::cout << ' ' << std::hash<std::string_view>{}(text);
-    }
-  }
-  std::cout << '\n';
-}
-
 void print_digests(Queue& queue, const Routine& routine, Type type) {
   for (std::uint64_t seed = 0; const auto& [size, count, mixed] : workloads_of(routine.family)) {
     Recipe recipe = random_recipe_of(routine, type, seed++, size, count);
     recipe.set(mixed ? Form::range : Form::strided).mixed = mixed;
     recipe.sums.reset();
-    print_digest(queue, recipe);
+    print_digest(queue, generate(recipe));
     if (routine.takes.summed) {
       recipe.sums = 1 + count / 100;
-      print_digest(queue, recipe);
+      print_digest(queue, generate(recipe));
     }
   }
 }
@@ -66,18 +44,4 @@ void print_digests(Queue& queue, const Routine& routine, Type type) {
 }  // namespace
 }  // namespace shoal::testkit
 
-int main() try {
-  shoal::Queue queue;
-  std::cout << "threads " << queue.device().info().threads.value_or(0) << '\n';
-  for (const auto& routine : shoal::testkit::all_routines()) {
-    for (const auto type : routine.types) {
-      shoal::testkit::print_digests(queue, routine, type);
-    }
-  }
-} catch (const shoal::Unavailable& error) {
-  std::cerr << error.what() << '\n';
-  return 77;  // this processor lacks the instruction set
-} catch (const std::exception& error) {
-  std::cerr << error.what() << '\n';
-  return 1;
-}
+int main() { return shoal::testkit::print_for_each_routine(shoal::testkit::print_digests); }

@@ -247,9 +247,9 @@ class ProductWriter {
     }
   }
 
-  // Loops move each factor's cursor in a way of its own.
+  // Loops move each factor's cursor in a way of its own, and the scalars in the room stay put.
   void separate_cursors() {
-    std::vector<const Cursor*> taken;
+    std::vector<const Cursor*> taken{&as_.room};
     for (Product& product : products_) {
       for (Factor* own : {&product.a, &product.b}) {
         if (std::ranges::count(taken, own->cursor) > 0) {

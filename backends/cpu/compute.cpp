@@ -6,13 +6,13 @@
 namespace shoal::cpu {
 
 // NOLINTNEXTLINE(*-member-init): the job is made in the room
-Prepared::Prepared(const ops::Operation& operation, Isa isa) {
+Prepared::Prepared(const ops::Operation& operation, Isa isa, bool of_plan) : repeats(of_plan) {
   std::visit([&](const auto& op) { prepare(op, isa, *this); }, operation.what);
 }
 
 void prepare(backend::Work& work, Isa isa) {
   if (work.repeats) {
-    work.prepared = std::make_unique<Prepared>(work.operation, isa);
+    work.prepared = std::make_unique<Prepared>(work.operation, isa, true);
   }
 }
 

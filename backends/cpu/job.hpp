@@ -24,7 +24,7 @@ class Job : public backend::Interface {
 /// Holds the job of one operation within itself, so that a call which runs once allocates nothing.
 class Prepared final : public backend::Interface {
  public:
-  Prepared(const ops::Operation& operation, Isa isa);
+  Prepared(const ops::Operation& operation, Isa isa, bool of_plan = false);
   template <class Op>
   Prepared(const Op& op, Isa isa) {  // NOLINT(*-member-init): the job is made in the room
     prepare(op, isa, *this);
@@ -32,6 +32,8 @@ class Prepared final : public backend::Interface {
   ~Prepared() override { std::destroy_at(job_); }
 
   const Job* operator->() const { return job_; }
+
+  bool repeats = false;  ///< Whether the job is a plan's, and so worth more preparation.
 
   template <class Kind, class... Arguments>
   void make(const Arguments&... arguments) {
@@ -41,7 +43,7 @@ class Prepared final : public backend::Interface {
 
  private:
   Job* job_ = nullptr;
-  std::array<std::byte, 160> room_;
+  std::array<std::byte, 192> room_;
 };
 
 // Each has `prepared` make the job of one kind of operation, and is defined beside that job.

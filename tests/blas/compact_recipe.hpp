@@ -5,8 +5,8 @@
 
 namespace shoal::testkit {
 
-/// A random call of the kind that the CPU has its short ways for: one alpha, one beta and one set of
-/// options, and operands that lie as a BLAS wants them. A list has mixed sizes up to `size`.
+/// A random call of the kind that the CPU has its short ways for: one alpha, one beta and one set
+/// of options, and operands that lie as a BLAS wants them. A list has mixed sizes up to `size`.
 inline Recipe compact_recipe(const Routine& routine, Type type, std::uint64_t seed, Extent size,
                              Index count, bool as_list) {
   Recipe recipe = random_recipe_of(routine, type, seed, size, count);

@@ -16,7 +16,8 @@ void scatter_zeros(Problem& problem, Random& random) {
       for (Index col = 0; col < view.cols && operand.role.structure == Structure::general; ++col) {
         for (Index row = 0; row < view.rows; ++row) {
           if (!random.one_in(4)) {
-            operand.set(view, row, col, {random.one_in(2) ? 0.0 : -0.0, random.one_in(2) ? 0.0 : -0.0});
+            operand.set(view, row, col,
+                        {random.one_in(2) ? 0.0 : -0.0, random.one_in(2) ? 0.0 : -0.0});
           }
         }
       }

@@ -58,7 +58,9 @@ struct KernelScalars {
 inline Index room_bytes(const ops::CompactStyle& style, Index largest) {
   constexpr Index vector = 64;
   const Index column = round_up(largest * math::size_of(style.type), vector) + vector;
-  return Index{sizeof(KernelScalars)} + 2 * column * (largest + 1);
+  const bool copies =
+      style.a_structure != math::Structure::general || style.by_rows[0] || style.by_rows[2];
+  return Index{sizeof(KernelScalars)} + (copies ? 2 * column * (largest + 1) : 0);
 }
 
 /// Returns false, having written nothing, for a diagonal whose reciprocals would not do.

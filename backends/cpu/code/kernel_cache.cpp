@@ -9,8 +9,14 @@
 namespace shoal::cpu {
 namespace {
 
-/// What making a kernel takes, in nanoseconds.
-constexpr Index kernel_cost = 20'000;
+/// About what making a kernel takes, in nanoseconds. That of a triangle has no loop over its rows.
+Index cost_of(const KernelMode& mode, const KernelCache::Key& key) {
+  const auto sizes = std::bit_cast<ops::CompactSizes>(key);
+  const bool is_plain = !math::is_triangular(mode.style.a_structure) &&
+                        mode.style.c_structure == math::Structure::general;
+  return 5000 + std::min(Index{16} * sizes.m * sizes.n * sizes.k,
+                         is_plain ? 25'000 : Index{3000} * sizes.m);
+}
 
 struct Caches {
   ForkSafeMutex swapping;  // for `newest`
@@ -82,21 +88,44 @@ std::uint8_t KernelCache::tag_for(const KernelMode& mode, double saving) {
 }
 
 ItemKernel KernelCache::miss(const Key& key, double saving) try {
-  const Index lost = counted(saving);
-  const auto [place, found] = search(key);
-  Entry* const entry = found ? &entries_[place] : enter(key, lost);
-  if (entry == nullptr ||
-      entry->lost.fetch_add(lost, std::memory_order_relaxed) + lost < kernel_cost) {
+  Entry* const entry = charge(key, counted(saving));
+  if (entry == nullptr) {
     return nullptr;
   }
-  if (bytes_.load(std::memory_order_relaxed) >= most_bytes) {
-    overflow(lost);
-  } else if (const auto lock = lock_to_write(); lock && entry->kernel.load() == nullptr) {
-    generate_due();
+  // Pages that run cannot be added to. So shapes that are well on their way come along, and the
+  // kernels of a list lie close together in few pages.
+  if (const auto lock = lock_to_write(); lock && entry->kernel.load() == nullptr) {
+    generate_due(4);
   }
   return entry->kernel.load(std::memory_order_acquire);
 } catch (const std::bad_alloc&) {
   return nullptr;
+}
+
+void KernelCache::miss_all(Index count,
+                           const std::function<std::pair<Key, double>(Index)>& key_and_saving) {
+  for (Index i = 0; i < count; ++i) {
+    if (const auto [key, saving] = key_and_saving(i); saving > 0 && find(key) == nullptr) {
+      charge(key, counted(saving));
+    }
+  }
+  const std::lock_guard lock(immortal<Caches>().writing);
+  generate_due(1);
+}
+
+// Returns the entry if its kernel is paid for, and there is room for it.
+KernelCache::Entry* KernelCache::charge(const Key& key, Index lost) {
+  const auto [place, found] = search(key);
+  Entry* const entry = found ? &entries_[place] : enter(key, lost);
+  if (entry == nullptr ||
+      entry->lost.fetch_add(lost, std::memory_order_relaxed) + lost < cost_of(mode_of(key), key)) {
+    return nullptr;
+  }
+  if (bytes_.load(std::memory_order_relaxed) >= most_bytes) {
+    overflow(lost);
+    return nullptr;
+  }
+  return entry;
 }
 
 KernelCache::Entry* KernelCache::enter(const Key& key, Index lost) {
@@ -120,19 +149,18 @@ KernelCache::Entry* KernelCache::enter(const Key& key, Index lost) {
   return &entry;
 }
 
-// Pages that run cannot be added to. So shapes that are well on their way come along, and the
-// kernels of a list lie close together in few pages.
-void KernelCache::generate_due() {
-  const auto due = std::ranges::partition(waiting_, [](const Entry* entry) {
-    return entry->lost.load(std::memory_order_relaxed) < kernel_cost / 4;
+// Makes the kernels of which at least one part in `parts` is paid for.
+void KernelCache::generate_due(Index parts) {
+  const auto due = std::ranges::partition(waiting_, [&](const Entry* entry) {
+    return entry->lost.load(std::memory_order_relaxed) <
+           cost_of(mode_of(entry->key()), entry->key()) / parts;
   });
-  if (due.empty()) {
+  if (due.empty() || bytes_.load() >= most_bytes) {
     return;
   }
   std::vector<KernelOrder> orders;
   for (const Entry* entry : due) {
-    const auto sizes = std::bit_cast<ops::CompactSizes>(Key{entry->first.load(), entry->second});
-    orders.push_back({modes_[sizes.tag - 1], sizes});
+    orders.push_back({mode_of(entry->key()), std::bit_cast<ops::CompactSizes>(entry->key())});
   }
   const Executable& code = code_.emplace_back(generate(orders, most_bytes - bytes_.load()));
   if (code.start() == nullptr) {
@@ -143,7 +171,7 @@ void KernelCache::generate_due() {
     due[static_cast<Index>(i)]->kernel.store(
         reinterpret_cast<ItemKernel>(displaced(code.start(), orders[i].entry)),
         std::memory_order_release);
-    ++kernels_;
+    spent_ += cost_of(orders[i].mode, due[static_cast<Index>(i)]->key());
   }
   waiting_.erase(due.begin(), due.end());
 }
@@ -152,7 +180,7 @@ void KernelCache::generate_due() {
 void KernelCache::overflow(Index lost) {
   constexpr Index cost_of_empty = 1'000'000;
   if (overflowed_.fetch_add(lost, std::memory_order_relaxed) + lost <
-      4 * (cost_of_empty + kernels_.load(std::memory_order_relaxed) * kernel_cost)) {
+      4 * (cost_of_empty + spent_.load(std::memory_order_relaxed))) {
     return;
   }
   auto& caches = immortal<Caches>();

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <bit>
+#include <functional>
 #include <list>
 #include <memory>
 
@@ -15,7 +16,7 @@ namespace shoal::cpu {
 ///
 /// It only grows. When it is full, and enough time is lost for that reason, an empty one takes its
 /// place.
-class KernelCache {
+class KernelCache : public std::enable_shared_from_this<KernelCache> {
  public:
   static constexpr Index most_bytes = Index{8} << 20;
   static constexpr Index most_shapes = 8192;
@@ -43,12 +44,18 @@ class KernelCache {
   /// that has paid for it.
   ItemKernel miss(const Key& key, double saving);
 
+  /// The same for all the items of a plan, whose kernels are then made together. A saving of 0
+  /// leaves an item out.
+  void miss_all(Index count, const std::function<std::pair<Key, double>(Index)>& key_and_saving);
+
  private:
   struct Entry {
     std::atomic<std::uint64_t> first;  // of its key; 0 while it is vacant
     std::uint64_t second;
     std::atomic<ItemKernel> kernel;
     std::atomic<Index> lost;  // in nanoseconds
+
+    [[nodiscard]] Key key() const { return {first.load(std::memory_order_relaxed), second}; }
   };
 
   static constexpr std::size_t places = 2 * most_shapes;
@@ -66,15 +73,19 @@ class KernelCache {
     }
   }
 
+  [[nodiscard]] const KernelMode& mode_of(const Key& key) const {
+    return modes_[std::bit_cast<ops::CompactSizes>(key).tag - 1];
+  }
   Entry* enter(const Key& key, Index lost);
-  void generate_due();
+  Entry* charge(const Key& key, Index lost);
+  void generate_due(Index parts);
   void overflow(Index lost);
 
   std::array<Entry, places> entries_{};
   std::array<KernelMode, 255> modes_;
   std::atomic<std::size_t> mode_count_{0};
   std::atomic<Index> shapes_{0};
-  std::atomic<Index> kernels_{0};
+  std::atomic<Index> spent_{0};  // on making kernels
   std::atomic<Index> bytes_{0};
   std::atomic<Index> overflowed_{0};  // the time lost because it is full
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/code/kernel_caller.hpp"
+#include "cpu/code/kernel_finder.hpp"
 #include "cpu/multiply/driver.hpp"
 
 #include <optional>
@@ -17,7 +17,7 @@ class GeneratedBin {
   /// For the outputs [begin, end).
   GeneratedBin(Driver<T> driver, const ops::Level3& op, const ops::Shape& shape, Index begin,
                Index end, T alpha, T beta)
-      : op_(op) {
+      : op_(op), frame_(driver.scratch) {
     const Index products = op.first_product(end) - op.first_product(begin);
     // Code saves some nanoseconds for each item, and a fifth of the arithmetic's time.
     const double saving = static_cast<double>(products) *
@@ -31,15 +31,16 @@ class GeneratedBin {
     const Extra extra = !op.starts.empty()                      ? Extra::products
                         : driver.from_memory && end - begin > 1 ? Extra::ahead
                                                                 : Extra::nothing;
-    const Index largest = std::max({shape.m, shape.n, shape.inputs.k});
-    const KernelCaller<T>& caller = caller_.emplace(driver.scratch, form->style, driver.kernels.isa,
-                                                    alpha, beta, extra, largest, saving);
-    kernel_ = caller.find(form->sizes);
-    kernel_ = kernel_ != nullptr ? kernel_ : caller.miss(form->sizes, shape, saving);
-    room_ = caller.room();
+    const KernelFinder finder(
+        {form->style, scale_of(alpha), scale_of(beta), extra, driver.kernels.isa}, saving);
+    kernel_ = finder.find(form->sizes);
+    kernel_ = kernel_ != nullptr ? kernel_ : finder.miss(form->sizes, shape, saving);
     if (kernel_ == nullptr) {
-      caller_.reset();
-    } else if (extra == Extra::ahead) {
+      return;
+    }
+    room_ =
+        take_room(frame_, form->style, std::max({shape.m, shape.n, shape.inputs.k}), alpha, beta);
+    if (extra == Extra::ahead) {
       const Index bytes = (shape.m * shape.n + (shape.m + shape.n) * shape.inputs.k) * sizeof(T);
       lead_ = std::min(max_run, ceil_div(lead_bytes, bytes));
     }
@@ -118,7 +119,7 @@ class GeneratedBin {
   static constexpr Index lead_bytes = 8192;
 
   const ops::Level3& op_;
-  std::optional<KernelCaller<T>> caller_;
+  Scratch::Frame frame_;
   ItemKernel kernel_ = nullptr;
   KernelScalars* room_ = nullptr;
   Index lead_ = 0;  // in items

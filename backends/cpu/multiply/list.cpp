@@ -1,6 +1,6 @@
 // The job of a list of mixed sizes: it goes through the items in order, and looks up each kernel.
 
-#include "cpu/code/kernel_caller.hpp"
+#include "cpu/code/kernel_finder.hpp"
 #include "cpu/job.hpp"
 #include "cpu/multiply/run.hpp"
 #include "support/format.hpp"
@@ -10,102 +10,135 @@ namespace {
 
 using ops::Level3List;
 
+static_assert(offsetof(Level3List::Item, c) == 2 * sizeof(void*),
+              "kernels take an item as the three addresses to fetch");
+
+/// In nanoseconds: what machine code saves on an item, most of it in not having to choose tiles.
+double saving_on(const ops::CompactSizes& sizes) {
+  return 40 + std::min(sizes.m * sizes.n * sizes.k / 128, 100);
+}
+
 /// Computes items of a list on one thread.
 template <class T>
 class ListRunner {
   using Item = Level3List::Item;
 
  public:
-  ListRunner(Driver<T> driver, const Level3List& op, Index count)
+  ListRunner(Driver<T> driver, const Level3List& op, const KernelMode& mode, Index begin, Index end)
       : driver_(driver),
         op_(op),
+        begin_(begin),
+        end_(end),
         alpha_(math::number_as<T>(op.alpha)),
         beta_(math::number_as<T>(op.beta)),
-        caller_(driver.scratch, op.style, driver.kernels.isa, alpha_, beta_,
-                KernelMode::Extra::nothing, op.largest, static_cast<double>(count) * set_up_time) {}
+        finder_(mode, static_cast<double>(end - begin) * saving_on({})),
+        frame_(driver.scratch),
+        room_(take_room(frame_, op.style, op.largest, alpha_, beta_)),
+        ahead_(op) {}
 
-  void run(Index begin, Index end) {
-    std::optional<ListLookahead> ahead;
-    if (driver_.from_memory) {
-      ahead.emplace(op_, begin, end);
-    }
-    KernelScalars* const room = caller_.room();
+  /// `known` is null, or has the kernels that a plan found for all items of the list.
+  template <bool Fetches>
+  void run(const ItemKernel* known) {
     // The jump to a kernel is mostly mispredicted. That costs least if its target is at hand.
-    std::array<ItemKernel, max_run> kernels;  // NOLINT(*-member-init)
-    for (Index first = begin; first < end; first += max_run) {
-      const Index count = std::min(max_run, end - first);
+    std::array<ItemKernel, max_run> found;  // NOLINT(*-member-init)
+    for (Index first = begin_; first < end_; first += max_run) {
+      const Index count = std::min(max_run, end_ - first);
       const Item* const items = &op_[first];
-      for (Index i = 0; i < count; ++i) {
-        kernels[i] = caller_.find(items[i].sizes);
+      for (Index i = 0; known == nullptr && i < count; ++i) {
+        found[i] = finder_.find(items[i].sizes);
       }
+      const ItemKernel* const kernels = known != nullptr ? known + first : found.data();
       for (Index i = 0; i < count; ++i) {
         const Item& item = items[i];
-        if (ahead) {
-          ahead->reach(first + i, kernels[i] != nullptr);
-        }
-        if (kernels[i] == nullptr || !kernels[i](item.a, item.b, item.c, room, nullptr)) {
-          run_otherwise(item, kernels[i] == nullptr, ahead ? &*ahead : nullptr);
+        const Item* const next = Fetches && first + i + 1 < op_.items ? &item + 1 : &item;
+        if (kernels[i] == nullptr || !kernels[i](item.a, item.b, item.c, room_, next)) {
+          run_otherwise(first + i, kernels[i] == nullptr, next);
         }
       }
     }
   }
 
  private:
-  /// In nanoseconds: what it takes to choose compiled kernels for an item.
-  static constexpr double set_up_time = 40;
-
-  [[gnu::noinline]] void run_otherwise(const Item& item, bool lacks_code, Lookahead* ahead) {
+  [[gnu::noinline]] void run_otherwise(Index number, bool lacks_code, const Item* next) {
+    const Item& item = op_[number];
     if (item.sizes.m == 0) {
       return;
     }
     const ops::Shape shape = shape_of(op_.style, item.sizes);
-    const double saving =
-        set_up_time + static_cast<double>(shape.m * shape.n * shape.inputs.k) / 128;
-    if (const ItemKernel kernel = lacks_code ? caller_.miss(item.sizes, shape, saving) : nullptr;
-        kernel != nullptr && kernel(item.a, item.b, item.c, caller_.room(), nullptr)) {
-      return;
+    if (lacks_code) {
+      ItemKernel kernel = finder_.find(item.sizes);
+      kernel = kernel != nullptr ? kernel : finder_.miss(item.sizes, shape, saving_on(item.sizes));
+      if (kernel != nullptr && kernel(item.a, item.b, item.c, room_, next)) {
+        return;
+      }
     }
     if (!detail::is_complex<T> && goes_by_dots(shape)) {
-      multiply_batch<T>(
-          driver_.kernels, shape,
-          {ItemCursor<T>(item.a, 0), ItemCursor<T>(item.b, 0), ItemCursor<T>(item.c, 0)}, 1, alpha_,
-          beta_);
+      const auto only = [](void* address) { return ItemCursor<T>(address, 0); };
+      multiply_batch<T>(driver_.kernels, shape, {only(item.a), only(item.b), only(item.c)}, 1,
+                        alpha_, beta_);
       return;
     }
     Run<T> run(driver_, op_.style.action, op_.style.mirrored, shape);
     run.a[0] = static_cast<T*>(item.a);
     run.b[0] = static_cast<T*>(item.b);
     run.c[0] = static_cast<T*>(item.c);
-    run.ahead = ahead;
+    if (driver_.from_memory) {
+      ahead_.reach(number);
+      run.ahead = &ahead_;
+    }
     run.describe(shape.inputs, products_each<1>.data(), {&alpha_}, {&beta_},
                  [&](const auto& one) { run.compute(one); });
   }
 
   Driver<T> driver_;
   const Level3List& op_;
+  Index begin_;
+  Index end_;
   T alpha_;
   T beta_;
-  KernelCaller<T> caller_;
+  KernelFinder finder_;
+  Scratch::Frame frame_;
+  KernelScalars* room_;
+  ListLookahead ahead_;
 };
 
 template <class T>
 class ListJob final : public Job {
  public:
-  ListJob(const Level3List& op, Isa isa) : op_(op), kernels_(*kernel_set<T>(isa)) {
+  ListJob(const Level3List& op, Isa isa, bool repeats)
+      : op_(op),
+        kernels_(*kernel_set<T>(isa)),
+        mode_{op.style, scale_of(math::number_as<T>(op.alpha)),
+              scale_of(math::number_as<T>(op.beta)), KernelMode::Extra::nothing, isa} {
     double bytes = 0;
+    double time = 0;
     Index begin = 0;
     for (const auto& [end, cost] : op.stretches) {
-      schedule_.add(end - std::exchange(begin, end), Schedule::time_of(cost, op.style.type, 0.5));
+      // An item of a list takes some 15 ns more than one of a bin.
+      const double own = Schedule::time_of(cost, op.style.type, 0.5) + 300 * cost.steps;
+      schedule_.add(end - std::exchange(begin, end), own);
       bytes += cost.bytes;
+      time += own;
     }
-    from_memory_ = Lookahead::pays(bytes);
+    // Smaller items are read so nearly in order that the processor fetches them ahead itself.
+    constexpr double least_fetched = 3000;
+    if (Lookahead::pays(bytes) && bytes > least_fetched * static_cast<double>(op.items)) {
+      mode_.extra = KernelMode::Extra::ahead;
+    }
+    if (repeats) {
+      // A plan is taken to run a thousand times, or for a second if that is less.
+      find_kernels(std::clamp(2e10 / time, 1.0, 1000.0));
+    }
   }
 
   void run(backend::Workers& workers) const override {
+    const bool fetches = mode_.extra == KernelMode::Extra::ahead;
     schedule_.run(workers, [&](const Schedule::Share& share, Scratch& scratch) {
       const Index first = share.segment == 0 ? 0 : op_.stretches[share.segment - 1].end;
-      ListRunner<T>({kernels_, scratch, from_memory_}, op_, share.end - share.begin)
-          .run(first + share.begin, first + share.end);
+      ListRunner<T> runner({kernels_, scratch, fetches}, op_, mode_, first + share.begin,
+                           first + share.end);
+      const ItemKernel* const known = cache_ ? known_.data() : nullptr;
+      fetches ? runner.template run<true>(known) : runner.template run<false>(known);
     });
   }
 
@@ -115,16 +148,37 @@ class ListJob final : public Job {
   }
 
  private:
+  void find_kernels(double runs) {
+    const KernelFinder finder(mode_, runs * static_cast<double>(op_.items) * saving_on({}));
+    if (finder.cache() == nullptr) {
+      return;
+    }
+    cache_ = finder.cache()->shared_from_this();
+    finder.cache()->miss_all(op_.items, [&](Index i) {
+      const ops::CompactSizes& sizes = op_[i].sizes;
+      const bool wanted = sizes.m > 0 && finder.serves(shape_of(op_.style, sizes));
+      return std::pair(finder.key_of(sizes), wanted ? runs * saving_on(sizes) : 0);
+    });
+    known_.resize(op_.items);
+    for (Index i = 0; i < op_.items; ++i) {
+      known_[i] = finder.find(op_[i].sizes);
+    }
+  }
+
   const Level3List& op_;
   const KernelSet<T>& kernels_;
+  KernelMode mode_;
   Schedule schedule_;
-  bool from_memory_ = false;
+  // Those of a plan, and what keeps them alive.
+  std::vector<ItemKernel> known_;
+  std::shared_ptr<const KernelCache> cache_;
 };
 
 }  // namespace
 
 void prepare(const Level3List& op, Isa isa, Prepared& prepared) {
-  math::visit_element(op.style.type, [&]<class T>(T) { prepared.make<ListJob<T>>(op, isa); });
+  math::visit_element(op.style.type,
+                      [&]<class T>(T) { prepared.make<ListJob<T>>(op, isa, prepared.repeats); });
 }
 
 }  // namespace shoal::cpu

@@ -103,7 +103,7 @@ bool BinLookahead::next_operand() {
   return false;
 }
 
-void ListLookahead::reach(Index item, bool at_once) {
+void ListLookahead::reach(Index item) {
   if (item_ <= item) {
     item_ = item + 1;
     operand_ = 0;
@@ -111,14 +111,10 @@ void ListLookahead::reach(Index item, bool at_once) {
   }
   const ops::CompactSizes& sizes = op_[item].sizes;
   const Index elements = Index{sizes.m} * sizes.n;
-  limit_ = std::min(end_, item + 4);
-  if (elements > 0 && (!at_once || op_.largest > 8)) {
-    bytes_per_element_ = 2 * math::size_of(op_.style.type) *
-                         (1 + ceil_div((Index{sizes.m} + sizes.n) * sizes.k, elements));
-    if (at_once) {
-      advance(elements);
-    }
-  }
+  limit_ = std::min(op_.items, item + 4);
+  // The coming items may be larger than this one.
+  bytes_per_element_ = 2 * math::size_of(op_.style.type) *
+                       (1 + ceil_div((Index{sizes.m} + sizes.n) * sizes.k, elements));
 }
 
 bool ListLookahead::next_operand() {

@@ -69,18 +69,16 @@ class BinLookahead final : public Lookahead {
 
 class ListLookahead final : public Lookahead {
  public:
-  ListLookahead(const ops::Level3List& op, Index begin, Index end)
-      : op_(op), end_(end), item_(begin) {}
+  explicit ListLookahead(const ops::Level3List& op) : op_(op) {}
 
-  /// Says that an item is about to be computed. Unless its tiles will ask, it fetches `at_once`.
-  void reach(Index item, bool at_once);
+  /// Says that an item is about to be computed.
+  void reach(Index item);
 
  private:
   bool next_operand() override;
 
   const ops::Level3List& op_;
-  Index end_;
-  Index item_;
+  Index item_ = 0;
   Index limit_ = 0;
   std::size_t operand_ = 0;
 };

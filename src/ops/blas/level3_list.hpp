@@ -18,7 +18,7 @@ struct Level3List {
     CompactSizes sizes;  ///< With an m of 0, there is nothing to do.
   };
 
-  /// The items from the last stretch's end up to `end`.
+  /// The items from the last stretch's end up to `end`: few enough to be taken as equally costly.
   struct Stretch {
     Index end = 0;
     Cost cost;

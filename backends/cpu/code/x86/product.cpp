@@ -224,7 +224,7 @@ class ProductWriter {
   };
 
   /// Up to this many instructions are written out, since a loop's end is often mispredicted.
-  static constexpr Index short_code = 256;
+  static constexpr Index short_code = 128;
 
   [[nodiscard]] Factor factor(Cursor& cursor, const math::Layout& layout) const {
     return {&cursor, 0, layout.row_stride * as_.size, layout.col_stride * as_.size,

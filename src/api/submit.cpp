@@ -28,7 +28,7 @@ class HostListTaker final : public ops::ListTaker {
       return false;
     }
     runtime::ComputePool& pool = runtime::ComputePool::instance();
-    return pool.try_run(nullptr, [&] { pool.parallel(count, backend::Duration::unknown, task); });
+    return pool.try_run(nullptr, [&] { pool.parallel(count, backend::Duration::brief, task); });
   }
 
  private:

@@ -7,7 +7,6 @@
 #include "support/host/host_cache.hpp"
 
 #include <atomic>
-#include <bit>
 #include <new>
 #include <tuple>
 
@@ -17,12 +16,11 @@ namespace {
 using ListItem = Level3List::Item;
 using RoutineKind = Level3Routine::Kind;
 
-/// The rows and the columns of a small view, a byte each.
 struct Sides {
-  std::uint16_t both = 0;
+  std::uint8_t rows;
+  std::uint8_t cols;
 
-  [[nodiscard]] std::uint8_t rows() const { return static_cast<std::uint8_t>(both); }
-  [[nodiscard]] std::uint8_t cols() const { return static_cast<std::uint8_t>(both >> 8U); }
+  friend bool operator==(const Sides&, const Sides&) = default;
 };
 
 /// Reads the views of a listed or lone operand, which must all lie in one direction.
@@ -31,66 +29,77 @@ class ViewReader {
   ViewReader(const Operand& operand, Index count)
       : first_(operand.form == Form::listed ? operand.entries : &operand.first),
         step_(operand.form == Form::listed ? sizeof(View) : 0),
-        turned_(operand.form == Form::listed && operand.transpose),
-        conjugate_(item_view(operand, 0).conjugate),
-        size_(element_size(operand)) {
+        size_(element_size(operand)),
+        conjugate_(item_view(operand, 0).conjugate) {
     // A view with two unit strides is a vector, and fits either direction.
     for (Index i = 0; i < (step_ == 0 ? 1 : count); ++i) {
-      if (const auto view = read_entry<View>(at(i), 0);
+      if (const auto view = read_entry<View>(first_, i);
           view.row_stride != view.col_stride && !is_empty(view)) {
-        along_ = view.row_stride == 1 ? 0 : 1;
-        across_ = 1 - along_;
+        stored_by_rows_ = view.row_stride != 1;
         break;
       }
     }
-    const std::array<bool, 2> flags{read_entry<View>(first_, 0).conjugate, false};
-    flags_ = read_entry<std::uint16_t>(flags.data(), 0);
-    turn_ = (along_ == 1) != turned_ ? 8 : 0;
+    by_rows_ = stored_by_rows_ != (operand.form == Form::listed && operand.transpose);
   }
 
   /// A view that lies as the operand's do.
   [[nodiscard]] View sample() const {
-    const bool by_rows = turn_ != 0;
-    return {nullptr, 2, 2, by_rows ? 2 : 1, by_rows ? 1 : 2, conjugate_};
+    return {nullptr, 2, 2, by_rows_ ? 2 : 1, by_rows_ ? 1 : 2, conjugate_};
   }
 
-  /// Returns false unless view i is small, not empty, and lies as the others do.
-  template <bool Written>
-  [[gnu::always_inline]] bool read(Index i, void*& data, std::int32_t& ld, Sides& sides,
-                                   Bytes& hull) const {
-    const void* const view = at(i);
-    const auto field = [view](std::size_t offset, Index which) {
-      return read_entry<std::uint64_t>(displaced(view, static_cast<Index>(offset)), which);
-    };
-    const std::uint64_t length = field(offsetof(View, rows), along_);
-    const std::uint64_t lines = field(offsetof(View, rows), across_);
-    const std::uint64_t stride = field(offsetof(View, row_stride), across_);
-    const std::uint64_t address = field(offsetof(View, data), 0);
-    if (field(offsetof(View, row_stride), along_) != 1 || length - 1 >= CompactSizes::most_size ||
-        lines - 1 >= CompactSizes::most_size || stride > CompactSizes::most_ld || address == 0 ||
-        read_entry<std::uint16_t>(displaced(view, offsetof(View, conjugate)), 0) != flags_ ||
-        (Written && stride < length && lines > 1)) [[unlikely]] {
-      return false;
+  /// Reads `count` views from `first` on into operand `Which` of as many items. A view's sides are
+  /// 0 unless it is small, not empty, and lies as the others do.
+  template <std::size_t Which>
+  void read(Index first, Index count, ListItem* items, Sides* sides, Bytes& hull) const {
+    stored_by_rows_ ? read<Which, 1>(first, count, items, sides, hull)
+                    : read<Which, 0>(first, count, items, sides, hull);
+    for (Index i = 0; by_rows_ && i < count; ++i) {
+      std::swap(sides[i].rows, sides[i].cols);
     }
-    hull.include({address, address + ((lines - 1) * stride + length) * size_});
-    data = read_entry<void*>(view, 0);
-    ld = static_cast<std::int32_t>(stride);
-    sides.both = std::rotl(static_cast<std::uint16_t>(length | lines << 8U), turn_);
-    return true;
   }
 
  private:
-  [[nodiscard]] const void* at(Index i) const { return displaced(first_, i * step_); }
+  // One operand at a time leaves registers for all that the loop needs.
+  template <std::size_t Which, Index Along>
+  [[gnu::noinline]] void read(Index first, Index count, ListItem* items, Sides* sides,
+                              Bytes& hull) const {
+    constexpr std::uint64_t most = CompactSizes::most_size;
+    const std::array<bool, 2> wanted{read_entry<View>(first_, 0).conjugate, false};
+    const auto flags = read_entry<std::uint16_t>(wanted.data(), 0);
+    const Index step = step_;
+    const Index size = size_;
+    const void* view = displaced(first_, first * step);
+    Bytes all = hull;
+    for (const Sides* const end = sides + count; sides != end;
+         ++items, ++sides, view = displaced(view, step)) {
+      const auto field = [view](Index offset, Index which) {
+        return read_entry<std::uint64_t>(displaced(view, offset), which);
+      };
+      const std::uint64_t length = field(offsetof(View, rows), Along);
+      const std::uint64_t lines = field(offsetof(View, rows), 1 - Along);
+      const std::uint64_t ld = field(offsetof(View, row_stride), 1 - Along);
+      void* const data = read_entry<void*>(view, 0);
+      if (field(offsetof(View, row_stride), Along) != 1 || length - 1 >= most ||
+          lines - 1 >= most || ld > CompactSizes::most_ld || data == nullptr ||
+          read_entry<std::uint16_t>(displaced(view, offsetof(View, conjugate)), 0) != flags ||
+          (Which == 2 && ld < length && lines > 1)) [[unlikely]] {
+        *sides = {};
+        continue;
+      }
+      all.include({address_of(data), address_of(data) + ((lines - 1) * ld + length) * size});
+      (Which == 0 ? items->a : Which == 1 ? items->b : items->c) = data;
+      items->sizes.ld[Which] = static_cast<std::int32_t>(ld);
+      *sides = {static_cast<std::uint8_t>(length), static_cast<std::uint8_t>(lines)};
+    }
+    hull = all;
+  }
 
   const void* first_;
   Index step_;
-  bool turned_;
-  bool conjugate_;
   Index size_;
-  Index along_ = 0;  // which stride of an entry is 1
-  Index across_ = 1;
-  int turn_ = 0;  // the bits by which the length and the number of lines turn into `Sides`
-  std::uint16_t flags_ = 0;
+  bool conjugate_;
+  bool stored_by_rows_ = false;  // before the operand's own transposition
+  bool by_rows_;
 };
 
 /// What a pass over a part of the list finds.
@@ -99,7 +108,7 @@ struct Findings {
   std::uintptr_t first_output = 0;
   std::uintptr_t last_output = 0;
   bool ascends = true;
-  unsigned side_bits = 0;  // those of all sizes together
+  Index size_bits = 0;  // those of all sizes together
   std::vector<Level3List::Stretch> stretches;
 };
 
@@ -129,94 +138,108 @@ class ListPass {
       case RoutineKind::general: return run<RoutineKind::general>(begin, end, items, found);
       case RoutineKind::symmetric_input:
         return run<RoutineKind::symmetric_input>(begin, end, items, found);
-      case RoutineKind::rank_update: return run<RoutineKind::rank_update>(begin, end, items, found);
+      case RoutineKind::rank_update:
+        return routine_.mirrored ? run<RoutineKind::rank_update>(begin, end, items, found)
+                                 : run<RoutineKind::rank_update, false>(begin, end, items, found);
       case RoutineKind::triangular: break;
     }
     return run<RoutineKind::triangular>(begin, end, items, found);
   }
 
  private:
-  // Describes an item as the caller gave it, and returns whether it is plain.
+  static constexpr Index block = 128;  // items, whose views stay in the L1 cache
+
   template <RoutineKind Kind>
-  [[gnu::always_inline]] bool describe(Index i, ListItem& item, Findings& found) const {
-    Sides a;
-    Sides b;
-    Sides c;
-    CompactSizes& sizes = item.sizes;
-    if (!readers_[2].read<true>(i, item.c, sizes.ld[2], c, found.hulls[2]) ||
-        !readers_[0].read<false>(i, item.a, sizes.ld[0], a, found.hulls[0])) {
-      return false;
-    }
-    if (routine_.last() == 1) {
-      std::tie(item.b, sizes.ld[1], b) = Kind == RoutineKind::triangular
-                                             ? std::tuple(item.c, sizes.ld[2], c)
-                                             : std::tuple(item.a, sizes.ld[0], a);
-    } else if (!readers_[1].read<false>(i, item.b, sizes.ld[1], b, found.hulls[1])) {
-      return false;
-    }
-    const bool right = Kind != RoutineKind::general && shape_.right_side;
-    sizes.m = right ? c.cols() : c.rows();
-    sizes.n = right ? c.rows() : c.cols();
-    sizes.k = a.cols();
-    sizes.tag = 0;
-    found.side_bits |= a.both | c.both;
-    if (routine_.on_column && c.cols() != 1) {
-      return false;
-    }
+  static bool conform(Sides a, Sides b, Sides c, std::uint8_t m) {
     if constexpr (Kind == RoutineKind::general) {
-      return a.rows() == c.rows() && b.cols() == c.cols() && a.cols() == b.rows();
+      return a.rows == c.rows && b.cols == c.cols && a.cols == b.rows;
     } else if constexpr (Kind == RoutineKind::rank_update) {
-      return a.rows() == c.rows() && a.rows() == c.cols() && a.both == b.both;
+      return a.rows == c.rows && a.rows == c.cols && a == b;
     } else {
-      return a.rows() == sizes.m && a.cols() == sizes.m && b.both == c.both;
+      return a == Sides{m, m} && b == c;
     }
   }
 
-  template <RoutineKind Kind>
-  [[gnu::noinline]] bool run(Index begin, Index end, ListItem* __restrict items,
-                             Findings& __restrict found) const {
+  template <RoutineKind Kind, bool HasB = Kind != RoutineKind::triangular>
+  bool run(Index begin, Index end, ListItem* items, Findings& found) const {
+    std::array<std::array<Sides, block>, 3> sides;  // NOLINT(*-member-init)
+    for (Index first = begin; first < end; first += block) {
+      const Index count = std::min(block, end - first);
+      readers_[0].read<0>(first, count, items + first, sides[0].data(), found.hulls[0]);
+      readers_[2].read<2>(first, count, items + first, sides[2].data(), found.hulls[2]);
+      if constexpr (HasB) {
+        readers_[1].read<1>(first, count, items + first, sides[1].data(), found.hulls[1]);
+      }
+      if (!join<Kind, HasB>(first, count, items + first, sides, found)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  // Completes items whose operands have been read, and cuts them into stretches.
+  template <RoutineKind Kind, bool HasB>
+  [[gnu::noinline]] bool join(Index first, Index count, ListItem* items,
+                              const std::array<std::array<Sides, block>, 3>& sides,
+                              Findings& found) const {
     constexpr bool in_place = Kind == RoutineKind::triangular;
-    // A stretch takes some microseconds.
-    constexpr Index most_items = 256;
-    constexpr Index most_multiply_adds = Index{64} << 10;
-    const Index size = math::size_of(type_);
-    const bool halved = in_place || (Kind == RoutineKind::rank_update && !routine_.mirrored);
-    const double flops = (math::is_complex(type_) ? 8 : 2) * (halved ? 0.5 : 1);
-    for (Index i = begin, first = i; first < end; first = i) {
+    constexpr Index most_multiply_adds = Index{64} << 10;  // some microseconds
+    constexpr std::size_t b = HasB ? 1 : in_place ? 2 : 0;
+    const bool right = Kind != RoutineKind::general && shape_.right_side;
+    const Index most_cols = routine_.on_column ? 1 : CompactSizes::most_size;
+    std::uintptr_t last_output = found.last_output;
+    Index size_bits = 0;
+    for (Index i = 0, start = 0; start < count; start = i) {
       Index multiply_adds = 0;
       Index elements = 0;
-      for (const Index limit = std::min(end, first + most_items);
-           i < limit && multiply_adds < most_multiply_adds; ++i) {
+      for (; i < count && multiply_adds < most_multiply_adds; ++i) {
         ListItem& item = items[i];
-        if (!describe<Kind>(i, item, found)) [[unlikely]] {
-          if (!is_idle_(i)) {
+        const Sides c = sides[2][i];
+        const std::uint8_t m = right ? c.cols : c.rows;
+        const std::uint8_t n = right ? c.rows : c.cols;
+        const std::uint8_t k = sides[0][i].cols;
+        if (m == 0 || n > most_cols || !conform<Kind>(sides[0][i], sides[b][i], c, m))
+            [[unlikely]] {
+          if (!is_idle_(first + i)) {
             return false;
           }
           item = {};
           continue;
         }
         const std::uintptr_t output = address_of(item.c);
-        if (found.last_output >= output || found.last_output == 0) [[unlikely]] {
-          found.ascends &= found.last_output == 0;
-          found.first_output = found.last_output == 0 ? output : found.first_output;
+        if (last_output - 1 >= output - 1) [[unlikely]] {  // it is the first, or it is out of order
+          found.ascends &= last_output == 0;
+          found.first_output = last_output == 0 ? output : found.first_output;
         }
-        found.last_output = output;
-        const Index m = item.sizes.m;
-        const Index n = item.sizes.n;
-        multiply_adds += m * n * item.sizes.k;
-        elements += m * n + (in_place ? m : m + n) * item.sizes.k;
+        last_output = output;
+        size_bits |= m | n | k;
+        multiply_adds += Index{m} * n * k;
+        elements += Index{m} * n + Index{in_place ? m : m + n} * k;
+        std::tie(item.sizes.m, item.sizes.n, item.sizes.k, item.sizes.tag) =
+            std::tuple(m, n, k, std::uint8_t{0});
         if (in_place && shape_.c.row_stride < 0) {
-          const Index down = shape_.c.row_stride == -1 ? 1 : item.sizes.ld[2];
-          item.a = displaced(item.a, (m - 1) * (item.sizes.ld[0] + 1) * size);
-          item.b = item.c = displaced(item.c, (m - 1) * down * size);
+          reverse(item);
+        }
+        if constexpr (!HasB) {
+          item.b = in_place ? item.c : item.a;
+          item.sizes.ld[1] = item.sizes.ld[b];
         }
       }
       found.stretches.push_back(
-          {i,
-           {flops * static_cast<double>(multiply_adds), static_cast<double>(elements * size),
-            static_cast<double>(i - first)}});
+          {first + i,
+           {static_cast<double>(multiply_adds * (math::is_complex(type_) ? 8 : 2)) / (HasB ? 1 : 2),
+            static_cast<double>(elements * math::size_of(type_)), static_cast<double>(i - start)}});
     }
+    found.last_output = last_output;
+    found.size_bits |= size_bits;
     return true;
+  }
+
+  // As `canonical` does for an upper triangle.
+  void reverse(ListItem& item) const {
+    const Index last = (item.sizes.m - 1) * math::size_of(type_);
+    item.a = displaced(item.a, last * (item.sizes.ld[0] + 1));
+    item.c = displaced(item.c, last * (shape_.c.row_stride == -1 ? 1 : item.sizes.ld[2]));
   }
 
   const Level3Routine& routine_;
@@ -274,7 +297,7 @@ std::optional<Level3List> lower_in_order(const Level3Routine& routine, const Low
     return std::nullopt;
   }
 
-  constexpr Index part_length = 2048;  // worth a task of its own
+  constexpr Index part_length = 512;  // worth a task of its own
   const Index count = call.items();
   const auto items = room_for(count);
   std::vector<Findings> findings(ceil_div(count, part_length));
@@ -289,7 +312,7 @@ std::optional<Level3List> lower_in_order(const Level3Routine& routine, const Low
     }
     findings[part] = std::move(found);
   };
-  if (findings.size() < 4 || !taker.try_in_parallel(std::ssize(findings), run)) {
+  if (findings.size() < 2 || !taker.try_in_parallel(std::ssize(findings), run)) {
     for (Index part = 0; part < std::ssize(findings); ++part) {
       run(part);
     }
@@ -318,8 +341,7 @@ std::optional<Level3List> lower_in_order(const Level3Routine& routine, const Low
       output.last_start = found.last_output;
       list.items = count;
     }
-    const Index bound = (found.side_bits | found.side_bits >> 8U) & 0xffU;
-    list.largest = std::max(list.largest, std::min(bound, CompactSizes::most_size));
+    list.largest = std::max(list.largest, std::min(found.size_bits, CompactSizes::most_size));
     list.stretches.insert(list.stretches.end(), found.stretches.begin(), found.stretches.end());
   }
   return list;

@@ -223,8 +223,9 @@ class ProductWriter {
     int reg;  // a complex one has the next too
   };
 
-  /// Up to this many instructions are written out, since a loop's end is often mispredicted.
-  static constexpr Index short_code = 128;
+  /// Up to this many multiply-adds are written out. More would gain nothing on a uniform batch, and
+  /// the kernels of a mixed one would be slower to fetch than to run.
+  static constexpr Index short_code = 32;
 
   [[nodiscard]] Factor factor(Cursor& cursor, const math::Layout& layout) const {
     return {&cursor, 0, layout.row_stride * as_.size, layout.col_stride * as_.size,
@@ -417,7 +418,7 @@ class ProductWriter {
     const auto step = [&](Index p) { add_step(product, panel, cols, sums, free, p); };
     // The last column of A may be the only one that has to be loaded with care.
     const Index looped = panel.back().count < as_.slots ? k_ - 1 : k_;
-    const Index together = free > 8 ? 2 : 4;
+    const Index together = free > 8 && k_ < 32 ? 1 : 2;
     const Index turns = free * k_ <= short_code ? 0 : looped / together;
     as_.repeat(turns, false,
                {{product.a.cursor, together * product.a.across},

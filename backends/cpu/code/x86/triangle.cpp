@@ -192,22 +192,11 @@ class TriangleWriter {
         update(i, l(rows.start + i, p), [&](Index v) { return spare(1 + v); });
       }
     };
-    constexpr Index short_code = 128;
-    const Index together = m_ > 32 ? 1 : 2;
-    const Index turns =
-        rows.start * rows.count * vectors() <= short_code ? 0 : rows.start / together;
-    const Index step = direction * together;
-    as_.repeat(turns, false,
-               {{&as_.a, step * as_.shape.inputs.a.col_stride * as_.size},
-                {&as_.room, step * row_bytes()}},
-               [&](Index /*turn*/) {
-                 for (Index done = 0; done < together; ++done) {
-                   take(done);
-                 }
-               });
-    for (Index done = turns * together; done < rows.start; ++done) {
-      take(done);
-    }
+    constexpr Index short_code = 16;
+    as_.repeat(rows.start, rows.start * rows.count * vectors() <= short_code,
+               {{&as_.a, direction * as_.shape.inputs.a.col_stride * as_.size},
+                {&as_.room, direction * row_bytes()}},
+               take);
   }
 
   void keep(const Band& rows) {

@@ -74,7 +74,8 @@ class Device final : public backend::HostDevice {
 class Backend final : public backend::Backend {
  public:
   explicit Backend(const backend::Workers& pool) : pool_(pool) {
-    wanted_way();  // a mistake in it is told at once
+    wanted_way();  // a mistake in either setting is told at once
+    KernelCache::is_eager();
   }
 
   [[nodiscard]] int count() const override { return 1; }

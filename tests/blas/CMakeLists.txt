@@ -49,7 +49,7 @@ function(shoal_add_code_tests isa)
     -P ${PROJECT_SOURCE_DIR}/tests/routines/thread_counts.cmake)
   string(REPLACE . SHOAL_CPU_ISA= variable "${isa}")
   set_tests_properties(blas.cpu.code${isa} blas_bits.cpu.code${isa} PROPERTIES LABELS blas TIMEOUT 600
-    ENVIRONMENT "SHOAL_DEVICE=cpu;SHOAL_FUSE=code;${variable}" SKIP_RETURN_CODE 77)
+    ENVIRONMENT "SHOAL_DEVICE=cpu;SHOAL_BLAS_CODE=always;${variable}" SKIP_RETURN_CODE 77)
 endfunction()
 shoal_add_code_tests("")
 if(avx2 IN_LIST SHOAL_LOWER_ISAS AND NOT covered_isa)

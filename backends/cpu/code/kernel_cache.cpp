@@ -2,6 +2,8 @@
 
 #include "cpu/fused/choice.hpp"
 #include "cpu/thread_own.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -26,11 +28,31 @@ struct Caches {
   ForkSafeMutex writing;             // to any cache
 };
 
+// Whether the user wants machine code always or never.
+std::optional<bool> wanted_code() {
+  struct Wish {
+    std::optional<bool> code;
+  };
+  return immortal<Lazy<Wish>>()
+      .get([]() -> Wish {
+        const auto text = environment("SHOAL_BLAS_CODE");
+        const std::string word = lower_case(text.value_or(""));
+        if (text && word != "always" && word != "never") {
+          throw InvalidArgument(
+              formatted("SHOAL_BLAS_CODE is \"{}\", but must be always or never", *text));
+        }
+        return {wanted_way() == Way::lanes ? false
+                : text                     ? std::optional(word == "always")
+                                           : std::nullopt};
+      })
+      .code;
+}
+
 // A thread has the compiled kernels to go on with, so it does not wait for another.
-std::unique_lock<ForkSafeMutex> lock_to_write() {
+std::unique_lock<ForkSafeMutex> lock_to_write(bool waits = false) {
   ForkSafeMutex& mutex = immortal<Caches>().writing;
-  return KernelCache::is_eager() ? std::unique_lock(mutex)
-                                 : std::unique_lock(mutex, std::try_to_lock);
+  return waits || KernelCache::is_eager() ? std::unique_lock(mutex)
+                                          : std::unique_lock(mutex, std::try_to_lock);
 }
 
 Index counted(double saving) {
@@ -40,10 +62,10 @@ Index counted(double saving) {
 
 }  // namespace
 
-bool KernelCache::is_eager() { return wanted_way() == Way::code; }
+bool KernelCache::is_eager() { return wanted_code() == true; }
 
 bool KernelCache::is_allowed() {
-  return wanted_way() != Way::lanes && !immortal<Caches>().refused.load(std::memory_order_relaxed);
+  return wanted_code() != false && !immortal<Caches>().refused.load(std::memory_order_relaxed);
 }
 
 // Each thread holds the cache that it used last, so that threads share no count of references.
@@ -67,18 +89,16 @@ KernelCache* KernelCache::current() {
   return held.get();
 }
 
-std::uint8_t KernelCache::tag_for(const KernelMode& mode, double saving) {
+std::uint8_t KernelCache::tag_for(const KernelMode& mode) {
   const auto known = [&] {
     const auto all = std::span(modes_).first(mode_count_.load(std::memory_order_acquire));
     const auto found = std::ranges::find(all, mode);
     return static_cast<std::uint8_t>(found == all.end() ? 0 : found - all.begin() + 1);
   };
-  if (const std::uint8_t tag = known(); tag != 0) {
+  if (const std::uint8_t tag = known(); tag != 0 || mode_count_.load() == modes_.size()) {
     return tag;
   }
-  if (mode_count_.load(std::memory_order_relaxed) == modes_.size()) {
-    overflow(counted(saving));
-  } else if (const auto lock = lock_to_write(); lock && known() == 0) {
+  if (const auto lock = lock_to_write(); lock && known() == 0) {
     if (const std::size_t count = mode_count_.load(); count < modes_.size()) {
       modes_[count] = mode;
       mode_count_.store(count + 1, std::memory_order_release);
@@ -87,52 +107,20 @@ std::uint8_t KernelCache::tag_for(const KernelMode& mode, double saving) {
   return known();
 }
 
-ItemKernel KernelCache::miss(const Key& key, double saving) try {
-  Entry* const entry = charge(key, counted(saving));
-  if (entry == nullptr) {
-    return nullptr;
-  }
-  // Pages that run cannot be added to. So shapes that are well on their way come along, and the
-  // kernels of a list lie close together in few pages.
-  if (const auto lock = lock_to_write(); lock && entry->kernel.load() == nullptr) {
-    generate_due(4);
-  }
-  return entry->kernel.load(std::memory_order_acquire);
-} catch (const std::bad_alloc&) {
-  return nullptr;
-}
-
-void KernelCache::miss_all(Index count,
-                           const std::function<std::pair<Key, double>(Index)>& key_and_saving) {
-  for (Index i = 0; i < count; ++i) {
-    if (const auto [key, saving] = key_and_saving(i); saving > 0 && find(key) == nullptr) {
-      charge(key, counted(saving));
-    }
-  }
-  const std::lock_guard lock(immortal<Caches>().writing);
-  generate_due(1);
-}
-
-// Returns the entry if its kernel is paid for, and there is room for it.
-KernelCache::Entry* KernelCache::charge(const Key& key, Index lost) {
+bool KernelCache::charge(const Key& key, double saving, double& unnoted) {
   const auto [place, found] = search(key);
-  Entry* const entry = found ? &entries_[place] : enter(key, lost);
-  if (entry == nullptr ||
-      entry->lost.fetch_add(lost, std::memory_order_relaxed) + lost < cost_of(mode_of(key), key)) {
-    return nullptr;
+  if (bytes_.load(std::memory_order_relaxed) >= most_bytes ||
+      (!found && shapes_.load(std::memory_order_relaxed) == most_shapes)) {
+    unnoted += saving;
+    return false;
   }
-  if (bytes_.load(std::memory_order_relaxed) >= most_bytes) {
-    overflow(lost);
-    return nullptr;
-  }
-  return entry;
+  Entry* const entry = found ? &entries_[place] : enter(key);
+  const Index lost = counted(saving);
+  return entry != nullptr && entry->lost.fetch_add(lost, std::memory_order_relaxed) + lost >=
+                                 cost_of(mode_of(key), key);
 }
 
-KernelCache::Entry* KernelCache::enter(const Key& key, Index lost) {
-  if (shapes_.load(std::memory_order_relaxed) == most_shapes) {
-    overflow(lost);
-    return nullptr;
-  }
+KernelCache::Entry* KernelCache::enter(const Key& key) try {
   const auto lock = lock_to_write();
   if (!lock || shapes_.load() == most_shapes) {
     return nullptr;
@@ -147,10 +135,15 @@ KernelCache::Entry* KernelCache::enter(const Key& key, Index lost) {
     ++shapes_;
   }
   return &entry;
+} catch (const std::bad_alloc&) {
+  return nullptr;
 }
 
-// Makes the kernels of which at least one part in `parts` is paid for.
-void KernelCache::generate_due(Index parts) {
+void KernelCache::generate_due(Index parts, bool waits) try {
+  const auto lock = lock_to_write(waits);
+  if (!lock) {
+    return;
+  }
   const auto due = std::ranges::partition(waiting_, [&](const Entry* entry) {
     return entry->lost.load(std::memory_order_relaxed) <
            cost_of(mode_of(entry->key()), entry->key()) / parts;
@@ -174,13 +167,15 @@ void KernelCache::generate_due(Index parts) {
     spent_ += cost_of(orders[i].mode, due[static_cast<Index>(i)]->key());
   }
   waiting_.erase(due.begin(), due.end());
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the compiled kernels serve
 }
 
-// Starting again takes a quarter of the time that was lost, at most.
-void KernelCache::overflow(Index lost) {
-  constexpr Index cost_of_empty = 1'000'000;
+// Filling an empty cache with shapes takes about a millisecond, and may gain nothing.
+void KernelCache::overflow(double unnoted) {
+  constexpr Index least_loss = 16'000'000;
+  const Index lost = counted(unnoted);
   if (overflowed_.fetch_add(lost, std::memory_order_relaxed) + lost <
-      4 * (cost_of_empty + spent_.load(std::memory_order_relaxed))) {
+      least_loss + spent_.load(std::memory_order_relaxed)) {
     return;
   }
   auto& caches = immortal<Caches>();

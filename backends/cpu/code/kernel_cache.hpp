@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <bit>
-#include <functional>
 #include <list>
 #include <memory>
 
@@ -18,7 +17,7 @@ namespace shoal::cpu {
 /// place.
 class KernelCache : public std::enable_shared_from_this<KernelCache> {
  public:
-  static constexpr Index most_bytes = Index{8} << 20;
+  static constexpr Index most_bytes = Index{16} << 20;
   static constexpr Index most_shapes = 8192;
 
   /// The bytes of some `CompactSizes`, with the tag of a mode.
@@ -31,8 +30,8 @@ class KernelCache : public std::enable_shared_from_this<KernelCache> {
   /// It lasts until the thread asks again. Null if it is not allowed, or if there is no memory.
   static KernelCache* current();
 
-  /// It is 0 if there can be no kernels of this mode now, though they would save so much.
-  std::uint8_t tag_for(const KernelMode& mode, double saving);
+  /// It is 0 if there can be no kernels of this mode now.
+  std::uint8_t tag_for(const KernelMode& mode);
 
   /// Null if it has none yet.
   [[nodiscard]] ItemKernel find(const Key& key) const {
@@ -40,13 +39,14 @@ class KernelCache : public std::enable_shared_from_this<KernelCache> {
     return found ? entries_[entry].kernel.load(std::memory_order_acquire) : nullptr;
   }
 
-  /// Says how many nanoseconds a kernel would have saved, or is about to. Returns the kernel, if
-  /// that has paid for it.
-  ItemKernel miss(const Key& key, double saving);
-
-  /// The same for all the items of a plan, whose kernels are then made together. A saving of 0
-  /// leaves an item out.
-  void miss_all(Index count, const std::function<std::pair<Key, double>(Index)>& key_and_saving);
+  /// Notes how many nanoseconds a kernel would have saved, or is about to. If there is no room to
+  /// note it, it adds them to `unnoted`. Returns whether the kernel is paid for, and can be made.
+  bool charge(const Key& key, double saving, double& unnoted);
+  /// Makes the kernels of which at least one part in `parts` is paid for. Unless it `waits`, it
+  /// does nothing while another thread is making some.
+  void generate_due(Index parts, bool waits);
+  /// Notes time that was lost because it is full.
+  void overflow(double unnoted);
 
  private:
   struct Entry {
@@ -76,10 +76,7 @@ class KernelCache : public std::enable_shared_from_this<KernelCache> {
   [[nodiscard]] const KernelMode& mode_of(const Key& key) const {
     return modes_[std::bit_cast<ops::CompactSizes>(key).tag - 1];
   }
-  Entry* enter(const Key& key, Index lost);
-  Entry* charge(const Key& key, Index lost);
-  void generate_due(Index parts);
-  void overflow(Index lost);
+  Entry* enter(const Key& key);
 
   std::array<Entry, places> entries_{};
   std::array<KernelMode, 255> modes_;

@@ -14,30 +14,53 @@ class KernelFinder {
   /// `saving` is what all the share's kernels would save.
   KernelFinder(const KernelMode& mode, double saving)
       : mode_(mode), cache_(can_generate(mode.style, mode.isa) ? KernelCache::current() : nullptr) {
-    const std::uint8_t tag = cache_ != nullptr ? cache_->tag_for(mode, saving) : 0;
+    if (cache_ == nullptr) {
+      return;
+    }
+    const std::uint8_t tag = cache_->tag_for(mode);
     tag_ = std::bit_cast<KernelCache::Key>(ops::CompactSizes{0, 0, 0, tag, {}})[0];
-    cache_ = tag != 0 ? cache_ : nullptr;
+    if (tag == 0) {
+      std::exchange(cache_, nullptr)->overflow(saving);
+    }
+  }
+  KernelFinder(const KernelFinder&) = delete;
+  KernelFinder& operator=(const KernelFinder&) = delete;
+  ~KernelFinder() {
+    if (unnoted_ > 0) {
+      cache_->overflow(unnoted_);
+    }
   }
 
   /// Null if it will find nothing.
   [[nodiscard]] KernelCache* cache() const { return cache_; }
 
+  [[nodiscard]] ItemKernel find(const ops::CompactSizes& sizes) const {
+    return cache_ != nullptr ? cache_->find(key_of(sizes)) : nullptr;
+  }
+
+  /// As `KernelCache::charge`, for sizes that have no kernel.
+  bool charge(const ops::CompactSizes& sizes, const ops::Shape& shape, double saving) {
+    return cache_ != nullptr && serves(shape) && cache_->charge(key_of(sizes), saving, unnoted_);
+  }
+
+  /// Finds the kernel, or makes it if `saving` completes its price.
+  ItemKernel find_or_make(const ops::CompactSizes& sizes, const ops::Shape& shape, double saving) {
+    if (const ItemKernel kernel = find(sizes); kernel != nullptr || !charge(sizes, shape, saving)) {
+      return kernel;
+    }
+    // Pages that run cannot be added to. So shapes that are well on their way come along, and the
+    // kernels of a list lie close together in few pages.
+    cache_->generate_due(4, false);
+    return find(sizes);
+  }
+
+ private:
   [[nodiscard]] KernelCache::Key key_of(const ops::CompactSizes& sizes) const {
     return {ops::read_entry<std::uint64_t>(&sizes, 0) | tag_,
             ops::read_entry<std::uint64_t>(&sizes, 1)};
   }
 
-  [[nodiscard]] ItemKernel find(const ops::CompactSizes& sizes) const {
-    return cache_ != nullptr ? cache_->find(key_of(sizes)) : nullptr;
-  }
-
-  /// As `KernelCache::miss`.
-  [[nodiscard]] ItemKernel miss(const ops::CompactSizes& sizes, const ops::Shape& shape,
-                                double saving) const {
-    return cache_ != nullptr && serves(shape) ? cache_->miss(key_of(sizes), saving) : nullptr;
-  }
-
-  /// For the other shapes, the compiled kernels do their sums in another order.
+  // For the other shapes, the compiled kernels do their sums in another order.
   [[nodiscard]] bool serves(const ops::Shape& shape) const {
     return mode_.style.mirrored
                ? sums_with_mirror(shape.inputs.a, shape.inputs.b,
@@ -47,10 +70,10 @@ class KernelFinder {
                      !goes_by_dots(shape);
   }
 
- private:
   KernelMode mode_;
   KernelCache* cache_;
-  std::uint64_t tag_;
+  std::uint64_t tag_ = 0;
+  double unnoted_ = 0;  // added up here, since threads would contend for the cache's count
 };
 
 /// The room of kernels for items of no size above `largest`.

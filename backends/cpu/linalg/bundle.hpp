@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 
 // The kernels that give each item one slot of a vector. A factorisation is a chain of dependent
 // steps, which one small matrix cannot spread over a vector, but as many matrices as slots can.
@@ -79,6 +80,23 @@ struct Bundle {
   bool screens_pivots;
 };
 
+/// Some real systems of any orders, each with one contiguous right-hand side.
+template <class T>
+struct ColumnSystems {
+  struct Item {
+    const T* factors;
+    Index order;
+    Index ld;
+    T* x;
+    const std::int32_t* pivots;
+  };
+
+  std::span<const Item> items;
+  bool by_rows;  ///< Whether the factors' contiguous lines are their rows.
+  bool cholesky;
+  bool transposed;
+};
+
 /// Calls `swap(k, other)` for the steps of one item's solve, in order. A pivot that is not a row
 /// swaps nothing.
 template <class Swap>
@@ -100,6 +118,7 @@ struct BundleSet {
   Kernel lu;
   Kernel solve_cholesky;
   Kernel solve_lu;
+  void (*solve_columns)(const ColumnSystems<T>&);  ///< Null if T is complex.
   /// The swaps of one item whose rows are `pitch` elements, a whole number of vectors.
   void (*swap_rows)(T* x, Index rows, Index pitch, const std::int32_t* pivots, bool backwards);
 };

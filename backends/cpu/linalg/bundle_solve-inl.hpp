@@ -8,7 +8,6 @@
 #endif
 
 #include "cpu/linalg/bundle_grid-inl.hpp"
-#include "cpu/linalg/column_solve-inl.hpp"
 
 #include <utility>
 
@@ -26,12 +25,6 @@ class BundleSolve {
 
  public:
   static void run(Bundle<T>& bundle) {
-    if constexpr (!N::complex) {
-      if (ColumnSolve<T, Cholesky>::suits(bundle)) {
-        ColumnSolve<T, Cholesky>::run(bundle);
-        return;
-      }
-    }
     const Grid<T> factors(bundle.room, bundle.factors);
     const Grid<T> x(factors.end(), bundle.x);
     factors.load(bundle.factors, Cholesky);

@@ -1,6 +1,5 @@
 // The solves for one real right-hand side, straight from the factors. Each of their elements is
-// used once, so a copy into slots pays only while it stays in the nearest cache, and the slots are
-// full.
+// used once or twice, so a copy into slots would cost more than the solve.
 
 #if defined(SHOAL_CPU_COLUMN_SOLVE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHOAL_CPU_COLUMN_SOLVE_INL
@@ -18,148 +17,184 @@
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
-/// The items take turns, a block of rows at a time, so that their chains of divisions overlap. The
-/// factors must be contiguous.
-template <class T, bool Cholesky>
+/// A triangle is read along its contiguous lines, a block of them at a time. The items take turns,
+/// so that their chains of divisions overlap.
+template <class T>
 class ColumnSolve {
-  static constexpr int width = std::min(full_width<T>, 8);
-  using Vec = Vector<T, width>;
-  using V = typename Vec::V;
+  using Item = typename ColumnSystems<T>::Item;
   using One = Vector<T, 1>;
+  static constexpr int block = 4;
+  using Narrow = Vector<T, std::min(block, full_width<T>)>;
 
  public:
-  static HWY_INLINE bool suits(const Bundle<T>& bundle) {
-    const BundleMatrices<T>& a = bundle.factors;
-    const Index largest_copied = a.least_lines < a.most_lines ? 32 : Cholesky ? 64 : 40;
-    return bundle.x.most_cols() == 1 && !bundle.inverts && a.contiguous &&
-           (a.most_lines > largest_copied || 2 * bundle.count <= full_width<T>);
-  }
-
-  static void run(Bundle<T>& bundle) {
-    const Index pitch = round_up(bundle.x.most_rows(), width);
-    const auto each_row = [&](const auto& visit) HWY_ATTR {
-      for (int item = 0; item < bundle.count; ++item) {
-        const Index rows = bundle.x.rows(item);
-        const Index stride = bundle.x.by_rows ? bundle.x.across[item] : bundle.x.along[item];
-        T* given = bundle.x.data[item];
-        T* const x = bundle.room + item * pitch;
-        for (Index i = 0; i < rows; ++i, given += stride) {
-          visit(*given, x[i]);
-        }
-      }
-    };
-    each_row([](T given, T& own) { own = given; });
-    if (!Cholesky && !bundle.transposed) {
-      swap_rows(bundle, pitch);
+  static void run(const ColumnSystems<T>& systems) {
+    const std::span<const Item> items = systems.items;
+    const bool lu = !systems.cholesky;
+    if (lu && !systems.transposed) {
+      swap_rows(items, false);
     }
-    const bool by_rows = bundle.factors.by_rows;
-    const bool unit = !Cholesky && !bundle.transposed;
-    by_rows ? sweep<true, true>(bundle, pitch, unit) : sweep<true, false>(bundle, pitch, unit);
-    by_rows != Cholesky ? sweep<false, true>(bundle, pitch, bundle.transposed)
-                        : sweep<false, false>(bundle, pitch, bundle.transposed);
-    if (!Cholesky && bundle.transposed) {
-      swap_rows(bundle, pitch);
+    const bool unit = lu && !systems.transposed;
+    systems.by_rows ? sweep<true, true>(items, unit) : sweep<true, false>(items, unit);
+    systems.by_rows == lu ? sweep<false, true>(items, systems.transposed)
+                          : sweep<false, false>(items, systems.transposed);
+    if (lu && systems.transposed) {
+      swap_rows(items, true);
     }
-    each_row([](T& given, T own) { given = own; });
   }
 
  private:
-  static HWY_INLINE void swap_rows(const Bundle<T>& bundle, Index pitch) {
-    for (int item = 0; item < bundle.count; ++item) {
-      T* const x = bundle.room + item * pitch;
-      for_each_swap(bundle.pivots[item], bundle.x.rows(item), bundle.transposed,
-                    [x](Index k, Index other) { std::swap(x[k], x[other]); });
+  static HWY_NOINLINE void swap_rows(std::span<const Item> items, bool backwards) {
+    for (const Item& item : items) {
+      for_each_swap(item.pivots, item.order, backwards,
+                    [x = item.x](Index k, Index other) { std::swap(x[k], x[other]); });
     }
   }
 
-  // The short block comes first, where there is nothing to take in.
+  // What a block's lines hold beside its square is a whole number of blocks. So the short block
+  // comes first where the lines are columns, and last where they are rows.
   template <bool Forward, bool ByRows>
-  static HWY_NOINLINE void sweep(const Bundle<T>& bundle, Index pitch, bool unit) {
-    for (Index block = -1; block < bundle.x.most_rows() / width; ++block) {
-      for (int item = 0; item < bundle.count; ++item) {
-        const Index order = bundle.factors.lines[item];
-        const Index ld = bundle.factors.across[item];
-        const T* const a = bundle.factors.data[item];
-        T* const x = bundle.room + item * pitch;
-        const Index known = (order & (width - 1)) + block * width;
-        if (block < 0) {
-          const Index row = Forward ? 0 : order & -width;
-          solve_block<Forward, ByRows>(a + row * (ld + 1), ld, x + row, known + width, unit);
-        } else if (known < order) {
-          const Index row = Forward ? known : order - known - width;
-          const Index first = Forward ? 0 : order - known;
-          const V sum = ByRows ? dots<Forward>(a + row * ld + first, ld, x + first, known)
-                               : combination(a + row + first * ld, ld, x + first, known);
-          Vec::store(hn::Sub(Vec::load(x + row), sum), x + row);
-          solve_block<Forward, ByRows>(a + row * (ld + 1), ld, x + row, width, unit);
+  static HWY_NOINLINE void sweep(std::span<const Item> items, bool unit) {
+    if constexpr (!ByRows) {
+      take_short_blocks<Forward, ByRows>(items, unit);
+    }
+    Index most = 0;
+    for (const Item& item : items) {
+      most = std::max(most, item.order);
+    }
+    for (Index turn = 0; turn + block <= most; turn += block) {
+      const auto each = [&](const auto& visit) HWY_ATTR __attribute__((always_inline)) {
+        for (const Item& item : items) {
+          if (turn + block <= item.order) {
+            const Index done = turn + (ByRows ? 0 : item.order % block);
+            visit(item, Forward ? done : item.order - done - block);
+          }
         }
+      };
+      if (ByRows && turn > 0) {
+        each([](const Item& item, Index first) HWY_ATTR { take_in<Forward, block>(item, first); });
+      }
+      each([unit](const Item& item, Index first)
+               HWY_ATTR { solve_square<Forward, ByRows, block>(item, first, unit); });
+      if (!ByRows && turn + 2 * block <= most) {
+        each([](const Item& item, Index first) HWY_ATTR { pass_on<Forward, block>(item, first); });
       }
     }
-  }
-
-  static HWY_INLINE V combination(const T* a, Index ld, const T* x, Index count) {
-    V sums[4] = {Vec::zero(), Vec::zero(), Vec::zero(), Vec::zero()};
-    for (; count >= 4; count -= 4, x += 4) {
-      SHOAL_UNROLL for (int k = 0; k < 4; ++k, step(a, ld)) {
-        sums[k] = hn::MulAdd(Vec::load(a), Vec::splat(x[k]), sums[k]);
-      }
+    if constexpr (ByRows) {
+      take_short_blocks<Forward, ByRows>(items, unit);
     }
-    for (; count > 0; --count, ++x, a += ld) {
-      sums[0] = hn::MulAdd(Vec::load(a), Vec::splat(*x), sums[0]);
-    }
-    return hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]));
-  }
-
-  // The ragged vector reaches into the block on the diagonal, and drops what it finds there.
-  template <bool Forward>
-  static HWY_INLINE V dots(const T* a, Index ld, const T* x, Index count) {
-    const Index rest = count & (width - 1);
-    typename Square<T, width>::Lines sums;
-    const Index ragged = Forward ? count - rest : rest - width;
-    const auto wanted = Forward ? hn::Lt(Vec::indices(), Vec::splat(static_cast<T>(rest)))
-                                : hn::Ge(Vec::indices(), Vec::splat(static_cast<T>(width - rest)));
-    const T* line = a + ragged;
-    SHOAL_UNROLL for (int r = 0; r < width; ++r, step(line, ld)) {
-      sums[r] = hn::IfThenElseZero(wanted, hn::Mul(Vec::load(line), Vec::load(x + ragged)));
-    }
-    for (Index k = Forward ? 0 : rest; k + width <= count; k += width) {
-      line = a + k;
-      SHOAL_UNROLL for (int r = 0; r < width; ++r, step(line, ld)) {
-        sums[r] = hn::MulAdd(Vec::load(line), Vec::load(x + k), sums[r]);
-      }
-    }
-    Square<T, width>::transpose(sums);
-    SHOAL_UNROLL for (int half = width / 2; half > 0; half /= 2) {
-      SHOAL_UNROLL for (int r = 0; r < half; ++r) { sums[r] = hn::Add(sums[r], sums[r + half]); }
-    }
-    return sums[0];
   }
 
   template <bool Forward, bool ByRows>
-  static HWY_INLINE void solve_block(const T* a, Index ld, T* x, Index count, bool unit) {
-    constexpr int direction = Forward ? 1 : -1;
-    const Index first = Forward ? 0 : count - 1;
-    a += first * (ld + 1);
-    x += first;
-    typename One::V solved[width];
-    const T* lines[width];
-    SHOAL_UNROLL for (int i = 0; i < width; ++i, step(a, direction * ld)) {
-      if (i == count) {
-        return;
+  static HWY_INLINE void take_short_blocks(std::span<const Item> items, bool unit) {
+    for (const Item& item : items) {
+      switch (item.order % block) {
+        case 1: take_short_block<Forward, ByRows, 1>(item, unit); break;
+        case 2: take_short_block<Forward, ByRows, 2>(item, unit); break;
+        case 3: take_short_block<Forward, ByRows, 3>(item, unit); break;
+        default: break;
       }
-      lines[i] = a;
-      solved[i] = One::load(x + direction * i);
-      SHOAL_UNROLL for (int k = 0; k < i; ++k) {
-        const T* const factor = ByRows ? a + direction * k : lines[k] + direction * i;
-        solved[i] = hn::NegMulAdd(One::load(factor), solved[k], solved[i]);
+    }
+  }
+
+  template <bool Forward, bool ByRows, int Count>
+  static HWY_INLINE void take_short_block(const Item& item, bool unit) {
+    const Index first = Forward != ByRows ? 0 : item.order - Count;
+    if (ByRows && item.order > Count) {
+      take_in<Forward, Count>(item, first);
+    }
+    solve_square<Forward, ByRows, Count>(item, first, unit);
+    if constexpr (!ByRows) {
+      pass_on<Forward, Count>(item, first);
+    }
+  }
+
+  template <bool Forward, bool ByRows, int Count>
+  static HWY_INLINE void solve_square(const Item& item, Index first, bool unit) {
+    const Index ld = item.ld;
+    const T* const a = item.factors + first * (ld + 1);
+    T* const x = item.x + first;
+    typename One::V solved[Count];
+    SHOAL_UNROLL for (int done = 0; done < Count; ++done) {
+      const int i = Forward ? done : Count - 1 - done;
+      solved[i] = One::load(x + i);
+      SHOAL_UNROLL for (int before = 0; before < done; ++before) {
+        const int k = Forward ? before : Count - 1 - before;
+        solved[i] = hn::NegMulAdd(One::load(ByRows ? a + i * ld + k : a + k * ld + i), solved[k],
+                                  solved[i]);
       }
       if (!unit) {
-        solved[i] = hn::Div(solved[i], One::load(a + direction * i));
+        solved[i] = hn::Div(solved[i], One::load(a + i * ld + i));
       }
-      One::store(solved[i], x + direction * i);
     }
+    SHOAL_UNROLL for (int i = 0; i < Count; ++i) { One::store(solved[i], x + i); }
+  }
+
+  // Subtracts the solved elements [first, first + Count), times their columns, from those to come.
+  template <bool Forward, int Count>
+  static HWY_INLINE void pass_on(const Item& item, Index first) {
+    const Index ld = item.ld;
+    T* const x = item.x;
+    const T* const a = item.factors + first * ld;
+    Index i = Forward ? first + Count : 0;
+    const Index end = Forward ? item.order : first;
+    const auto subtract = [&]<class Vec>(Vec) HWY_ATTR __attribute__((always_inline)) {
+      typename Vec::V solved[Count];
+      SHOAL_UNROLL for (int k = 0; k < Count; ++k) { solved[k] = Vec::splat(x[first + k]); }
+      for (; i + Vec::width <= end; i += Vec::width) {
+        auto rest = Vec::load(x + i);
+        SHOAL_UNROLL for (int k = 0; k < Count; ++k) {
+          rest = hn::NegMulAdd(Vec::load(a + k * ld + i), solved[k], rest);
+        }
+        Vec::store(rest, x + i);
+      }
+    };
+    if constexpr (full_width<T> > block) {
+      subtract(Vector<T, 2 * block>{});
+    }
+    subtract(Narrow{});
+  }
+
+  // Subtracts from the elements [first, first + Count) their rows, times those that are solved.
+  template <bool Forward, int Count>
+  static HWY_INLINE void take_in(const Item& item, Index first) {
+    constexpr int width = Narrow::width;
+    const Index ld = item.ld;
+    T* const x = item.x;
+    const T* const a = item.factors + first * ld;
+    typename Square<T, width>::Lines sums[block / width];
+    SHOAL_UNROLL for (int k = 0; k < block; ++k) { sums[k / width][k % width] = Narrow::zero(); }
+    for (Index i = Forward ? 0 : first + Count, end = Forward ? first : item.order; i < end;
+         i += width) {
+      const auto solved = Narrow::load(x + i);
+      SHOAL_UNROLL for (int k = 0; k < Count; ++k) {
+        auto& sum = sums[k / width][k % width];
+        sum = hn::MulAdd(Narrow::load(a + k * ld + i), solved, sum);
+      }
+    }
+    T totals[block];
+    SHOAL_UNROLL for (int part = 0; part < block / width; ++part) {
+      Square<T, width>::transpose(sums[part]);
+      SHOAL_UNROLL for (int half = width / 2; half > 0; half /= 2) {
+        SHOAL_UNROLL for (int k = 0; k < half; ++k) {
+          sums[part][k] = hn::Add(sums[part][k], sums[part][k + half]);
+        }
+      }
+      T* const own = x + first + part * width;
+      Count == block ? Narrow::store(hn::Sub(Narrow::load(own), sums[part][0]), own)
+                     : Narrow::store(sums[part][0], totals + part * width);
+    }
+    SHOAL_UNROLL for (int k = 0; k < Count % block; ++k) { x[first + k] -= totals[k]; }
   }
 };
+
+template <class T>
+constexpr auto column_solver() {
+  if constexpr (detail::is_complex<T>) {
+    return nullptr;
+  } else {
+    return &ColumnSolve<T>::run;
+  }
+}
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

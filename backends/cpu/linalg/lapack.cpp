@@ -13,24 +13,47 @@ namespace {
 using ops::Lapack;
 using ops::System;
 
-// Whether each item goes whole into a slot. With more right-hand sides those fill a vector better.
-bool fits_bundle(const Lapack& op, const System& system) {
+enum class Method : std::uint8_t {
+  blocks,
+  bundles,         ///< Each item goes whole into a slot.
+  factor_columns,  ///< One real right-hand side, along the contiguous lines of the factors.
+  factor_rows,
+};
+
+// With more right-hand sides than a bundle takes, those fill a vector better.
+Method method_for(const Lapack& op, const System& system) {
   if (op.factorises()) {
-    return std::max(system.m, system.n) <= small_size;
+    return std::max(system.m, system.n) <= small_size ? Method::bundles : Method::blocks;
   }
-  return op.solves() && system.m > 0 && system.m <= small_size &&
-         (op.items > 2 ? system.n <= 3 || std::max(system.m, system.n) <= 7
-                       : system.n == 1 && !math::is_complex(op.type));
+  if (!op.solves() || system.m == 0 || system.m > small_size) {
+    return Method::blocks;
+  }
+  if (system.n == 1 && !op.inverts && !math::is_complex(op.type) && !getenv("XB")) {
+    if (system.factors.row_stride == 1 || system.m == 1) {
+      return Method::factor_columns;
+    }
+    if (system.factors.col_stride == 1) {
+      return Method::factor_rows;
+    }
+  }
+  return op.items > 2 && (system.n <= 3 || std::max(system.m, system.n) <= 7) ? Method::bundles
+                                                                              : Method::blocks;
 }
 
-/// Groups that start in one bin. In bundles, the last may go on into the bins that follow. They
-/// depend on the batch alone, so neither do the bits depend on the threads.
+constexpr Index most_columns = 16;
+
+// Tiny items need many turns to fill the time of a division, and large ones must share the L1
+// cache.
+Index columns_together(Index order) { return order <= 8 ? most_columns : order <= 24 ? 8 : 4; }
+
+/// Groups that start in one bin. Except in blocks, the last may go on into the bins that follow.
+/// They depend on the batch alone, so neither do the bits depend on the threads.
 struct Stretch {
   const Lapack::Bin* bin;
   Index first;
   Index end;
   Index width;
-  bool bundled;
+  Method method;
 };
 
 template <class T>
@@ -53,8 +76,9 @@ class LapackJob final : public Job {
       const Stretch& stretch = stretches_[share.segment];
       const Index first = stretch.first + share.begin * stretch.width;
       const Index last = std::min(stretch.end, stretch.first + share.end * stretch.width);
-      if (stretch.bundled) {
-        run_bundles(stretch.bin, first, last, scratch);
+      if (stretch.method != Method::blocks) {
+        stretch.method == Method::bundles ? run_bundles(stretch.bin, first, last, scratch)
+                                          : run_columns(stretch, first, last, scratch);
         return;
       }
       for (Index item = first; item < last; item += stretch.width) {
@@ -65,38 +89,90 @@ class LapackJob final : public Job {
   }
 
   [[nodiscard]] std::string kernel_name() const override {
-    const auto bundled = std::ranges::count_if(stretches_, &Stretch::bundled);
+    const auto all_use = [&](auto... methods) {
+      return (std::ranges::count(stretches_, methods, &Stretch::method) + ...) ==
+             std::ssize(stretches_);
+    };
     return formatted("{} {}", name_of(isa_),
-                     op_.action == Lapack::Action::swap_rows ? "row swaps"
-                     : bundled == std::ssize(stretches_)     ? "an item in each lane"
-                     : bundled == 0                          ? "blocks"
-                                                             : "lanes and blocks");
+                     op_.action == Lapack::Action::swap_rows                ? "row swaps"
+                     : all_use(Method::bundles)                             ? "an item in each lane"
+                     : all_use(Method::blocks)                              ? "blocks"
+                     : all_use(Method::factor_columns, Method::factor_rows) ? "one column"
+                                                                            : "lanes and blocks");
   }
 
  private:
   // Returns the first item that is left.
   Index add_stretch(std::span<const Lapack::Bin> bins, Index first) {
     const System& system = bins.front().shape;
-    const bool bundled = fits_bundle(op_, system);
-    const Index width =
-        bundled ? bundles_.slots : LapackBlocks<T>::group_size(op_, system, bundles_);
+    const Method method = method_for(op_, system);
+    const bool in_blocks = method == Method::blocks;
+    const Index width = in_blocks ? LapackBlocks<T>::group_size(op_, system, bundles_)
+                        : method == Method::bundles ? bundles_.slots
+                                                    : columns_together(system.m);
     Index end = bins.front().first + bins.front().count;
     const Index full = first + round_up(end - first, width);
     for (const Lapack::Bin& bin : bins.subspan(1)) {
-      if (!bundled || end == full || !fits_bundle(op_, bin.shape) ||
+      if (in_blocks || end == full || method_for(op_, bin.shape) != method ||
           bin.shape.transposed != system.transposed ||
           bin.shape.factors.conjugate != system.factors.conjugate) {
         break;
       }
       end = std::min(full, end + bin.count);
     }
-    stretches_.push_back({bins.data(), first, end, width, bundled});
+    stretches_.push_back({bins.data(), first, end, width, method});
     // A bundle that is short of items takes as long as a full one.
     const Index groups = ceil_div(end - first, width);
-    const ops::Cost cost = op_.cost({system, first, bundled ? groups * width : end - first});
+    const ops::Cost cost =
+        op_.cost({system, first, method == Method::bundles ? groups * width : end - first});
     schedule_.add(groups, Schedule::time_of(cost, op_.type, 1.25),
-                  bundled ? Schedule::Sharing::none : Schedule::Sharing::by_all);
+                  in_blocks ? Schedule::Sharing::by_all : Schedule::Sharing::none);
     return end;
+  }
+
+  [[gnu::noinline]] void run_columns(const Stretch& stretch, Index begin, Index end,
+                                     Scratch& scratch) const {
+    const bool by_rows = stretch.method == Method::factor_rows;
+    const Lapack::Bin* bin = stretch.bin;
+    // NOLINTBEGIN(*-member-init): they are filled as far as they are used
+    std::array<typename ColumnSystems<T>::Item, most_columns> items;
+    std::array<const System*, most_columns> systems;
+    // NOLINTEND(*-member-init)
+    for (Index first = begin; first < end; first += stretch.width) {
+      const Index count = std::min(stretch.width, end - first);
+      Scratch::Frame frame(scratch);
+      bool ends_plainly = !op_.finds_zeros;
+      for (Index i = 0; i < count; ++i) {
+        while (first + i >= bin->end()) {
+          ++bin;
+        }
+        const System& system = bin->shape;
+        systems[i] = &system;
+        items[i] = {static_cast<const T*>(op_.factors[first + i]), system.m,
+                    by_rows ? system.factors.row_stride : system.factors.col_stride,
+                    static_cast<T*>(op_.x[first + i]),
+                    static_cast<const std::int32_t*>(op_.pivots[first + i])};
+        if (system.m > 1 && system.x.row_stride != 1) {
+          const T* const given = std::exchange(items[i].x, frame.take<T>(system.m));
+          for (Index row = 0; row < system.m; ++row) {
+            items[i].x[row] = given[row * system.x.row_stride];
+          }
+          ends_plainly = false;
+        }
+      }
+      bundles_.solve_columns({std::span(items).first(count), by_rows, op_.is_cholesky(),
+                              stretch.bin->shape.transposed});
+      for (Index i = 0; !ends_plainly && i < count; ++i) {
+        T* const given = static_cast<T*>(op_.x[first + i]);
+        for (Index row = 0; given != items[i].x && row < systems[i]->m; ++row) {
+          given[row * systems[i]->x.row_stride] = items[i].x[row];
+        }
+        if (op_.finds_zeros) {
+          *static_cast<std::int32_t*>(op_.info[first + i]) =
+              ops::first_zero_pivot<T>(items[i].factors, *systems[i]);
+        }
+      }
+    }
   }
 
   // It is not inlined, so that its bundle is not on the stack beneath the blocks' own.

@@ -366,7 +366,7 @@ class BinRunner {
   const ops::Level3& op_;
   const ops::Shape& shape_;
 
-  std::optional<BinLookahead> ahead_;
+  std::optional<Lookahead> ahead_;
 
   // The run that is being gathered.
   Run<T> run_;

@@ -31,10 +31,9 @@ class GeneratedBin {
     const Extra extra = !op.starts.empty()                      ? Extra::products
                         : driver.from_memory && end - begin > 1 ? Extra::ahead
                                                                 : Extra::nothing;
-    const KernelFinder finder(
-        {form->style, scale_of(alpha), scale_of(beta), extra, driver.kernels.isa}, saving);
-    kernel_ = finder.find(form->sizes);
-    kernel_ = kernel_ != nullptr ? kernel_ : finder.miss(form->sizes, shape, saving);
+    KernelFinder finder({form->style, scale_of(alpha), scale_of(beta), extra, driver.kernels.isa},
+                        saving);
+    kernel_ = finder.find_or_make(form->sizes, shape, saving);
     if (kernel_ == nullptr) {
       return;
     }
@@ -116,7 +115,7 @@ class GeneratedBin {
 
  private:
   /// How far ahead the kernels fetch: what memory delivers in several times its latency.
-  static constexpr Index lead_bytes = 8192;
+  static constexpr Index lead_bytes = 4096;
 
   const ops::Level3& op_;
   Scratch::Frame frame_;

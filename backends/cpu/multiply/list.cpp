@@ -3,6 +3,7 @@
 #include "cpu/code/kernel_finder.hpp"
 #include "cpu/job.hpp"
 #include "cpu/multiply/run.hpp"
+#include "cpu/multiply/streams.hpp"
 #include "support/format.hpp"
 
 namespace shoal::cpu {
@@ -13,9 +14,9 @@ using ops::Level3List;
 static_assert(offsetof(Level3List::Item, c) == 2 * sizeof(void*),
               "kernels take an item as the three addresses to fetch");
 
-/// In nanoseconds: what machine code saves on an item, most of it in not having to choose tiles.
+/// In nanoseconds: what machine code saves on an item, much of it by having no tiles to choose.
 double saving_on(const ops::CompactSizes& sizes) {
-  return 40 + std::min(sizes.m * sizes.n * sizes.k / 128, 100);
+  return 50 + std::min(sizes.m * sizes.n * sizes.k / 100, 200);
 }
 
 /// Computes items of a list on one thread.
@@ -33,8 +34,7 @@ class ListRunner {
         beta_(math::number_as<T>(op.beta)),
         finder_(mode, static_cast<double>(end - begin) * saving_on({})),
         frame_(driver.scratch),
-        room_(take_room(frame_, op.style, op.largest, alpha_, beta_)),
-        ahead_(op) {}
+        room_(take_room(frame_, op.style, op.largest, alpha_, beta_)) {}
 
   /// `known` is null, or has the kernels that a plan found for all items of the list.
   template <bool Fetches>
@@ -59,6 +59,12 @@ class ListRunner {
   }
 
  private:
+  // Whether the next output starts soon after this one. The inputs are then likely to do the same.
+  static bool is_followed(const Item& item, const Item& next) {
+    const std::uintptr_t gap = address_of(next.c) - address_of(item.c);
+    return gap <= 4 * sizeof(T) * item.sizes.m * item.sizes.n + 256;
+  }
+
   [[gnu::noinline]] void run_otherwise(Index number, bool lacks_code, const Item* next) {
     const Item& item = op_[number];
     if (item.sizes.m == 0) {
@@ -66,8 +72,7 @@ class ListRunner {
     }
     const ops::Shape shape = shape_of(op_.style, item.sizes);
     if (lacks_code) {
-      ItemKernel kernel = finder_.find(item.sizes);
-      kernel = kernel != nullptr ? kernel : finder_.miss(item.sizes, shape, saving_on(item.sizes));
+      const ItemKernel kernel = finder_.find_or_make(item.sizes, shape, saving_on(item.sizes));
       if (kernel != nullptr && kernel(item.a, item.b, item.c, room_, next)) {
         return;
       }
@@ -82,9 +87,9 @@ class ListRunner {
     run.a[0] = static_cast<T*>(item.a);
     run.b[0] = static_cast<T*>(item.b);
     run.c[0] = static_cast<T*>(item.c);
-    if (driver_.from_memory) {
-      ahead_.reach(number);
-      run.ahead = &ahead_;
+    if (driver_.from_memory && is_followed(item, *next)) {
+      streams_.reach(item.a, item.b, item.c);
+      run.streams = &streams_;
     }
     run.describe(shape.inputs, products_each<1>.data(), {&alpha_}, {&beta_},
                  [&](const auto& one) { run.compute(one); });
@@ -99,7 +104,7 @@ class ListRunner {
   KernelFinder finder_;
   Scratch::Frame frame_;
   KernelScalars* room_;
-  ListLookahead ahead_;
+  Streams streams_;
 };
 
 template <class T>
@@ -127,7 +132,11 @@ class ListJob final : public Job {
     }
     if (repeats) {
       // A plan is taken to run a thousand times, or for a second if that is less.
-      find_kernels(std::clamp(2e10 / time, 1.0, 1000.0));
+      const double runs = std::clamp(2e10 / time, 1.0, 1000.0);
+      find_kernels(runs);
+      if (cache_ && cache_.get() != KernelCache::current()) {  // it was full, and has made way
+        find_kernels(runs);
+      }
     }
   }
 
@@ -149,16 +158,18 @@ class ListJob final : public Job {
 
  private:
   void find_kernels(double runs) {
-    const KernelFinder finder(mode_, runs * static_cast<double>(op_.items) * saving_on({}));
+    KernelFinder finder(mode_, runs * static_cast<double>(op_.items) * saving_on({}));
     if (finder.cache() == nullptr) {
       return;
     }
+    for (Index i = 0; i < op_.items; ++i) {
+      if (const ops::CompactSizes& sizes = op_[i].sizes;
+          sizes.m > 0 && finder.find(sizes) == nullptr) {
+        finder.charge(sizes, shape_of(op_.style, sizes), runs * saving_on(sizes));
+      }
+    }
+    finder.cache()->generate_due(1, true);
     cache_ = finder.cache()->shared_from_this();
-    finder.cache()->miss_all(op_.items, [&](Index i) {
-      const ops::CompactSizes& sizes = op_[i].sizes;
-      const bool wanted = sizes.m > 0 && finder.serves(shape_of(op_.style, sizes));
-      return std::pair(finder.key_of(sizes), wanted ? runs * saving_on(sizes) : 0);
-    });
     known_.resize(op_.items);
     for (Index i = 0; i < op_.items; ++i) {
       known_[i] = finder.find(op_[i].sizes);

@@ -11,7 +11,7 @@ constexpr Index piece_bytes = 2048;
 
 }  // namespace
 
-BinLookahead::BinLookahead(const ops::Level3& op, const ops::Shape& shape, Index begin, Index end)
+Lookahead::Lookahead(const ops::Level3& op, const ops::Shape& shape, Index begin, Index end)
     : op_(op), end_(op.first_product(end)), product_(op.first_product(begin)), output_(begin) {
   op.accesses({shape, begin, end - begin}, [&](const ops::Access& access) {
     if (access.operand == ops::Position::none) {
@@ -49,7 +49,7 @@ BinLookahead::BinLookahead(const ops::Level3& op, const ops::Shape& shape, Index
   bytes_per_element_ = ceil_div(per_product, elements) + 1;
 }
 
-void BinLookahead::reach(Index end, Index count) {
+void Lookahead::reach(Index end, Index count) {
   if (product_ < end - count) {
     product_ = end;
     operand_ = 0;
@@ -72,13 +72,7 @@ void Lookahead::advance(Index elements) {
   }
 }
 
-void Lookahead::aim_at(const void* first, Index bytes) {
-  const auto lead = static_cast<Index>(address_of(first) % line_bytes);
-  next_ = static_cast<const char*>(displaced(first, -lead));
-  left_ = bytes + lead;
-}
-
-bool BinLookahead::next_operand() {
+bool Lookahead::next_operand() {
   while (product_ < limit_) {
     const Operand& operand = operands_[operand_];
     const Index count = std::min(together_, end_ - product_);
@@ -95,51 +89,12 @@ bool BinLookahead::next_operand() {
       product_ += count;
     }
     if (wanted) {
-      aim_at(displaced((*operand.addresses)[item], operand.offset),
-             operand.bytes + (count - 1) * operand.addresses->stride);
+      const void* const first = displaced((*operand.addresses)[item], operand.offset);
+      const auto lead = static_cast<Index>(address_of(first) % line_bytes);
+      next_ = static_cast<const char*>(displaced(first, -lead));
+      left_ = operand.bytes + lead + (count - 1) * operand.addresses->stride;
       return true;
     }
-  }
-  return false;
-}
-
-void ListLookahead::reach(Index item) {
-  if (item_ <= item) {
-    item_ = item + 1;
-    operand_ = 0;
-    left_ = 0;
-  }
-  const ops::CompactSizes& sizes = op_[item].sizes;
-  const Index elements = Index{sizes.m} * sizes.n;
-  limit_ = std::min(op_.items, item + 4);
-  // The coming items may be larger than this one.
-  bytes_per_element_ = 2 * math::size_of(op_.style.type) *
-                       (1 + ceil_div((Index{sizes.m} + sizes.n) * sizes.k, elements));
-}
-
-bool ListLookahead::next_operand() {
-  const ops::CompactStyle& style = op_.style;
-  while (item_ < limit_) {
-    const auto& [a, b, c, sizes] = op_[item_];
-    const std::size_t i = operand_;
-    if (++operand_ == 3) {
-      operand_ = 0;
-      ++item_;
-    }
-    const Index rows = i == 1 ? sizes.k : sizes.m;
-    const Index cols = i == 0 ? sizes.k : sizes.n;
-    const Index ld = sizes.ld[i];
-    const auto [length, lines] = style.by_rows[i] ? std::pair(cols, rows) : std::pair(rows, cols);
-    const Index span = (lines - 1) * ld + length;
-    if (rows == 0 || span > 2 * rows * cols || (i == 1 && (b == a || b == c))) {
-      continue;
-    }
-    const Index before = !style.reversed ? 0
-                         : i == 0        ? span - 1
-                                         : (rows - 1) * (style.by_rows[i] ? ld : 1);
-    const Index size = math::size_of(style.type);
-    aim_at(displaced(std::array{a, b, c}[i], -before * size), span * size);
-    return true;
   }
   return false;
 }

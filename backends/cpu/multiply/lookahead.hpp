@@ -1,13 +1,13 @@
 #pragma once
 
 #include "cpu/simd/views.hpp"
-#include "ops/blas/level3_list.hpp"
+#include "ops/blas/level3.hpp"
 
 #include <array>
 
 namespace shoal::cpu {
 
-/// Fetches the coming items while the present ones are computed. The processor's own
+/// Fetches the coming items of a bin while the present ones are computed. The processor's own
 /// prefetcher would only start on an item once a kernel stalls on it; and a burst of requests
 /// between two runs would stall too. So each register tile asks for its share.
 class Lookahead {
@@ -19,36 +19,17 @@ class Lookahead {
   /// flight.
   static constexpr Index run_bytes = Index{6} << 10;
 
-  /// Fetches in proportion to a tile that computes this many elements of one product.
-  void advance(Index elements);
-
- protected:
-  Lookahead() = default;
-  Lookahead(const Lookahead&) = default;
-  Lookahead& operator=(const Lookahead&) = default;
-  ~Lookahead() = default;
-
-  /// Has `aim_at` the next operand to fetch, if there is one to fetch now.
-  virtual bool next_operand() = 0;
-  void aim_at(const void* first, Index bytes);
-
-  Index bytes_per_element_ = 0;
-  Index left_ = 0;  // of the present operand
-
- private:
-  const char* next_ = nullptr;
-};
-
-class BinLookahead final : public Lookahead {
- public:
   /// For the outputs [begin, end) of a bin, and their products.
-  BinLookahead(const ops::Level3& op, const ops::Shape& shape, Index begin, Index end);
+  Lookahead(const ops::Level3& op, const ops::Shape& shape, Index begin, Index end);
 
   /// Says that the products before `end` are about to be computed, `count` of them together.
   void reach(Index end, Index count);
 
+  /// Fetches in proportion to a tile that computes this many elements of one product.
+  void advance(Index elements);
+
  private:
-  bool next_operand() override;
+  bool next_operand();
 
   struct Operand {
     const ops::Addresses* addresses = nullptr;
@@ -58,29 +39,16 @@ class BinLookahead final : public Lookahead {
 
   const ops::Level3& op_;
   std::array<Operand, 3> operands_;  // A, B and C
-  Index together_ = 1;               // products
+  Index bytes_per_element_ = 0;
+  Index together_ = 1;  // products
   Index end_;
   Index limit_ = 0;
 
   Index product_;
   Index output_;
   std::size_t operand_ = 0;
-};
-
-class ListLookahead final : public Lookahead {
- public:
-  explicit ListLookahead(const ops::Level3List& op) : op_(op) {}
-
-  /// Says that an item is about to be computed.
-  void reach(Index item);
-
- private:
-  bool next_operand() override;
-
-  const ops::Level3List& op_;
-  Index item_ = 0;
-  Index limit_ = 0;
-  std::size_t operand_ = 0;
+  const char* next_ = nullptr;
+  Index left_ = 0;
 };
 
 }  // namespace shoal::cpu

@@ -48,7 +48,7 @@ class MultiplyTile {
         Index product = op.starts[r];
         do {
           accumulate(rows, k, a.item(product), a.col_stride, b.items[product] + b_offset,
-                     b.row_stride, b.col_stride, sums);
+                     b.row_stride, b.col_stride, sums, [] {});
         } while (++product < op.starts[r + 1]);
         if constexpr (Vec::complex) {
           combine_parts(a.conjugate, b.conjugate, sums);
@@ -74,7 +74,7 @@ class MultiplyTile {
     Sums sums;
     clear(sums);
     accumulate(rows, a.cols, static_cast<const T*>(a.data), a.col_stride,
-               static_cast<const T*>(b.data), b.row_stride, b.col_stride, sums);
+               static_cast<const T*>(b.data), b.row_stride, b.col_stride, sums, [] {});
     if constexpr (Vec::complex) {
       combine_parts(a.conjugate, b.conjugate, sums);
     }
@@ -87,31 +87,37 @@ class MultiplyTile {
   static void run_batch(const TileBatch<T>& given) {
     TileBatch<T> batch = given;  // a copy that the stores cannot alias
     const Rows rows(batch.m);
+    [[maybe_unused]] const auto fetch = [&] {
+      __builtin_prefetch(batch.fetch);
+      batch.fetch = displaced(batch.fetch, batch.fetch_step);
+    };
     for (; batch.count > 0; --batch.count) {
       const T* const a = batch.a.next();
       const T* b = batch.b.next();
       T* c = batch.c.next();
       if constexpr (Several) {
         for (Index left = batch.wide; left > 0; --left) {
-          compute(batch, given, rows, a, b, c);
+          compute(batch, given, rows, a, b, c, fetch);
         }
         for (Index left = batch.narrow; left > 0; --left) {
-          MultiplyTile<T, Width, Vectors, Cols - 1>::compute(batch, given, rows, a, b, c);
+          MultiplyTile<T, Width, Vectors, Cols - 1>::compute(batch, given, rows, a, b, c, fetch);
         }
       } else {
-        compute(batch, batch, rows, a, b, c);
+        compute(batch, batch, rows, a, b, c, [] {});
       }
     }
   }
 
   /// One tile of a batch. It moves b and c on to the next. Large tiles have no register to spare,
   /// so they take alpha and beta from `scalars` in memory.
+  template <class EachStep>
   static HWY_INLINE void compute(const TileBatch<T>& batch, const TileBatch<T>& scalars,
-                                 const Rows& rows, const T* a, const T*& b, T*& c) {
+                                 const Rows& rows, const T* a, const T*& b, T*& c,
+                                 const EachStep& each_step) {
     Sums sums;
     clear(sums);
     accumulate(rows, batch.k, a, batch.a_step, b, batch.b_layout.row_stride,
-               batch.b_layout.col_stride, sums);
+               batch.b_layout.col_stride, sums, each_step);
     if constexpr (Vec::complex) {
       combine_parts(batch.conjugate_a, batch.b_layout.conjugate, sums);
     }
@@ -142,12 +148,15 @@ class MultiplyTile {
     }
   }
 
+  template <class EachStep>
   static HWY_INLINE void accumulate(const Rows& rows, Index k, const T* a, Index a_step, const T* b,
-                                    Index b_step, Index b_cols, Sums& sums) {
+                                    Index b_step, Index b_cols, Sums& sums,
+                                    const EachStep& each_step) {
     // A second pointer into B saves the widest tiles three address registers.
     constexpr int near = Vectors > 1 && Cols > 6 ? 4 : Cols;
     const T* far = near < Cols ? hidden(b + near * b_cols) : b;
     for (Index left = k;; a += a_step, b += b_step, far += b_step) {
+      each_step();
       V column[Vectors];
       SHOAL_UNROLL for (int v = 0; v < Vectors; ++v) { column[v] = rows.load(a + rows.start(v)); }
       SHOAL_UNROLL for (int j = 0; j < Cols; ++j) {

@@ -31,6 +31,7 @@ class Run {
   std::array<T*, max_run> c;  ///< By output.
   math::Layout c_layout;      ///< The shape's, unless `c` points into scratch.
   Lookahead* ahead = nullptr;
+  Streams* streams = nullptr;
 
   static Views<T> views(T* const* items, const math::Layout& layout) {
     return {items, 0, layout.row_stride, layout.col_stride, layout.conjugate};
@@ -83,7 +84,8 @@ class Run {
                      starts,
                      shape_.c_structure == Structure::general ? Region::full : Region::lower,
                      shape_.c_structure == Structure::hermitian,
-                     ahead};
+                     ahead,
+                     streams};
       use(op);
     }
   }

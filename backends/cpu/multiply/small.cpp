@@ -1,6 +1,7 @@
 // Multiplies items that fit the cache, straight from their operands where the strides allow.
 
 #include "cpu/multiply/driver.hpp"
+#include "cpu/multiply/streams.hpp"
 
 namespace shoal::cpu {
 namespace {
@@ -28,6 +29,9 @@ void sweep(const KernelSet<T>& kernels, const Multiply<T>& op, Index row, Index 
                        op.beta[0],
                        op.count};
     if (const auto kernel = tiles.batch_for(split, batch)) {
+      if (op.streams != nullptr && split.pieces > 1) {
+        op.streams->assign(batch);
+      }
       kernel(batch);
       return;
     }

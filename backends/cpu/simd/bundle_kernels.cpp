@@ -9,13 +9,15 @@
 
 #include "cpu/linalg/bundle_factorise-inl.hpp"
 #include "cpu/linalg/bundle_solve-inl.hpp"
+#include "cpu/linalg/column_solve-inl.hpp"
 
 namespace shoal::cpu::HWY_NAMESPACE {
 
 template <class T>
 inline constexpr BundleSet<T> bundle_kernels{
     full_width<detail::Real<T>>, &BundleCholesky<T>::run,     &BundleLu<T>::run,
-    &BundleSolve<T, true>::run,  &BundleSolve<T, false>::run, &swap_padded_rows<T>};
+    &BundleSolve<T, true>::run,  &BundleSolve<T, false>::run, column_solver<T>(),
+    &swap_padded_rows<T>};
 
 }  // namespace shoal::cpu::HWY_NAMESPACE
 

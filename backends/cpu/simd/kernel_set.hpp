@@ -126,6 +126,9 @@ struct TileBatch {
   Index count;
   Index wide = 1;    ///< Tiles in each item.
   Index narrow = 0;  ///< Further tiles, of one column less.
+  /// With several tiles, each step of a sum prefetches here, and moves on by so many bytes.
+  const void* fetch = this;
+  Index fetch_step = 0;
 };
 
 /// Contiguous elements of X and of Y.

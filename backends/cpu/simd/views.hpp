@@ -13,6 +13,7 @@
 namespace shoal::cpu {
 
 class Lookahead;
+class Streams;
 
 /// Has the coming items fetched, in proportion to a tile that computes so many elements.
 void fetch_ahead(Lookahead& ahead, Index elements);
@@ -103,11 +104,12 @@ struct Multiply {
   Region region = Region::full;
   bool real_diagonal = false;
   Lookahead* ahead = nullptr;
+  Streams* streams = nullptr;  ///< Only for one item, in place of `ahead`.
 
   /// The part that makes the `rows` x `cols` block of C at (i, j), all of it.
   [[nodiscard]] Multiply block(Index i, Index j, Index rows, Index cols) const {
     return {rows, cols,  k,      a.from(i, 0), b.from(0, j), c.from(i, j), alpha,
-            beta, count, starts, Region::full, false,        ahead};
+            beta, count, starts, Region::full, false,        ahead,        streams};
   }
 
   /// The part that makes the triangle of a block on the diagonal.

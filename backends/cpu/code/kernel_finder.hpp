@@ -11,9 +11,11 @@ namespace shoal::cpu {
 /// Finds the machine code of one mode, on one thread and for the length of one share.
 class KernelFinder {
  public:
-  /// `saving` is what all the share's kernels would save.
+  /// `saving` is what all the share's kernels would save. If that is 0, it finds none.
   KernelFinder(const KernelMode& mode, double saving)
-      : mode_(mode), cache_(can_generate(mode.style, mode.isa) ? KernelCache::current() : nullptr) {
+      : mode_(mode),
+        cache_(saving > 0 && can_generate(mode.style, mode.isa) ? KernelCache::current()
+                                                                : nullptr) {
     if (cache_ == nullptr) {
       return;
     }
@@ -26,7 +28,7 @@ class KernelFinder {
   KernelFinder(const KernelFinder&) = delete;
   KernelFinder& operator=(const KernelFinder&) = delete;
   ~KernelFinder() {
-    if (unnoted_ > 0) {
+    if (cache_ != nullptr && unnoted_ > 0) {
       cache_->overflow(unnoted_);
     }
   }

@@ -5,6 +5,7 @@
 #include "ops/linalg/pivot_checks.hpp"
 #include "support/format.hpp"
 
+#include <tuple>
 #include <vector>
 
 namespace shoal::cpu {
@@ -28,7 +29,7 @@ Method method_for(const Lapack& op, const System& system) {
   if (!op.solves() || system.m == 0 || system.m > small_size) {
     return Method::blocks;
   }
-  if (system.n == 1 && !op.inverts && !math::is_complex(op.type) && !getenv("XB")) {
+  if (system.n == 1 && !op.inverts && !math::is_complex(op.type)) {
     if (system.factors.row_stride == 1 || system.m == 1) {
       return Method::factor_columns;
     }
@@ -137,40 +138,50 @@ class LapackJob final : public Job {
     // NOLINTBEGIN(*-member-init): they are filled as far as they are used
     std::array<typename ColumnSystems<T>::Item, most_columns> items;
     std::array<const System*, most_columns> systems;
+    std::array<T*, most_columns> factors;
+    std::array<T*, most_columns> given;
+    std::array<std::int32_t*, most_columns> pivots;
     // NOLINTEND(*-member-init)
+    bool all_contiguous = true;
     for (Index first = begin; first < end; first += stretch.width) {
       const Index count = std::min(stretch.width, end - first);
-      Scratch::Frame frame(scratch);
-      bool ends_plainly = !op_.finds_zeros;
-      for (Index i = 0; i < count; ++i) {
+      for (Index i = first == begin || first + count > bin->end() || systems[0] != &bin->shape
+                         ? 0
+                         : count;
+           i < count; ++i) {
         while (first + i >= bin->end()) {
           ++bin;
         }
-        const System& system = bin->shape;
-        systems[i] = &system;
-        items[i] = {static_cast<const T*>(op_.factors[first + i]), system.m,
-                    by_rows ? system.factors.row_stride : system.factors.col_stride,
-                    static_cast<T*>(op_.x[first + i]),
-                    static_cast<const std::int32_t*>(op_.pivots[first + i])};
-        if (system.m > 1 && system.x.row_stride != 1) {
-          const T* const given = std::exchange(items[i].x, frame.take<T>(system.m));
-          for (Index row = 0; row < system.m; ++row) {
-            items[i].x[row] = given[row * system.x.row_stride];
-          }
-          ends_plainly = false;
-        }
+        const System& system = *(systems[i] = &bin->shape);
+        items[i].order = system.m;
+        items[i].ld = by_rows ? system.factors.row_stride : system.factors.col_stride;
+        all_contiguous &= system.m == 1 || system.x.row_stride == 1;
       }
+      op_.factors.write_out(first, count, factors.data());
+      op_.x.write_out(first, count, given.data());
+      op_.pivots.write_out(first, count, pivots.data());
+      for (Index i = 0; i < count; ++i) {
+        std::tie(items[i].factors, items[i].x, items[i].pivots) =
+            std::tie(factors[i], given[i], pivots[i]);
+      }
+      const auto each_row = [&](const auto& visit) {
+        for (Index i = 0; i < count && !all_contiguous; ++i) {
+          for (Index row = 0; row < items[i].order; ++row) {
+            visit(given[i][row * systems[i]->x.row_stride], items[i].x[row]);
+          }
+        }
+      };
+      Scratch::Frame frame(scratch);
+      for (Index i = 0; i < count && !all_contiguous; ++i) {
+        items[i].x = frame.take<T>(items[i].order);
+      }
+      each_row([](T theirs, T& own) { own = theirs; });
       bundles_.solve_columns({std::span(items).first(count), by_rows, op_.is_cholesky(),
                               stretch.bin->shape.transposed});
-      for (Index i = 0; !ends_plainly && i < count; ++i) {
-        T* const given = static_cast<T*>(op_.x[first + i]);
-        for (Index row = 0; given != items[i].x && row < systems[i]->m; ++row) {
-          given[row * systems[i]->x.row_stride] = items[i].x[row];
-        }
-        if (op_.finds_zeros) {
-          *static_cast<std::int32_t*>(op_.info[first + i]) =
-              ops::first_zero_pivot<T>(items[i].factors, *systems[i]);
-        }
+      each_row([](T& theirs, T own) { theirs = own; });
+      for (Index i = 0; i < count && op_.finds_zeros; ++i) {
+        *static_cast<std::int32_t*>(op_.info[first + i]) =
+            ops::first_zero_pivot<T>(factors[i], *systems[i]);
       }
     }
   }

@@ -19,20 +19,34 @@ double saving_on(const ops::CompactSizes& sizes) {
   return 50 + std::min(sizes.m * sizes.n * sizes.k / 100, 200);
 }
 
+/// Whether a sample suggests many hundreds of shapes. Where the items push their code out of the
+/// caches, it takes longer to fetch than the compiled kernels take to run.
+bool has_many_shapes(const Level3List& op) {
+  std::array<int, 256> sample{};
+  for (Index i = 0; i < std::ssize(sample); ++i) {
+    const ops::CompactSizes& sizes = op[i * op.items / std::ssize(sample)].sizes;
+    sample[i] = (sizes.m * 128 + sizes.n) * 128 + sizes.k;
+  }
+  std::ranges::sort(sample);
+  const Index repeats = std::ssize(std::ranges::unique(sample));
+  return repeats < std::ssize(sample) / 4;
+}
+
 /// Computes items of a list on one thread.
 template <class T>
 class ListRunner {
   using Item = Level3List::Item;
 
  public:
-  ListRunner(Driver<T> driver, const Level3List& op, const KernelMode& mode, Index begin, Index end)
+  ListRunner(Driver<T> driver, const Level3List& op, const KernelMode& mode, bool uses_code,
+             Index begin, Index end)
       : driver_(driver),
         op_(op),
         begin_(begin),
         end_(end),
         alpha_(math::number_as<T>(op.alpha)),
         beta_(math::number_as<T>(op.beta)),
-        finder_(mode, static_cast<double>(end - begin) * saving_on({})),
+        finder_(mode, uses_code ? static_cast<double>(end - begin) * saving_on({}) : 0),
         frame_(driver.scratch),
         room_(take_room(frame_, op.style, op.largest, alpha_, beta_)) {}
 
@@ -129,8 +143,9 @@ class ListJob final : public Job {
     constexpr double least_fetched = 3000;
     if (Lookahead::pays(bytes) && bytes > least_fetched * static_cast<double>(op.items)) {
       mode_.extra = KernelMode::Extra::ahead;
+      uses_code_ = KernelCache::is_eager() || !has_many_shapes(op);
     }
-    if (repeats) {
+    if (repeats && uses_code_) {
       // A plan is taken to run a thousand times, or for a second if that is less.
       const double runs = std::clamp(2e10 / time, 1.0, 1000.0);
       find_kernels(runs);
@@ -144,8 +159,8 @@ class ListJob final : public Job {
     const bool fetches = mode_.extra == KernelMode::Extra::ahead;
     schedule_.run(workers, [&](const Schedule::Share& share, Scratch& scratch) {
       const Index first = share.segment == 0 ? 0 : op_.stretches[share.segment - 1].end;
-      ListRunner<T> runner({kernels_, scratch, fetches}, op_, mode_, first + share.begin,
-                           first + share.end);
+      ListRunner<T> runner({kernels_, scratch, fetches}, op_, mode_, uses_code_,
+                           first + share.begin, first + share.end);
       const ItemKernel* const known = cache_ ? known_.data() : nullptr;
       fetches ? runner.template run<true>(known) : runner.template run<false>(known);
     });
@@ -179,6 +194,7 @@ class ListJob final : public Job {
   const Level3List& op_;
   const KernelSet<T>& kernels_;
   KernelMode mode_;
+  bool uses_code_ = true;
   Schedule schedule_;
   // Those of a plan, and what keeps them alive.
   std::vector<ItemKernel> known_;

@@ -129,7 +129,7 @@ class Driver {
 
     std::vector<Shape> distinct = std::move(shapes).take();
     if constexpr (requires { Rules::sort_key(distinct.front()); }) {
-      sort_shapes(distinct, shape_ids, Rules::sort_key);
+      sort_shapes(distinct, shape_ids, [](const Shape& shape) { return Rules::sort_key(shape); });
     }
     make_bins(distinct, shape_ids, batch_);
     Surveys surveys;

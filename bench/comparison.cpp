@@ -1,6 +1,7 @@
 #include "comparison.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstddef>
 #include <deque>
@@ -32,6 +33,15 @@ struct Lineup {
   std::vector<measure::Contender> contenders;
   std::vector<PeerResult> ways;
 };
+
+// A peer's kernels are made beforehand. Shoal makes its own as a list of mixed sizes is repeated.
+void let_shoal_settle(Lineup& lineup) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds{250};
+  for (int calls = 1; std::chrono::steady_clock::now() < end; calls = std::min(2 * calls, 64)) {
+    lineup.contenders.front().run(calls);
+    lineup.operands.reset();
+  }
+}
 
 Comparison comparison_of(const Lineup& lineup, const measure::Cell& cell) {
   Comparison comparison{cell, cell.timings.front(), {}};
@@ -70,6 +80,9 @@ std::vector<Comparison> compare(Queue& queue, const Peers& peers, const Heat& he
   std::vector<measure::Contest> contests;
   for (const Entry& entry : heat.entries) {
     Lineup& lineup = lineups.emplace_back(queue, peers, entry, method.calls_per_sync);
+    if (entry.shape.mixed && entry.operation.routine->family == testkit::Family::level3) {
+      let_shoal_settle(lineup);
+    }
     contests.push_back({&lineup.operands, lineup.contenders});
     method.long_calls = method.long_calls && lineup.workload.work.flops > long_call_flops;
   }

@@ -28,9 +28,13 @@ class GeneratedBin {
     if (!form) {
       return;
     }
-    const Extra extra = !op.starts.empty()                      ? Extra::products
-                        : driver.from_memory && end - begin > 1 ? Extra::ahead
-                                                                : Extra::nothing;
+    const Index bytes = (shape.m * shape.n + (shape.m + shape.n) * shape.inputs.k) * sizeof(T);
+    // The processor cannot foresee listed items, even if they come from its outer caches.
+    const bool fetches = driver.from_memory || (op.c.is_listed() && bytes >= 512 &&
+                                                bytes * op.items > (Index{256} << 10));
+    const Extra extra = !op.starts.empty()           ? Extra::products
+                        : fetches && end - begin > 1 ? Extra::ahead
+                                                     : Extra::nothing;
     KernelFinder finder({form->style, scale_of(alpha), scale_of(beta), extra, driver.kernels.isa},
                         saving);
     kernel_ = finder.find_or_make(form->sizes, shape, saving);
@@ -40,7 +44,6 @@ class GeneratedBin {
     room_ =
         take_room(frame_, form->style, std::max({shape.m, shape.n, shape.inputs.k}), alpha, beta);
     if (extra == Extra::ahead) {
-      const Index bytes = (shape.m * shape.n + (shape.m + shape.n) * shape.inputs.k) * sizeof(T);
       lead_ = std::min(max_run, ceil_div(lead_bytes, bytes));
     }
   }

@@ -16,7 +16,7 @@ static_assert(offsetof(Level3List::Item, c) == 2 * sizeof(void*),
 
 /// In nanoseconds: what machine code saves on an item, much of it by having no tiles to choose.
 double saving_on(const ops::CompactSizes& sizes) {
-  return 50 + std::min(sizes.m * sizes.n * sizes.k / 100, 200);
+  return 50 + static_cast<double>(sizes.m * sizes.n * sizes.k) / 100;
 }
 
 /// Whether a sample suggests many hundreds of shapes. Where the items push their code out of the

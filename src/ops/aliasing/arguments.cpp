@@ -26,8 +26,15 @@ Survey survey(const Operand& list, Index size) {
     }
     return found;
   }
-  for (Index i = 0; i < count; ++i) {
-    found.add({read_entry<const void*>(entries, i), 1, 1, 0, 0}, 0);
+  // In pairs, since a running minimum takes two cycles for each address that it meets.
+  const auto at = [entries](Index i) { return read_entry<std::uintptr_t>(entries, i); };
+  for (Index i = 0; i < count; i += 2) {
+    const std::uintptr_t x = at(i);
+    const std::uintptr_t y = at(std::min(i + 1, count - 1));
+    found.hull.include({std::min(x, y), std::max(x, y)});
+  }
+  for (Index i = 0; i < count && found.ascends; ++i) {
+    found.ascends = std::exchange(found.last_start, at(i)) < at(i);
   }
   View shape = list.first;
   shape.data = nullptr;

@@ -183,7 +183,8 @@ class ListPass {
                               const std::array<std::array<Sides, block>, 3>& sides,
                               Findings& found) const {
     constexpr bool in_place = Kind == RoutineKind::triangular;
-    constexpr Index most_multiply_adds = Index{64} << 10;  // some microseconds
+    const Index weight = math::is_complex(type_) ? 4 : 1;
+    const Index most_multiply_adds = (Index{64} << 10) / weight;  // some microseconds
     constexpr std::size_t b = HasB ? 1 : in_place ? 2 : 0;
     const bool right = Kind != RoutineKind::general && shape_.right_side;
     const Index most_cols = routine_.on_column ? 1 : CompactSizes::most_size;
@@ -192,7 +193,7 @@ class ListPass {
     for (Index i = 0, start = 0; start < count; start = i) {
       Index multiply_adds = 0;
       Index elements = 0;
-      for (; i < count && multiply_adds < most_multiply_adds; ++i) {
+      for (; i < count; ++i) {
         ListItem& item = items[i];
         const Sides c = sides[2][i];
         const std::uint8_t m = right ? c.cols : c.rows;
@@ -206,6 +207,10 @@ class ListPass {
           item = {};
           continue;
         }
+        const Index own = Index{m} * n * k;
+        if (multiply_adds + own > most_multiply_adds && multiply_adds > 0) [[unlikely]] {
+          break;
+        }
         const std::uintptr_t output = address_of(item.c);
         if (last_output - 1 >= output - 1) [[unlikely]] {  // it is the first, or it is out of order
           found.ascends &= last_output == 0;
@@ -213,7 +218,7 @@ class ListPass {
         }
         last_output = output;
         size_bits |= m | n | k;
-        multiply_adds += Index{m} * n * k;
+        multiply_adds += own;
         elements += Index{m} * n + Index{in_place ? m : m + n} * k;
         std::tie(item.sizes.m, item.sizes.n, item.sizes.k, item.sizes.tag) =
             std::tuple(m, n, k, std::uint8_t{0});
@@ -227,7 +232,7 @@ class ListPass {
       }
       found.stretches.push_back(
           {first + i,
-           {static_cast<double>(multiply_adds * (math::is_complex(type_) ? 8 : 2)) / (HasB ? 1 : 2),
+           {static_cast<double>(multiply_adds * weight * 2) / (HasB ? 1 : 2),
             static_cast<double>(elements * math::size_of(type_)), static_cast<double>(i - start)}});
     }
     found.last_output = last_output;
@@ -266,7 +271,7 @@ bool has_short_way(const Level3Routine& routine, const Lowering& lowering) {
 
 // It is not cleared, and a long one lies on huge pages: page faults would cost more than filling
 // it.
-std::shared_ptr<ListItem> room_for(Index count) {
+std::shared_ptr<ListItem> allocate_items(Index count) {
   const std::size_t bytes = count * sizeof(ListItem);
   const auto allocate = [bytes] {
     void* const memory = platform::allocate_host(bytes);
@@ -299,7 +304,7 @@ std::optional<Level3List> lower_in_order(const Level3Routine& routine, const Low
 
   constexpr Index part_length = 512;  // worth a task of its own
   const Index count = call.items();
-  const auto items = room_for(count);
+  const auto items = allocate_items(count);
   std::vector<Findings> findings(ceil_div(count, part_length));
   std::atomic<bool> plain{true};
   const auto run = [&](Index part) {

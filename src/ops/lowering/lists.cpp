@@ -27,15 +27,18 @@ Grouping group_by(std::span<const Index> keys, std::size_t groups) {
     addresses.space(displaced(operand.first.data, offset * size), repeats(operand), size);
     return operand.first.data == nullptr;
   }
-  bool any_null = false;
-  addresses.list = list_of<void*>(operand.size);
-  void** const list = addresses.list.data();
-  for (Index i = 0, count = operand.size; i < count; ++i) {
-    const auto* address = read_entry<const void*>(operand.entries, i);
-    any_null |= address == nullptr;
-    list[i] = displaced(address, offset * size);
+  const auto* const entries = static_cast<void* const*>(operand.entries);
+  addresses.list = room_for<void*>(operand.size);
+  addresses.list.assign(entries, entries + operand.size);
+  // Only for 0 does this have its highest bit set, and unlike a comparison it is vectorised.
+  std::uintptr_t nulls = 0;
+  for (void* const address : addresses.list) {
+    nulls |= (address_of(address) - 1) & ~address_of(address);
   }
-  return any_null;
+  if (offset != 0) {
+    addresses.displace(offset * size);
+  }
+  return static_cast<std::intptr_t>(nulls) < 0;
 }
 
 void lower_span(const Values* span, Index stride, std::span<const Index> order,

@@ -15,10 +15,10 @@ namespace shoal::ops {
 /// The key of an item that belongs to no group.
 inline constexpr Index dropped = -1;
 
-/// malloc maps a list of this size anew each time, and its page faults would cost as much as
+/// An empty list. malloc maps a long one anew each time, and its page faults would cost as much as
 /// filling it.
 template <class T>
-std::vector<T> list_of(std::size_t count, T value = {}) {
+std::vector<T> room_for(std::size_t count) {
   std::vector<T> list;
   list.reserve(count);
   // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
@@ -26,6 +26,12 @@ std::vector<T> list_of(std::size_t count, T value = {}) {
     const std::size_t lead = -address_of(list.data()) % platform::page_size();
     platform::prefer_huge_pages(displaced(list.data(), static_cast<Index>(lead)), bytes - lead);
   }
+  return list;
+}
+
+template <class T>
+std::vector<T> list_of(std::size_t count, T value = {}) {
+  std::vector<T> list = room_for<T>(count);
   list.assign(count, value);
   return list;
 }

@@ -11,6 +11,8 @@ SUITES = (
     "avx2",
     "memory",
     "mixed",
+    "mixed-memory",
+    "gemm",
     "large",
     "forms",
     "float",
@@ -31,9 +33,6 @@ class Cell:
     peers: Mapping[str, float] = field(default_factory=dict)
     form: str = "plain"
     limit: float = 1
-    seconds: float = 1
-    count: int = 1
-    orders: tuple[int, ...] = ()
     threads: int | None = None
     busy: bool = False
 
@@ -44,6 +43,10 @@ class Cell:
     @property
     def speedup(self) -> float:
         return self.gflops / self.peers[self.best_peer]
+
+    @property
+    def is_planned(self) -> bool:
+        return "plan" in self.form.split("+")
 
     @property
     def label(self) -> str:
@@ -74,9 +77,6 @@ def read_cell(raw: Mapping[str, Any]) -> Cell:
         peers={name: peer["gflops"] for name, peer in raw["peers"].items()},
         form=raw["form"],
         limit=raw["limit_gflops"],
-        seconds=raw["seconds"],
-        count=raw["count"],
-        orders=tuple(raw["orders"]),
         threads=raw.get("threads"),
         busy=raw["busy"],
     )

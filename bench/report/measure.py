@@ -23,8 +23,8 @@ def say(message: str) -> None:
 
 def obstacle(suite: str) -> str | None:
     """Why this machine cannot run the suite, if it cannot."""
-    if suite == "avx2" and "avx2" not in Path("/proc/cpuinfo").read_text().split():
-        return "this processor has no AVX2"
+    if suite == "avx2" and "avx512f" not in Path("/proc/cpuinfo").read_text().split():
+        return "this processor has no wider vectors to hold back"
     if suite == "threads" and len(os.sched_getaffinity(0)) == 1:
         return "there is only one processor"
     return None

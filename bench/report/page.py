@@ -12,12 +12,10 @@ from .summary import means
 BUSY_NOTE = "† marks a figure that is in doubt: the machine was busy."
 
 FORM_COLUMNS = """\
-- `mixed` is the speed-up over the fastest peer, on one batch of orders 1 to 64.
-- `plan` is the speed of that batch from a plan, as a share of its items' speed in uniform batches.
 - `float` is the speed-up of single over double precision, and `threads` of two threads over one.
 - The other columns give the speed of that form as a share of the plain form's.
 
-From `float` on, each figure is the lowest among the sizes that were measured."""
+Each figure is the lowest among the sizes that were measured."""
 
 
 def figure(value: float, *, is_share: bool = False, busy: bool = False) -> str:
@@ -83,9 +81,21 @@ def cache_table(cells: list[Cell]) -> str:
 
 
 def size_table(runs: Runs) -> str:
-    memory = ratios.shares_of_limit(cells_of(runs, "memory"))
+    memory = ratios.speedups(cells_of(runs, "memory"))
     large = ratios.speedups(cells_of(runs, "large"))
     return pivot(entries(memory, "n = {}", is_share=True) + entries(large, "n = {}"))
+
+
+def mixed_table(runs: Runs) -> str:
+    return pivot(
+        (
+            cell.routine + (", from a plan" if cell.is_planned else ""),
+            column.format(cell.size.replace("-", " to ")),
+            figure(cell.speedup, busy=cell.busy),
+        )
+        for suite, column in (("mixed", "{}"), ("mixed-memory", "{}, from memory"))
+        for cell in cells_of(runs, suite)
+    )
 
 
 def form_table(runs: Runs) -> str:
@@ -97,18 +107,20 @@ def form_table(runs: Runs) -> str:
             for (routine, form), own in groups.items()
         ]
 
-    mixed = cells_of(runs, "mixed")
     return pivot(
-        entries(ratios.speedups(mixed), "mixed")
-        + entries(ratios.shares_of_uniform(mixed, cells_of(runs, "sweep")), "plan", is_share=True)
-        + entries(lowest(ratios.gains_of_single(cells_of(runs, "float"))), "float")
+        entries(lowest(ratios.gains_of_single(cells_of(runs, "float"))), "float")
         + entries(lowest(ratios.gains_of_two_threads(cells_of(runs, "threads"))), "threads")
         + entries(lowest(ratios.shares_of_plain(cells_of(runs, "forms"))), "{}", is_share=True)
     )
 
 
 def losses(runs: Runs) -> str:
-    contested = [(suite, cell) for suite, run in runs.items() for cell in run.cells if cell.peers]
+    contested = [
+        (suite, cell)
+        for suite, run in runs.items()
+        for cell in run.cells
+        if cell.peers and "stream" not in cell.peers  # which computes nothing
+    ]
     lost = [((suite, c.routine, c.best_peer), c) for suite, c in contested if c.speedup < 1]
     rows = [
         [*key, ", ".join(f"{c.label}: {figure(c.speedup, busy=c.busy)}" for c in cells)]
@@ -141,11 +153,18 @@ def render(runs: Runs, plotted: Sequence[str]) -> str:
         ),
         *section(
             "From memory, and one large item",
-            "A percentage is the share of the machine's limit, on 256 MiB of small matrices.\n"
+            "A percentage is the speed on 256 MiB of small matrices, as a share of that of a loop\n"
+            "which only touches the same cache lines.\n"
             "A multiple is the speed-up over OpenBLAS, on one large matrix.",
             size_table(runs),
         ),
-        *section("Mixed sizes, float, threads and forms", FORM_COLUMNS, form_table(runs)),
+        *section(
+            "Mixed sizes",
+            "The speed-up over the fastest peer, on a list whose items each draw m, n and k from a\n"
+            "range. It fills 1 MiB, or 128 MiB to come from memory.",
+            mixed_table(runs),
+        ),
+        *section("Float, threads and forms", FORM_COLUMNS, form_table(runs)),
         "### Cells that lose",
         losses(runs),
         *section(

@@ -38,10 +38,6 @@ def routine_means(ratios: list[Ratio]) -> list[Ratio]:
     ]
 
 
-def shares_of_limit(cells: list[Cell]) -> list[Ratio]:
-    return [Ratio(c.routine, c.label, c.gflops / c.limit, c.busy) for c in cells]
-
-
 def rate_ratio(cell: Cell, base: Cell) -> Ratio:
     return Ratio(cell.routine, cell.label, cell.gflops / base.gflops, cell.busy or base.busy)
 
@@ -70,14 +66,13 @@ def gains_of_two_threads(cells: list[Cell]) -> list[Ratio]:
     return ratios
 
 
-def shares_of_uniform(mixed: list[Cell], sweep: list[Cell]) -> list[Ratio]:
-    """The time that a plan's items would take in uniform batches, over the time that they took."""
-    uniform = {(c.routine, int(c.size)): c for c in sweep}
+def calls_over_prepared_peers(cells: list[Cell]) -> list[Ratio]:
+    """Each call that also ran from a plan, against the plan's peers, whose kernels are at hand."""
+    calls = {(c.routine, c.size): c for c in cells if not c.is_planned}
     ratios = []
-    for cell in mixed:
-        keys = [(cell.routine, order) for order in cell.orders]
-        if cell.form == "plan" and all(key in uniform for key in keys):
-            seconds = sum(uniform[key].seconds / uniform[key].count for key in keys)
-            busy = cell.busy or any(uniform[key].busy for key in keys)
-            ratios.append(Ratio(cell.routine, cell.size, seconds / cell.seconds, busy))
+    for plan in cells:
+        if plan.is_planned:
+            call = calls[plan.routine, plan.size]
+            value = call.gflops / plan.peers[plan.best_peer]
+            ratios.append(Ratio(call.routine, call.label, value, call.busy or plan.busy))
     return ratios

@@ -54,9 +54,15 @@ def means(runs: Runs) -> list[Mean]:
     def speedups(suite: str) -> list[Ratio]:
         return ratios.speedups(cells_of(runs, suite))
 
-    mixed = speedups("mixed")
-    memory = ratios.shares_of_limit(cells_of(runs, "memory"))
-    planned = ratios.shares_of_uniform(cells_of(runs, "mixed"), cells_of(runs, "sweep"))
+    mixed = cells_of(runs, "mixed") + cells_of(runs, "mixed-memory")
+    calls = ratios.speedups([cell for cell in mixed if not cell.is_planned])
+    plans = ratios.speedups([cell for cell in mixed if cell.is_planned])
+    prepared = [
+        ratio
+        for suite in ("mixed", "mixed-memory")
+        for ratio in ratios.calls_over_prepared_peers(cells_of(runs, suite))
+    ]
+    memory = speedups("memory")
     forms = ratios.shares_of_plain(cells_of(runs, "forms"))
     single = ratios.gains_of_single(cells_of(runs, "float"))
     threads = ratios.gains_of_two_threads(cells_of(runs, "threads"))
@@ -65,12 +71,14 @@ def means(runs: Runs) -> list[Mean]:
         *by_routine("avx2", "in cache, with AVX2", speedups("avx2")),
         Mean("sweep", "21 orders from 1 to 80", FASTEST, speedups("sweep")),
         Mean("shapes", "rectangles; padded or misaligned matrices", FASTEST, speedups("shapes")),
-        Mean("mixed", "mixed orders 1 to 64: dgemm", FASTEST, only(mixed, "dgemm")),
-        Mean("mixed", "mixed orders 1 to 64: the other routines", FASTEST, without(mixed, "dgemm")),
-        Mean("summed", "summed products, from a plan", "LIBXSMM", speedups("summed")),
+        Mean("gemm", "real gemm: transposed, gathered or misaligned", FASTEST, speedups("gemm")),
+        Mean("mixed", "mixed sizes: dgemm, for each call", FASTEST, only(calls, "dgemm")),
+        Mean("mixed", "the same calls", "peers with their kernels at hand", prepared),
+        Mean("mixed", "mixed sizes: dgemm, from a plan", FASTEST, plans),
+        Mean("mixed", "mixed sizes: the other routines", FASTEST, without(calls, "dgemm")),
+        Mean("summed", "summed products, from a plan", FASTEST, speedups("summed")),
         Mean("large", "one matrix of order 512 to 4096", "OpenBLAS", speedups("large")),
-        Mean("memory", "256 MiB of small matrices", "the machine's limit", memory, is_share=True),
-        Mean("mixed", "mixed orders, from a plan", "uniform batches", planned, is_share=True),
+        Mean("memory", "256 MiB of small matrices", "streaming their lines", memory, is_share=True),
         Mean("forms", "other layouts and options", "the plain form", forms, is_share=True),
         Mean("float", "single precision", "double precision", single),
         Mean("threads", "two threads", "one thread, pinned to a core", threads),

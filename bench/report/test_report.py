@@ -81,11 +81,17 @@ class Means(unittest.TestCase):
         self.assertEqual(means({}), [])
         self.assertEqual(find("zgemm", cache=[beating("dgemm", 1)]), [])
 
-    def test_a_plan_is_compared_with_the_time_of_its_items_in_uniform_batches(self) -> None:
-        mixed = [Cell("dgemm", "1-2", 1, form="plan", seconds=10, orders=(1, 2, 2))]
-        sweep = [Cell("dgemm", "1", 1, seconds=8, count=4), Cell("dgemm", "2", 1, seconds=3)]
-        self.assertAlmostEqual(mean("orders, from a plan", mixed=mixed, sweep=sweep), 0.8)
-        self.assertEqual(find("orders, from a plan", mixed=mixed, sweep=sweep[:1]), [])
+    def test_a_mixed_call_is_also_compared_with_the_peers_of_its_plan(self) -> None:
+        def pair(at_hand: float) -> list[Cell]:
+            return [
+                Cell("dgemm", "1-7", 4, {"lookup": 2}, form="ragged"),
+                Cell("dgemm", "1-7", 16, {"LIBXSMM": at_hand}, form="ragged+plan"),
+            ]
+
+        suites = {"mixed": pair(16), "mixed-memory": pair(4)}
+        self.assertAlmostEqual(mean("for each call", **suites), 2)
+        self.assertAlmostEqual(mean("the same calls", **suites), 0.5)
+        self.assertAlmostEqual(mean("dgemm, from a plan", **suites), 2)
 
     def test_forms_and_float_are_compared_within_their_own_routine_and_size(self) -> None:
         bases = [Cell("zherk", "8", 10), Cell("zherk", "32", 100)]
@@ -111,7 +117,8 @@ class Page(unittest.TestCase):
 
     def test_every_loss_is_listed_with_the_peer_that_won(self) -> None:
         shapes = [beating("dgemm", 0.99, "4x4x64"), beating("dgemm", 1), Cell("dgemm", "9", 1)]
-        text = page.losses({"shapes": Run(shapes)})
+        memory = [Cell("dgemm", "8", 1, {"stream": 2})]
+        text = page.losses({"shapes": Run(shapes), "memory": Run(memory)})
         self.assertIn("1 of the 2 cells", text)
         self.assertIn("| shapes | dgemm | fast | 4x4x64: 0.99x |", text)
 

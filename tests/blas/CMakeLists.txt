@@ -11,6 +11,7 @@ shoal_add_test(blas
     level1_test.cpp
     level2_test.cpp
     level3_test.cpp
+    list_test.cpp
     lone_product_test.cpp
     long_sum_test.cpp
     routines.cpp
@@ -42,8 +43,9 @@ endif()
 add_executable(print_code_digests print_code_digests.cpp)
 target_link_libraries(print_code_digests PRIVATE shoal_testkit)
 target_include_directories(print_code_digests PRIVATE ..)
+set(code_filter Level3.*:Gemm.*:Trsm.*:Lists.*:*/gem?_*:*/sy*:*/he*:*/tr*-*CacheBlock*:*LongThin*:*Refuses*/*)
 function(shoal_add_code_tests isa)
-  add_test(NAME blas.cpu.code${isa} COMMAND test_blas --gtest_filter=*)
+  add_test(NAME blas.cpu.code${isa} COMMAND test_blas --gtest_filter=${code_filter})
   add_test(NAME blas_bits.cpu.code${isa} COMMAND ${CMAKE_COMMAND}
     -DCOMMAND=$<TARGET_FILE:print_code_digests> "-DWAYS=lanes code lanes"
     -P ${PROJECT_SOURCE_DIR}/tests/routines/thread_counts.cmake)

@@ -105,8 +105,8 @@ TEST(Peers, ComputeTheSameCallAsShoalBelowLevel3AndInLapack) {
 }
 
 TEST(Peers, ShareMixedAndSummedBatchesOutBetweenThreads) {
-  for (Words words :
-       {Words{"dgemm,dsyrk,dtrsm", "--mixed"}, Words{"dgemm", "-f", "summed,plain"}}) {
+  for (Words words : {Words{"dgemm,dsyrk,dtrsm", "--mixed", "-f", "plain,ragged"},
+                      Words{"dgemm", "-f", "summed,plain"}}) {
     words.insert(words.end(), {"--check", "-n", "7", "-c", "70"});
     const test::Outcome outcome = run_bench(words, {{"SHOAL_NUM_THREADS", "3"}});
     EXPECT_EQ(outcome.status, 0) << outcome.err;

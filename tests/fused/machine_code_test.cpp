@@ -52,6 +52,8 @@ const char* best_way() {
              : "an item in each lane";
 }
 
+bool has_generator() { return best_way() == std::string_view("machine code"); }
+
 /// Of the memory that is executable and belongs to no file.
 Index executable_bytes() {
   std::ifstream maps("/proc/self/maps");
@@ -103,7 +105,7 @@ TEST(MachineCode, WhereTheSystemRefusesItTheKernelsServe) {
 TEST(MachineCode, IsCachedBoundedAndNeverWritable) {
   way_at(6);
   const Index one = executable_bytes();
-  EXPECT_EQ(one > 0, best_way() == std::string_view("machine code"));
+  EXPECT_EQ(one > 0, has_generator());
   way_at(6);
   EXPECT_EQ(executable_bytes(), one);
   for (int number = 2; number < 150; ++number) {
@@ -111,6 +113,79 @@ TEST(MachineCode, IsCachedBoundedAndNeverWritable) {
   }
   EXPECT_LE(executable_bytes(), Index{8} << 20);
   EXPECT_EQ(writable_code, 0);
+}
+
+/// Multiplies a list of matrices of ones, with `shapes` different leading dimensions.
+void multiply_list(Queue& queue, Index shapes, Index first_ld = 3, bool from_plan = false) {
+  const Buffer<double> inputs = filled(queue, 3 * (first_ld + shapes), 1);
+  Buffer<double> outputs = filled(queue, 9 * shapes, 0);
+  std::vector<Matrix<const double>> a;
+  std::vector<Matrix<double>> c;
+  for (Index i = 0; i < shapes; ++i) {
+    a.push_back(col_major(inputs.data(), 3, 3, first_ld + i));
+    c.push_back(col_major(outputs.data() + 9 * i, 3, 3));
+  }
+  const auto call = [&] { gemm(queue, 1, a, a, 0, c); };
+  from_plan ? queue.run(queue.plan(call)) : call();
+  ASSERT_THAT(download(queue, outputs), testing::Each(3));
+}
+
+TEST(BlasCode, IsMadeForAShapeThatRecursOrIsPlannedAndForNoOther) {
+  for (const bool from_plan : {false, true}) {
+    in_fresh_process([from_plan] {
+      Queue queue;
+      multiply_list(queue, 50);
+      EXPECT_EQ(executable_bytes(), 0);
+      for (int call = 0; call < (from_plan ? 1 : 300); ++call) {
+        multiply_list(queue, 50, 3, from_plan);
+      }
+      EXPECT_EQ(executable_bytes() > 0, has_generator());
+      EXPECT_LT(executable_bytes(), 25 * 4096);  // kernels share their pages
+      EXPECT_EQ(writable_code, 0);
+      in_child([&] { multiply_list(queue, 60, 3, true); });
+    });
+  }
+}
+
+TEST(BlasCode, OfOldShapesMakesWayButStaysWithItsPlan) {
+  in_fresh_process([] {
+    Queue queue{Device::host(), Mode::immediate};
+    const Buffer<double> ones = filled(queue, 4, 1);
+    Buffer<double> sums = filled(queue, 4, 0);
+    const std::vector a{col_major(ones.data(), 2, 2)};
+    const std::vector c{col_major(sums.data(), 2, 2)};
+    const Plan plan = queue.plan([&] { gemm(queue, 1, a, a, 0, c); });
+    Index most = 0;
+    for (Index round = 0; round < 6; ++round) {
+      multiply_list(queue, 5000, 3 + 5000 * round, true);
+      most = round == 1 ? 2 * executable_bytes() : most;
+    }
+    EXPECT_LE(executable_bytes(), most);
+    queue.run(plan);
+    EXPECT_THAT(download(queue, sums), testing::Each(2));
+  });
+}
+
+TEST(BlasCode, CanBeTurnedOffByTheUserOrTheSystem) {
+  for (const auto& [name, value] : {std::pair("SHOAL_BLAS_CODE", "never"),
+                                    {"SHOAL_FUSE", "lanes"},
+                                    {"SHOAL_BLAS_CODE", "always"}}) {
+    in_fresh_process([variable = name, word = std::string(value)] {
+      setenv(variable, word.c_str(), 1);
+      refuses_code = word == "always";
+      Queue queue;
+      multiply_list(queue, 50, 3, true);
+      multiply_list(queue, 50);
+      EXPECT_EQ(executable_bytes(), 0);
+    });
+  }
+}
+
+TEST(BlasCode, AMistakeInTheVariableIsNamed) {
+  in_fresh_process([] {
+    setenv("SHOAL_BLAS_CODE", "jit", 1);
+    EXPECT_TRUE(refused([] { Queue{}; }, {"SHOAL_BLAS_CODE", "\"jit\"", "always or never"}));
+  });
 }
 
 TEST(MachineCode, SurvivesAFork) {

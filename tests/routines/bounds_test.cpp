@@ -153,6 +153,19 @@ TEST_P(EveryRoutine, FollowsStridesPast32Bits) {
   }
 }
 
+// The CPU's machine code takes strides of nearly 2^20, and has its offsets in 32 bits.
+TEST_P(EveryRoutine, FollowsTheLongestStridesOfMachineCode) {
+  if (routine().family != Family::level3 || size_of(real_type(type())) < 8 ||
+      queue().device().id().type != DeviceType::cpu) {
+    GTEST_SKIP() << "it concerns the widest types of level 3 on the CPU";
+  }
+  for (const Layout layout : {Layout::col_major, Layout::row_major}) {
+    const Recipe recipe = plain(96).set(layout);
+    ASSERT_TRUE(agrees_between_fences(
+        *this, recipe, {.around_lines = true, .min_pitch = size_of(type()) * 1'000'000}));
+  }
+}
+
 TEST_P(EveryRoutine, StaysBetweenGuardPagesWhenCacheBlocked) {
   REQUIRE_HOST_POINTERS();
   const Index order = is_of_lapack() ? 101 : 259;

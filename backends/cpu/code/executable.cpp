@@ -17,6 +17,7 @@ Executable::Executable(std::span<const std::byte> code) {
   std::memcpy(pages, code.data(), code.size());
   if (!platform::protect_pages(pages, bytes, platform::Protection::read_execute)) {
     platform::unmap_pages(pages, bytes);
+    refused_ = true;
     return;
   }
   pages_ = pages;

@@ -13,7 +13,7 @@ bool has_generator(Isa isa);
 /// Owns pages of machine code. They are written first, and only then made executable.
 class Executable {
  public:
-  /// It is empty if the system refuses to execute the code.
+  /// It is empty if the system has no pages for the code, or refuses to execute it.
   explicit Executable(std::span<const std::byte> code);
   Executable(const Executable&) = delete;
   Executable& operator=(const Executable&) = delete;
@@ -22,10 +22,12 @@ class Executable {
   /// Null if it is empty.
   [[nodiscard]] void* start() const { return pages_; }
   [[nodiscard]] Index bytes() const { return static_cast<Index>(bytes_); }
+  [[nodiscard]] bool was_refused() const { return refused_; }
 
  private:
   void* pages_ = nullptr;
   std::size_t bytes_ = 0;
+  bool refused_ = false;
 };
 
 }  // namespace shoal::cpu

@@ -89,16 +89,18 @@ KernelCache* KernelCache::current() {
   return held.get();
 }
 
-std::uint8_t KernelCache::tag_for(const KernelMode& mode) {
+std::uint8_t KernelCache::tag_for(const KernelMode& mode, double saving) {
   const auto known = [&] {
     const auto all = std::span(modes_).first(mode_count_.load(std::memory_order_acquire));
     const auto found = std::ranges::find(all, mode);
     return static_cast<std::uint8_t>(found == all.end() ? 0 : found - all.begin() + 1);
   };
-  if (const std::uint8_t tag = known(); tag != 0 || mode_count_.load() == modes_.size()) {
+  if (const std::uint8_t tag = known(); tag != 0) {
     return tag;
   }
-  if (const auto lock = lock_to_write(); lock && known() == 0) {
+  if (mode_count_.load() == modes_.size()) {
+    overflow(saving);
+  } else if (const auto lock = lock_to_write(); lock && known() == 0) {
     if (const std::size_t count = mode_count_.load(); count < modes_.size()) {
       modes_[count] = mode;
       mode_count_.store(count + 1, std::memory_order_release);
@@ -155,19 +157,30 @@ void KernelCache::generate_due(Index parts, bool waits) try {
   for (const Entry* entry : due) {
     orders.push_back({mode_of(entry->key()), std::bit_cast<ops::CompactSizes>(entry->key())});
   }
+  // Should this fail, the shapes have to be paid for again, so that it is not tried at every item.
+  for (Entry* entry : due) {
+    entry->lost.store(0, std::memory_order_relaxed);
+  }
   const Executable& code = code_.emplace_back(generate(orders, most_bytes - bytes_.load()));
   if (code.start() == nullptr) {
-    immortal<Caches>().refused.store(true);
+    if (code.was_refused()) {
+      immortal<Caches>().refused.store(true);
+    }
+    code_.pop_back();
+    return;
   }
   bytes_ += code.bytes();
-  for (std::size_t i = 0; i < orders.size() && orders[i].entry >= 0 && code.bytes() > 0; ++i) {
+  for (std::size_t i = 0; i < orders.size() && orders[i].entry >= 0; ++i) {
     due[static_cast<Index>(i)]->kernel.store(
         reinterpret_cast<ItemKernel>(displaced(code.start(), orders[i].entry)),
         std::memory_order_release);
     spent_ += cost_of(orders[i].mode, due[static_cast<Index>(i)]->key());
   }
   waiting_.erase(due.begin(), due.end());
-} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the compiled kernels serve
+} catch (const std::exception&) {
+  if (is_eager()) {  // otherwise the compiled kernels serve
+    throw;
+  }
 }
 
 // Filling an empty cache with shapes takes about a millisecond, and may gain nothing.

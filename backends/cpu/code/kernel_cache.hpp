@@ -27,11 +27,11 @@ class KernelCache : public std::enable_shared_from_this<KernelCache> {
   static bool is_allowed();
   static bool is_eager();
 
-  /// It lasts until the thread asks again. Null if it is not allowed, or if there is no memory.
+  /// It lasts until the thread asks again. Null if it is not allowed, or cannot be made.
   static KernelCache* current();
 
-  /// It is 0 if there can be no kernels of this mode now.
-  std::uint8_t tag_for(const KernelMode& mode);
+  /// It is 0 if there can be no kernels of this mode now, though they would save so much.
+  std::uint8_t tag_for(const KernelMode& mode, double saving);
 
   /// Null if it has none yet.
   [[nodiscard]] ItemKernel find(const Key& key) const {

@@ -19,11 +19,9 @@ class KernelFinder {
     if (cache_ == nullptr) {
       return;
     }
-    const std::uint8_t tag = cache_->tag_for(mode);
+    const std::uint8_t tag = cache_->tag_for(mode, saving);
     tag_ = std::bit_cast<KernelCache::Key>(ops::CompactSizes{0, 0, 0, tag, {}})[0];
-    if (tag == 0) {
-      std::exchange(cache_, nullptr)->overflow(saving);
-    }
+    cache_ = tag != 0 ? cache_ : nullptr;
   }
   KernelFinder(const KernelFinder&) = delete;
   KernelFinder& operator=(const KernelFinder&) = delete;

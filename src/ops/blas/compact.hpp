@@ -12,7 +12,7 @@ namespace shoal::ops {
 
 struct CompactSizes {
   static constexpr Index most_size = 96;
-  /// With it, any two elements of an item are less than 2^31 bytes apart.
+  /// With it, any two elements of an item are at most 1.5 GiB apart, which 32 bits can tell.
   static constexpr Index most_ld = (Index{1} << 20) - 1;
 
   std::uint8_t m;

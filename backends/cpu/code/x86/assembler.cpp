@@ -130,6 +130,13 @@ Cursor& Assembler::copy_of(const Cursor& cursor) {
   return copy;
 }
 
+void Assembler::move(Cursor& cursor, Index offset) {
+  if (offset != cursor.moved) {
+    x86.lea(cursor.reg, at({cursor, offset}));
+    cursor.moved = offset;
+  }
+}
+
 void Assembler::repeat(Index turns, bool unrolled, const Steps& steps,
                        const std::function<void(Index)>& body) {
   if (unrolled || turns <= 1) {
@@ -150,13 +157,18 @@ void Assembler::repeat(Index turns, bool unrolled, const Steps& steps,
     Cursor& cursor = cursors_[i];
     const auto own = std::ranges::find(steps, &cursor, &Step::cursor);
     const Index step = own != steps.end() ? own->bytes : 0;
-    if (const Index rest = step - (cursor.moved - before[i].moved); rest != 0) {
-      x86.add(cursor.reg, static_cast<std::uint32_t>(rest));
-    }
+    move(cursor, before[i].moved + step);
     cursor.moved = before[i].moved + turns * step;
   }
   x86.dec(left.cvt32());
   x86.jnz(again);
+  // Loops that follow each other would carry a cursor out of the reach of an offset.
+  constexpr Index farthest = Index{1} << 24;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (std::abs(cursors_[i].moved) > farthest) {
+      move(cursors_[i], before[i].moved);
+    }
+  }
   give_back(left);
 }
 
@@ -405,7 +417,8 @@ void Assembler::store_across(const Across& to, std::span<int> rs, int& spare) {
 void Assembler::list_lines_to_fetch() {
   constexpr Index line = 64;
   const auto list = [&](Index rows, Index cols, const math::Layout& layout, bool lower) {
-    const bool by_rows = rows == 1 || (cols > 1 && std::abs(layout.row_stride) != 1);
+    const bool by_rows =
+        rows > 1 ? std::abs(layout.row_stride) != 1 : std::abs(layout.col_stride) == 1;
     std::vector<std::pair<Index, Index>> runs;  // the first and the last byte of each
     for (Index j = 0; j < (by_rows ? rows : cols); ++j) {
       const auto place = [&](Index i) {

@@ -135,6 +135,7 @@ class Assembler {
   void store_across(const Across& to, std::span<int> rs, int& spare);
 
  private:
+  void move(Cursor& cursor, Index offset);
   void insert_lane(int r, const Xbyak::Operand& lane, Index place, Index bytes);
   void set_mask(Index begin, Index end);
   void store_within_lane(int r, Location to, Index begin, Index end);

@@ -160,8 +160,8 @@ def render(runs: Runs, plotted: Sequence[str]) -> str:
         ),
         *section(
             "Mixed sizes",
-            "The speed-up over the fastest peer, on a list whose items each draw m, n and k from a\n"
-            "range. It fills 1 MiB, or 128 MiB to come from memory.",
+            "The speed-up over the fastest peer, on a list whose items each draw m, n and k from\n"
+            "a range. It fills 1 MiB, or 128 MiB to come from memory.",
             mixed_table(runs),
         ),
         *section("Float, threads and forms", FORM_COLUMNS, form_table(runs)),

@@ -91,10 +91,10 @@ class ListRunner {
         return;
       }
     }
-    if (!detail::is_complex<T> && goes_by_dots(shape)) {
-      const auto only = [](void* address) { return ItemCursor<T>(address, 0); };
-      multiply_batch<T>(driver_.kernels, shape, {only(item.a), only(item.b), only(item.c)}, 1,
-                        alpha_, beta_);
+    const auto only = [](void* address) { return ItemCursor<T>(address, 0); };
+    if (goes_by_dots(shape) &&
+        multiply_batch<T>(driver_.kernels, shape, {only(item.a), only(item.b), only(item.c)}, 1,
+                          alpha_, beta_)) {
       return;
     }
     Run<T> run(driver_, op_.style.action, op_.style.mirrored, shape);

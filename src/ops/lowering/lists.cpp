@@ -29,7 +29,7 @@ Grouping group_by(std::span<const Index> keys, std::size_t groups) {
   }
   const auto* const entries = static_cast<void* const*>(operand.entries);
   addresses.list = room_for<void*>(operand.size);
-  addresses.list.assign(entries, entries + operand.size);
+  addresses.list.assign(entries, entries + operand.size);  // which is a memmove
   // Only for 0 does this have its highest bit set, and unlike a comparison it is vectorised.
   std::uintptr_t nulls = 0;
   for (void* const address : addresses.list) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <limits>
 
 namespace shoal::cpu {
@@ -62,9 +61,7 @@ Assembler::Assembler(CodeWriter& writer, const KernelMode& kernel_mode,
       room(cursors_[3]),
       extra(r8),
       free_{r15, r14, r13, r12, rbp, rbx, r11, r10, r9} {
-  while (x86.getSize() % 32 != 0) {
-    x86.int3();
-  }
+  x86.pad_to(32);
   start_ = static_cast<Index>(x86.getSize());
   if (math::is_complex(mode.style.type) || mode.style.action == ops::Level3::Action::solve) {
     constants_ = take_register();
@@ -72,9 +69,7 @@ Assembler::Assembler(CodeWriter& writer, const KernelMode& kernel_mode,
                                 : address_of(constant_vectors<float>.data()));
   }
   if (mode.extra == KernelMode::Extra::ahead) {
-    list_lines_to_fetch();
-    next_fetch_ = take_register();
-    x86.lea(next_fetch_, ptr[rip + fetch_table_]);
+    fetcher_.emplace(x86, mode.style, shape, extra, take_register());
   }
 }
 
@@ -101,8 +96,8 @@ Index Assembler::finish() {
     x86.db(jump_near);
     x86.dd(static_cast<std::uint32_t>(start_ - static_cast<Index>(x86.getSize()) - 4));
   }
-  if (mode.extra == KernelMode::Extra::ahead) {
-    write_fetch_table();
+  if (fetcher_) {
+    fetcher_->write_table();
   }
   return entry;
 }
@@ -170,6 +165,27 @@ void Assembler::repeat(Index turns, bool unrolled, const Steps& steps,
     }
   }
   give_back(left);
+}
+
+// The longer panels come last, where the short band is.
+void Assembler::for_each_panel(Panel all, Index most, bool unrolled, const Steps& steps,
+                               const std::function<void(Panel)>& body) {
+  const EvenSplit split(std::ssize(all), most);
+  const auto panel = [&](Index i) {
+    const Index back = split.pieces - 1 - i;
+    return all.subspan(all.size() - split.start(back) - split.length(back), split.length(back));
+  };
+  for (Index first = 0, count = 0; first < split.pieces; first += count) {
+    const Index length = length_of(panel(first));
+    for (count = 1; first + count < split.pieces && length_of(panel(first + count)) == length;) {
+      ++count;
+    }
+    Steps whole = steps;
+    for (Step& step : whole) {
+      step.bytes *= length;
+    }
+    repeat(count, unrolled, whole, [&](Index turn) { body(panel(first + turn)); });
+  }
 }
 
 std::vector<Band> Assembler::bands(Index length, bool rest_first) const {
@@ -411,78 +427,6 @@ void Assembler::store_across(const Across& to, std::span<int> rs, int& spare) {
     const Index begin = line / group * 16 + skipped * size;
     store(rs[line % group], to.origin + (line * to.ld + to.first * size - begin), begin,
           begin + to.count * size, spare);
-  }
-}
-
-void Assembler::list_lines_to_fetch() {
-  constexpr Index line = 64;
-  const auto list = [&](Index rows, Index cols, const math::Layout& layout, bool lower) {
-    const bool by_rows =
-        rows > 1 ? std::abs(layout.row_stride) != 1 : std::abs(layout.col_stride) == 1;
-    std::vector<std::pair<Index, Index>> runs;  // the first and the last byte of each
-    for (Index j = 0; j < (by_rows ? rows : cols); ++j) {
-      const auto place = [&](Index i) {
-        return size * (by_rows ? j * layout.row_stride + i * layout.col_stride
-                               : i * layout.row_stride + j * layout.col_stride);
-      };
-      const Index from = place(lower && !by_rows ? j : 0);
-      const Index to = place(lower && by_rows ? j : (by_rows ? cols : rows) - 1);
-      runs.emplace_back(std::min(from, to), std::max(from, to) + size - 1);
-    }
-    std::ranges::sort(runs);
-    std::vector<std::int32_t> bytes;
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-      auto [first, last] = runs[i];
-      for (; i + 1 < runs.size() && runs[i + 1].first <= last + line; ++i) {
-        last = std::max(last, runs[i + 1].second);
-      }
-      for (; first < last + line; first += line) {
-        bytes.push_back(static_cast<std::int32_t>(std::min(first, last)));
-      }
-    }
-    return bytes;
-  };
-  const auto& [depth, of_a, of_b] = shape.inputs;
-  const bool full = shape.c_structure == math::Structure::general;
-  to_fetch_[0] = list(shape.m, depth, of_a, shape.a_structure != math::Structure::general);
-  if (!math::is_triangular(shape.a_structure) && (full || mode.style.mirrored)) {
-    to_fetch_[1] = list(depth, shape.n, of_b, false);
-  }
-  to_fetch_[2] = list(shape.m, shape.n, shape.c, !full);
-}
-
-// Loops do not change which instructions they run, so the offsets come from a table. Each of its
-// rows has one for each operand.
-void Assembler::fetch(Index elements) {
-  if (mode.extra != KernelMode::Extra::ahead) {
-    return;
-  }
-  const bool full = shape.c_structure == math::Structure::general;
-  const Index lines = std::ssize(std::ranges::max(to_fetch_, {}, &std::vector<std::int32_t>::size));
-  const Index rows =
-      ceil_div(lines * elements, full ? shape.m * shape.n : shape.m * (shape.m + 1) / 2);
-  for (Index row = 0; row < rows; ++row) {
-    for (Index i = 0; i < 3; ++i) {
-      if (!to_fetch_[i].empty()) {
-        x86.movsxd(rax, dword[next_fetch_ + (row * 3 + i) * 4]);
-        x86.add(rax, qword[extra + i * 8]);
-        x86.prefetcht0(ptr[rax]);
-      }
-    }
-  }
-  x86.add(next_fetch_, static_cast<std::uint32_t>(rows * 12));
-  fetches_ += rows * turns_;
-}
-
-void Assembler::write_fetch_table() {
-  while (x86.getSize() % 64 != 0) {  // code and data do not share a line
-    x86.int3();
-  }
-  x86.L(fetch_table_);
-  for (Index row = 0; row < fetches_; ++row) {
-    for (const std::vector<std::int32_t>& bytes : to_fetch_) {
-      x86.dd(bytes.empty() ? 0 : bytes[row * std::ssize(bytes) / fetches_]);
-    }
   }
 }
 

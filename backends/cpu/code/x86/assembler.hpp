@@ -1,10 +1,11 @@
 #pragma once
 
 #include "cpu/code/item_kernel.hpp"
-#include "cpu/code/x86/writer.hpp"
+#include "cpu/code/x86/fetcher.hpp"
 
 #include <deque>
 #include <functional>
+#include <optional>
 
 namespace shoal::cpu {
 
@@ -29,6 +30,11 @@ struct Band {
 
   [[nodiscard]] Index end() const { return start + count; }
 };
+
+/// The bands of a tile.
+using Panel = std::span<const Band>;
+
+inline Index length_of(Panel panel) { return panel.back().end() - panel.front().start; }
 
 /// Writes one `ItemKernel`: its loops, its moves of parts of vectors, and its prefetching. A vector
 /// register is a number, and an instruction is told how many bytes of it are in use.
@@ -98,8 +104,16 @@ class Assembler {
   /// `body(turn)` is written for each turn if `unrolled`, and else once, for turn 0, in a loop.
   void repeat(Index turns, bool unrolled, const Steps& steps,
               const std::function<void(Index)>& body);
+  /// Cuts bands evenly into panels of at most `most`, and repeats `body` for them. The steps are
+  /// for each element of a panel.
+  void for_each_panel(Panel all, Index most, bool unrolled, const Steps& steps,
+                      const std::function<void(Panel)>& body);
   /// Prefetches the share of a later item that goes with computing so many elements of C.
-  void fetch(Index elements);
+  void fetch(Index elements) {
+    if (fetcher_) {
+      fetcher_->write_share(elements, turns_);
+    }
+  }
 
   /// Whole vectors, and one with the rest.
   [[nodiscard]] std::vector<Band> bands(Index length, bool rest_first = false) const;
@@ -141,8 +155,6 @@ class Assembler {
   void store_within_lane(int r, Location to, Index begin, Index end);
   void transpose_in_lanes(std::span<int> rs, int& spare, Index bytes);
   [[nodiscard]] Index window_of(const Across& lines) const;
-  void list_lines_to_fetch();
-  void write_fetch_table();
 
   Index start_ = 0;
   std::vector<Xbyak::Reg64> free_;
@@ -152,10 +164,7 @@ class Assembler {
   Xbyak::Label failure_;
   Xbyak::Reg64 constants_;
 
-  std::array<std::vector<std::int32_t>, 3> to_fetch_;  // a byte of each line of A, B and C
-  Index fetches_ = 0;                                  // rows of the table
-  Xbyak::Reg64 next_fetch_;
-  Xbyak::Label fetch_table_;
+  std::optional<Fetcher> fetcher_;
 };
 
 /// Each writes the body of a kernel.

@@ -12,7 +12,6 @@ namespace {
 
 class TriangleWriter {
   using Constant = Assembler::Constant;
-  using Panel = std::span<const Band>;
 
  public:
   explicit TriangleWriter(Assembler& as)
@@ -28,22 +27,9 @@ class TriangleWriter {
     if (solves_ && !unit_) {
       invert_diagonal();
     }
-    const std::vector<Band> bands = as_.bands(as_.shape.n);
-    const EvenSplit split(std::ssize(bands), as_.wide ? 4 : 3);
-    // The longer panels come last, where the short band is.
-    const auto panel = [&](Index i) {
-      const Index back = split.pieces - 1 - i;
-      return Panel(bands).subspan(bands.size() - split.start(back) - split.length(back),
-                                  split.length(back));
-    };
-    const auto cols = [&](Index i) { return panel(i).back().end() - panel(i).front().start; };
-    for (Index first = 0, count = 0; first < split.pieces; first += count) {
-      for (count = 1; first + count < split.pieces && cols(first + count) == cols(first);) {
-        ++count;
-      }
-      as_.repeat(count, false, {{&as_.c, cols(first) * x_.col_stride * as_.size}},
-                 [&](Index /*turn*/) { write_panel(panel(first)); });
-    }
+    as_.for_each_panel(as_.bands(as_.shape.n), as_.wide ? 4 : 3, false,
+                       {{&as_.c, x_.col_stride * as_.size}},
+                       [&](Panel panel) { write_panel(panel); });
   }
 
  private:
@@ -115,7 +101,7 @@ class TriangleWriter {
     std::iota(regs_.begin(), regs_.end(), 0);
     // The short tile goes on top, where there are no rows above to take in.
     for (Band rows{0, (m_ - 1) % height_ + 1}; rows.start < m_; rows = {rows.end(), height_}) {
-      as_.fetch(rows.count * (panel.back().end() - panel.front().start));
+      as_.fetch(rows.count * length_of(panel));
       move(rows, true);
       solves_ ? solve(rows) : multiply(rows);
       move(rows, false);

@@ -23,6 +23,13 @@ class CodeWriter : PlainMemory, public Xbyak::CodeGenerator {
   explicit CodeWriter(std::size_t expected_bytes)
       : CodeGenerator(expected_bytes, Xbyak::AutoGrow, static_cast<PlainMemory*>(this)) {}
 
+  /// Xbyak's own `align` goes by the address of its buffer.
+  void pad_to(std::size_t multiple) {
+    while (getSize() % multiple != 0) {
+      int3();
+    }
+  }
+
   std::vector<std::byte> finished_code() {
     ready();
     const auto* const bytes = reinterpret_cast<const std::byte*>(getCode());

@@ -1,4 +1,4 @@
-// Rounds and samples are cut to keep the whole report under ten minutes on two cores.
+// Rounds and samples are cut to keep the whole report short on two cores.
 #include "suites.hpp"
 
 #include <shoal/error.hpp>

@@ -54,11 +54,12 @@ class MklJit final : public Peer {
     }
     const auto kept = std::make_shared<const std::pair<decltype(made), decltype(kernels)>>(
         std::move(made), std::move(kernels));
-    const auto call = [kept, list = kept->second.data()](Index i, const void* a, const void* b,
-                                                         void* c) {
-      list[i].first(list[i].second, a, b, c);
-    };
-    return parallel_loops("loop", *batch, threads_, over_items(batch, call));
+    const Stretch loop = over_items(
+        batch, [list = kept->second.data()](Index i, const void* a, const void* b, void* c) {
+          list[i].first(list[i].second, a, b, c);
+        });
+    return parallel_loops("loop", *batch, threads_,
+                          [kept, loop](Index begin, Index end) { loop(begin, end); });
   }
 
  private:

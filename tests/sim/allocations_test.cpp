@@ -115,6 +115,7 @@ TEST_F(Growth, OfANestedBatchIsNoneOnTheCpu) {
     potrf(cpu, Uplo::lower, nested(2), info);
     axpy(cpu, 3, nested(2), nested(0));
   };
+  gemm(cpu, 1, nested(0), nested(1), 0, nested(2));  // the process makes its table of kernels once
   EXPECT_LT(within(SIZE_MAX, calls), 8 * side * side / 10);
   EXPECT_EQ(std::ranges::count(values, 8), side * side);
 }

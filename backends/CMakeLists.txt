@@ -24,7 +24,7 @@ if(SHOAL_MACHINE_CODE)
   shoal_add_whole_part(shoal_cpu_generator cpu/fused/generator/*.cpp cpu/code/x86/*.cpp)
   target_include_directories(shoal_cpu_generator SYSTEM PRIVATE ${SHOAL_XBYAK_INCLUDE_DIR})
 else()
-  target_sources(shoal_cpu_tapes PRIVATE cpu/code/none.cpp)
+  target_sources(shoal_cpu PRIVATE cpu/code/none.cpp)
 endif()
 
 shoal_add_whole_part(shoal_reference reference/*.cpp)

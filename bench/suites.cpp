@@ -181,7 +181,7 @@ Heats sweep_suite(int /*threads*/) {
   for (Heat& heat : heats) {
     Entry& entry = heat.entries.front();
     if (std::ranges::binary_search(with_peers, entry.shape.size.m)) {
-      entry.peers = every_peer();
+      entry.peers = {"blaspp", "openblas", "mkl", "libxsmm"};
     }
   }
   return heats;

@@ -19,7 +19,6 @@ PEERS = {
     "LIBXSMM": ("#d55e00", "D"),
     "OpenBLAS": ("#009e73", "s"),
     "MKL": ("#e69f00", "^"),
-    "MKL JIT": ("#56b4e9", "x"),
     "BLAS++": ("#cc79a7", "v"),
 }
 

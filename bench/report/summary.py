@@ -8,6 +8,7 @@ from .cells import Runs, cells_of
 from .ratios import Ratio
 
 FASTEST = "the fastest peer"
+STREAM = "a loop that touches their cache lines"
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ def means(runs: Runs) -> list[Mean]:
         for ratio in ratios.calls_over_prepared_peers(cells_of(runs, suite))
     ]
     memory = speedups("memory")
+    two = ("dgemm", "dtrsm")
     forms = ratios.shares_of_plain(cells_of(runs, "forms"))
     single = ratios.gains_of_single(cells_of(runs, "float"))
     threads = ratios.gains_of_two_threads(cells_of(runs, "threads"))
@@ -78,7 +80,8 @@ def means(runs: Runs) -> list[Mean]:
         Mean("mixed", "mixed sizes: the other routines", FASTEST, without(calls, "dgemm")),
         Mean("summed", "summed products, from a plan", FASTEST, speedups("summed")),
         Mean("large", "one matrix of order 512 to 4096", "OpenBLAS", speedups("large")),
-        Mean("memory", "256 MiB of small matrices", "streaming their lines", memory, is_share=True),
+        Mean("memory", "256 MiB: dgemm and dtrsm", STREAM, only(memory, *two), is_share=True),
+        Mean("memory", "256 MiB: the others", STREAM, without(memory, *two), is_share=True),
         Mean("forms", "other layouts and options", "the plain form", forms, is_share=True),
         Mean("float", "single precision", "double precision", single),
         Mean("threads", "two threads", "one thread, pinned to a core", threads),

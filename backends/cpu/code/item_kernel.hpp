@@ -9,7 +9,7 @@
 #include <vector>
 
 // Machine code for one level-3 item whose sizes and strides are all constants. It does the
-// arithmetic of the compiled kernels in their order, so which of the two ran never shows.
+// arithmetic of the compiled kernels in their order, so only the bits of a NaN can show which ran.
 namespace shoal::cpu {
 
 /// As much as a kernel knows of a scalar.

@@ -145,10 +145,10 @@ class LapackJob final : public Job {
     bool all_contiguous = true;
     for (Index first = begin; first < end; first += stretch.width) {
       const Index count = std::min(stretch.width, end - first);
-      for (Index i = first == begin || first + count > bin->end() || systems[0] != &bin->shape
-                         ? 0
-                         : count;
-           i < count; ++i) {
+      // A group has the shapes of the one before if both lie within one bin.
+      const bool as_before =
+          first > begin && first + count <= bin->end() && systems[0] == &bin->shape;
+      for (Index i = 0; i < count && !as_before; ++i) {
         while (first + i >= bin->end()) {
           ++bin;
         }

@@ -52,9 +52,6 @@ class GeneratedBin {
 
   /// Returns the first output that it could not do, or `end`.
   [[nodiscard]] Index run(Index begin, Index end) const {
-    if (begin == end) {
-      return end;
-    }
     const ItemKernel kernel = kernel_;
     KernelScalars* const room = room_;
     if (op_.a.is_even() && op_.b.is_even() && op_.c.is_even()) {

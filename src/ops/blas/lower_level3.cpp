@@ -201,7 +201,14 @@ class Level3Rules : public Lowering {
 void lower(const Level3Routine& routine, const Request& request) {
   auto& lowered = request.operation.what.emplace<Level3>();
   Level3Rules rules(routine, request.call, lowered);
-  if (request.call.targets == nullptr && request.list_taker != nullptr && !rules.is_uniform()) {
+  if (request.call.targets != nullptr) {
+    rules.lower_summed();
+    if (lowered.items > 0) {
+      check_memory(rules, request);
+    }
+    return;
+  }
+  if (request.list_taker != nullptr && !rules.is_uniform()) {
     Surveys surveys;
     const auto is_idle = [&](Index i) { return rules.is_idle(i); };
     if (auto list = lower_in_order(routine, rules, *request.list_taker, is_idle, surveys)) {
@@ -211,14 +218,7 @@ void lower(const Level3Routine& routine, const Request& request) {
       return;
     }
   }
-  if (request.call.targets == nullptr) {
-    Driver(rules, lowered).run(request);
-    return;
-  }
-  rules.lower_summed();
-  if (lowered.items > 0) {
-    check_memory(rules, request);
-  }
+  Driver(rules, lowered).run(request);
 }
 
 }  // namespace shoal::ops

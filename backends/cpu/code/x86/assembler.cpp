@@ -32,10 +32,6 @@ alignas(64) constexpr auto constant_vectors = [] {
   return all;
 }();
 
-Index whole_bytes(Index bytes) {
-  return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(bytes)));
-}
-
 std::uint8_t immediate(Index value) { return static_cast<std::uint8_t>(value); }
 
 // A bit for each four bytes of [begin, end).

@@ -3,6 +3,7 @@
 #include "cpu/code/item_kernel.hpp"
 #include "cpu/code/x86/fetcher.hpp"
 
+#include <bit>
 #include <deque>
 #include <functional>
 #include <optional>
@@ -30,6 +31,11 @@ struct Band {
 
   [[nodiscard]] Index end() const { return start + count; }
 };
+
+/// The least that one instruction can move, and that covers so many bytes.
+inline Index whole_bytes(Index bytes) {
+  return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(bytes)));
+}
 
 /// The bands of a tile.
 using Panel = std::span<const Band>;

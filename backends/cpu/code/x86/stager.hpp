@@ -3,7 +3,6 @@
 #include "cpu/code/x86/assembler.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace shoal::cpu {
 
@@ -65,8 +64,7 @@ class Stager {
   }
 
   void put(int r, const Factor& to, const Band& band, Index col) {
-    const auto bytes = std::bit_ceil(static_cast<std::uint64_t>(band.count * as_.size));
-    as_.store(r, to.at(band.start, col), 0, static_cast<Index>(bytes), 0);
+    as_.store(r, to.at(band.start, col), 0, whole_bytes(band.count * as_.size), 0);
   }
 
   void copy(const Factor& from, const Factor& to, const Band& band, const Band& cols) {

@@ -18,12 +18,16 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE
   src/calls/blas.cpp
   src/calls/call.cpp
   src/calls/collisions.cpp
+  src/calls/decompositions.cpp
+  src/calls/fused.cpp
   src/calls/job.cpp
   src/calls/lapack.cpp
   src/calls/overlap.cpp
   src/calls/pieces.cpp
   src/calls/pivots.cpp
+  src/calls/short_calls.cpp
   src/calls/stack.cpp
+  src/calls/tape.cpp
   src/devices.cpp
   src/errors.cpp
   src/location.cpp
@@ -36,7 +40,7 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE
 target_include_directories(_core PRIVATE src)
 target_compile_options(_core PRIVATE ${SHOAL_WARNINGS})
 target_link_libraries(_core PRIVATE shoal::shoal fmt::fmt-header-only)
-set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13
+set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 15
   INSTALL_RPATH ${SHOAL_ORIGIN}/${CMAKE_INSTALL_LIBDIR})
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
 

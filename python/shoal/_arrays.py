@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 
 from shoal import _core
 from shoal._core import Array, Device, Queue
+from shoal._foreign import outside_graphs
 from shoal._types import A, AnyArray
 
 Shape = SupportsIndex | Iterable[SupportsIndex]
@@ -18,6 +19,7 @@ def _sizes(shape: Shape) -> list[int]:
     return [operator.index(size) for size in (shape if isinstance(shape, Iterable) else [shape])]
 
 
+@outside_graphs
 def empty(
     shape: Shape,
     dtype: DTypeLike = "float64",
@@ -32,6 +34,7 @@ def empty(
     return _core.make_array("empty", _sizes(shape), str(np.dtype(dtype)), device, queue)
 
 
+@outside_graphs
 def zeros(
     shape: Shape,
     dtype: DTypeLike = "float64",
@@ -51,6 +54,7 @@ def to_device(
 def to_device(
     x: Sequence[AnyArray], device: Device | str | None = None, *, queue: Queue | None = None
 ) -> list[Array]: ...
+@outside_graphs
 def to_device(
     x: AnyArray | Sequence[AnyArray],
     device: Device | str | None = None,
@@ -63,12 +67,14 @@ def to_device(
     return _core.to_device(x, device, queue)
 
 
+@outside_graphs
 def copy(x: AnyArray, *, out: A, queue: Queue | None = None) -> A:
     """Copy `x` into `out`, to whose shape it broadcasts. They may be on any two devices."""
     _core.copy_into(x, out, queue)
     return out
 
 
+@outside_graphs
 def from_dlpack(x: AnyArray) -> Array:
     """An `Array` over the memory of `x`, which has DLPack or the buffer protocol."""
     return _core.share_array(x)

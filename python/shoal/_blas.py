@@ -6,9 +6,11 @@
 
 from shoal import _core
 from shoal._core import Queue
+from shoal._foreign import outside_graphs
 from shoal._types import Diag, Operand, Side, T, Trans, Uplo
 
 
+@outside_graphs
 def gemm(
     a: Operand,
     b: T,
@@ -28,6 +30,7 @@ def gemm(
     return _core.product("gemm", a, b, alpha, beta, trans_a, trans_b, out, queue)
 
 
+@outside_graphs
 def symm(
     a: Operand,
     b: T,
@@ -46,6 +49,7 @@ def symm(
     return _core.symmetric_product("symm", a, b, side, uplo, alpha, beta, out, queue)
 
 
+@outside_graphs
 def hemm(
     a: Operand,
     b: T,
@@ -61,6 +65,7 @@ def hemm(
     return _core.symmetric_product("hemm", a, b, side, uplo, alpha, beta, out, queue)
 
 
+@outside_graphs
 def syrk(
     a: T,
     *,
@@ -78,6 +83,7 @@ def syrk(
     return _core.rank_update("syrk", a, None, uplo, trans, alpha, beta, out, queue)
 
 
+@outside_graphs
 def herk(
     a: T,
     *,
@@ -92,6 +98,7 @@ def herk(
     return _core.rank_update("herk", a, None, uplo, trans, alpha, beta, out, queue)
 
 
+@outside_graphs
 def syr2k(
     a: Operand,
     b: T,
@@ -107,6 +114,7 @@ def syr2k(
     return _core.rank_update("syr2k", a, b, uplo, trans, alpha, beta, out, queue)
 
 
+@outside_graphs
 def her2k(
     a: Operand,
     b: T,
@@ -125,6 +133,7 @@ def her2k(
     return _core.rank_update("her2k", a, b, uplo, trans, alpha, beta, out, queue)
 
 
+@outside_graphs
 def trmm(
     a: Operand,
     b: T,
@@ -145,6 +154,7 @@ def trmm(
     return _core.triangular("trmm", a, b, side, uplo, trans, diag, alpha, out, queue)
 
 
+@outside_graphs
 def trsm(
     a: Operand,
     b: T,

@@ -1,5 +1,7 @@
 """The exceptions. A wrong dtype, shape or device is a plain TypeError or ValueError."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 
@@ -31,11 +33,16 @@ class Hazard(Error):
     """The `sim` device found a mistake that a real GPU would punish."""
 
 
-class LinAlgError(Error, np.linalg.LinAlgError):
-    """Some matrices are singular, or not positive definite.
+class TraceError(Error, TypeError):
+    """A fused function does something that cannot be traced."""
 
-    `indices` has the batch index of each, and `info` is LAPACK's code for the first.
+
+class LinAlgError(Error, np.linalg.LinAlgError):
+    """Some matrices are singular, not positive definite or not finite, or one is not square.
+
+    `indices` has the batch index of each bad item, and `info` is the code of the first. For a wrong
+    shape they are empty and 0.
     """
 
-    indices: list[tuple[int, ...]]
-    info: int
+    indices: Sequence[tuple[int, ...]] = ()
+    info: int = 0

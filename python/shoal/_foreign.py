@@ -1,13 +1,16 @@
 """What other libraries' arrays need beyond DLPack and the buffer protocol."""
 
+import functools
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
 Allocator = Callable[[tuple[int, ...], str], object]
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 def _library_of(x: object, name: str, kind: str) -> Any:
@@ -24,6 +27,60 @@ def _on_its_device(x: Any) -> AbstractContextManager[object]:
     elif _library_of(x, "cupy", "ndarray"):
         scope = x.device
     return scope
+
+
+def outside_graphs(function: Callable[P, R]) -> Callable[P, R]:
+    """Has `torch.compile` end its graph at a call of the function, and leave its code alone."""
+    modules = sys.modules
+
+    @functools.wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        if "torch._dynamo" in modules and modules["torch"].compiler.is_dynamo_compiling():
+            result: R = modules["torch"].compiler.disable(function)(*args, **kwargs)
+            return result
+        return function(*args, **kwargs)
+
+    return call
+
+
+def is_tensor(x: object) -> bool:
+    return type(x) is not np.ndarray and _library_of(x, "torch", "Tensor") is not None
+
+
+def is_tracked(x: Any) -> bool:
+    """Whether it is, or lists, a tensor that autograd or a transform such as `vmap` follows."""
+    if type(x) is list:
+        return any(map(is_tracked, x))
+    if not is_tensor(x):
+        return False
+    torch = sys.modules["torch"]
+    return bool(
+        (x.requires_grad and torch.is_grad_enabled())
+        or torch.func.debug_unwrap(x) is not x
+        or torch.autograd.forward_ad.unpack_dual(x).tangent is not None
+    )
+
+
+def dtype_of(x: Any) -> np.dtype[Any]:
+    """A dtype of PyTorch's that NumPy lacks counts as the least of its kind."""
+    if isinstance(x.dtype, np.dtype):
+        return x.dtype
+    least = np.complex64 if x.dtype.is_complex else np.float16
+    return np.dtype(np.sctypeDict.get(str(x.dtype).removeprefix("torch."), least))
+
+
+def resolved(x: Any) -> Any:
+    """A tensor whose memory holds its values, and that can be shared unless it is tracked."""
+    if not is_tensor(x):
+        return x
+    return (x.detach() if x.requires_grad and not is_tracked(x) else x).resolve_conj().resolve_neg()
+
+
+def cast(x: Any, dtype: np.dtype[Any]) -> Any:
+    """A copy in that dtype, by its own library."""
+    if is_tensor(x):
+        return resolved(x.to(getattr(sys.modules["torch"], dtype.name)))
+    return x.astype(dtype)
 
 
 def hides_elements(x: Any) -> bool:

@@ -4,9 +4,11 @@ from typing import Any
 
 from shoal import _core
 from shoal._core import Queue
+from shoal._foreign import outside_graphs
 from shoal._types import AnyArray, Operand, T, Trans, Uplo
 
 
+@outside_graphs
 def potrf(
     a: T,
     *,
@@ -24,6 +26,7 @@ def potrf(
     return _core.factorise_cholesky(a, uplo, out, info, queue)
 
 
+@outside_graphs
 def potrs(
     factor: Operand,
     b: T,
@@ -41,6 +44,7 @@ def potrs(
     return _core.use_cholesky("potrs", factor, b, uplo, out, info, queue)
 
 
+@outside_graphs
 def potri(
     factor: T,
     *,
@@ -56,6 +60,7 @@ def potri(
     return _core.use_cholesky("potri", factor, None, uplo, out, info, queue)
 
 
+@outside_graphs
 def getrf(
     a: T, *, out: T | None = None, info: AnyArray | None = None, queue: Queue | None = None
 ) -> tuple[T, Any]:
@@ -66,9 +71,10 @@ def getrf(
     `LinAlgError`, unless `info` is given: an int32 array of the batch's shape, which gets 0 or the
     position, from 1, of the first zero on the diagonal of U.
     """
-    return _core.factorise_general(a, out, info, queue)
+    return _core.factorise_general("getrf", a, out, info, queue)
 
 
+@outside_graphs
 def getrs(
     lu: Operand,
     pivots: Operand,
@@ -87,6 +93,7 @@ def getrs(
     return _core.use_lu("getrs", lu, pivots, b, trans, out, info, queue)
 
 
+@outside_graphs
 def getri(
     lu: T,
     pivots: Operand,

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal, Protocol, TypeVar
 
+import numpy.typing
+
 
 class SupportsDLPack(Protocol):
     def __dlpack_device__(self) -> Any: ...
@@ -14,12 +16,14 @@ class SupportsBuffer(Protocol):
 
 AnyArray = SupportsDLPack | SupportsBuffer
 Operand = AnyArray | Sequence[AnyArray]
+# Also nested lists, and the values of a fused function.
+ArrayLike = Operand | numpy.typing.ArrayLike
 
 # The kind of array that goes in, and comes out.
 A = TypeVar("A", bound=AnyArray)
 T = TypeVar("T", bound=Operand)
 
-Side = Literal["left", "right"]
-Uplo = Literal["lower", "upper"]
-Diag = Literal["non_unit", "unit"]
-Trans = Literal["N", "T", "C"]
+Side = Literal["left", "right", "L", "R", "l", "r"]
+Uplo = Literal["lower", "upper", "L", "U", "l", "u"]
+Diag = Literal["non_unit", "unit", "N", "U", "n", "u"]
+Trans = Literal["N", "T", "C", "n", "t", "c"]

@@ -19,6 +19,9 @@ void bind_queues(nb::module_& module);
 void bind_arrays(nb::module_& module);
 void bind_blas(nb::module_& module);
 void bind_lapack(nb::module_& module);
+void bind_decompositions(nb::module_& module);
+void bind_fused(nb::module_& module);
+void bind_short_calls(nb::module_& module);
 
 /// Binds a function that only the package's own code calls: by position, and with None allowed.
 template <class Result, class... Parameters>

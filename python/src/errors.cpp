@@ -60,11 +60,13 @@ void Subject::refuse(PyObject* type, const std::string& complaint, nb::python_er
   throw nb::python_error();
 }
 
+nb::object lin_alg_error() { return nb::module_::import_("shoal._errors").attr("LinAlgError"); }
+
 void refuse_dtype(const Subject& subject, std::string_view dtype) {
   const char* const demand =
-      subject.holds == Holds::integers ? "must be int32; Shoal converts nothing"
+      subject.holds == Holds::integers ? "must be int32, and is not converted"
       : subject.holds == Holds::numbers
-          ? "Shoal computes in float32, float64, complex64 and complex128, and converts nothing"
+          ? "it must be float32, float64, complex64 or complex128, and is not converted"
           : "Shoal's arrays hold float32, float64, complex64, complex128 or int32, and nothing is "
             "converted";
   subject.refuse(PyExc_TypeError, fmt::format("has the dtype {}, but {}", dtype, demand));

@@ -27,6 +27,9 @@ struct Subject {
                            nb::python_error* cause = nullptr) const;
 };
 
+/// `shoal.LinAlgError`.
+nb::object lin_alg_error();
+
 [[noreturn]] void refuse_dtype(const Subject& subject, std::string_view dtype);
 
 /// As Python prints a tuple.

@@ -14,4 +14,7 @@ NB_MODULE(_core, module) {  // NOLINT(*-unnecessary-value-param, *-identifier-na
   bind_arrays(module);
   bind_blas(module);
   bind_lapack(module);
+  bind_decompositions(module);
+  bind_fused(module);
+  bind_short_calls(module);
 }

@@ -6,6 +6,7 @@
 #include "support/host/platform.hpp"
 #include "support/scope_exit.hpp"
 
+#include <shoal/detail/fused_call.hpp>
 #include <shoal/fuse.hpp>
 
 #include <new>
@@ -39,6 +40,33 @@ constexpr auto operand_names = [] {
   return names;
 }();
 
+constexpr const char* fuse_name = "fuse";
+
+std::shared_ptr<backend::Work> lower_fused(const FusedCall& call, SourceLocation where,
+                                           runtime::PlanMemory* memory) {
+  if (call.operands.size() > ops::most_fused_operands) {
+    throw InvalidArgument(formatted("fuse: there are {} operands, but the limit is {}",
+                                    call.operands.size(), ops::most_fused_operands));
+  }
+  std::vector<ops::FusedParameter> parameters;
+  parameters.reserve(call.operands.size());
+  for (const FusedOperand& operand : call.operands) {
+    parameters.push_back({operand_names[parameters.size()].data(), operand, true});
+  }
+  const auto record_body = [&](ops::Recorder& recorder, std::span<Node> values, Uplo /*uplo*/) {
+    const ScopeExit restore([outer = std::exchange(recording, &recorder)] { recording = outer; });
+    if (!call.refuses_infinities) {
+      recorder.let_infinities_pass();
+    }
+    call.body(values);
+  };
+  const auto check = [&](const ops::Arguments& arguments) { api::check_memory(arguments, memory); };
+  auto work = std::make_shared<backend::Work>(ops::Operation{fuse_name, where, ops::Fused()});
+  ops::lower(ops::FusedCall{fuse_name, parameters, call.info, nullptr, record_body},
+             {memory != nullptr, check}, std::get<ops::Fused>(work->operation.what));
+  return work;
+}
+
 }  // namespace
 
 Node record(Verb verb, ElementType type, const std::array<Node, 3>& values,
@@ -52,40 +80,38 @@ Node record(ElementType type, std::complex<double> number) {
 
 Plan make_fused(QueueAt at, const Values* info, std::span<const FusedOperand> operands,
                 FunctionRef<std::span<Node>> body) {
-  constexpr const char* name = "fuse";
-  runtime::QueueState::enter(*at.queue, name);
-  if (operands.size() > ops::most_fused_operands) {
-    throw InvalidArgument(formatted("fuse: there are {} operands, but the limit is {}",
-                                    operands.size(), ops::most_fused_operands));
-  }
-  std::vector<ops::FusedParameter> parameters;
-  parameters.reserve(operands.size());
-  for (const FusedOperand& operand : operands) {
-    parameters.push_back({operand_names[parameters.size()].data(), operand, true});
-  }
-  const auto record_body = [&](ops::Recorder& recorder, std::span<Node> values, Uplo /*uplo*/) {
-    const ScopeExit restore([outer = std::exchange(recording, &recorder)] { recording = outer; });
-    body(values);
-  };
+  runtime::QueueState::enter(*at.queue, fuse_name);
 
   // The body runs before the plan is begun, so that what else it does is no part of that.
   runtime::PlanMemory memory;
-  memory.begin_call(name, at.where);
-  auto work = std::make_shared<backend::Work>(ops::Operation{name, at.where, ops::Fused()});
+  memory.begin_call(fuse_name, at.where);
+  auto work = lower_fused({operands, body, info, true}, at.where, &memory);
   auto& fused = std::get<ops::Fused>(work->operation.what);
   fused.is_plan = true;
-  ops::lower(ops::FusedCall{name, parameters, info, nullptr, record_body},
-             {true, [&](const ops::Arguments& call) { api::check_memory(call, &memory); }}, fused);
   memory.keep_call();
 
-  runtime::QueueState& state = runtime::QueueState::enter(*at.queue, name);
+  runtime::QueueState& state = runtime::QueueState::enter(*at.queue, fuse_name);
   return Access::make<Plan>(state.make_plan([&] {
     const platform::StandardFloatMode float_mode;
-    state.plan_memory_for(name, at.where)->include(memory);
+    state.plan_memory_for(fuse_name, at.where)->include(memory);
     if (fused.items > 0) {
       state.submit(std::move(work));
     }
   }));
+}
+
+void submit(Queue& queue, const FusedCall& call, SourceLocation where) {
+  runtime::QueueState& state = runtime::QueueState::enter(queue, fuse_name);
+  const platform::StandardFloatMode float_mode;
+  auto work = lower_fused(call, where, state.plan_memory_for(fuse_name, where));
+  const auto& fused = std::get<ops::Fused>(work->operation.what);
+  if (fused.items == 0) {
+    return;
+  }
+  if (call.info == nullptr && fused.can_fail()) {
+    throw InvalidArgument("fuse: a step of the body can fail, so the call needs an info");
+  }
+  state.submit(std::move(work));
 }
 
 }  // namespace shoal::detail

@@ -53,6 +53,11 @@ enum class Verb : std::uint8_t {
   qr,
   lstsq,
   factor,
+  // The rest are for Python's values.
+  quotient,  ///< Element by element.
+  sign_of_determinant,
+  log_of_determinant,
+  require_finite,
 };
 
 /// A result of a decomposition: V, U, Q or X; W or S; Vh or R.

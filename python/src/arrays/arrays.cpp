@@ -33,13 +33,18 @@ void place_as_asked(Job& job, nb::handle device) {
   }
 }
 
-Tensor make_array(std::string_view routine, const Shape& shape, std::string_view dtype,
-                  nb::handle device, nb::handle on) {
+const DTypeTraits* dtype_named(std::string_view routine, std::string_view dtype) {
   const auto* const known =
       std::ranges::find_if(dtypes, [&](const DTypeTraits& each) { return each.name == dtype; });
   if (known == dtypes.end()) {
     refuse_dtype(any_array(routine, "the array"), dtype);
   }
+  return known;
+}
+
+Tensor make_array(std::string_view routine, const Shape& shape, std::string_view dtype,
+                  nb::handle device, nb::handle on) {
+  const DTypeTraits* const known = dtype_named(routine, dtype);
   Job job{routine, on};
   place_as_asked(job, device);
   Tensor array = job.allocate(known->dtype, shape);
@@ -83,6 +88,16 @@ void copy_into(nb::handle x, nb::handle out, nb::handle on) {
   }
   job.copy(from.broadcast(to.shape), to);
   job.finish();
+}
+
+// A new array of the same kind, in the queue's order.
+nb::object converted(std::string_view routine, std::string_view name, nb::handle x,
+                     std::string_view dtype, nb::handle on) {
+  Call call{routine, on};
+  const Stack from = call.input(name, x, Vector::column_or_number);
+  const Wanted wanted{from.layout(), dtype_named(routine, dtype)->dtype};
+  call.job().convert(from, call.results(nb::none(), {&wanted, 1}, true)[0]);
+  return call.finish();
 }
 
 // Waiting for the producer's stream makes the array good on any queue.
@@ -226,6 +241,10 @@ bool refuse_comparison(const Tensor& /*array*/, nb::handle /*other*/) {
   throw nb::type_error("a shoal.Array has no comparison; use that of numpy()");
 }
 
+nb::object method(const char* name) {
+  return nb::module_::import_("shoal._array_methods").attr(name);
+}
+
 nb::object numpy_module() { return nb::module_::import_("numpy"); }
 
 }  // namespace
@@ -284,15 +303,30 @@ void bind_arrays(nb::module_& module) {
            nb::arg("max_version") = nb::none(), nb::arg("dl_device") = nb::none(),
            nb::arg("copy") = nb::none())
       .def("__dlpack_device__", [](const Tensor& array) { return dlpack_device(array.device); })
-      .def("__repr__", [](const Tensor& array) {
-        return fmt::format("<shoal.Array of {} {} on {}>", shape_text(array.shape),
-                           traits(array.dtype).name, to_string(array.device));
-      });
+      .def("__repr__", [](nb::handle array) { return method("describe")(array); })
+      .def("__matmul__", [](nb::handle a, nb::handle b) { return method("multiply")(a, b); })
+      .def("__rmatmul__", [](nb::handle b, nb::handle a) { return method("multiply")(a, b); })
+      .def("__imatmul__", [](nb::handle a, nb::handle b) { return method("multiply")(a, b, a); })
+      .def(
+          "__setitem__",
+          [](const Tensor& array, nb::handle key, nb::handle value) {
+            method("assign")(slice(array, key), value);
+          },
+          nb::arg("key").none(), nb::arg("value").none())
+      .def(
+          "reshape",
+          [](nb::handle array, const nb::args& shape) { return method("reshape")(array, shape); },
+          "The same elements in another shape, of which one size may be -1. It is a view if "
+          "strides can describe that, and else a copy.");
+  // NumPy then leaves `ndarray @ Array` to this class.
+  nb::type<Tensor>().attr("__array_priority__") = 100;
   nb::type<Tensor>().attr("__hash__") = nb::none();
 
   bind_function(module, "make_array", make_array);
   bind_function(module, "to_device", to_device);
   bind_function(module, "copy_into", copy_into);
+  bind_function(module, "converted", converted);
+  bind_function(module, "reshaped_view", reshaped_view);
   bind_function(module, "share_array", share_array);
 }
 

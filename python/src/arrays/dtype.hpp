@@ -42,6 +42,28 @@ constexpr bool is_complex(DType dtype) {
   return dtype == DType::complex64 || dtype == DType::complex128;
 }
 
+/// The type of its real part.
+constexpr DType real_of(DType dtype) {
+  return dtype == DType::complex64    ? DType::float32
+         : dtype == DType::complex128 ? DType::float64
+                                      : dtype;
+}
+
+/// Of the same kind, in double precision.
+constexpr DType double_of(DType dtype) {
+  return is_complex(dtype) ? DType::complex128 : DType::float64;
+}
+
+/// A real type takes the real part.
+template <class T>
+T narrowed(std::complex<double> value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<T>(value.real());
+  } else {
+    return static_cast<T>(value);
+  }
+}
+
 /// Calls `body(T{})`, for a type that routines compute in.
 template <class Body>
 void with_element(DType dtype, const Body& body) {

@@ -76,4 +76,37 @@ Tensor slice(const Tensor& tensor, nb::handle key) {
   return view;
 }
 
+// From the last axis on, each new axis takes its share of a run of evenly spaced elements. A run
+// that is too short for that must go on in the next old axis.
+std::optional<Tensor> reshaped_view(const Tensor& tensor, const Shape& shape) {
+  Tensor view = tensor;
+  view.shape = shape;
+  view.strides = contiguous_strides(shape);
+  if (count_of(shape) != count_of(tensor.shape)) {
+    throw InvalidArgument(fmt::format("reshape: the shape {} has not as many elements as {}",
+                                      shape_text(shape), shape_text(tensor.shape)));
+  }
+  if (tensor.is_contiguous()) {
+    return view;
+  }
+  std::size_t old = tensor.shape.size();
+  Index length = 1;
+  Index step = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    while (length % shape[axis] != 0) {
+      --old;
+      if (length == 1) {
+        step = tensor.strides[old];
+      } else if (tensor.shape[old] > 1 && tensor.strides[old] != step * length) {
+        return std::nullopt;
+      }
+      length *= tensor.shape[old];
+    }
+    view.strides[axis] = step;
+    step *= shape[axis];
+    length /= shape[axis];
+  }
+  return view;
+}
+
 }  // namespace shoal::python

@@ -14,22 +14,19 @@ struct Report {
   std::string routine;
   std::string argument;
   Shape batch;
-  const char* complaint;  // with a place for the code
-
-  Report(const Call& call, const Stack& stack, const char* text)
-      : routine(call.subject({}).routine),
-        argument(stack.name),
-        batch(stack.batch),
-        complaint(text) {}
+  std::function<std::string(Index item, Index code)> complaint;
+  bool bad_argument = false;
 
   // `code_of(i)` is 0 for a sound item.
   template <class Code>
   void raise_if_any(const Code& code_of) const {
     std::vector<Shape> indices;
     Index first = 0;
+    Index first_item = 0;
     for (Index i = 0, count = count_of(batch); i < count; ++i) {
       if (const Index code = code_of(i); code != 0) {
         first = indices.empty() ? code : first;
+        first_item = indices.empty() ? i : first_item;
         indices.push_back(unravel(i, batch));
       }
     }
@@ -39,27 +36,47 @@ struct Report {
     const std::string message = fmt::format(
         "{}: {}{} {}{}", routine, argument,
         batch.empty() ? "" : fmt::format("[{}]", fmt::join(indices[0], ", ")),
-        fmt::format(fmt::runtime(complaint), first),
+        complaint(first_item, first),
         indices.size() > 1 ? fmt::format("; it is the first of {} such items", indices.size())
                            : "");
+    if (bad_argument) {
+      throw InvalidArgument(message);
+    }
     throw BadItems(message, std::move(indices), first);
   }
 };
 
-const char* complaint_of(Defect defect) {
+std::string complaint_of(Defect defect, Index code) {
   switch (defect) {
-    case Defect::singular: return "is singular: step {} of its elimination finds no pivot";
+    case Defect::singular:
+      return fmt::format("is singular: step {} of its elimination finds no pivot", code);
     case Defect::indefinite:
-      return "is not positive definite, from its leading minor of order {} on";
+      return fmt::format("is not positive definite, from its leading minor of order {} on", code);
+    case Defect::not_finite:
+      return code == 1 ? "holds an infinity or a NaN, so its iteration did not converge"
+                       : "did not converge";
     case Defect::zero_on_diagonal: break;
   }
-  return "is singular: element {} of its diagonal, counted from 1, is zero";
+  return fmt::format("is singular: element {} of its diagonal, counted from 1, is zero", code);
+}
+
+Report report_on(const Call& call, const Stack& stack, Defect defect) {
+  return {std::string(call.subject({}).routine), std::string(stack.name), stack.batch,
+          [defect](Index /*item*/, Index code) { return complaint_of(defect, code); }};
+}
+
+std::span<std::int32_t> codes_for(Call& call, Report report) {
+  const auto codes = span_of(call.job().allocate(DType::int32, report.batch, MemoryKind::pinned));
+  call.job().check_afterwards([report = std::move(report), codes] {
+    report.raise_if_any([&](Index i) { return codes[i]; });
+  });
+  return codes;
 }
 
 }  // namespace
 
 std::span<std::int32_t> take_info(Call& call, nb::handle info, const Shape& batch,
-                                  std::initializer_list<Stack> inputs) {
+                                  const std::vector<Stack>& inputs) {
   const Subject subject = call.subject("info");
   const Tensor codes = call.integers(subject, info, true);
   if (codes.shape != batch || !codes.is_contiguous()) {
@@ -78,11 +95,14 @@ std::span<std::int32_t> take_info(Call& call, nb::handle info, const Shape& batc
 }
 
 std::span<std::int32_t> checked_codes(Call& call, const Stack& a, Defect defect) {
-  const auto codes = span_of(call.job().allocate(DType::int32, a.batch, MemoryKind::pinned));
-  call.job().check_afterwards([report = Report(call, a, complaint_of(defect)), codes] {
-    report.raise_if_any([&](Index i) { return codes[i]; });
-  });
-  return codes;
+  return codes_for(call, report_on(call, a, defect));
+}
+
+std::span<std::int32_t> checked_codes(Call& call, std::string_view argument, const Shape& batch,
+                                      std::function<std::string(Index item, Index code)> complaint,
+                                      bool bad_argument) {
+  return codes_for(call, {std::string(call.job().routine()), std::string(argument), batch,
+                          std::move(complaint), bad_argument});
 }
 
 Stack checked_diagonals(Call& call, const Stack& a) {
@@ -90,7 +110,7 @@ Stack checked_diagonals(Call& call, const Stack& a) {
   if (a.is_empty()) {
     return packed;
   }
-  const Report report(call, a, complaint_of(Defect::zero_on_diagonal));
+  const Report report = report_on(call, a, Defect::zero_on_diagonal);
   call.job().check_afterwards([report, packed] {
     with_element(packed.dtype, [&]<class T>(T zero) {
       report.raise_if_any([&](Index i) -> Index {

@@ -12,15 +12,6 @@ namespace {
 
 using Number = std::complex<double>;
 
-template <class T>
-T narrowed(Number value) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return static_cast<T>(value.real());
-  } else {
-    return static_cast<T>(value);
-  }
-}
-
 Stack applied(Op op, const Stack& stack) {
   return op == Op::none ? stack : stack.transposed(op == Op::adjoint);
 }

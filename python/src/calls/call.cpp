@@ -34,6 +34,35 @@ Size as_one_matrix(const Stack& rows) {
   return rows.flipped ? Size{length, rows.count()} : Size{rows.count(), length};
 }
 
+Stack stack_of(std::string_view name, const std::vector<Tensor>& arrays, const Wanted& wanted) {
+  const Layout& layout = wanted.layout;
+  if (!layout.listed) {
+    return Stack::of(name, arrays[0], layout.sizes[0].has_rows, layout.sizes[0].has_cols);
+  }
+  Stack stack{name, wanted.dtype, true, layout.batch, {}, {}};
+  stack.items.reserve(arrays.size());
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    stack.items.push_back(Item::of(arrays[i], layout.sizes[i].has_rows, layout.sizes[i].has_cols));
+  }
+  return stack;
+}
+
+std::string batch_text(const Stack& stack) {
+  return stack.listed ? fmt::format("is a list of {}", stack.count())
+                      : "has a batch of " + shape_text(stack.batch);
+}
+
+// A list has as many items as the whole batch.
+std::optional<Shape> batch_of(const Stack& a, const Stack& b) {
+  std::optional<Shape> batch = common_shape(a.batch, b.batch);
+  return (a.listed && a.batch != batch) || (b.listed && b.batch != batch) ? std::nullopt : batch;
+}
+
+[[noreturn]] void refuse_batches(const Subject& subject, const Stack& a, const Stack& b) {
+  subject.refuse(PyExc_ValueError, fmt::format("{} and {} {}, which do not broadcast",
+                                               batch_text(a), b.name, batch_text(b)));
+}
+
 }  // namespace
 
 bool is_list(nb::handle object) {
@@ -44,8 +73,12 @@ nb::tuple arrays_in(nb::handle object) {
   return is_list(object) ? nb::tuple(object) : nb::make_tuple(object);
 }
 
-Tensor Call::take(nb::handle object, const Subject& subject, bool writes) {
-  Tensor tensor = job_.take(object, subject, writes);
+void Call::refuse_shape(const Subject& subject, const std::string& complaint) const {
+  subject.refuse(as_numpy_ ? lin_alg_error().ptr() : PyExc_ValueError, complaint);
+}
+
+Tensor Call::take(nb::handle object, const Subject& subject) {
+  Tensor tensor = job_.take(object, subject, false);
   if (tensor.dtype == DType::int32) {
     refuse_dtype(subject, "int32");
   }
@@ -54,8 +87,8 @@ Tensor Call::take(nb::handle object, const Subject& subject, bool writes) {
   }
   if (const auto& [first, expected] = *first_; tensor.dtype != expected) {
     subject.refuse(PyExc_TypeError,
-                   fmt::format("is {}, but {} is {}; Shoal converts nothing",
-                               traits(tensor.dtype).name, first.name(), traits(expected).name));
+                   fmt::format("is {}, but {} is {}; {} converts nothing",
+                               traits(tensor.dtype).name, first.name(), traits(expected).name, subject.routine));
   }
   return tensor;
 }
@@ -78,15 +111,16 @@ Stack Call::input(std::string_view name, nb::handle object, Vector vector) {
   stack.items.reserve(listed ? arrays.size() : 0);
   for (const nb::handle array : arrays) {
     const Subject where = subject(name, listed ? std::ssize(stack.items) : -1);
-    const Tensor& tensor = taken.emplace_back(take(array, where, false));
+    const Tensor& tensor = taken.emplace_back(take(array, where));
     const std::size_t axes = tensor.shape.size();
-    if (axes < (vector == Vector::refused ? 2 : 1) || (listed && axes > 2)) {
-      where.refuse(PyExc_ValueError, fmt::format("has the shape {}, but must be {}a matrix{}",
-                                                 shape_text(tensor.shape),
-                                                 vector == Vector::refused ? "" : "a vector or ",
-                                                 listed ? "" : " or a stack of matrices"));
+    const std::size_t fewest = vector == Vector::refused ? 2 : vector == Vector::column_or_number ? 0 : 1;
+    if (axes < fewest || (listed && axes > 2)) {
+      refuse_shape(where, fmt::format("has the shape {}, but must be {}a matrix{}",
+                                      shape_text(tensor.shape),
+                                      vector == Vector::refused ? "" : "a vector or ",
+                                      listed ? "" : " or a stack of matrices"));
     }
-    const bool has_rows = axes > 1 || vector == Vector::column;
+    const bool has_rows = axes > 1 || (axes == 1 && vector != Vector::row);
     const bool has_cols = axes > 1 || vector == Vector::row;
     model_ = nb::borrow(array);
     if (!listed) {
@@ -143,7 +177,7 @@ std::complex<double> Call::scalar(std::string_view name, nb::handle object, bool
 void Call::require_square(const Stack& stack) const {
   for (Index i = 0; i < std::ssize(stack.items); ++i) {
     if (stack.items[i].rows != stack.items[i].cols) {
-      subject(size_text(stack, i) + ",").refuse(PyExc_ValueError, "which is not square");
+      refuse_shape(subject(size_text(stack, i) + ","), "which is not square");
     }
   }
 }
@@ -177,14 +211,9 @@ Layout Call::match(const Stack& a, const Stack& b, const Rule& rule,
     refuse_rows(b, a, fit);
     refuse_rows(a, b, fit);
   }
-  const std::optional<Shape> batch = common_shape(a.batch, b.batch);
-  if (!batch || (a.listed && a.batch != *batch) || (b.listed && b.batch != *batch)) {
-    const auto text = [](const Stack& stack) {
-      return stack.listed ? fmt::format("is a list of {}", stack.count())
-                          : "has a batch of " + shape_text(stack.batch);
-    };
-    subject(a.name).refuse(PyExc_ValueError, fmt::format("{} and {} {}, which do not broadcast",
-                                                         text(a), b.name, text(b)));
+  const std::optional<Shape> batch = batch_of(a, b);
+  if (!batch) {
+    refuse_batches(subject(a.name), a, b);
   }
   Layout layout{a.listed || b.listed, *batch, {}};
   for (Index i = 0; i < (layout.listed ? layout.batch[0] : 1); ++i) {
@@ -198,59 +227,68 @@ Layout Call::match(const Stack& a, const Stack& b, const Rule& rule,
   return layout;
 }
 
-Stack Call::stack_of(std::string_view name, const Arrays& arrays, const Layout& layout) const {
-  if (!layout.listed) {
-    return Stack::of(name, arrays[0], layout.sizes[0].has_rows, layout.sizes[0].has_cols);
+// Shapes that broadcast in pairs also do so all together.
+Shape Call::common_batch(std::span<const Stack> stacks) const {
+  Shape batch;
+  for (const Stack& stack : stacks) {
+    for (const Stack& earlier : stacks.first(&stack - stacks.data())) {
+      if (!batch_of(earlier, stack)) {
+        refuse_batches(subject(earlier.name), earlier, stack);
+      }
+    }
+    batch = common_shape(batch, stack.batch).value_or(Shape{});
   }
-  Stack stack{name, dtype(), true, layout.batch, {}, {}};
-  stack.items.reserve(arrays.size());
-  for (std::size_t i = 0; i < arrays.size(); ++i) {
-    stack.items.push_back(Item::of(arrays[i], layout.sizes[i].has_rows, layout.sizes[i].has_cols));
-  }
-  return stack;
+  return batch;
 }
 
-Call::Arrays Call::take_out(nb::handle out, const Layout& layout) {
+Call::Arrays Call::take_out(std::string_view name, nb::handle out, const Wanted& wanted) {
+  const Layout& layout = wanted.layout;
   const nb::tuple given = arrays_in(out);
   if (is_list(out) != layout.listed) {
-    subject("out").refuse(PyExc_TypeError, layout.listed
-                                               ? "must be a list, since an input is one"
-                                               : "must be an array, since no input is a list");
+    subject(name).refuse(PyExc_TypeError, layout.listed
+                                              ? "must be a list, since an input is one"
+                                              : "must be an array, since no input is a list");
   }
   if (given.size() != layout.sizes.size()) {
-    subject("out").refuse(PyExc_ValueError, fmt::format("is a list of {}, but the result one of {}",
-                                                        given.size(), layout.sizes.size()));
+    subject(name).refuse(PyExc_ValueError, fmt::format("is a list of {}, but the result one of {}",
+                                                       given.size(), layout.sizes.size()));
   }
   Arrays arrays;
   arrays.reserve(given.size());
   for (const nb::handle array : given) {
-    const Subject where = subject("out", layout.listed ? std::ssize(arrays) : -1);
+    const Subject where = subject(name, layout.listed ? std::ssize(arrays) : -1);
     const Shape expected = array_shape(layout, arrays.size());
-    if (const Shape& shape = arrays.emplace_back(take(array, where, true)).shape;
-        shape != expected) {
+    const Tensor& tensor = arrays.emplace_back(job_.take(array, where, true));
+    if (tensor.dtype != wanted.dtype) {
+      where.refuse(PyExc_TypeError,
+                   fmt::format("is {}, but the result is {}; an out is never converted",
+                               traits(tensor.dtype).name, traits(wanted.dtype).name));
+    }
+    if (tensor.shape != expected) {
       where.refuse(PyExc_ValueError, fmt::format("has the shape {}, but the result {}",
-                                                 shape_text(shape), shape_text(expected)));
+                                                 shape_text(tensor.shape), shape_text(expected)));
     }
   }
   return arrays;
 }
 
 // The items of a list share one allocation.
-Call::Arrays Call::allocate(const Layout& layout, MemoryKind kind) {
+Call::Arrays Call::allocate(const Wanted& wanted, MemoryKind kind) {
+  const auto& [layout, type] = wanted;
   if (!layout.listed) {
-    return {job_.allocate(dtype(), array_shape(layout, 0), kind)};
+    return {job_.allocate(type, array_shape(layout, 0), kind)};
   }
   Index total = 0;
   for (const Size& size : layout.sizes) {
     total = count_of({total + count_of({size.rows, size.cols})});
   }
-  Tensor next = job_.allocate(dtype(), {total}, kind);
+  Tensor next = job_.allocate(type, {total}, kind);
   Arrays arrays;
   for (const Size& size : layout.sizes) {
     next.shape = size.shape();
     next.strides = contiguous_strides(next.shape);
     arrays.push_back(next);
-    next.data += size.rows * size.cols * traits(dtype()).size;
+    next.data += size.rows * size.cols * traits(type).size;
   }
   return arrays;
 }
@@ -268,29 +306,58 @@ nb::object Call::present(const Tensor& tensor) const {
              : nb::cast(tensor, nb::rv_policy::copy);
 }
 
-Call::Arrays Call::make_result(const Layout& layout) {
+std::pair<Call::Arrays, nb::object> Call::make_result(const Wanted& wanted) {
+  const Layout& layout = wanted.layout;
   nb::list made;
   const nb::object foreign = foreign_allocator();
-  Arrays arrays = foreign.is_none() ? allocate(layout, MemoryKind::device) : Arrays{};
+  Arrays arrays = foreign.is_none() ? allocate(wanted, MemoryKind::device) : Arrays{};
   for (std::size_t i = 0; i < layout.sizes.size(); ++i) {
     made.append(foreign.is_none()
                     ? present(arrays[i])
-                    : foreign(to_tuple(array_shape(layout, i)), traits(dtype()).name));
+                    : foreign(to_tuple(array_shape(layout, i)), traits(wanted.dtype).name));
   }
-  result_ = layout.listed ? nb::object(made) : made[0];
-  return foreign.is_none() ? arrays : take_out(result_, layout);
+  const nb::object object = layout.listed ? nb::object(made) : made[0];
+  return {foreign.is_none() ? std::move(arrays) : take_out("out", object, wanted), object};
 }
 
 Stack Call::result(nb::handle out, const Layout& layout) {
+  const Wanted wanted{layout, dtype()};
+  return std::move(results(out, {&wanted, 1}, true)[0]);
+}
+
+std::vector<Stack> Call::results(nb::handle out, std::span<const Wanted> wanted, bool single) {
+  std::vector<Stack> stacks;
   if (out.is_none()) {
-    return stack_of("out", make_result(layout), layout);
+    nb::list made;
+    for (const Wanted& each : wanted) {
+      const auto [arrays, object] = make_result(each);
+      stacks.push_back(stack_of("out", arrays, each));
+      made.append(object);
+    }
+    result_ = single ? made[0] : nb::object(nb::tuple(made));
+    return stacks;
   }
-  Arrays arrays = take_out(out, layout);
-  refuse_collision(subject("out"), arrays, layout.listed);
-  out_ = stack_of("out", arrays, layout);
-  taken_as("out") = std::move(arrays);
-  result_ = nb::borrow(out);
-  return *out_;
+  const nb::tuple given = single ? nb::make_tuple(out) : arrays_in(out);
+  if (!single && (!is_list(out) || given.size() != wanted.size())) {
+    subject("out").refuse(
+        is_list(out) ? PyExc_ValueError : PyExc_TypeError,
+        fmt::format("must be a tuple of {}, with an entry for each result", wanted.size()));
+  }
+  Arrays all;
+  for (std::size_t k = 0; k < wanted.size(); ++k) {
+    const std::string_view name =
+        single ? std::string_view("out") : out_names_.emplace_back(fmt::format("out[{}]", k));
+    const Arrays arrays = take_out(name, given[k], wanted[k]);
+    refuse_collision(subject(name), arrays, wanted[k].layout.listed);
+    all.insert(all.end(), arrays.begin(), arrays.end());
+    if (k > 0 && find_collision(all)) {
+      subject(name).refuse(PyExc_ValueError, "overlaps an earlier entry of out");
+    }
+    outs_.push_back(stack_of("out", arrays, wanted[k]));
+  }
+  taken_as("out") = std::move(all);
+  result_ = single ? nb::borrow(out) : nb::object(given);
+  return outs_;
 }
 
 std::pair<Tensor, nb::object> Call::another_result(DType dtype, const Shape& shape) {
@@ -303,10 +370,24 @@ std::pair<Tensor, nb::object> Call::another_result(DType dtype, const Shape& sha
 }
 
 Stack Call::scratch(const Layout& layout, MemoryKind kind) {
-  return stack_of("scratch", allocate(layout, kind), layout);
+  const Wanted wanted{layout, dtype()};
+  return stack_of("scratch", allocate(wanted, kind), wanted);
 }
 
-bool Call::overlaps_out(const Stack& other) const { return out_ && may_overlap(other, *out_); }
+Stack Call::scratch(const Layout& layout, DType dtype) {
+  const Wanted wanted{layout, dtype};
+  return stack_of("scratch", allocate(wanted, MemoryKind::device), wanted);
+}
+
+bool Call::overlaps_out(const Stack& other) const {
+  return std::ranges::any_of(outs_, [&](const Stack& out) { return may_overlap(other, out); });
+}
+
+bool Call::clashes_with_out(const Stack& input) const {
+  return std::ranges::any_of(outs_, [&](const Stack& out) {
+    return may_overlap(input, out) && (input.dtype != out.dtype || !are_same(input, out));
+  });
+}
 
 Stack Call::apart(const Stack& input) {
   if (!overlaps_out(input)) {
@@ -343,8 +424,13 @@ void refuse_collision(Subject subject, std::span<const Tensor> arrays, bool list
 }
 
 int choose(const Subject& subject, nb::handle word, std::initializer_list<const char*> values) {
-  for (int i = 0; nb::isinstance<nb::str>(word) && i < std::ssize(values); ++i) {
-    if (PyUnicode_CompareWithASCIIString(word.ptr(), values.begin()[i]) == 0) {
+  const bool is_text = nb::isinstance<nb::str>(word);
+  const Py_UCS4 letter =
+      is_text && PyUnicode_GetLength(word.ptr()) == 1 ? PyUnicode_ReadChar(word.ptr(), 0) : 0;
+  for (int i = 0; is_text && i < std::ssize(values); ++i) {
+    const char* const value = values.begin()[i];
+    if (PyUnicode_CompareWithASCIIString(word.ptr(), value) == 0 ||
+        Py_UNICODE_TOLOWER(letter) == Py_UNICODE_TOLOWER(value[0])) {
       return i;
     }
   }

@@ -3,6 +3,7 @@
 #include "calls/job.hpp"
 
 #include <complex>
+#include <list>
 #include <span>
 
 namespace shoal::python {
@@ -12,7 +13,18 @@ bool is_list(nb::handle object);
 nb::tuple arrays_in(nb::handle object);
 
 /// What an array of one dimension stands for.
-enum class Vector { refused, row, column };
+enum class Vector {
+  refused,
+  row,
+  column,
+  column_or_number,  ///< An array of no dimension is then a 1x1 matrix.
+};
+
+/// One of several results.
+struct Wanted {
+  Layout layout;
+  DType dtype;
+};
 
 /// One call of a routine: it makes stacks of the arguments, matches their batches, and makes the
 /// result.
@@ -22,6 +34,9 @@ class Call {
   using Rule = std::function<std::optional<Size>(const Size&, const Size&)>;
 
   Call(std::string_view routine, nb::handle queue) : job_(routine, queue) {}
+
+  /// From now on what is no matrix, or is not square, is a `LinAlgError`, as in `numpy.linalg`.
+  void refuse_shapes_as_numpy() { as_numpy_ = true; }
 
   [[nodiscard]] Job& job() { return job_; }
   [[nodiscard]] SourceLocation where() const { return job_.where(); }
@@ -41,15 +56,23 @@ class Call {
   /// Broadcasts two batches. `demand` says in an error what `rule` asks for.
   [[nodiscard]] Layout match(const Stack& a, const Stack& b, const Rule& rule,
                              std::string_view demand) const;
+  /// The batch that all of them broadcast to.
+  [[nodiscard]] Shape common_batch(std::span<const Stack> stacks) const;
+  /// Raises `ValueError` if `list` holds vectors that NumPy would take for the rows of a matrix.
+  void refuse_rows(const Stack& list, const Stack& other,
+                   const std::function<bool()>& fit_as_matrices) const;
 
   /// Checks `out`, or makes an array of the inputs' kind if that is None.
   Stack result(nb::handle out, const Layout& layout);
+  /// The same for a routine that gives a tuple. With `single`, the one result stands for itself.
+  std::vector<Stack> results(nb::handle out, std::span<const Wanted> wanted, bool single = false);
   /// A new array of the inputs' kind, beside the result.
   std::pair<Tensor, nb::object> another_result(DType dtype, const Shape& shape);
   /// Packed, item after item.
   Stack scratch(const Layout& layout, MemoryKind kind = MemoryKind::device);
+  Stack scratch(const Layout& layout, DType dtype);
   /// Whether a failure that the data causes can still leave the user's `out` untouched.
-  [[nodiscard]] bool guards_out() const { return job_.waits() && out_.has_value(); }
+  [[nodiscard]] bool guards_out() const { return job_.waits() && !outs_.empty(); }
   /// If so, runs the steps so far and their check.
   void settle() {
     if (guards_out()) {
@@ -59,6 +82,8 @@ class Call {
 
   /// Whether writing the user's `out` might change it.
   [[nodiscard]] bool overlaps_out(const Stack& other) const;
+  /// The same, but an `out` that is this very input does not count.
+  [[nodiscard]] bool clashes_with_out(const Stack& input) const;
   /// The input, or a copy of it if `out` might overwrite it.
   Stack apart(const Stack& input);
   /// Gives `target` the input's values, unless it is the input.
@@ -70,18 +95,15 @@ class Call {
  private:
   using Arrays = std::vector<Tensor>;
 
-  Tensor take(nb::handle object, const Subject& subject, bool writes);
-  void refuse_rows(const Stack& list, const Stack& other,
-                   const std::function<bool()>& fit_as_matrices) const;
-  Arrays take_out(nb::handle out, const Layout& layout);
-  Arrays make_result(const Layout& layout);
-  Arrays allocate(const Layout& layout, MemoryKind kind);
+  Tensor take(nb::handle object, const Subject& subject);
+  [[noreturn]] void refuse_shape(const Subject& subject, const std::string& complaint) const;
+  Arrays take_out(std::string_view name, nb::handle out, const Wanted& wanted);
+  std::pair<Arrays, nb::object> make_result(const Wanted& wanted);
+  Arrays allocate(const Wanted& wanted, MemoryKind kind);
   /// Where to note the arrays of an argument.
   Arrays& taken_as(std::string_view argument);
   [[nodiscard]] nb::object foreign_allocator() const;
   [[nodiscard]] nb::object present(const Tensor& tensor) const;
-  [[nodiscard]] Stack stack_of(std::string_view name, const Arrays& arrays,
-                               const Layout& layout) const;
   [[nodiscard]] DType dtype() const { return first_ ? first_->second : DType::float64; }
 
   Job job_;
@@ -89,14 +111,17 @@ class Call {
   nb::object model_ = nb::none();
   std::vector<std::pair<std::string_view, Arrays>> taken_;  // the user's arrays, by argument
   std::vector<std::pair<Tensor, Tensor>> last_copies_;
-  std::optional<Stack> out_;
+  std::vector<Stack> outs_;  // the user's
+  std::list<std::string> out_names_;
+  bool as_numpy_ = false;
   nb::object result_;
 };
 
 /// Raises `ValueError` if one of the arrays overlaps itself or another.
 void refuse_collision(Subject subject, std::span<const Tensor> arrays, bool listed = false);
 
-/// The position of a word among an option's values.
+/// The position of a word among an option's values. BLAS's letter for one serves too, in either
+/// case: that is its first.
 int choose(const Subject& subject, nb::handle word, std::initializer_list<const char*> values);
 
 inline Side side_of(const Call& call, nb::handle word) {

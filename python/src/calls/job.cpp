@@ -121,6 +121,22 @@ void Job::copy(const Tensor& from, const Tensor& to) {
        where = where_](Queue& queue) { queue.copy(source, target, bytes, where); });
 }
 
+void Job::convert(const Stack& from, const Stack& to) {
+  if (from.dtype == to.dtype || to.is_empty()) {
+    return copy(from, to);
+  }
+  if (is_complex(from.dtype) != is_complex(to.dtype)) {
+    add([to, where = where_](Queue& queue) {
+      with_output(to, [&](auto zero, const auto& output) { fill(queue, zero, output, where); });
+    });
+    return convert(from, to.leading(real_of(to.dtype)));
+  }
+  add([from = from.broadcast(to.batch), to, where = where_](Queue& queue) {
+    detail::call(queue, detail::Routine::convert, where, Erased(from).operand(),
+                 Erased(to).operand());
+  });
+}
+
 void Job::zero_beyond(const Stack& squares, Uplo kept) {
   add([squares, kept, where = where_](Queue& queue) {
     with_output(squares, [&](auto zero, const auto& output) {

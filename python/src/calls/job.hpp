@@ -42,6 +42,8 @@ class Job {
   /// A step runs without the GIL, and may hold no Python object.
   void add(Step step) { steps_.push_back(std::move(step)); }
   void copy(const Stack& from, const Stack& to);
+  /// As a copy, between any floating types but from a complex one to a real one.
+  void convert(const Stack& from, const Stack& to);
   /// Both have one shape.
   void copy(const Tensor& from, const Tensor& to);
   /// Clears what is outside one triangle.

@@ -17,14 +17,17 @@ using Factorise =
     std::function<void(const Stack& piece, Index first, std::span<std::int32_t> codes)>;
 
 // Has `factorise` work in place on the values of `a`, and leaves them in `result`. The user's own
-// array gets them only once they have passed the check.
+// array gets them only once they have passed the check. With an ellipsis for `info` there is none.
 void factorise_into(Call& call, const Stack& a, const Stack& result, nb::handle info, Defect defect,
                     const Factorise& factorise) {
-  if (info.is_none() && a.is_empty()) {
+  const bool unwanted = info.ptr() == Py_Ellipsis;
+  if ((info.is_none() || unwanted) && a.is_empty()) {
     return;
   }
   const std::span<std::int32_t> codes =
-      info.is_none() ? checked_codes(call, a, defect) : take_info(call, info, a.batch, {a});
+      info.is_none() ? checked_codes(call, a, defect)
+      : unwanted     ? span_of(call.job().allocate(DType::int32, a.batch))
+                     : take_info(call, info, a.batch, {a});
   const bool aside = info.is_none() && call.guards_out() && result.name == "out";
   const Stack work = aside ? call.scratch(a.layout()) : result;
   for (const Piece& piece : pieces_of(call.job(), a, !may_overlap(a, work))) {
@@ -87,13 +90,13 @@ nb::object factorise_cholesky(nb::handle a_in, nb::handle uplo_in, nb::handle ou
   return call.finish();
 }
 
-// potrs, and potri, which has no `b`.
+// potrs and cho_solve, and potri, which has no `b`.
 nb::object use_cholesky(std::string_view routine, nb::handle factor_in, nb::handle b_in,
                         nb::handle uplo_in, nb::handle out, nb::handle info, nb::handle on) {
   Call call{routine, on};
   const bool inverts = routine == "potri";
   const Uplo uplo = uplo_of(call, uplo_in);
-  const Stack given = call.input("factor", factor_in);
+  const Stack given = call.input(routine == "cho_solve" ? "c" : "factor", factor_in);
   const Stack b = inverts ? given : call.input("b", b_in, Vector::column);
   const Stack x = call.result(out, beside_square(call, given, b));
   const std::span<std::int32_t> codes =
@@ -118,8 +121,9 @@ nb::object use_cholesky(std::string_view routine, nb::handle factor_in, nb::hand
   return call.finish();
 }
 
-nb::object factorise_general(nb::handle a_in, nb::handle out, nb::handle info, nb::handle on) {
-  Call call{"getrf", on};
+// getrf and lu_factor.
+nb::object factorise_general(std::string_view routine, nb::handle a_in, nb::handle out, nb::handle info, nb::handle on) {
+  Call call{routine, on};
   const Stack a = call.input("a", a_in);
   const Stack result = call.result(out, a.layout());
   const auto [pivots, pivots_array] = call.another_result(DType::int32, pivots_shape(a));
@@ -148,7 +152,7 @@ void substitute(Call& call, const Stack& factors, const Tensor& pivots, Op op, c
   });
 }
 
-// getrs, and getri, which has no `b`.
+// getrs and lu_solve, and getri, which has no `b`.
 nb::object use_lu(std::string_view routine, nb::handle a_in, nb::handle pivots_in, nb::handle b_in,
                   nb::handle trans, nb::handle out, nb::handle info, nb::handle on) {
   Call call{routine, on};
@@ -179,11 +183,12 @@ void solve_broadcast(Call& call, const Stack& a, const Stack& b, const Stack& x)
   }
 }
 
-// solve, and inv and cholesky, which have no `b`. The user's own array gets the results only once
+// solve, and inv, cholesky and cho_factor, which have no `b`. The user's own array gets the results only once
 // they have passed the check.
 nb::object solve_at_once(std::string_view routine, nb::handle a_in, nb::handle b_in,
                          nb::handle uplo_in, nb::handle out, nb::handle on) {
   Call call{routine, on};
+  call.refuse_shapes_as_numpy();
   const bool solves = routine == "solve";
   const bool inverts = routine == "inv";
   const Uplo uplo = uplo_of(call, uplo_in);
@@ -195,8 +200,7 @@ nb::object solve_at_once(std::string_view routine, nb::handle a_in, nb::handle b
   } else if (!a.is_empty()) {
     const auto codes =
         checked_codes(call, a, solves || inverts ? Defect::singular : Defect::indefinite);
-    const bool aside = call.guards_out() || (solves && call.overlaps_out(a)) ||
-                       (call.overlaps_out(b) && !are_same(b, x));
+    const bool aside = call.guards_out() || (solves && call.overlaps_out(a)) || call.clashes_with_out(b);
     const Stack work = aside ? call.scratch(x.layout()) : x;
     call.job().add([=, right = b.broadcast(x.batch), where = call.where()](Queue& queue) {
       const DeviceSpan<std::int32_t> info{codes};

@@ -92,6 +92,52 @@ Stack Stack::diagonals() const {
   return result;
 }
 
+Stack Stack::leading(DType part) const {
+  const Index parts = traits(dtype).size / traits(part).size;
+  Stack result = *this;
+  result.dtype = part;
+  for (Index& step : result.steps) {
+    step *= parts;
+  }
+  for (Item& each : result.items) {
+    each.row_stride *= parts;
+    each.col_stride *= parts;
+  }
+  return result;
+}
+
+Erased::Erased(const Stack& stack) {
+  const auto view = [&](const Item& item) {
+    return detail::View{item.data,       item.rows,       item.cols,
+                        item.row_stride, item.col_stride, stack.conjugate};
+  };
+  with_element(stack.dtype, [&]<class T>(T) { operand_.type = detail::element_type<T>; });
+  const Levels levels = stack.listed ? Levels{} : levels_of(stack);
+  if (stack.listed || std::ssize(levels) > detail::max_nesting) {
+    operand_.form = detail::Form::listed;
+    list_.reserve(stack.count());
+    for (Index i = 0, count = stack.count(); i < count; ++i) {
+      list_.push_back(view(stack.item(i)));
+    }
+    return;
+  }
+  operand_.first = view(stack.items[0]);
+  if (!stack.batch.empty()) {
+    operand_.form = detail::Form::strided;
+    for (const auto& [stride, count] : levels) {
+      levels_.push_back({stride, count});
+    }
+  }
+}
+
+detail::Operand Erased::operand() const {
+  detail::Operand operand = operand_;
+  const bool listed = operand.form == detail::Form::listed;
+  operand.entries = listed ? static_cast<const void*>(list_.data()) : levels_.data();
+  operand.size = listed ? std::ssize(list_) : std::ssize(levels_);
+  return operand;
+}
+
 Levels levels_of(const Stack& stack) {
   if (const Index count = stack.count(); count <= 1) {
     return {{0, count}};

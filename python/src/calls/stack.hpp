@@ -2,6 +2,8 @@
 
 #include "arrays/tensor.hpp"
 
+#include <shoal/detail/operand.hpp>
+
 #include <string_view>
 
 namespace shoal::python {
@@ -68,6 +70,8 @@ struct Stack {
   [[nodiscard]] Stack transposed(bool and_conjugated = false) const;
   /// Each item's diagonal, as a column.
   [[nodiscard]] Stack diagonals() const;
+  /// The first part of each element, as a narrower type whose size divides the element's.
+  [[nodiscard]] Stack leading(DType part) const;
 };
 
 /// Strides and counts, fastest first.
@@ -80,9 +84,8 @@ template <class T>
 class Typed {
  public:
   explicit Typed(const Stack& stack) : lone_(!stack.listed && stack.batch.empty()) {
-    constexpr std::size_t most_levels = 8;
     const auto levels = stack.listed ? Levels{} : levels_of(stack);
-    if (stack.listed || levels.size() > most_levels) {
+    if (stack.listed || std::ssize(levels) > detail::max_nesting) {
       const Index count = stack.count();
       list_.reserve(count);
       for (Index i = 0; i < count; ++i) {
@@ -121,6 +124,20 @@ class Typed {
   Matrix<T> first_;
   std::optional<Strided<T>> strided_;
   std::vector<Matrix<T>> list_;
+};
+
+/// The same without a type, for operands whose types differ.
+class Erased {
+ public:
+  explicit Erased(const Stack& stack);
+
+  /// It borrows from this object.
+  [[nodiscard]] detail::Operand operand() const;
+
+ private:
+  detail::Operand operand_;
+  std::vector<detail::Repeat> levels_;
+  std::vector<detail::View> list_;
 };
 
 /// Calls `body(T{}, batch)` with an output in its element type and its form.

@@ -12,7 +12,7 @@ constinit std::atomic<std::uint64_t> bodies{0};
 struct Spelling {
   const char* name;
   int values;
-  Formula formula = Formula::copy;  ///< If it goes element by element.
+  Formula formula = Formula::copy;  ///< If it goes element by element, or is a determinant.
 };
 
 Spelling spelling_of(Verb verb) {
@@ -51,12 +51,16 @@ Spelling spelling_of(Verb verb) {
     case Verb::solve_positive: return {"solve_positive", 2};
     case Verb::solve: return {"solve", 2};
     case Verb::inverse: return {"inverse", 1};
-    case Verb::determinant: return {"determinant", 1};
+    case Verb::determinant: return {"determinant", 1, Formula::determinant};
     case Verb::eigh: return {"eigh", 1};
     case Verb::svd: return {"svd", 1};
     case Verb::qr: return {"qr", 1};
     case Verb::lstsq: return {"lstsq", 2};
     case Verb::factor: return {"a decomposition", 1};
+    case Verb::quotient: return {"a / b", 2, Formula::divide};
+    case Verb::sign_of_determinant: return {"slogdet", 1, Formula::sign};
+    case Verb::log_of_determinant: return {"slogdet", 1, Formula::log_determinant};
+    case Verb::require_finite: return {"require_finite", 1};
   }
   throw InvalidArgument("the library does not know this step: it is older than the headers");
 }
@@ -232,7 +236,10 @@ StepId Recorder::step_for(Verb verb, const std::array<StepId, 3>& values,
     }
     case Verb::solve: require_system(a, b); return solve_lu(a, b);
     case Verb::inverse: require_square(a); return solve_lu(a, no_step);
-    case Verb::determinant: require_square(a); return determinant(a, Formula::determinant);
+    case Verb::determinant:
+    case Verb::sign_of_determinant:
+    case Verb::log_of_determinant: require_square(a); return determinant(a, spelling_of(verb).formula);
+    case Verb::require_finite: require_finite(node(a), 0); return a;
     case Verb::eigh: require_square(a); return decompose(math::Decompose::eigh, a, b);
     case Verb::svd: return decompose(math::Decompose::svd, a, b);
     case Verb::qr: return decompose(math::Decompose::qr, a, b);
@@ -242,6 +249,7 @@ StepId Recorder::step_for(Verb verb, const std::array<StepId, 3>& values,
     case Verb::subtract:
     case Verb::negate:
     case Verb::times:
+    case Verb::quotient:
     case Verb::sqrt:
     case Verb::abs:
     case Verb::exp:
@@ -366,10 +374,6 @@ StepId Recorder::determinant(StepId a, Formula formula) {
   Step step{Step::Kind::determinant, 1, 1, {lu(a), no_step, no_step}};
   step.formula = formula;
   return add(step);
-}
-
-Node Recorder::determinant(const Node& a, Formula formula) {
-  return node(determinant(a.step, formula));
 }
 
 void Recorder::require_finite(const Node& value, std::int32_t code) {

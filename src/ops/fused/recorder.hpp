@@ -34,8 +34,6 @@ class Recorder {
 
   // The next four are for the library's own routines.
 
-  /// `formula` is the determinant, its sign or its log.
-  Node determinant(const Node& a, Formula formula);
   /// Gives `info` the code unless all of the value is finite, or infinities pass.
   void require_finite(const Node& value, std::int32_t code);
   /// From now on `info` gets the position of a bad pivot, and a check runs even if no output needs
@@ -80,6 +78,7 @@ class Recorder {
   StepId factor(StepId decomposition, Factor which);
   StepId lu(StepId a);
   StepId solve_lu(StepId a, StepId b);
+  /// `formula` is the determinant, its sign or its log.
   StepId determinant(StepId a, Formula formula);
 
   const OperandChecker& checker_;

@@ -62,12 +62,12 @@ void record_cholesky(Recorder& recorder, std::span<Node> values, Uplo uplo) {
 }
 
 void record_determinant(Recorder& recorder, std::span<Node> values, Uplo /*uplo*/) {
-  values[1] = recorder.determinant(square(recorder, values[0]), Formula::determinant);
+  values[1] = recorder.apply(Verb::determinant, square(recorder, values[0]));
 }
 
 void record_slogdet(Recorder& recorder, std::span<Node> values, Uplo /*uplo*/) {
-  values[1] = recorder.determinant(square(recorder, values[0]), Formula::sign);
-  values[2] = recorder.determinant(values[0], Formula::log_determinant);
+  values[1] = recorder.apply(Verb::sign_of_determinant, square(recorder, values[0]));
+  values[2] = recorder.apply(Verb::log_of_determinant, values[0]);
 }
 
 void lower(const SolverRoutine& routine, const Request& request) {

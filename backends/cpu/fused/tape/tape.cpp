@@ -261,7 +261,7 @@ class Expansion {
              : function_.input(step, which).is_scalar() ? value(step, which)(0, 0)
                                                         : value(step, which)(i, j);
     };
-    if (step.formula == Formula::divide && !at(1, 0, 0).is_real()) {
+    if (step.formula == Formula::divide && function_.input(step, 1).is_scalar() && !at(1, 0, 0).is_real()) {
       const Divisor by = algebra_.divisor(at(1, 0, 0));
       return Symbols::of(step.rows, step.cols, [&](Index i, Index j) {
         return algebra_.divided(at(0, i, j), by, step.rows * step.cols);
@@ -283,7 +283,9 @@ class Expansion {
       case Formula::subtract: return algebra_.subtract(a, b);
       case Formula::negate: return algebra_.subtract({}, a);
       case Formula::times: return algebra_.multiply(a, b);
-      case Formula::divide: return {algebra_.divide(a.re, b.re), algebra_.divide(a.im, b.re)};
+      case Formula::divide:
+        return b.is_real() ? Symbol{algebra_.divide(a.re, b.re), algebra_.divide(a.im, b.re)}
+                           : algebra_.divided(a, algebra_.divisor(b), 1);
       case Formula::sqrt: return {algebra_.emit(Code::sqrt, a.re)};
       case Formula::abs: return {algebra_.emit(Code::and_not, algebra_.minus_zero, a.re)};
       case Formula::exp: return {exponential(algebra_, a.re)};

@@ -26,8 +26,13 @@ test_python() {
   PYTHON=$toolchains/python/bin/python "$root/tests/package/check.sh" pip "$root/build" "$root"/build/dist/*.whl
 }
 
+# The Kalman step is compared with the same job from C++.
 bench_python() {
+  use_toolchains build peers jax
+  configure release -DSHOAL_BUILD_BENCH=ON
+  build release --target shoal-bench-jobs
   install_wheel
   unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
-  with_wheel bench/python_peers.py "$@"
+  PYTHONPATH=$root/build/site:$root/bench:$toolchains/jax "$toolchains/python/bin/python" -B \
+    -m python_peers --jobs-program "$root/build/release/bin/shoal-bench-jobs" "$@"
 }

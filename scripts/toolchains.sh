@@ -1,7 +1,7 @@
 # What each job needs. To add a toolchain, write a function toolchain_NAME that appends to
 # `packages` or calls require_conda, and list NAME here if `./dev setup` should offer it.
 
-optional_toolchains=(build test lint docs package python peers plots blaspp sycl hip metal mpi cuda12 aarch64 macos)
+optional_toolchains=(build test lint docs package python jax peers plots blaspp sycl hip metal mpi cuda12 aarch64 macos)
 
 # Ubuntu 22.04 predates Highway 1.0.3.
 highway_is_packaged() {
@@ -49,6 +49,18 @@ toolchain_docs() {
 # PyPI's PyTorch brings gigabytes of CUDA with it.
 toolchain_python() {
   require_conda python "python=3.12 pip numpy scipy pytest pytorch=2.13=cpu_mkl*" "pip nanobind==3.1.*"
+}
+
+# Only the benchmark needs it. It lies apart, and uses the NumPy and the SciPy of `python`.
+toolchain_jax() {
+  local wheels=(jax==0.12.2 jaxlib==0.12.2 ml_dtypes opt_einsum) prefix=$toolchains/jax
+  toolchain_python
+  [[ $(cat "$prefix/.shoal-steps" 2>/dev/null) != "${wheels[*]}" ]] || return 0
+  say "installing into $prefix: ${wheels[*]}"
+  rm -rf -- "$prefix"
+  "$toolchains/python/bin/python" -m pip install --quiet --root-user-action=ignore --no-deps \
+    --target "$prefix" "${wheels[@]}" || fail "could not install JAX"
+  echo "${wheels[*]}" >"$prefix/.shoal-steps"
 }
 
 toolchain_package() {

@@ -80,6 +80,7 @@ nlohmann::json contest(Queue& queue, const JobMaker& maker, const Job& job,
   return {{"job", maker.name},
           {"group", maker.group},
           {"type", type_of(maker)},
+          {"item_ns", timings[0].median * scale},
           {"speedup", speedup},
           {"plan_ms", planning.count() * 1e3}};
 }

@@ -18,6 +18,7 @@ __all__ = ["assign", "describe", "multiply", "reshape"]
 def assign(view: Array, value: Any) -> None:
     """Converts as NumPy's assignment does, but keeps no fraction or imaginary part back."""
     given = _convert.as_array("assignment", "the value", value)
+    given = given if hasattr(given, "dtype") else _core.share_array(given)
     (dtype,) = _convert.dtypes_in(given)
     if not np.can_cast(dtype, view.dtype, "same_kind"):
         raise TypeError(f"assignment: the value is {dtype}, but the array is {view.dtype}")

@@ -9,9 +9,8 @@ import numpy as np
 
 from shoal import _convert, _foreign, _traced
 from shoal._core import Queue
-from shoal._errors import TraceError
 from shoal._fuse import Fused, with_scalars
-from shoal._tape import current
+from shoal._tape import current, untraceable
 from shoal._value import Value, has_values, lift
 
 
@@ -22,9 +21,9 @@ class Recipe:
     for values, and `_autograd` for tensors that PyTorch tracks. Plain arrays get the recipe fused.
     """
 
-    def __init__(self, body: Callable[..., Any], *, in_double: bool = False) -> None:
+    def __init__(self, body: Callable[..., Any]) -> None:
         self.body = body
-        self.fused = Fused(functools.partial(body, _traced), builtin=True, in_double=in_double)
+        self.fused = Fused(functools.partial(body, _traced), builtin=True)
 
 
 @Recipe
@@ -53,7 +52,7 @@ class Call:
         self._model = None
         if current.get() is not None and has_values([*operands.values()]):
             if out is not None or queue is not None:
-                raise TraceError(f"{routine} takes no out= or queue= in a fused function")
+                raise untraceable(f"{routine} takes no out= or queue= in a fused function")
             self.engine = _traced
             self.operands = {name: lift(x) for name, x in operands.items()}
             self.dtype = self.arrays[0].dtype
@@ -85,6 +84,12 @@ class Call:
     def arrays(self) -> list[Any]:
         return [*self.operands.values()]
 
+    @property
+    def is_numpys(self) -> bool:
+        """Whether the arrays are NumPy's, which computes in double precision whatever they hold."""
+        last = self.arrays[-1]
+        return isinstance(last[0] if isinstance(last, list) and last else last, np.ndarray)
+
     def refuse_engine(self) -> None:
         if self.engine:
             self.engine.refuse(self.routine)
@@ -92,14 +97,16 @@ class Call:
     def require_finite(self, wanted: bool, triangle: str | None = None) -> None:
         """Of the first operand, only that triangle. An engine checks nothing."""
         for name, x in self.operands.items() if wanted and not self.engine else ():
-            _finite.fused.builtin(self.routine, {name: x}, triangle, queue=self.queue)
+            is_small = type(x) is np.ndarray and x.size < 20_000 and self.queue is None
+            if not (is_small and np.isfinite(x).all()):
+                _finite.fused.builtin(self.routine, {name: x}, self.dtype, triangle, queue=self.queue)
             triangle = None
 
-    def apply(self, recipe: Recipe, *rest: Any) -> Any:
+    def apply(self, recipe: Recipe, *rest: Any, in_double: bool = False) -> Any:
         if self.engine:
             return recipe.body(self.engine, *self.arrays, *rest)
         return recipe.fused.builtin(
-            self.routine, self.operands, *rest, out=self.out, queue=self.queue
+            self.routine, self.operands, self.dtype, *rest, in_double=in_double, out=self.out, queue=self.queue
         )
 
     def like_input(self, result: Any) -> Any:

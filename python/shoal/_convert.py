@@ -17,7 +17,15 @@ _FLOAT32, _FLOAT64 = np.dtype("f"), np.dtype("d")
 
 
 def is_array(x: object) -> bool:
-    return isinstance(x, memoryview) or (hasattr(x, "__dlpack__") and getattr(x, "ndim", 1) > 0)
+    """Whether it has DLPack or the buffer protocol, and an axis."""
+    if isinstance(x, int | float | complex | list | tuple):
+        return False
+    if hasattr(x, "__dlpack__"):
+        return getattr(x, "ndim", None) != 0
+    try:
+        return memoryview(x).ndim > 0  # type: ignore[arg-type]
+    except TypeError:
+        return False
 
 
 def is_batch(x: object) -> bool:
@@ -32,10 +40,8 @@ def catch_up(queue: Queue | None) -> None:
 
 
 def as_array(routine: str, name: str, x: Any) -> Any:
-    if isinstance(x, np.ndarray | Array) or _foreign.is_tensor(x):
-        return x
     if hasattr(x, "__dlpack__"):
-        return x if isinstance(getattr(x, "dtype", None), np.dtype) else _core.share_array(x)
+        return x
     try:
         array = np.asanyarray(x)
     except ValueError as error:
@@ -58,16 +64,17 @@ def as_operand(routine: str, name: str, x: Any, queue: Queue | None, *, vectors:
     if not is_batch(x):
         return as_array(routine, name, x)
     items = [as_array(routine, f"{name}[{i}]", item) for i, item in enumerate(x)]
-    if all(item.ndim == 2 or (item.ndim == 1 and vectors) for item in items):
+    is_stack = all(type(item) is np.ndarray and item.shape == items[0].shape for item in items)
+    if not (items and is_stack) or items[0].ndim == 2 or (items[0].ndim == 1 and vectors):
         return items
-    if any(type(item) is not np.ndarray or item.shape != items[0].shape for item in items):
-        return items  # to be refused
     catch_up(queue)
     return np.stack(items)
 
 
 def dtypes_in(x: Any) -> set[DType]:
-    return {_foreign.dtype_of(item) for item in x} if isinstance(x, list) else {_foreign.dtype_of(x)}
+    """An array that has only DLPack tells none, and is passed on as it is."""
+    items = x if isinstance(x, list) else [x]
+    return {_foreign.dtype_of(item) for item in items if hasattr(item, "dtype")}
 
 
 def _joint(routine: str, given: dict[str, set[DType]], rule: Callable[[DType], DType]) -> DType:
@@ -119,7 +126,7 @@ def converted(routine: str, name: str, x: Any, dtype: DType, queue: Queue | None
     """An operand in that dtype, of the same kind and on the same device."""
     if isinstance(x, list):
         return [converted(routine, name, item, dtype, queue) for item in x]
-    own = _foreign.dtype_of(x)
+    own = _foreign.dtype_of(x) if hasattr(x, "dtype") else dtype
     if own == dtype:
         return _foreign.resolved(x)
     if own in FLOATS and dtype in FLOATS and (queue is not None or isinstance(x, Array)):

@@ -13,7 +13,7 @@ from shoal._core import Array, Queue
 from shoal._foreign import outside_graphs
 from shoal._fuse import Count
 from shoal._types import ArrayLike
-from shoal._value import Value
+from shoal._value import HANDLERS, Value
 
 
 class EighResult(NamedTuple):
@@ -41,7 +41,7 @@ class LstsqResult(NamedTuple):
 
 def _decompose(call: Call, *, upper: bool = False, full: bool = False, vectors: bool) -> Any:
     uplo = "upper" if upper else "lower"
-    return _core.decompose(call.routine, *call.arrays, uplo, full, vectors, call.out, call.queue)
+    return _core.decompose(call.routine, *call.arrays, uplo, full, vectors, call.is_numpys, call.out, call.queue)
 
 
 def _is_upper(routine: str, uplo: object, lower: bool | None) -> bool:
@@ -123,7 +123,7 @@ def svd(
     call = Call("svd", {"a": a}, out, queue)
     call.require_finite(check_finite)
     if call.engine or hermitian:
-        result = call.apply(_svd, full, vectors, bool(hermitian))
+        result = call.apply(_svd, full, vectors, bool(hermitian), in_double=call.is_numpys)
     else:
         result = _decompose(call, full=full, vectors=vectors)
     if not vectors:
@@ -169,7 +169,7 @@ def qr(
     call = Call("qr", {"a": a}, out, queue)
     call.require_finite(check_finite)
     if mode == "raw":
-        h, tau = call.apply(_raw_qr)
+        h, tau = call.apply(_raw_qr, in_double=call.is_numpys)
         return call.like_input(h), tau
     if call.engine:
         q, r = call.engine.qr(*call.arrays, mode == "complete")
@@ -183,10 +183,10 @@ def _least_squares(engine: Any, a: Any, b: Any, rcond: Any) -> Any:
     return x, residuals, Count(rank), s
 
 
-# As NumPy's do, these two compute in double precision, which their default cut-offs need.
-_lstsq = Recipe(_least_squares, in_double=True)
-_pinv = Recipe(lambda engine, *arguments: engine.pinv(*arguments), in_double=True)
-_pinv_by_item = Recipe(lambda engine, rcond, a, *rest: engine.pinv(a, rcond, *rest), in_double=True)
+# These compute in double precision for every kind of array, since their default cut-offs need it.
+_lstsq = Recipe(_least_squares)
+_pinv = Recipe(lambda engine, *arguments: engine.pinv(*arguments))
+_pinv_by_item = Recipe(lambda engine, rcond, a, *rest: engine.pinv(a, rcond, *rest))
 
 
 def _as_for_one_matrix(x: Any, residuals: Any, rank: Any, s: Any) -> Any:
@@ -218,7 +218,7 @@ def lstsq(
         rcond = float(rcond) if 0 < rcond < 1 else 2.0**-53  # as in LAPACK
     if call.engine:
         return LstsqResult(*call.engine.lstsq(*call.arrays, rcond))
-    x, residuals, rank, s = result = call.apply(_lstsq, rcond)
+    x, residuals, rank, s = result = call.apply(_lstsq, rcond, in_double=True)
     if out is None and queue is None:
         is_listed = isinstance(x, list)
         residuals = [*map(_as_for_one_matrix, *result)] if is_listed else _as_for_one_matrix(*result)
@@ -251,10 +251,17 @@ def pinv(
     call.require_finite(check_finite)
     cut: Any = rcond if rtol is _UNSET else call.dtype.name if rtol is None else rtol
     if cut is None or rtol is None or call.engine:
-        return call.like_input(call.apply(_pinv, cut, bool(hermitian)))
-    if np.ndim(cut) == 0:
-        return call.like_input(call.apply(_pinv, float(cut), bool(hermitian)))
-    cuts: Any = np.asarray(cut.numpy() if isinstance(cut, Array) else cut, call.dtype)
-    cuts = _convert.placed_like(cuts[..., None, None], call.arrays[0], queue)
-    call.operands = {"rcond": cuts, **call.operands}
-    return call.like_input(call.apply(_pinv_by_item, bool(hermitian)))
+        recipe, rest = _pinv, [cut]
+    elif np.ndim(cut) == 0:
+        recipe, rest = _pinv, [float(cut)]
+    else:
+        cuts = np.asarray(cut.numpy() if isinstance(cut, Array) else cut, call.dtype)
+        placed = _convert.placed_like(cuts[..., None, None], call.arrays[0], queue)
+        call.operands = {"rcond": placed, **call.operands}
+        recipe, rest = _pinv_by_item, []
+    return call.like_input(call.apply(recipe, *rest, bool(hermitian), in_double=True))
+
+
+# NumPy's own functions, when they meet a value, come to these.
+for _function in (eigh, eigvalsh, svd, svdvals, qr, lstsq, pinv):
+    HANDLERS[getattr(np.linalg, _function.__name__, None)] = _function

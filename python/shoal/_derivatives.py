@@ -35,7 +35,7 @@ def _identity(a: Tensor) -> Tensor:
 
 def _halved_lower(a: Tensor) -> Tensor:
     """The lower triangular X, with a real diagonal, for which X + X^H has the lower part of a."""
-    return torch.where(_identity(a), a.real / 2, a.tril())
+    return torch.where(_identity(a), (a + a.conj()) / 4, a.tril())
 
 
 def _over(top: Tensor, bottom: Tensor) -> Tensor:

@@ -116,7 +116,7 @@ def _conjugate(x: Value) -> Value:
 
 def _whole_power(x: Value, exponent: int) -> Any:
     if exponent < 2:
-        return x.copy() if exponent == 1 else lift(np.ones(x.shape))
+        return x.copy() if exponent == 1 else np.ones_like(x)
     half = _whole_power(x, exponent // 2)
     return half * half * x if exponent % 2 else half * half
 
@@ -133,9 +133,10 @@ def _power(a: Any, b: Any) -> Any:
         if abs(b) == 0.5:
             return np.sqrt(a) if b > 0 else 1 / np.sqrt(a)
     x, y = _real_only("a power", a, b)
-    size = np.exp(y * np.log(abs(x)))
-    of_negative = where(_is_whole(abs(y) / 2), size, where(_is_whole(abs(y)), -size, np.nan))
-    return where((y == 0) | (x == 1), 1, where(x < 0, of_negative, size))
+    size = where(abs(x) == 1, 1, np.exp(y * np.log(abs(x))))
+    fractional = where(x == -np.inf, size, np.nan)
+    of_negative = where(_is_whole(abs(y) / 2), size, where(_is_whole(abs(y)), -size, fractional))
+    return where(y == 0, 1, where(x < 0, of_negative, size))
 
 
 def _hypot(a: Any, b: Any) -> Value:

@@ -1,7 +1,5 @@
 """The exceptions. A wrong dtype, shape or device is a plain TypeError or ValueError."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 
@@ -44,5 +42,7 @@ class LinAlgError(Error, np.linalg.LinAlgError):
     shape they are empty and 0.
     """
 
-    indices: Sequence[tuple[int, ...]] = ()
-    info: int = 0
+    def __init__(self, *args: object) -> None:
+        super().__init__(*args)
+        self.indices: list[tuple[int, ...]] = []
+        self.info = 0

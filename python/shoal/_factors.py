@@ -16,6 +16,7 @@ from shoal._convert import as_in_scipy
 from shoal._core import Queue
 from shoal._errors import LinAlgError
 from shoal._foreign import outside_graphs
+from shoal._tape import users_frame
 from shoal._types import ArrayLike, Trans
 
 Transposition = Trans | Literal[0, 1, 2]
@@ -130,7 +131,7 @@ def lu_factor(
         except LinAlgError as error:
             # Only a program that has SciPy can ask for its class, which is a RuntimeWarning.
             category = getattr(sys.modules.get("scipy.linalg"), "LinAlgWarning", RuntimeWarning)
-            warnings.warn(f"{error}. Singular matrix.", category, stacklevel=3)
+            warnings.warn(f"{error}. Singular matrix.", category, stacklevel=users_frame()[1])
     return _core.factorise_general("lu_factor", *call.arrays, out, ..., queue)
 
 

@@ -32,13 +32,18 @@ def _on_its_device(x: Any) -> AbstractContextManager[object]:
 def outside_graphs(function: Callable[P, R]) -> Callable[P, R]:
     """Has `torch.compile` end its graph at a call of the function, and leave its code alone."""
     modules = sys.modules
+    hidden: list[Callable[P, R]] = []
 
     @functools.wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
-        if "torch._dynamo" in modules and modules["torch"].compiler.is_dynamo_compiling():
-            result: R = modules["torch"].compiler.disable(function)(*args, **kwargs)
-            return result
-        return function(*args, **kwargs)
+        if "torch._dynamo" not in modules:
+            return function(*args, **kwargs)
+        # The compiler cannot resume inside a loop, so it gives this frame up for good. Otherwise it
+        # would compile it again for each function and shape, and then warn.
+        while True:
+            if hidden:
+                return hidden[0](*args, **kwargs)
+            hidden.append(modules["torch"].compiler.disable(function))
 
     return call
 

@@ -11,7 +11,7 @@ from shoal import _convert, _core, _foreign, _functions  # noqa: F401 (it regist
 from shoal._convert import DType
 from shoal._core import Queue
 from shoal._errors import TraceError
-from shoal._tape import Node, Tape, current
+from shoal._tape import Node, Tape, current, untraceable
 from shoal._types import AnyArray
 from shoal._value import Kind, Value, has_values, lift, matrix_size
 
@@ -64,16 +64,12 @@ def _arguments(tape: Tape, parameters: tuple[Parameter, ...], shapes: Shapes) ->
 class Fused:
     """A function of one item, and its latest traces.
 
-    One of the package's own words its errors as that routine, and with `in_double` computes in
-    double precision.
+    One of the package's own words its errors as that routine.
     """
 
-    def __init__(
-        self, function: Callable[..., Any], *, builtin: bool = False, in_double: bool = False
-    ) -> None:
+    def __init__(self, function: Callable[..., Any], *, builtin: bool = False) -> None:
         self._function = function
         self._builtin = builtin
-        self._in_double = in_double
         self.trace = functools.lru_cache(MOST_TRACES)(self._trace)
         self.name: str = getattr(function, "__name__", "fuse")
         self._names = [
@@ -86,8 +82,7 @@ class Fused:
         self, dtype: DType, parameters: tuple[Parameter, ...], shapes: Shapes
     ) -> tuple[_core.Tape, bool, type]:
         has_numbers = any(parameter.role == "number" for parameter in parameters)
-        working = np.promote_types(dtype, np.float64) if self._in_double else dtype
-        tape = Tape(working, len(shapes) + has_numbers, builtin=self._builtin)
+        tape = Tape(dtype, len(shapes) + has_numbers, builtin=self._builtin)
         token = current.set(tape)
         try:
             given = list(zip(parameters, _arguments(tape, parameters, shapes), strict=True))
@@ -114,16 +109,18 @@ class Fused:
         numbers: list[complex],
         dtype: DType,
         *,
+        in_double: bool = False,
         out: Any = None,
         info: Any = None,
         queue: Queue | None = None,
     ) -> Any:
-        """On arrays that all have that dtype."""
+        """On arrays that all have that dtype. `in_double` computes in double precision anyway."""
+        working = np.promote_types(dtype, np.float64) if in_double else dtype
         kinds: set[type] = set()
 
         def trace(shapes: Shapes, item: int | None) -> tuple[_core.Tape, bool]:
             try:
-                tape, single, kind = self.trace(dtype, parameters, shapes)
+                tape, single, kind = self.trace(working, parameters, shapes)
             except (ValueError, TraceError) as error:
                 if item is not None and len(error.args) == 1:
                     error.args = (f"{error.args[0]} (for item {item} of the list)",)
@@ -132,7 +129,7 @@ class Fused:
             return tape, single
 
         result = _core.run_fused(
-            routine, [*arrays], [*arrays.values()], numbers, trace, self._in_double, out, info, queue
+            routine, [*arrays], [*arrays.values()], numbers, trace, in_double, out, info, queue
         )
         kind = kinds.pop()
         if out is None and queue is None:
@@ -140,22 +137,16 @@ class Fused:
         return list(result) if kind is list else getattr(kind, "_make", lambda x: x)(result)
 
     def builtin(
-        self,
-        routine: str,
-        arrays: dict[str, Any],
-        *rest: Any,
-        out: Any = None,
-        queue: Queue | None = None,
+        self, routine: str, arrays: dict[str, Any], dtype: DType, *rest: Any, **options: Any
     ) -> Any:
         """On converted arrays, and then floats, which may change, and constants."""
-        dtype = next(iter(set().union(*map(_convert.dtypes_in, arrays.values()))), np.dtype("d"))
         of_array = Parameter(None, "array", "complex" if dtype.kind == "c" else "real")
+        of_number = Parameter(None, "number", "real")
         parameters = (of_array,) * len(arrays) + tuple(
-            Parameter(None, "number", "real") if type(x) is float else Parameter(None, "constant", x)
-            for x in rest
+            of_number if type(x) is float else Parameter(None, "constant", x) for x in rest
         )
         numbers: list[complex] = [x for x in rest if type(x) is float]
-        return self.run(routine, parameters, arrays, numbers, dtype, out=out, queue=queue)
+        return self.run(routine, parameters, arrays, numbers, dtype, **options)
 
     def call(
         self, args: tuple[Any, ...], kwargs: dict[str, Any], out: Any, info: Any, queue: Any
@@ -230,7 +221,7 @@ def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
     ) -> Any:
         if current.get() is not None and has_values([*args, *kwargs.values()]):
             if not (out is queue is info is None):
-                raise TraceError(f"{fused.name} takes no out=, queue= or info= in a fused function")
+                raise untraceable(f"{fused.name} takes no out=, queue= or info= in a fused function")
             return function(*(x.copy() if isinstance(x, Value) else x for x in args), **kwargs)
         return fused.call(args, kwargs, out, info, queue)
 

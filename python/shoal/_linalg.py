@@ -13,6 +13,7 @@ from shoal._call import Call, Recipe
 from shoal._core import Array, Queue
 from shoal._foreign import outside_graphs
 from shoal._types import ArrayLike
+from shoal._value import HANDLERS
 
 
 class SlogdetResult(NamedTuple):
@@ -181,12 +182,20 @@ def det(
     queue: Queue | None = None,
 ) -> Any:
     """The determinants, as `numpy.linalg.det`. A singular item is no error."""
+    if out is None and queue is None and not check_finite and (x := _core.short_det(a)) is not None:
+        return x
     call = Call("det", {"a": a}, out, queue)
     call.require_finite(check_finite)
-    return call.apply(_det)
+    return call.apply(_det, in_double=call.is_numpys)
 
 
 @outside_graphs
 def slogdet(a: ArrayLike, *, out: Any = None, queue: Queue | None = None) -> SlogdetResult:
     """The determinants' signs and the logs of their sizes, as `numpy.linalg.slogdet`."""
-    return SlogdetResult(*Call("slogdet", {"a": a}, out, queue).apply(_slogdet))
+    call = Call("slogdet", {"a": a}, out, queue)
+    return SlogdetResult(*call.apply(_slogdet, in_double=call.is_numpys))
+
+
+# NumPy's own functions, when they meet a value, come to these.
+for _function in (matmul, solve, inv, cholesky, det, slogdet):
+    HANDLERS[getattr(np.linalg, _function.__name__, None)] = _function

@@ -54,6 +54,10 @@ def _uplo(upper: bool) -> str:
     return "upper" if upper else "lower"
 
 
+def _decompose(routine: str, a: Tensor, uplo: str, full: bool) -> Any:
+    return _core.decompose(routine, a, uplo, full, True, False, None, None)
+
+
 def _matrices(routine: str, *operands: Tensor) -> tuple[Tensor, ...]:
     if min(x.ndim for x in operands) < 2:
         raise ValueError(f"the operator {routine} takes no vector; shoal.torch.{routine} does")
@@ -101,7 +105,7 @@ def _adjugate(a: Tensor) -> Tensor:
     lost = (determinants == 0) | ~adjugate.sum((-2, -1)).isfinite()
     if lost.any():
         lost &= a.isfinite().all(-1).all(-1)
-        u, s, vh = _core.decompose("svd", a[lost], "lower", False, True, None, None)
+        u, s, vh = _decompose("svd", a[lost], "lower", False)
         itself = torch.eye(a.shape[-1], dtype=torch.bool, device=a.device)
         others = torch.where(itself, 1, s[..., None]).prod(-2, keepdim=True)
         phases = _linalg.det(u) * _linalg.det(vh)
@@ -153,19 +157,19 @@ _define(
 _define(
     "eigh",
     "(Tensor a, bool upper=False) -> (Tensor, Tensor)",
-    lambda a, upper=False: _core.decompose("eigh", a, _uplo(upper), False, True, None, None),
+    lambda a, upper=False: _decompose("eigh", a, _uplo(upper), False),
     lambda a, upper=False: (_like(a, a.shape[-1], real=True), _same(a)),
 )
 _define(
     "svd",
     "(Tensor a, bool full_matrices=True) -> (Tensor, Tensor, Tensor)",
-    lambda a, full=True: _core.decompose("svd", a, "lower", full, True, None, None),
+    lambda a, full=True: _decompose("svd", a, "lower", full),
     _svd_shapes,
 )
 _define(
     "qr",
     "(Tensor a, bool complete=False) -> (Tensor, Tensor)",
-    lambda a, complete=False: _core.decompose("qr", a, "lower", complete, True, None, None),
+    lambda a, complete=False: _decompose("qr", a, "lower", complete),
     _qr_shapes,
 )
 # These two serve the derivatives of determinants, for which a singular item is no error.

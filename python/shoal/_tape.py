@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterable
 from contextvars import ContextVar
+from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 from shoal._errors import InvalidArgument, TraceError
 
 MOST_STEPS = 250_000  # the library's limit
+
+_LIBRARIES = ("shoal", "numpy", "scipy", "torch", "cupy")
 
 current: ContextVar["Tape | None"] = ContextVar("shoal.tape", default=None)
 
@@ -25,11 +28,16 @@ class Node(NamedTuple):
     cols: int
 
 
+def users_frame() -> tuple[FrameType | None, int]:
+    """The innermost outside this package and the libraries of arrays, and its `stacklevel`."""
+    frame, level = inspect.currentframe(), 0
+    while frame and str(frame.f_globals.get("__package__")).split(".")[0] in _LIBRARIES:
+        frame, level = frame.f_back, level + 1
+    return frame, level
+
+
 def users_line() -> str:
-    """The innermost line that is running outside this package and NumPy."""
-    frame = inspect.currentframe()
-    while frame and str(frame.f_globals.get("__package__")).split(".")[0] in ("shoal", "numpy"):
-        frame = frame.f_back
+    frame, _ = users_frame()
     return f"{frame.f_code.co_filename}:{frame.f_lineno}" if frame else "an unknown line"
 
 

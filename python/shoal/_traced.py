@@ -6,8 +6,8 @@ import numpy as np
 
 from shoal._elementwise import matmul, norm, where
 from shoal._errors import LinAlgError
-from shoal._tape import Node, untraceable
-from shoal._value import Kind, Value, active_tape, lift, widest
+from shoal._tape import Node
+from shoal._value import Kind, Value, active_tape, lift, unfusable, widest
 
 __all__ = ["matmul"]
 
@@ -200,7 +200,4 @@ def lstsq(a: Value, b: Value, rcond: Any) -> tuple[Any, Any, Any, Value]:
 
 
 def refuse(routine: str) -> None:
-    raise untraceable(
-        f"{routine} cannot be traced. Write the operator @, shoal.solve, shoal.cholesky or "
-        "shoal.solve_triangular; solves with one matrix share its factorisation"
-    )
+    raise unfusable(routine)

@@ -176,6 +176,7 @@ class Value(NDArrayOperatorsMixin):
     __isub__ = _in_place(np.subtract)
     __imul__ = _in_place(np.multiply)
     __itruediv__ = _in_place(np.divide)
+    __imatmul__ = _in_place(np.matmul)
     __ipow__ = _in_place(np.power)
     __iand__ = _in_place(np.bitwise_and)
     __ior__ = _in_place(np.bitwise_or)
@@ -262,6 +263,11 @@ class Value(NDArrayOperatorsMixin):
         held[()] = self
         return held
 
+    def __dlpack__(self, **_options: object) -> NoReturn:
+        raise unfusable("a function with a name of BLAS or LAPACK, or of another library,")
+
+    __dlpack_device__ = __dlpack__
+
     def __bool__(self) -> NoReturn:
         raise untraceable(
             f"{_NO_NUMBERS}, so `if`, `while`, `and`, `or`, `min` and `max` cannot test it. Write "
@@ -281,6 +287,13 @@ class Value(NDArrayOperatorsMixin):
         )
 
     __int__ = __complex__ = item = tolist = __float__
+
+
+def unfusable(routine: str) -> TraceError:
+    return untraceable(
+        f"{routine} cannot be traced. Write the operator @, shoal.solve, shoal.cholesky or "
+        "shoal.solve_triangular; solves with one matrix share its factorisation"
+    )
 
 
 def _unknown(name: str) -> TraceError:

@@ -28,6 +28,14 @@ const char* lasting_name(nb::handle code) {
   return names->insert(name).first->c_str();
 }
 
+// PyTorch's frames lie between the program's and the package's, in an operator and in a compiled
+// function.
+bool is_in_library(nb::handle frame) {
+  const nb::object package = frame.attr("f_globals").attr("get")("__package__");
+  return package.equal(nb::str("shoal")) ||
+         nb::str(package).attr("partition")(".")[0].equal(nb::str("torch"));
+}
+
 // Nothing for a frame of the package itself. Python finds a line by reading the code's table from
 // its start, which is slow in a long script, so the answers for recent instructions are kept.
 std::optional<SourceLocation> line_of(nb::handle frame) {
@@ -48,7 +56,7 @@ std::optional<SourceLocation> line_of(nb::handle frame) {
     return known.where;
   }
   std::optional<SourceLocation> where;
-  if (!frame.attr("f_globals").attr("get")("__package__").equal(nb::str("shoal"))) {
+  if (!is_in_library(frame)) {
     const auto line = static_cast<std::uint32_t>(std::max(PyFrame_GetLineNumber(raw), 0));
     where = SourceLocation::current(lasting_name(code), line);
   }

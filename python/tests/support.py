@@ -24,6 +24,7 @@ class Place:
     def get(self, x):
         if isinstance(x, list):
             return [self.get(item) for item in x]
+        x = np.asarray(x) if isinstance(x, np.generic) else x
         assert type(x) is (np.ndarray if self.device is None else shoal.Array)
         return x if self.device is None else x.numpy()
 

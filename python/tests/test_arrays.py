@@ -176,3 +176,63 @@ def test_device_memory_reaches_the_host_only_when_a_copy_is_asked_for():
     y = shoal.zeros(2, device="cpu")
     assert not np.shares_memory(np.from_dlpack(y, copy=True), np.asarray(y))
     assert not np.shares_memory(np.array(y), np.asarray(y))
+
+
+@pytest.mark.parametrize("device", ["cpu", "sim"])
+def test_the_operator_multiplies(device, rng):
+    x = random(rng, (3, 4, 4))
+    a = same = shoal.to_device(x, device)
+    assert_close((a @ a[0, 0]).numpy(), x @ x[0, 0])
+    a @= a.mT
+    assert a is same
+    assert_close(a.numpy(), x @ x.mT)
+    if device == "cpu":
+        assert_close((x @ a).numpy(), x @ (x @ x.mT))
+
+
+@pytest.mark.parametrize("device", ["cpu", "sim"])
+def test_reshape_is_a_view_where_numpys_is(device, rng):
+    x = random(rng, (4, 6, 2))
+    s = np.s_
+    for key in (s[:], s[::2], s[:, ::2], s[:, :3], s[..., 0], s[::-1, ::-1, ::-1], s[1, None, :, :1]):
+        size = x[key].size
+        for shape in (-1, (2, -1), (-1, 2), (1, 3, 1, -1), (size // 6, 2, 3), (size // 6, 3, 2)):
+            own, placed = x.copy(), shoal.to_device(x, device)
+            expected, result = own[key].reshape(shape), placed[key].reshape(shape)
+            assert_close(result.numpy(), expected)
+            result[...] = expected[...] = 0
+            assert_close(placed.numpy(), own)
+    assert shoal.zeros((0, 3), device=device).reshape(3, 0, 2).shape == (3, 0, 2)
+    for shape in ((5, -1), (-1, -1), (7,)):
+        with pytest.raises(ValueError, match="shape"):
+            shoal.to_device(x, device).reshape(shape)
+
+
+@pytest.mark.parametrize("device", ["cpu", "sim"])
+def test_assignment_broadcasts_and_converts(device, dtype):
+    x = np.zeros((3, 4), dtype)
+    placed = shoal.to_device(x, device)
+    for key, value in ((0, 1), (np.s_[:, 1], [2, 3, 4]), (np.s_[1:, ::-2], np.ones((1, 1, 2)) / 4)):
+        x[key] = placed[key] = value
+    x[1:], placed[1:] = x[:-1], placed[:-1]
+    x[0], placed[0] = 5, shoal.to_device(np.full(4, 5.0), device)
+    assert_close(placed.numpy(), x)
+    for error, value in ((ValueError, [1, 2]), (TypeError, "1"), (TypeError, None)):
+        with pytest.raises(error):
+            placed[0] = value
+    integers = shoal.zeros(2, "int32", device=device)
+    integers[0] = 7
+    for error, value in ((OverflowError, 2**40), (TypeError, 0.5), (TypeError, 1j)):
+        with pytest.raises(error):
+            integers[1] = value
+    assert integers.numpy().tolist() == [7, 0]
+
+
+def test_repr_shows_the_elements_as_numpy_does():
+    small = shoal.to_device(np.eye(2, dtype="f"), "sim")
+    assert repr(small) == (
+        "shoal.Array([[1., 0.],\n             [0., 1.]], shape=(2, 2), dtype=float32, device='sim:0')"
+    )
+    x = np.arange(9 * 7 * 300.0).reshape(9, 7, 300)
+    assert np.array2string(x, separator=", ", prefix="shoal.Array(") in repr(shoal.to_device(x, "sim"))
+    assert "shape=(3,)" in repr(shoal.empty(3, device="sim"))

@@ -399,6 +399,16 @@ Stack Call::apart(const Stack& input) {
   return copy;
 }
 
+Stack Call::as_type(const Stack& input, DType dtype) {
+  if (input.dtype == dtype) {
+    return input;
+  }
+  Stack copy = scratch(input.layout(), dtype);
+  copy.name = input.name;
+  job_.convert(input, copy);
+  return copy;
+}
+
 void Call::assign(const Stack& input, const Stack& target) {
   if (!are_same(input, target)) {
     job_.copy(may_overlap(input, target) ? apart(input) : input, target);

@@ -86,6 +86,8 @@ class Call {
   [[nodiscard]] bool clashes_with_out(const Stack& input) const;
   /// The input, or a copy of it if `out` might overwrite it.
   Stack apart(const Stack& input);
+  /// The input, or a copy of it in that type.
+  Stack as_type(const Stack& input, DType dtype);
   /// Gives `target` the input's values, unless it is the input.
   void assign(const Stack& input, const Stack& target);
 

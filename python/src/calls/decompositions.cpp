@@ -39,9 +39,10 @@ std::vector<Wanted> factors_of(Routine routine, const Stack& a, bool full) {
                                    : std::vector{values()};
 }
 
-// Without `vectors`, the result is the values alone, or R.
+// Without `vectors`, the result is the values alone, or R. With `in_double` it is computed in
+// double precision, and then rounded.
 nb::object decompose(std::string_view name, nb::handle a_in, nb::handle uplo_in, bool full,
-                     bool vectors, nb::handle out, nb::handle on) {
+                     bool vectors, bool in_double, nb::handle out, nb::handle on) {
   Call call{name, on};
   call.refuse_shapes_as_numpy();
   const bool hermitian = name.starts_with("eig");
@@ -61,11 +62,13 @@ nb::object decompose(std::string_view name, nb::handle a_in, nb::handle uplo_in,
   }
 
   const bool can_fail = routine != Routine::qr;
-  const bool aside = (can_fail && call.guards_out()) || call.overlaps_out(given);
+  const DType working = in_double ? double_of(given.dtype) : given.dtype;
+  const bool aside = working != given.dtype || (can_fail && call.guards_out()) || call.overlaps_out(given);
   const std::size_t unwanted = factors.size() - results.size();
-  std::vector<Stack> operands{given};
+  std::vector<Stack> operands{call.as_type(given, working)};
   for (std::size_t k = 0; k < factors.size(); ++k) {
-    operands.push_back(aside || k < unwanted ? call.scratch(factors[k].layout, factors[k].dtype)
+    const DType own = factors[k].dtype == given.dtype ? working : real_of(working);
+    operands.push_back(aside || k < unwanted ? call.scratch(factors[k].layout, own)
                                              : results[k - unwanted]);
   }
   const auto codes =
@@ -86,7 +89,7 @@ nb::object decompose(std::string_view name, nb::handle a_in, nb::handle uplo_in,
   });
   call.settle();
   for (std::size_t k = 0; aside && k < results.size(); ++k) {
-    call.job().copy(operands[1 + unwanted + k], results[k]);
+    call.job().convert(operands[1 + unwanted + k], results[k]);
   }
   return call.finish();
 }

@@ -105,7 +105,7 @@ class TracedCall {
     std::vector<Stack> operands;
     operands.reserve(inputs_.size() + 1 + results.size());
     for (const Stack& input : inputs_) {
-      operands.push_back(widened(input).broadcast(batch_));
+      operands.push_back(call_.as_type(input, working_).broadcast(batch_));
     }
     if (!numbers.empty()) {
       operands.push_back(column_of(numbers));
@@ -176,15 +176,6 @@ class TracedCall {
     };
     return checked_codes(call_, inputs_.size() == 1 ? inputs_[0].name : "item", batch_, complaint,
                          tapes_->any().checks_input());
-  }
-
-  Stack widened(const Stack& input) {
-    if (working_ == dtype_) {
-      return input;
-    }
-    Stack wide = call_.scratch(input.layout(), working_);
-    call_.job().convert(input, wide);
-    return wide;
   }
 
   Stack column_of(const std::vector<std::complex<double>>& numbers) {

@@ -18,6 +18,7 @@ constexpr Index most_items = 512;
 
 struct NumPy {
   nb::object empty;
+  nb::object float64;
   nb::object dtype_name;
   std::array<nb::object, 4> dtypes;  // by DType
 
@@ -26,7 +27,7 @@ struct NumPy {
     static const NumPy* found = nullptr;
     if (found == nullptr) {
       const nb::module_ numpy = nb::module_::import_("numpy");
-      NumPy made{numpy.attr("empty"), nb::steal(PyUnicode_InternFromString("dtype")), {}};
+      NumPy made{numpy.attr("empty"), numpy.attr("float64"), nb::steal(PyUnicode_InternFromString("dtype")), {}};
       for (std::size_t i = 0; i < made.dtypes.size(); ++i) {
         made.dtypes[i] = numpy.attr("dtype")(python::dtypes[i].name);
       }
@@ -188,11 +189,24 @@ nb::object short_solver(detail::Routine routine, nb::handle a_in, nb::handle b_i
   return std::ranges::count(codes, 0) == count ? result : nb::none();
 }
 
+// NumPy computes a determinant of single precision in double, as the general way does.
+nb::object short_det(nb::handle a_in) {
+  Plain a;
+  if (!a.take(a_in) || a.is_stack() || a.rows() != a.cols() || a.dtype() != DType::float64 ||
+      a.rows() * a.rows() * a.rows() > most_products) {
+    return nb::none();
+  }
+  double result = 0;
+  determinant(immediate_queue(), a.first<double>(), std::span(&result, 1), calling_line());
+  return NumPy::instance().float64(result);
+}
+
 }  // namespace
 
 void bind_short_calls(nb::module_& module) {
   using detail::Routine;
   const auto any = nb::arg().none();
+  module.def("short_det", short_det, any);
   module.def("short_matmul", short_matmul, any, any);
   module.def(
       "short_solve",

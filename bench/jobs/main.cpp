@@ -77,12 +77,9 @@ nlohmann::json contest(Queue& queue, const JobMaker& maker, const Job& job,
              100 * std::max(timings[0].spread(), best->spread()), planning.count() * 1e3,
              all[best - timings.begin()].name);
   std::fflush(stdout);
-  return {{"job", maker.name},
-          {"group", maker.group},
-          {"type", type_of(maker)},
-          {"item_ns", timings[0].median * scale},
-          {"speedup", speedup},
-          {"plan_ms", planning.count() * 1e3}};
+  return {{"job", maker.name},      {"group", maker.group},
+          {"type", type_of(maker)}, {"item_ns", timings[0].median * scale},
+          {"speedup", speedup},     {"plan_ms", planning.count() * 1e3}};
 }
 
 double status_in_mebibytes(const std::string& key) {

@@ -54,7 +54,9 @@ def kalman(options: argparse.Namespace) -> None:
 
 
 def likelihood(options: argparse.Namespace) -> None:
-    cells = {n: jobs.likelihood(options.count or 10_000, n) for n in options.sizes or (3, 6, 13, 32)}
+    cells = {
+        n: jobs.likelihood(options.count or 10_000, n) for n in options.sizes or (3, 6, 13, 32)
+    }
     seconds = ((n, measure(x, options.rounds, lambda result: result[0])) for n, x in cells.items())
     show_mean("all", [show(f"order {n}", each) for n, each in seconds])
 
@@ -67,7 +69,9 @@ parser.add_argument("--functions", nargs="+", choices=functions.NAMES, help="for
 parser.add_argument("--sizes", nargs="+", type=int)
 parser.add_argument("--columns", type=int, help="of b, in place of n")
 parser.add_argument("--count", type=int)
-parser.add_argument("--dtype", choices=("float64", "float32"), default="float64", help="of functions")
+parser.add_argument(
+    "--dtype", choices=("float64", "float32"), default="float64", help="of functions"
+)
 parser.add_argument("--rounds", type=int, default=3)
 parser.add_argument("--jobs-program", required=True, help=argparse.SUPPRESS)
 arguments = parser.parse_args()

@@ -50,7 +50,11 @@ def _of_scipy(name: str, a: Any, b: Any) -> Contenders:
             lambda: torch.linalg.solve_triangular(tfactor, tb, upper=False),
         ),
         "cho_factor": (lambda f, a: f(a, lower=True), [a], lambda: [torch.linalg.cholesky(ta)]),
-        "cho_solve": (lambda f, c, b: f((c, True), b), [factor, b], lambda: tb.cholesky_solve(tfactor)),
+        "cho_solve": (
+            lambda f, c, b: f((c, True), b),
+            [factor, b],
+            lambda: tb.cholesky_solve(tfactor),
+        ),
         "lu_factor": (lambda f, a: f(a), [a], lambda: torch.linalg.lu_factor(ta)),
         "lu_solve": (
             lambda f, lu, piv, b: f((lu, piv), b),
@@ -61,7 +65,9 @@ def _of_scipy(name: str, a: Any, b: Any) -> Contenders:
     form, arrays, in_torch = forms[name]
 
     def unchecked(module: Any) -> Callable[..., Any]:
-        return lambda *given, **options: getattr(module, name)(*given, check_finite=False, **options)
+        return lambda *given, **options: getattr(module, name)(
+            *given, check_finite=False, **options
+        )
 
     return {
         "Shoal": lambda: form(unchecked(shoal), *arrays),

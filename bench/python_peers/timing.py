@@ -38,7 +38,9 @@ def measure(
     """
     first, *others = (np.asarray(essence(call())) for call in calls.values())
     for name, result in zip([*calls][1:], others, strict=True):
-        if not np.linalg.norm(result - first) <= np.finfo(first.dtype).eps ** 0.5 * np.linalg.norm(first):
+        if not np.linalg.norm(result - first) <= np.finfo(first.dtype).eps ** 0.5 * np.linalg.norm(
+            first
+        ):
             raise SystemExit(f"{name} and Shoal disagree")
     samples = {name: [_sample(call)] for name, call in calls.items()}
     limit = 3 * min(each[0] for name, each in samples.items() if not name.startswith("Shoal"))

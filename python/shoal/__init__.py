@@ -12,7 +12,10 @@ returns at once, and the result is ready after the queue's `sync()`.
 `shoal.torch` has operators for PyTorch's autograd and compiler.
 """
 
-from shoal import _array_methods, _foreign  # noqa: F401 (the extension must not have to import them)
+from shoal import (  # noqa: F401 (the extension must not have to import them)
+    _array_methods,
+    _foreign,
+)
 from shoal._arrays import copy, empty, from_dlpack, to_device, zeros
 from shoal._blas import gemm, hemm, her2k, herk, symm, syr2k, syrk, trmm, trsm
 from shoal._core import Array, Device, Event, Queue, absent_backends, devices, elapsed

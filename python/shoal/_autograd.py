@@ -85,7 +85,9 @@ def cho_solve(c: Tensor, b: Tensor, upper: bool) -> Tensor:
     lower = c.mH if upper else c
 
     def both(_: Tensor, columns: Tensor) -> Tensor:
-        return solve_triangular(lower.mH, solve_triangular(lower, columns, False, False), True, False)
+        return solve_triangular(
+            lower.mH, solve_triangular(lower, columns, False, False), True, False
+        )
 
     return _on_columns(both, c, b)
 

@@ -64,7 +64,9 @@ class Call:
             )
             for name, x in operands.items()
         }
-        self.dtype = promotion(routine, {k: _convert.dtypes_in(x) for k, x in self.operands.items()})
+        self.dtype = promotion(
+            routine, {k: _convert.dtypes_in(x) for k, x in self.operands.items()}
+        )
         for name, x in self.operands.items():
             self.operands[name] = _convert.converted(routine, name, x, self.dtype, queue)
             self._model = x if routine != "matmul" or _is_subclassed(x) else self._model
@@ -99,14 +101,22 @@ class Call:
         for name, x in self.operands.items() if wanted and not self.engine else ():
             is_small = type(x) is np.ndarray and x.size < 20_000 and self.queue is None
             if not (is_small and np.isfinite(x).all()):
-                _finite.fused.builtin(self.routine, {name: x}, self.dtype, triangle, queue=self.queue)
+                _finite.fused.builtin(
+                    self.routine, {name: x}, self.dtype, triangle, queue=self.queue
+                )
             triangle = None
 
     def apply(self, recipe: Recipe, *rest: Any, in_double: bool = False) -> Any:
         if self.engine:
             return recipe.body(self.engine, *self.arrays, *rest)
         return recipe.fused.builtin(
-            self.routine, self.operands, self.dtype, *rest, in_double=in_double, out=self.out, queue=self.queue
+            self.routine,
+            self.operands,
+            self.dtype,
+            *rest,
+            in_double=in_double,
+            out=self.out,
+            queue=self.queue,
         )
 
     def like_input(self, result: Any) -> Any:

@@ -41,7 +41,9 @@ class LstsqResult(NamedTuple):
 
 def _decompose(call: Call, *, upper: bool = False, full: bool = False, vectors: bool) -> Any:
     uplo = "upper" if upper else "lower"
-    return _core.decompose(call.routine, *call.arrays, uplo, full, vectors, call.is_numpys, call.out, call.queue)
+    return _core.decompose(
+        call.routine, *call.arrays, uplo, full, vectors, call.is_numpys, call.out, call.queue
+    )
 
 
 def _is_upper(routine: str, uplo: object, lower: bool | None) -> bool:
@@ -221,7 +223,9 @@ def lstsq(
     x, residuals, rank, s = result = call.apply(_lstsq, rcond, in_double=True)
     if out is None and queue is None:
         is_listed = isinstance(x, list)
-        residuals = [*map(_as_for_one_matrix, *result)] if is_listed else _as_for_one_matrix(*result)
+        residuals = (
+            [*map(_as_for_one_matrix, *result)] if is_listed else _as_for_one_matrix(*result)
+        )
     return LstsqResult(call.like_input(x), call.like_input(residuals), rank, s)
 
 

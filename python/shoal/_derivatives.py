@@ -1,6 +1,7 @@
 """The derivatives of Shoal's operators.
 
-They are made of those same operators, so they have derivatives too. The conventions are those of
+They are made of those same operators, so they have derivatives too; where nothing asks for those,
+two gradients have a fused form. The conventions are those of
 `torch.linalg`: the input of `cholesky` and `eigh` varies as a Hermitian matrix, and a loss must not
 depend on what is arbitrary in a decomposition, such as an eigenvector's phase.
 
@@ -14,6 +15,9 @@ from typing import Any
 
 import torch
 from torch import Tensor
+
+from shoal._foreign import is_tracked
+from shoal._operators import OPERATORS
 
 op = SimpleNamespace()  # the differentiable functions, by name, from `_autograd`
 
@@ -116,6 +120,8 @@ class SolveTriangular(Solve):
         return a.triu(int(self.unit)) if self.upper else a.tril(-int(self.unit))
 
     def backward(self, needs: Needs, g: Tensor) -> Gradients:
+        if needs[0] and not self.unit and not is_tracked([self.a, self.x, g]):
+            return tuple(OPERATORS["_triangular_gradient"](self.a, self.x, g, self.upper))
         gb = op.solve_triangular(self.a.mH, g, not self.upper, self.unit)
         return self._read(op.matmul(-gb, self.x.mH)) if needs[0] else None, gb
 
@@ -137,6 +143,8 @@ class Cholesky:
         return x.mH if self.upper else x
 
     def backward(self, _needs: Needs, g: Tensor) -> Gradients:
+        if not is_tracked([self.factor, g]):
+            return (OPERATORS["_cholesky_gradient"](self.factor, g, self.upper),)
         upper = self._lower(self.factor).mH
         half = _halved_lower(op.matmul(upper, self._lower(g))) / 2
         once = op.solve_triangular(upper, half + half.mH, True, False)
@@ -301,7 +309,9 @@ class Qr:
         gq, gr = _thin_gradient(self.full_q, gq, k), gr[..., :k, :]
         gq = gq + _between(q, r[..., k:], gr[..., k:].mH) if r.shape[-1] > k else gq
         half = _halved_lower(op.matmul(r[..., :k], gr[..., :k].mH) - op.matmul(gq.mH, q))
-        square = op.solve_triangular(r[..., :k], (gq + op.matmul(q, half + half.mH)).mH, True, False)
+        square = op.solve_triangular(
+            r[..., :k], (gq + op.matmul(q, half + half.mH)).mH, True, False
+        )
         return (torch.cat([square.mH, op.matmul(q, gr[..., k:])], -1),)
 
     def forward(self, da: Tensor) -> tuple[Tensor, ...]:

@@ -4,6 +4,7 @@
 `overwrite_a` and `overwrite_b` only permit, and Shoal overwrites nothing but `out`.
 """
 
+import contextlib
 import sys
 import warnings
 from typing import Any, Literal
@@ -11,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from shoal import _convert, _core, _foreign
-from shoal._call import Call
+from shoal._call import Call, Recipe
 from shoal._convert import as_in_scipy
 from shoal._core import Queue
 from shoal._errors import LinAlgError
@@ -28,6 +29,19 @@ def _letter(routine: str, trans: Transposition) -> str:
     if trans not in _LETTERS:
         raise ValueError(f"{routine}: trans is {trans!r}, but must be 0, 1, 2, 'N', 'T' or 'C'")
     return _LETTERS[trans]
+
+
+def _is_full_stack(x: Any) -> bool:
+    return getattr(x, "ndim", 0) > 2 and 0 not in x.shape
+
+
+@Recipe
+def _triangular(engine: Any, a: Any, b: Any, op: str, lower: bool, unit: bool, checks: bool) -> Any:
+    turned = a if op == "N" or a.ndim < 2 else a.mT if op == "T" else a.mT.conj()
+    x = engine.solve_triangular(turned, b, lower != (op == "N"), unit)
+    if checks:  # whatever is not finite is on the diagonal, which the solve checks, or reaches x
+        engine.require_finite(x)
+    return x
 
 
 @outside_graphs
@@ -51,11 +65,15 @@ def solve_triangular(
     op = _letter("solve_triangular", trans)
     uplo, diag = "lower" if lower else "upper", "unit" if unit_diagonal else "non_unit"
     call = Call("solve_triangular", {"a": a, "b": b}, out, queue, as_in_scipy)
-    call.require_finite(check_finite, f"unit {uplo}" if unit_diagonal else uplo)
-    x, y = call.arrays
+    options = op, bool(lower), bool(unit_diagonal)
     if call.engine:
-        turned = x if op == "N" else x.mT if op == "T" else x.mT.conj()
-        return call.engine.solve_triangular(turned, y, bool(lower) != (op == "N"), unit_diagonal)
+        return call.apply(_triangular, *options, False)
+    x, y = call.arrays
+    if queue is None and not unit_diagonal and _is_full_stack(x) and _is_full_stack(y):
+        # It takes one pass over the batch. The general way then tells what is wrong, if anything.
+        with contextlib.suppress(ValueError):
+            return call.apply(_triangular, *options, bool(check_finite))
+    call.require_finite(check_finite, f"unit {uplo}" if unit_diagonal else uplo)
     return _core.triangular("solve_triangular", x, y, "left", uplo, op, diag, 1, out, queue)
 
 

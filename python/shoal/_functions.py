@@ -61,7 +61,8 @@ def _norm(x: Value, ord: Any = None, axis: Axes = None, keepdims: bool = False) 
     if of_vectors and ord in (1, np.inf):
         return (np.sum if ord == 1 else np.max)(abs(x), axis, keepdims=keepdims)
     raise untraceable(
-        f"numpy.linalg.norm with ord={ord!r} cannot be traced; write it with abs, sum, max or svdvals"
+        f"numpy.linalg.norm with ord={ord!r} cannot be traced; write it with abs, sum, max or "
+        "svdvals"
     )
 
 

@@ -221,7 +221,9 @@ def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
     ) -> Any:
         if current.get() is not None and has_values([*args, *kwargs.values()]):
             if not (out is queue is info is None):
-                raise untraceable(f"{fused.name} takes no out=, queue= or info= in a fused function")
+                raise untraceable(
+                    f"{fused.name} takes no out=, queue= or info= in a fused function"
+                )
             return function(*(x.copy() if isinstance(x, Value) else x for x in args), **kwargs)
         return fused.call(args, kwargs, out, info, queue)
 

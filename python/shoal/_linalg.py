@@ -115,7 +115,9 @@ def solve(
     call = Call("solve", {"a": a, "b": b}, out, queue)
     call.require_finite(check_finite)
     if call.engine or transposed or _STRUCTURES[assume_a] != "general":
-        return call.like_input(call.apply(_solve, _STRUCTURES[assume_a], not lower, bool(transposed)))
+        return call.like_input(
+            call.apply(_solve, _STRUCTURES[assume_a], not lower, bool(transposed))
+        )
     return call.like_input(_core.solve_at_once("solve", *call.arrays, "lower", out, queue))
 
 

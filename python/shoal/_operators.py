@@ -7,10 +7,12 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from shoal import _core, _errors, _lapack, _linalg
+from shoal import _core, _errors, _factors, _foreign, _lapack, _linalg
+from shoal._call import Recipe
 
 OPERATORS: dict[str, Any] = {}
 
@@ -33,6 +35,20 @@ def _batched(operator: Any, _info: object, axes: tuple[int | None, ...], *args: 
     ]
     result = operator(*moved)
     return result, (0,) * len(result) if isinstance(result, tuple) else 0
+
+
+def _pooled(compute: Callable[..., Any]) -> Callable[..., Any]:
+    """On the host its results come from Shoal's pool. A large one of PyTorch's has new pages every
+    time, whose faults take longer than the arithmetic."""
+
+    def run(*args: Any) -> Any:
+        if not all(x.is_cpu for x in args if isinstance(x, Tensor)):
+            return compute(*args)
+        result = compute(*(_core.share_array(x) if isinstance(x, Tensor) else x for x in args))
+        is_tuple = isinstance(result, tuple)
+        return tuple(map(torch.from_dlpack, result)) if is_tuple else torch.from_dlpack(result)
+
+    return run
 
 
 def _define(name: str, schema: str, compute: Callable[..., Any], fake: Callable[..., Any]) -> None:
@@ -58,10 +74,14 @@ def _decompose(routine: str, a: Tensor, uplo: str, full: bool) -> Any:
     return _core.decompose(routine, a, uplo, full, True, False, None, None)
 
 
-def _matrices(routine: str, *operands: Tensor) -> tuple[Tensor, ...]:
-    if min(x.ndim for x in operands) < 2:
-        raise ValueError(f"the operator {routine} takes no vector; shoal.torch.{routine} does")
-    return operands
+def _matrices(a: Any, b: Any) -> Any:
+    """Gives `b`."""
+    if min(a.ndim, b.ndim) < 2 or a.dtype != b.dtype:
+        raise ValueError(
+            f"the operands are {a.dtype} of {tuple(a.shape)} and {b.dtype} of {tuple(b.shape)}, "
+            "but must be matrices of one dtype"
+        )
+    return b
 
 
 def _like(a: Tensor, *item: int, real: bool = False) -> Tensor:
@@ -73,11 +93,21 @@ def _same(a: Tensor, *_options: bool) -> Tensor:
 
 
 def _product(a: Tensor, b: Tensor, *_options: bool) -> Tensor:
-    return a.new_empty((*torch.broadcast_shapes(a.shape[:-2], b.shape[:-2]), a.shape[-2], b.shape[-1]))
+    return a.new_empty(
+        (*torch.broadcast_shapes(a.shape[:-2], b.shape[:-2]), a.shape[-2], b.shape[-1])
+    )
 
 
 def _order(a: Tensor) -> Any:
     return torch.sym_min(a.shape[-2], a.shape[-1])
+
+
+def _slogdet_shapes(a: Tensor) -> tuple[Tensor, ...]:
+    return _like(a), _like(a, real=True)
+
+
+def _eigh_shapes(a: Tensor, upper: bool = False) -> tuple[Tensor, ...]:
+    return _like(a, a.shape[-1], real=True), _same(a)
 
 
 def _svd_shapes(a: Tensor, full_matrices: bool = True) -> tuple[Tensor, ...]:
@@ -113,65 +143,99 @@ def _adjugate(a: Tensor) -> Tensor:
     return adjugate
 
 
-_define(
-    "matmul",
-    "(Tensor a, Tensor b) -> Tensor",
-    lambda a, b: _core.product("matmul", *_matrices("matmul", a, b), 1, 0, "N", "N", None, None),
-    _product,
-)
-_define(
-    "solve",
-    "(Tensor a, Tensor b) -> Tensor",
-    lambda a, b: _core.solve_at_once("solve", a, *_matrices("solve", b), "lower", None, None),
-    _product,
-)
-_define(
-    "solve_triangular",
-    "(Tensor a, Tensor b, bool upper=False, bool unitriangular=False) -> Tensor",
-    lambda a, b, upper=False, unit=False: _core.triangular(
+def _matmul(a: Any, b: Any) -> Any:
+    return _core.product("matmul", a, _matrices(a, b), 1, 0, "N", "N", None, None)
+
+
+def _solve(a: Any, b: Any) -> Any:
+    return _core.solve_at_once("solve", a, _matrices(a, b), "lower", None, None)
+
+
+def _solve_triangular(a: Any, b: Any, upper: bool = False, unit: bool = False) -> Any:
+    return _factors.solve_triangular(a, _matrices(a, b), 0, not upper, unit, check_finite=False)
+
+
+def _cholesky(a: Any, upper: bool = False) -> Any:
+    return _core.solve_at_once("cholesky", a, None, _uplo(upper), None, None)
+
+
+def _inv(a: Any) -> Any:
+    return _core.solve_at_once("inv", a, None, "lower", None, None)
+
+
+def _eigh(a: Any, upper: bool = False) -> Any:
+    return _decompose("eigh", a, _uplo(upper), False)
+
+
+def _svd(a: Any, full: bool = True) -> Any:
+    return _decompose("svd", a, "lower", full)
+
+
+def _qr(a: Any, complete: bool = False) -> Any:
+    return _decompose("qr", a, "lower", complete)
+
+
+# Each takes "Tensor a", and what follows it here.
+for _name, _rest, _compute, _fake in (
+    ("matmul", ", Tensor b) -> Tensor", _matmul, _product),
+    ("solve", ", Tensor b) -> Tensor", _solve, _product),
+    (
         "solve_triangular",
-        *_matrices("solve_triangular", a, b),
-        *("left", _uplo(upper), "N", "unit" if unit else "non_unit", 1, None, None),
+        ", Tensor b, bool upper=False, bool unitriangular=False) -> Tensor",
+        _solve_triangular,
+        _product,
     ),
-    _product,
-)
-_define(
-    "cholesky",
-    "(Tensor a, bool upper=False) -> Tensor",
-    lambda a, upper=False: _core.solve_at_once("cholesky", a, None, _uplo(upper), None, None),
-    _same,
-)
-_define(
-    "inv",
-    "(Tensor a) -> Tensor",
-    lambda a: _core.solve_at_once("inv", a, None, "lower", None, None),
-    _same,
-)
-_define("det", "(Tensor a) -> Tensor", _linalg.det, _like)
-_define(
-    "slogdet",
-    "(Tensor a) -> (Tensor, Tensor)",
-    lambda a: tuple(_linalg.slogdet(a)),
-    lambda a: (_like(a), _like(a, real=True)),
-)
-_define(
-    "eigh",
-    "(Tensor a, bool upper=False) -> (Tensor, Tensor)",
-    lambda a, upper=False: _decompose("eigh", a, _uplo(upper), False),
-    lambda a, upper=False: (_like(a, a.shape[-1], real=True), _same(a)),
-)
-_define(
-    "svd",
-    "(Tensor a, bool full_matrices=True) -> (Tensor, Tensor, Tensor)",
-    lambda a, full=True: _decompose("svd", a, "lower", full),
-    _svd_shapes,
-)
-_define(
-    "qr",
-    "(Tensor a, bool complete=False) -> (Tensor, Tensor)",
-    lambda a, complete=False: _decompose("qr", a, "lower", complete),
-    _qr_shapes,
-)
+    ("cholesky", ", bool upper=False) -> Tensor", _cholesky, _same),
+    ("inv", ") -> Tensor", _inv, _same),
+    ("det", ") -> Tensor", _linalg.det, _like),
+    ("slogdet", ") -> (Tensor, Tensor)", _linalg.slogdet, _slogdet_shapes),
+    ("eigh", ", bool upper=False) -> (Tensor, Tensor)", _eigh, _eigh_shapes),
+    ("svd", ", bool full_matrices=True) -> (Tensor, Tensor, Tensor)", _svd, _svd_shapes),
+    ("qr", ", bool complete=False) -> (Tensor, Tensor)", _qr, _qr_shapes),
+):
+    _define(_name, f"(Tensor a{_rest}", _pooled(_compute), _fake)
+
 # These two serve the derivatives of determinants, for which a singular item is no error.
 _define("_inverse_anyway", "(Tensor a) -> Tensor", _inverse_anyway, _same)
 _define("_adjugate", "(Tensor a) -> Tensor", _adjugate, _same)
+
+
+# The next two are gradients as fused functions. They have no derivatives of their own.
+
+
+def _cholesky_gradient(engine: Any, factor: Any, g: Any, upper: bool) -> Any:
+    adjoint, g = (factor, g.conj().T) if upper else (factor.conj().T, g)
+    middle = engine.mirrored(adjoint @ g, upper=False, hermitian=True) / 2
+    once = engine.solve_triangular(adjoint, middle, True, False)
+    twice = engine.solve_triangular(adjoint, once.conj().T, True, False)
+    return engine.mirrored(twice, upper=False, hermitian=True)
+
+
+def _triangular_gradient(engine: Any, a: Any, x: Any, g: Any, upper: bool) -> Any:
+    gb = engine.solve_triangular(a.conj().T, g, not upper, False)
+    return (np.triu if upper else np.tril)(-gb @ x.conj().T), gb
+
+
+def _fused(body: Callable[..., Any]) -> Callable[..., Any]:
+    fused = Recipe(body).fused
+
+    def compute(*args: Any) -> Any:
+        *operands, upper = args
+        named = {f"operand {k}": x for k, x in enumerate(operands)}
+        return fused.builtin("backward", named, _foreign.dtype_of(operands[0]), upper)
+
+    return _pooled(compute)
+
+
+_define(
+    "_cholesky_gradient",
+    "(Tensor factor, Tensor g, bool upper) -> Tensor",
+    _fused(_cholesky_gradient),
+    lambda factor, _g, _upper: _same(factor),
+)
+_define(
+    "_triangular_gradient",
+    "(Tensor a, Tensor x, Tensor g, bool upper) -> (Tensor, Tensor)",
+    _fused(_triangular_gradient),
+    lambda a, x, _g, _upper: (_like(x, *a.shape[-2:]), _same(x)),
+)

@@ -104,7 +104,9 @@ def slogdet(a: Value) -> tuple[Value, Value]:
 
 def eigh(a: Value, upper: bool) -> tuple[Value, Value]:
     n, _ = _matrix("eigh", a, square=True)
-    whole = active_tape().check("eigh", 1, 1, (a.conj().T if upper else a).node(), fault=_NOT_FINITE)
+    whole = active_tape().check(
+        "eigh", 1, 1, (a.conj().T if upper else a).node(), fault=_NOT_FINITE
+    )
     return _factor(whole, _VALUES, (n,), "real"), _factor(whole, _LEFT, (n, n), _kind(a))
 
 

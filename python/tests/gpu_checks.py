@@ -34,7 +34,10 @@ def routines():
     with pytest.raises(shoal.LinAlgError, match=r"a\[0\]"):
         place.call(shoal.inv, 0 * a)
     fused = shoal.fuse(lambda a, b, by: shoal.solve(a, b) / b * by)
-    assert_close(place.get(fused(place.put(a + 0j), place.put(b + 9), 2)), np.linalg.solve(a + 0j, b + 9) / (b + 9) * 2)
+    assert_close(
+        place.get(fused(place.put(a + 0j), place.put(b + 9), 2)),
+        np.linalg.solve(a + 0j, b + 9) / (b + 9) * 2,
+    )
     assert_close(place.call(shoal.eigvalsh, a), np.linalg.eigvalsh(a))
     x, _, rank, _ = map(place.get, shoal.lstsq(place.put(a), place.put(b)))
     assert_close(x, np.linalg.solve(a, b))

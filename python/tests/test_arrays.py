@@ -194,7 +194,15 @@ def test_the_operator_multiplies(device, rng):
 def test_reshape_is_a_view_where_numpys_is(device, rng):
     x = random(rng, (4, 6, 2))
     s = np.s_
-    for key in (s[:], s[::2], s[:, ::2], s[:, :3], s[..., 0], s[::-1, ::-1, ::-1], s[1, None, :, :1]):
+    for key in (
+        s[:],
+        s[::2],
+        s[:, ::2],
+        s[:, :3],
+        s[..., 0],
+        s[::-1, ::-1, ::-1],
+        s[1, None, :, :1],
+    ):
         size = x[key].size
         for shape in (-1, (2, -1), (-1, 2), (1, 3, 1, -1), (size // 6, 2, 3), (size // 6, 3, 2)):
             own, placed = x.copy(), shoal.to_device(x, device)
@@ -231,8 +239,11 @@ def test_assignment_broadcasts_and_converts(device, dtype):
 def test_repr_shows_the_elements_as_numpy_does():
     small = shoal.to_device(np.eye(2, dtype="f"), "sim")
     assert repr(small) == (
-        "shoal.Array([[1., 0.],\n             [0., 1.]], shape=(2, 2), dtype=float32, device='sim:0')"
+        "shoal.Array([[1., 0.],\n"
+        "             [0., 1.]], shape=(2, 2), dtype=float32, device='sim:0')"
     )
     x = np.arange(9 * 7 * 300.0).reshape(9, 7, 300)
-    assert np.array2string(x, separator=", ", prefix="shoal.Array(") in repr(shoal.to_device(x, "sim"))
+    assert np.array2string(x, separator=", ", prefix="shoal.Array(") in repr(
+        shoal.to_device(x, "sim")
+    )
     assert "shape=(3,)" in repr(shoal.empty(3, device="sim"))

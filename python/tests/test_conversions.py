@@ -47,7 +47,12 @@ def test_a_subclass_comes_back():
         pass
 
     a = np.eye(2).view(Tagged)
-    for result in (shoal.inv(a), shoal.solve(np.eye(2), a), shoal.matmul(a, np.eye(2)), *shoal.qr(a)):
+    for result in (
+        shoal.inv(a),
+        shoal.solve(np.eye(2), a),
+        shoal.matmul(a, np.eye(2)),
+        *shoal.qr(a),
+    ):
         assert type(result) is Tagged
 
 
@@ -81,7 +86,9 @@ def test_lists_out_and_queues_give_what_single_matrices_give(place, dtype, rng, 
         return np.asarray(x) if place.device is None else x.numpy()
 
     singles = [parts(function(*[block] * FUNCTIONS[name])) for block in blocks]
-    outs = tuple([place.put(np.full_like(host(x), 7)) for x in each] for each in zip(*singles, strict=True))
+    outs = tuple(
+        [place.put(np.full_like(host(x), 7)) for x in each] for each in zip(*singles, strict=True)
+    )
     arguments = [blocks] * FUNCTIONS[name]
     with shoal.Queue(place.device or "cpu") as queue:
         queued = parts(function(*arguments, queue=queue))
@@ -144,7 +151,12 @@ def test_check_finite_names_the_item_and_skips_what_is_never_read(place, dtype, 
 def test_short_calls_and_long_ones_give_the_same_bits(dtype, rng, count):
     a, b = definite(rng, (count, 4, 4), dtype), random(rng, (count, 4, 6), dtype)[..., ::-2]
     for function, *arrays in (
-        *((f, x, y) for f in (shoal.matmul, shoal.solve) for x in (a, a[0]) for y in (b, b[0], b[0, :, 0])),
+        *(
+            (f, x, y)
+            for f in (shoal.matmul, shoal.solve)
+            for x in (a, a[0])
+            for y in (b, b[0], b[0, :, 0])
+        ),
         (shoal.inv, a.swapaxes(1, 2)),
         (shoal.cholesky, a),
     ):

@@ -24,7 +24,10 @@ def kalman(x, p, z, f, q, h, r):
 def filters(rng, batch, n, m, dtype="float64"):
     return (
         *(random(rng, (*batch, n, 1), dtype), definite(rng, (*batch, n, n), dtype)),
-        *(random(rng, (*batch[-1:], m, 1), dtype), np.eye(n, dtype=dtype) + np.eye(n, k=1, dtype=dtype)),
+        *(
+            random(rng, (*batch[-1:], m, 1), dtype),
+            np.eye(n, dtype=dtype) + np.eye(n, k=1, dtype=dtype),
+        ),
         *(definite(rng, (n, n), dtype), np.eye(m, n, dtype=dtype), definite(rng, (m, m), dtype)),
     )
 
@@ -96,9 +99,16 @@ def test_the_cache_of_traces_is_bounded():
 def test_arguments_are_converted_and_results_keep_their_form():
     pair = collections.namedtuple("Pair", "total identity")
     total, identity = result = shoal.fuse(lambda a: pair(a.sum(), np.eye(2)))([[1, 2], [3, 4]])
-    assert (type(result), type(total), total, identity.tolist()) == (pair, np.float64, 10, [[1, 0], [0, 1]])
+    assert (type(result), type(total), total, identity.tolist()) == (
+        pair,
+        np.float64,
+        10,
+        [[1, 0], [0, 1]],
+    )
     assert type(shoal.fuse(lambda a: [a])(np.ones(2))) is list
-    w = shoal.fuse(lambda a, b: shoal.eigvalsh(a) * np.sqrt(b))(torch.eye(2) + 0j, torch.tensor([4, 9]))
+    w = shoal.fuse(lambda a, b: shoal.eigvalsh(a) * np.sqrt(b))(
+        torch.eye(2) + 0j, torch.tensor([4, 9])
+    )
     assert (w.dtype, w.tolist()) == (torch.float64, [2, 3])
 
 
@@ -129,7 +139,9 @@ def test_a_bad_item_is_named_with_the_line_and_out_is_untouched(place, rng):
     values[7], values[9] = -values[7], 0
     a, outs = place.put(values), tuple(place.put(np.full_like(values, 7)) for _ in "ab")
     line = body.__code__.co_firstlineno + 1
-    with pytest.raises(shoal.LinAlgError, match=rf"a\[7\] fails at .*:{line}, .* definite") as caught:
+    with pytest.raises(
+        shoal.LinAlgError, match=rf"a\[7\] fails at .*:{line}, .* definite"
+    ) as caught:
         shoal.fuse(body)(a, out=outs)
     assert caught.value.indices == [(7,), (9,)]
     assert all((place.get(out) == 7).all() for out in outs)
@@ -216,7 +228,9 @@ REFUSED = [
 ]
 
 
-@pytest.mark.parametrize(("kind", "text", "body", "arrays", "options"), REFUSED, ids=[x[1] for x in REFUSED])
+@pytest.mark.parametrize(
+    ("kind", "text", "body", "arrays", "options"), REFUSED, ids=[x[1] for x in REFUSED]
+)
 def test_bad_calls_are_refused(kind, text, body, arrays, options):
     with pytest.raises(kind) as caught:
         shoal.fuse(body)(*arrays, **options)

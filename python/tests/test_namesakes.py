@@ -34,7 +34,9 @@ class Draw:
         order = self.rng.permutation(x.ndim) if self.flag() else np.arange(x.ndim)
         steps = [self.pick((1, 1, 2, -1)) for _ in order]
         room = np.zeros([x.shape[i] * abs(steps[i]) for i in order], x.dtype)
-        view = room.transpose(np.argsort(order))[(*(slice(None, None, step) for step in steps), ...)]
+        view = room.transpose(np.argsort(order))[
+            (*(slice(None, None, step) for step in steps), ...)
+        ]
         view[...] = x
         return view
 
@@ -91,7 +93,9 @@ def by_item(function, *cores):
     def apply(*arrays, **options):
         axes = [min(core, x.ndim) for core, x in zip(cores, arrays, strict=True)]
         items = [x.shape[x.ndim - core :] for x, core in zip(arrays, axes, strict=True)]
-        batch = np.broadcast_shapes(*(x.shape[: x.ndim - k] for x, k in zip(arrays, axes, strict=True)))
+        batch = np.broadcast_shapes(
+            *(x.shape[: x.ndim - k] for x, k in zip(arrays, axes, strict=True))
+        )
         whole = [np.broadcast_to(x, batch + item) for x, item in zip(arrays, items, strict=True)]
         result = np.empty(batch + items[-1], np.result_type("f", *(x.dtype for x in arrays)))
         for index in np.ndindex(batch):
@@ -142,7 +146,9 @@ def test_solve_with_scipys_keywords(place, rng, assume_a):
     for lower, transposed in itertools.product((False, True), repeat=2):
         half = np.tril(a, -1) if lower else np.triu(a, 1)
         mirror = half.swapaxes(1, 2) if assume_a == "sym" else adjoint(half)
-        whole = {"gen": a, "lower triangular": np.tril(a)}.get(assume_a, half + mirror + 9 * np.eye(4))
+        whole = {"gen": a, "lower triangular": np.tril(a)}.get(
+            assume_a, half + mirror + 9 * np.eye(4)
+        )
         options = {"assume_a": assume_a, "lower": lower, "transposed": transposed}
         x = place.call(shoal.solve, a, b, check_finite=True, overwrite_a=True, **options)
         assert_close(x, np.linalg.solve(whole.swapaxes(1, 2) if transposed else whole, b))
@@ -191,7 +197,9 @@ def test_svd_and_svdvals(place, rng):
 def test_qr(place, rng):
     for draw in rounds(rng):
         a = draw.matrices()
-        (q, r), expected = compare(place, shoal.qr, np.linalg.qr, a, mode=draw.pick(("reduced", "complete")))
+        (q, r), expected = compare(
+            place, shoal.qr, np.linalg.qr, a, mode=draw.pick(("reduced", "complete"))
+        )
         assert_alike((q, r), expected)
         assert_orthonormal(q)
         assert_near(q @ r, a)
@@ -199,7 +207,9 @@ def test_qr(place, rng):
         a = draw.array(*draw.batch, draw.m, draw.n, diagonal=20)
         assert_close(*compare(place, shoal.qr, np.linalg.qr, a, mode="r"))
         a = a[..., :6, :5]
-        for ours, theirs in zip(shoal.qr(put(place, a), "raw"), np.linalg.qr(a, "raw"), strict=True):
+        for ours, theirs in zip(
+            shoal.qr(put(place, a), "raw"), np.linalg.qr(a, "raw"), strict=True
+        ):
             assert_close(get(place, ours), theirs)
 
 
@@ -228,7 +238,11 @@ def test_pinv(place, rng):
 
 def test_lstsq(place, rng):
     for draw in rounds(rng):
-        a = of_low_rank(draw) if draw.flag() else draw.array(*draw.batch, draw.m, draw.n, diagonal=20)
+        a = (
+            of_low_rank(draw)
+            if draw.flag()
+            else draw.array(*draw.batch, draw.m, draw.n, diagonal=20)
+        )
         b, rcond = draw.right(draw.m), draw.pick((None, 1e-6))
         results = [get(place, x) for x in shoal.lstsq(put(place, a), put(place, b), rcond)]
         batch = results[2].shape
@@ -261,10 +275,16 @@ def test_cho_factor_and_cho_solve(place, rng):
     solve = by_item(lambda c, b, lower: scipy.linalg.cho_solve((c, lower), b), 2, 2)
     for draw in rounds(rng):
         a, b, lower = draw.regular(hermitian=True), draw.right(draw.n), draw.flag()
-        c, expected = compare(place, lambda a, lower: shoal.cho_factor(a, lower)[0], factor, a, lower=lower)
+        c, expected = compare(
+            place, lambda a, lower: shoal.cho_factor(a, lower)[0], factor, a, lower=lower
+        )
         assert_close(c, expected)
         assert shoal.cho_factor(a, lower)[1] is lower
-        assert_close(*compare(place, lambda c, b, lower: shoal.cho_solve((c, lower), b), solve, c, b, lower=lower))
+        assert_close(
+            *compare(
+                place, lambda c, b, lower: shoal.cho_solve((c, lower), b), solve, c, b, lower=lower
+            )
+        )
 
 
 def test_lu_factor_and_lu_solve(place, rng):
@@ -275,11 +295,15 @@ def test_lu_factor_and_lu_solve(place, rng):
         assert (piv.shape, piv.dtype) == (a.shape[:-1], np.int32)
         given = get(place, put(place, a)), get(place, put(place, b))
         assert_close(lu, by_item(lambda a: scipy.linalg.lu_factor(a)[0], 2)(given[0]))
-        theirs = by_item(lambda a, b, t=trans: scipy.linalg.lu_solve(scipy.linalg.lu_factor(a), b, t), 2, 2)
+        theirs = by_item(
+            lambda a, b, t=trans: scipy.linalg.lu_solve(scipy.linalg.lu_factor(a), b, t), 2, 2
+        )
         x, expected = get(place, shoal.lu_solve(factors, put(place, b), trans)), theirs(*given)
         assert x.dtype == expected.dtype
-        assert_close(x.astype(np.result_type(lu, "F") if x.dtype.kind == "c" else lu.real.dtype),
-                     expected.astype(np.result_type(lu, "F") if x.dtype.kind == "c" else lu.real.dtype))
+        assert_close(
+            x.astype(np.result_type(lu, "F") if x.dtype.kind == "c" else lu.real.dtype),
+            expected.astype(np.result_type(lu, "F") if x.dtype.kind == "c" else lu.real.dtype),
+        )
 
 
 def test_factors_go_to_and_from_scipy(rng):

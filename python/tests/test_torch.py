@@ -49,7 +49,11 @@ def triangular(**options):
 # A function of `torch.linalg` or `shoal.torch`, and the shapes of its tensors.
 CASES = {
     "matmul": (lambda linalg, a, b: linalg.matmul(a, b), (2, 1, 2, 3), (2, 3, 2)),
-    "matmul of vectors": (lambda linalg, a, v: linalg.matmul(v, linalg.matmul(a, v).mT), (3, 3, 3), (3,)),
+    "matmul of vectors": (
+        lambda linalg, a, v: linalg.matmul(v, linalg.matmul(a, v).mT),
+        (3, 3, 3),
+        (3,),
+    ),
     "solve": (lambda linalg, a, b: linalg.solve(a, b), (3, 3), (2, 3, 2)),
     "solve for vectors": (lambda linalg, a, b: linalg.solve(a, b), SQUARE, (2, 3)),
     "solve from the right": (lambda linalg, a, b: linalg.solve(a, b, left=False), SQUARE, (1, 3)),
@@ -71,13 +75,20 @@ CASES = {
 @pytest.fixture(params=CASES)
 def case(request):
     function, *shapes = CASES[request.param]
-    return functools.partial(function, shoal.torch), functools.partial(function, torch.linalg), shapes
+    return (
+        functools.partial(function, shoal.torch),
+        functools.partial(function, torch.linalg),
+        shapes,
+    )
 
 
 def loss_of(function):
     def loss(*arrays):
         results = function(*arrays)
-        return sum((x - 1).abs().square().sum() for x in (results if isinstance(results, tuple) else [results]))
+        return sum(
+            (x - 1).abs().square().sum()
+            for x in (results if isinstance(results, tuple) else [results])
+        )
 
     return loss
 
@@ -100,7 +111,9 @@ def test_vmap_batches_any_axis_of_any_argument_and_gradients_too(case):
         mapped = torch.vmap(function, (-1, *(None for _ in rest)))(stack, *rest)
         items = [function(x, *rest) for x in stack.unbind(-1)]
         is_tuple = isinstance(mapped, tuple)
-        expected = tuple(map(torch.stack, zip(*items, strict=True))) if is_tuple else torch.stack(items)
+        expected = (
+            tuple(map(torch.stack, zip(*items, strict=True))) if is_tuple else torch.stack(items)
+        )
         torch.testing.assert_close(mapped, expected)
 
 
@@ -144,12 +157,18 @@ def test_a_loss_of_the_values_has_a_finite_gradient_where_they_repeat(compiles, 
         return sum(x.square().sum() for x in (shoal.torch.eigh(a)[0], shoal.torch.svd(a[:, :2])[1]))
 
     a = torch.stack([torch.eye(3), torch.zeros(3, 3)]).to(dtype).requires_grad_()
-    (gradient,) = torch.autograd.grad((torch.compile(loss, backend="aot_eager") if compiles else loss)(a), a)
+    (gradient,) = torch.autograd.grad(
+        (torch.compile(loss, backend="aot_eager") if compiles else loss)(a), a
+    )
     torch.testing.assert_close(gradient, a * torch.tensor([4, 4, 2])[:, None])
 
 
 def test_singular_items_have_the_gradient_of_det_and_spoil_no_other_of_slogdet():
-    a = torch.tensor([[[1, 2], [2, 4]], [[0, 0], [0, 0]], [[1, 2], [3, 4]]]).double().requires_grad_()
+    a = (
+        torch.tensor([[[1, 2], [2, 4]], [[0, 0], [0, 0]], [[1, 2], [3, 4]]])
+        .double()
+        .requires_grad_()
+    )
     (gradient,) = torch.autograd.grad(shoal.torch.det(a).sum(), a)
     torch.testing.assert_close(gradient, a.flip(1, 2) * torch.tensor([[1, -1], [-1, 1]]))
     (gradient,) = torch.autograd.grad(shoal.torch.slogdet(a)[1].sum(), a)
@@ -174,7 +193,9 @@ PLAIN = {
     "cho_solve": lambda a, b: shoal.cho_solve(shoal.cho_factor(a @ a.mT), b[0]),
     "cholesky": lambda a, b: shoal.cholesky(shoal.inv(a @ a.mT), upper=True),
     "determinants": lambda a, b: shoal.det(a) + shoal.slogdet(b).logabsdet,
-    "values": lambda a, b: shoal.eigvalsh(a + a.mT) + shoal.svdvals(a) + shoal.svd(b, hermitian=True).S,
+    "values": lambda a, b: (
+        shoal.eigvalsh(a + a.mT) + shoal.svdvals(a) + shoal.svd(b, hermitian=True).S
+    ),
     "vectors": lambda a, b: shoal.eigh(a + a.mT)[1].square() + shoal.qr(b).Q + shoal.qr(a, "r"),
 }
 
@@ -186,7 +207,9 @@ def test_the_plain_functions_follow_a_tensor_that_pytorch_tracks(name):
     torch.testing.assert_close(function(*arrays), function(*plain))
     torch.testing.assert_close(torch.vmap(function)(*(x[None] for x in plain))[0], function(*plain))
     wanted = arrays[:1] if name == "matmul" else arrays
-    assert torch.autograd.gradcheck(lambda *x: function(*x, *plain[len(x) :]), wanted, check_forward_ad=True, fast_mode=True)
+    assert torch.autograd.gradcheck(
+        lambda *x: function(*x, *plain[len(x) :]), wanted, check_forward_ad=True, fast_mode=True
+    )
 
 
 @pytest.mark.filterwarnings("ignore:The .grad attribute")  # PyTorch's own, at every break
@@ -197,7 +220,9 @@ def test_the_plain_functions_break_the_graph():
         x = shoal.solve(a + 1, a.cos()).sin()
         x = shoal.gemm(x.detach(), fused(a.detach(), 2), alpha=2) + x
         on_device = shoal.to_device(x.detach(), "sim")
-        return x + shoal.eigh(x + x.mT).eigenvalues + torch.from_numpy((on_device @ on_device).numpy())
+        return (
+            x + shoal.eigh(x + x.mT).eigenvalues + torch.from_numpy((on_device @ on_device).numpy())
+        )
 
     (a,) = tensors("d", (3, 3))
     compiled = torch.compile(model, backend="aot_eager")

@@ -53,8 +53,18 @@ ANY = {
     "slices": lambda a, t, v: (a[1], a[:, -1], a[1:3, ::-2], t[-1, -1], v[None], t[..., 1], t[4:]),
     "lists of indices": lambda a, t, v: (a[[3, 0]], a[[0, 1], [2, 2]], t[CONSTANT > 2], v[[1, 1]]),
     "turns": lambda a, t, v: (t.T, t.mT.conj(), t.reshape(2, 6), t.T.ravel(), np.roll(t, 1, 0)),
-    "triangles": lambda a, t, v: (np.tril(t), np.triu(a, 1), np.diag(v), t.diagonal(), np.diag(t, -1)),
-    "joins": lambda a, t, v: (np.hstack([a, t]), np.stack([v, a[0]], 1), np.block([[t, v[:, None]], [v]])),
+    "triangles": lambda a, t, v: (
+        np.tril(t),
+        np.triu(a, 1),
+        np.diag(v),
+        t.diagonal(),
+        np.diag(t, -1),
+    ),
+    "joins": lambda a, t, v: (
+        np.hstack([a, t]),
+        np.stack([v, a[0]], 1),
+        np.block([[t, v[:, None]], [v]]),
+    ),
     "nests": lambda a, t, v: (np.array([[1, v[0]], [v[1], 0]]) @ t[:2], [v[2], 1, 0] * t),
     "makers": lambda a, t, v: (np.zeros_like(t), np.ones_like(v), np.full_like(a, v[0])),
     "sums": lambda a, t, v: (t.sum(), t.sum(0), t.sum(-1, keepdims=True), t.mean(1), t.trace()),
@@ -63,7 +73,9 @@ ANY = {
     "parts": lambda a, t, v: (t.real, t.imag, abs(t), np.sqrt(abs(v)), np.where(v == v[1], v, 0)),
     "solves": lambda a, t, v: (np.linalg.solve(a, v), shoal.solve(a, t), np.linalg.inv(a)),
     "determinants": lambda a, t, v: (np.linalg.det(a), *np.linalg.slogdet(a[::-1])),
-    "cholesky": lambda a, t, v: [np.linalg.cholesky(a @ a.conj().T, upper=x) for x in (False, True)],
+    "cholesky": lambda a, t, v: [
+        np.linalg.cholesky(a @ a.conj().T, upper=x) for x in (False, True)
+    ],
     "least squares": lambda a, t, v: (np.linalg.pinv(a[:3]), *np.linalg.lstsq(a[:, :3], v)[:2]),
     **{body.__name__: body for body in (assignments, masks, factors, with_scipys_names)},
 }
@@ -72,7 +84,11 @@ REAL = {
     "fractional powers": lambda a, t, v: (abs(t) ** 1.5, abs(v) ** 0.5, 2**v, t ** (v[0] * 0 + 3)),
     "extremes": lambda a, t, v: (t.max(), t.min(0), np.maximum(a, v), t.clip(-0.5, v[0] ** 2)),
     "choices": lambda a, t, v: (np.where((a > v) & ~(a >= 1) | (v <= -1), a, 0.5), (t != 0) * t),
-    "counts": lambda a, t, v: ((t > 0).sum() * v, np.where((t < 1).all(1), v, 0), (t > 2).any() * v),
+    "counts": lambda a, t, v: (
+        (t > 0).sum() * v,
+        np.where((t < 1).all(1), v, 0),
+        (t > 2).any() * v,
+    ),
     "not finite": lambda a, t, v: [
         np.where(test(np.stack([v, v / 0, v * np.nan])), v, 0)
         for test in (np.isnan, np.isinf, np.isfinite)
@@ -89,7 +105,9 @@ def check(body, dtype, put=np.asarray, get=np.asarray):
         items = [body(*item) for item in zip(a, t, v[..., 0], strict=True)]
     for result, expected in zip(results, map(np.array, zip(*items, strict=True)), strict=True):
         # A captured constant takes the precision of the arguments.
-        assert_close(get(result), expected.astype(dtype if expected.dtype.kind == "c" else a.real.dtype))
+        assert_close(
+            get(result), expected.astype(dtype if expected.dtype.kind == "c" else a.real.dtype)
+        )
 
 
 @pytest.mark.parametrize("name", ANY)

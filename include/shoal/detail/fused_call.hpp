@@ -17,7 +17,8 @@ namespace shoal::detail {
 /// A fused function that is queued as a routine is, for callers whose operands change with every
 /// call, and which therefore have no use for a plan.
 struct FusedCall {
-  std::span<const FusedOperand> operands;  ///< One that is real beside a complex first is an output.
+  std::span<const FusedOperand>
+      operands;  ///< One that is real beside a complex first is an output.
   FunctionRef<std::span<Node>> body;
   const Values* info = nullptr;  ///< It may be null only if no step can fail.
   /// Without this a solve takes an infinity or a NaN as NumPy's does, and `require_finite` is void.

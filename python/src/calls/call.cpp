@@ -86,9 +86,9 @@ Tensor Call::take(nb::handle object, const Subject& subject) {
     first_ = {subject, tensor.dtype};
   }
   if (const auto& [first, expected] = *first_; tensor.dtype != expected) {
-    subject.refuse(PyExc_TypeError,
-                   fmt::format("is {}, but {} is {}; {} converts nothing",
-                               traits(tensor.dtype).name, first.name(), traits(expected).name, subject.routine));
+    subject.refuse(PyExc_TypeError, fmt::format("is {}, but {} is {}; {} converts nothing",
+                                                traits(tensor.dtype).name, first.name(),
+                                                traits(expected).name, subject.routine));
   }
   return tensor;
 }
@@ -113,12 +113,14 @@ Stack Call::input(std::string_view name, nb::handle object, Vector vector) {
     const Subject where = subject(name, listed ? std::ssize(stack.items) : -1);
     const Tensor& tensor = taken.emplace_back(take(array, where));
     const std::size_t axes = tensor.shape.size();
-    const std::size_t fewest = vector == Vector::refused ? 2 : vector == Vector::column_or_number ? 0 : 1;
+    const std::size_t fewest = vector == Vector::refused            ? 2
+                               : vector == Vector::column_or_number ? 0
+                                                                    : 1;
     if (axes < fewest || (listed && axes > 2)) {
-      refuse_shape(where, fmt::format("has the shape {}, but must be {}a matrix{}",
-                                      shape_text(tensor.shape),
-                                      vector == Vector::refused ? "" : "a vector or ",
-                                      listed ? "" : " or a stack of matrices"));
+      refuse_shape(
+          where, fmt::format("has the shape {}, but must be {}a matrix{}", shape_text(tensor.shape),
+                             vector == Vector::refused ? "" : "a vector or ",
+                             listed ? "" : " or a stack of matrices"));
     }
     const bool has_rows = axes > 1 || (axes == 1 && vector != Vector::row);
     const bool has_cols = axes > 1 || vector == Vector::row;

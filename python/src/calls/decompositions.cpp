@@ -63,7 +63,8 @@ nb::object decompose(std::string_view name, nb::handle a_in, nb::handle uplo_in,
 
   const bool can_fail = routine != Routine::qr;
   const DType working = in_double ? double_of(given.dtype) : given.dtype;
-  const bool aside = working != given.dtype || (can_fail && call.guards_out()) || call.overlaps_out(given);
+  const bool aside =
+      working != given.dtype || (can_fail && call.guards_out()) || call.overlaps_out(given);
   const std::size_t unwanted = factors.size() - results.size();
   std::vector<Stack> operands{call.as_type(given, working)};
   for (std::size_t k = 0; k < factors.size(); ++k) {

@@ -95,9 +95,10 @@ class TracedCall {
       return call_.finish();
     }
     const bool checks = info.is_none() && tapes_->can_fail();
-    const std::span<std::int32_t> codes = checks           ? checked()
-                                          : info.is_none() ? std::span<std::int32_t>()
-                                                           : take_info(call_, info, batch_, inputs_);
+    const std::span<std::int32_t> codes = checks ? checked()
+                                          : info.is_none()
+                                              ? std::span<std::int32_t>()
+                                              : take_info(call_, info, batch_, inputs_);
     const bool aside =
         (checks && call_.guards_out()) ||
         std::ranges::any_of(inputs_, [&](const Stack& in) { return call_.clashes_with_out(in); });
@@ -209,11 +210,11 @@ class TracedCall {
         tapes->by_sizes.at(sizes)->replay(described[0].operand.type, values);
       };
       const DeviceSpan<std::int32_t> info{codes};
-      detail::submit(queue,
-                     detail::FusedCall{described, body,
-                                       codes.empty() ? nullptr : &detail::Access::state(info),
-                                       tapes->any().checks_input()},
-                     where);
+      detail::submit(
+          queue,
+          detail::FusedCall{described, body, codes.empty() ? nullptr : &detail::Access::state(info),
+                            tapes->any().checks_input()},
+          where);
     });
   }
 

@@ -24,10 +24,10 @@ void factorise_into(Call& call, const Stack& a, const Stack& result, nb::handle 
   if ((info.is_none() || unwanted) && a.is_empty()) {
     return;
   }
-  const std::span<std::int32_t> codes =
-      info.is_none() ? checked_codes(call, a, defect)
-      : unwanted     ? span_of(call.job().allocate(DType::int32, a.batch))
-                     : take_info(call, info, a.batch, {a});
+  const std::span<std::int32_t> codes = info.is_none() ? checked_codes(call, a, defect)
+                                        : unwanted
+                                            ? span_of(call.job().allocate(DType::int32, a.batch))
+                                            : take_info(call, info, a.batch, {a});
   const bool aside = info.is_none() && call.guards_out() && result.name == "out";
   const Stack work = aside ? call.scratch(a.layout()) : result;
   for (const Piece& piece : pieces_of(call.job(), a, !may_overlap(a, work))) {
@@ -122,7 +122,8 @@ nb::object use_cholesky(std::string_view routine, nb::handle factor_in, nb::hand
 }
 
 // getrf and lu_factor.
-nb::object factorise_general(std::string_view routine, nb::handle a_in, nb::handle out, nb::handle info, nb::handle on) {
+nb::object factorise_general(std::string_view routine, nb::handle a_in, nb::handle out,
+                             nb::handle info, nb::handle on) {
   Call call{routine, on};
   const Stack a = call.input("a", a_in);
   const Stack result = call.result(out, a.layout());
@@ -183,8 +184,8 @@ void solve_broadcast(Call& call, const Stack& a, const Stack& b, const Stack& x)
   }
 }
 
-// solve, and inv, cholesky and cho_factor, which have no `b`. The user's own array gets the results only once
-// they have passed the check.
+// solve, and inv, cholesky and cho_factor, which have no `b`. The user's own array gets the results
+// only once they have passed the check.
 nb::object solve_at_once(std::string_view routine, nb::handle a_in, nb::handle b_in,
                          nb::handle uplo_in, nb::handle out, nb::handle on) {
   Call call{routine, on};
@@ -200,7 +201,8 @@ nb::object solve_at_once(std::string_view routine, nb::handle a_in, nb::handle b
   } else if (!a.is_empty()) {
     const auto codes =
         checked_codes(call, a, solves || inverts ? Defect::singular : Defect::indefinite);
-    const bool aside = call.guards_out() || (solves && call.overlaps_out(a)) || call.clashes_with_out(b);
+    const bool aside =
+        call.guards_out() || (solves && call.overlaps_out(a)) || call.clashes_with_out(b);
     const Stack work = aside ? call.scratch(x.layout()) : x;
     call.job().add([=, right = b.broadcast(x.batch), where = call.where()](Queue& queue) {
       const DeviceSpan<std::int32_t> info{codes};

@@ -27,7 +27,10 @@ struct NumPy {
     static const NumPy* found = nullptr;
     if (found == nullptr) {
       const nb::module_ numpy = nb::module_::import_("numpy");
-      NumPy made{numpy.attr("empty"), numpy.attr("float64"), nb::steal(PyUnicode_InternFromString("dtype")), {}};
+      NumPy made{numpy.attr("empty"),
+                 numpy.attr("float64"),
+                 nb::steal(PyUnicode_InternFromString("dtype")),
+                 {}};
       for (std::size_t i = 0; i < made.dtypes.size(); ++i) {
         made.dtypes[i] = numpy.attr("dtype")(python::dtypes[i].name);
       }
@@ -91,7 +94,9 @@ class Plain {
   [[nodiscard]] bool is_stack() const { return buffer_.ndim == 3; }
   [[nodiscard]] Index count() const { return is_stack() ? buffer_.shape[0] : 1; }
   [[nodiscard]] Index rows() const { return buffer_.shape[is_stack() ? 1 : 0]; }
-  [[nodiscard]] Index cols() const { return buffer_.ndim == 1 ? 1 : buffer_.shape[buffer_.ndim - 1]; }
+  [[nodiscard]] Index cols() const {
+    return buffer_.ndim == 1 ? 1 : buffer_.shape[buffer_.ndim - 1];
+  }
 
   template <class T>
   [[nodiscard]] Matrix<const T> first() const {
@@ -155,8 +160,8 @@ nb::object short_matmul(nb::handle a_in, nb::handle b_in) {
   return result;
 }
 
-// `b` is `a` unless the routine is the solve. One `a` for a stack of `b` goes the general way, which
-// factors it once.
+// `b` is `a` unless the routine is the solve. One `a` for a stack of `b` goes the general way,
+// which factors it once.
 nb::object short_solver(detail::Routine routine, nb::handle a_in, nb::handle b_in, Uplo uplo) {
   const bool solves = routine == detail::Routine::numpy_solve;
   Plain a;
@@ -210,7 +215,9 @@ void bind_short_calls(nb::module_& module) {
   module.def("short_matmul", short_matmul, any, any);
   module.def(
       "short_solve",
-      [](nb::handle a, nb::handle b) { return short_solver(Routine::numpy_solve, a, b, Uplo::lower); },
+      [](nb::handle a, nb::handle b) {
+        return short_solver(Routine::numpy_solve, a, b, Uplo::lower);
+      },
       any, any);
   module.def(
       "short_inv",

@@ -11,18 +11,47 @@ namespace {
 
 detail::Verb verb_named(std::string_view name) {
   using enum detail::Verb;
-  static const auto* const verbs = new std::map<std::string_view, detail::Verb>{
-      {"zeros", zeros}, {"identity", identity}, {"transposed", transposed}, {"adjoint", adjoint},
-      {"block", block}, {"diagonal", diagonal}, {"set", set}, {"symmetric", symmetric},
-      {"hermitian", hermitian}, {"add", add}, {"subtract", subtract}, {"negate", negate},
-      {"multiply", multiply}, {"times", times}, {"quotient", quotient}, {"sqrt", sqrt},
-      {"abs", abs}, {"exp", exp}, {"log", log}, {"min", min}, {"max", max}, {"less", less},
-      {"less_equal", less_equal}, {"equal", equal}, {"select", select}, {"sum", sum},
-      {"norm", norm}, {"cholesky", cholesky}, {"solve_triangular", solve_triangular},
-      {"solve_positive", solve_positive}, {"solve", solve}, {"inverse", inverse},
-      {"determinant", determinant}, {"sign_of_determinant", sign_of_determinant},
-      {"log_of_determinant", log_of_determinant}, {"eigh", eigh}, {"svd", svd}, {"qr", qr},
-      {"factor", factor}, {"require_finite", require_finite}};
+  static const auto* const verbs =
+      new std::map<std::string_view, detail::Verb>{{"zeros", zeros},
+                                                   {"identity", identity},
+                                                   {"transposed", transposed},
+                                                   {"adjoint", adjoint},
+                                                   {"block", block},
+                                                   {"diagonal", diagonal},
+                                                   {"set", set},
+                                                   {"symmetric", symmetric},
+                                                   {"hermitian", hermitian},
+                                                   {"add", add},
+                                                   {"subtract", subtract},
+                                                   {"negate", negate},
+                                                   {"multiply", multiply},
+                                                   {"times", times},
+                                                   {"quotient", quotient},
+                                                   {"sqrt", sqrt},
+                                                   {"abs", abs},
+                                                   {"exp", exp},
+                                                   {"log", log},
+                                                   {"min", min},
+                                                   {"max", max},
+                                                   {"less", less},
+                                                   {"less_equal", less_equal},
+                                                   {"equal", equal},
+                                                   {"select", select},
+                                                   {"sum", sum},
+                                                   {"norm", norm},
+                                                   {"cholesky", cholesky},
+                                                   {"solve_triangular", solve_triangular},
+                                                   {"solve_positive", solve_positive},
+                                                   {"solve", solve},
+                                                   {"inverse", inverse},
+                                                   {"determinant", determinant},
+                                                   {"sign_of_determinant", sign_of_determinant},
+                                                   {"log_of_determinant", log_of_determinant},
+                                                   {"eigh", eigh},
+                                                   {"svd", svd},
+                                                   {"qr", qr},
+                                                   {"factor", factor},
+                                                   {"require_finite", require_finite}};
   return verbs->at(name);
 }
 
@@ -37,7 +66,8 @@ std::array<T, Count> padded(nb::handle numbers) {
 
 }  // namespace
 
-Tape::Tape(const nb::iterable& steps, const nb::iterable& outputs, std::vector<std::string> complaints)
+Tape::Tape(const nb::iterable& steps, const nb::iterable& outputs,
+           std::vector<std::string> complaints)
     : complaints_(std::move(complaints)) {
   for (const nb::handle given : steps) {
     Step& step = steps_.emplace_back();
@@ -68,10 +98,10 @@ void Tape::replay(detail::ElementType type, std::span<detail::Node> operands) co
   values.reserve(values.size() + steps_.size());
   for (const Step& step : steps_) {
     const auto [a, b, c] = step.values;
-    values.push_back(step.verb ? detail::record(*step.verb, type,
-                                                {values.at(a), values.at(b), values.at(c)},
-                                                step.numbers)
-                               : detail::record(type, step.number));
+    values.push_back(step.verb
+                         ? detail::record(*step.verb, type,
+                                          {values.at(a), values.at(b), values.at(c)}, step.numbers)
+                         : detail::record(type, step.number));
   }
   for (std::size_t k = 0; k < outputs_.size(); ++k) {
     operands[inputs.size() + k] = values.at(outputs_[k].value);

@@ -238,8 +238,13 @@ StepId Recorder::step_for(Verb verb, const std::array<StepId, 3>& values,
     case Verb::inverse: require_square(a); return solve_lu(a, no_step);
     case Verb::determinant:
     case Verb::sign_of_determinant:
-    case Verb::log_of_determinant: require_square(a); return determinant(a, spelling_of(verb).formula);
-    case Verb::require_finite: require_finite(node(a), 0); return a;
+    case Verb::log_of_determinant:
+      require_square(a);
+      return determinant(a, spelling_of(verb).formula);
+    case Verb::require_finite:
+      keeps_checks_ = true;
+      require_finite(node(a), 0);
+      return a;
     case Verb::eigh: require_square(a); return decompose(math::Decompose::eigh, a, b);
     case Verb::svd: return decompose(math::Decompose::svd, a, b);
     case Verb::qr: return decompose(math::Decompose::qr, a, b);
@@ -403,7 +408,7 @@ void Recorder::assign(std::size_t operand, const char* name, const Node& value) 
 
 // A body that assigns nothing is there for its checks.
 Function Recorder::finish() && {
-  if (!reports_pivots_ && std::ranges::any_of(function_.ports, &Port::assigned)) {
+  if (!keeps_checks_ && std::ranges::any_of(function_.ports, &Port::assigned)) {
     checks_.clear();
   }
   keep_needed(function_, checks_);

@@ -38,7 +38,7 @@ class Recorder {
   void require_finite(const Node& value, std::int32_t code);
   /// From now on `info` gets the position of a bad pivot, and a check runs even if no output needs
   /// it.
-  void report_pivots() { reports_pivots_ = true; }
+  void report_pivots() { reports_pivots_ = keeps_checks_ = true; }
   void let_infinities_pass() { function_.refuses_infinities = false; }
   void amounts_to(Solver solver) { function_.solver = solver; }
 
@@ -89,6 +89,7 @@ class Recorder {
   Index steps_ = 0;        // as the user counts them
   std::int32_t failures_ = 0;
   bool reports_pivots_ = false;
+  bool keeps_checks_ = false;  // also those that no output needs
   std::vector<StepId> checks_;
   std::map<StepId, StepId> factors_;  // the LU step of each value that has one
 };

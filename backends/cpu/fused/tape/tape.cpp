@@ -261,7 +261,8 @@ class Expansion {
              : function_.input(step, which).is_scalar() ? value(step, which)(0, 0)
                                                         : value(step, which)(i, j);
     };
-    if (step.formula == Formula::divide && function_.input(step, 1).is_scalar() && !at(1, 0, 0).is_real()) {
+    if (step.formula == Formula::divide && function_.input(step, 1).is_scalar() &&
+        !at(1, 0, 0).is_real()) {
       const Divisor by = algebra_.divisor(at(1, 0, 0));
       return Symbols::of(step.rows, step.cols, [&](Index i, Index j) {
         return algebra_.divided(at(0, i, j), by, step.rows * step.cols);

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shoal import _convert, _core
+from shoal import _convert, _core, _foreign
 from shoal._core import Array
 from shoal._errors import Error
 from shoal._linalg import matmul as multiply
@@ -18,7 +18,7 @@ __all__ = ["assign", "describe", "multiply", "reshape"]
 def assign(view: Array, value: Any) -> None:
     """Converts as NumPy's assignment does, but keeps no fraction or imaginary part back."""
     given = _convert.as_array("assignment", "the value", value)
-    given = given if hasattr(given, "dtype") else _core.share_array(given)
+    given = given if _foreign.tells_dtype(given) else _core.share_array(given)
     (dtype,) = _convert.dtypes_in(given)
     if not np.can_cast(dtype, view.dtype, "same_kind"):
         raise TypeError(f"assignment: the value is {dtype}, but the array is {view.dtype}")

@@ -5,10 +5,11 @@ from typing import Any, NoReturn
 
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 
 from shoal import _derivatives
 from shoal._derivatives import op
-from shoal._operators import OPERATORS
+from shoal._operators import OPERATORS, batched
 
 
 def _differentiable(name: str, rule: Any) -> Callable[..., Any]:
@@ -27,14 +28,17 @@ def _differentiable(name: str, rule: Any) -> Callable[..., Any]:
         summed = [None if x is None else x.sum_to_size(shape) for x, shape in pairs]
         return (*summed, *(None for _ in ctx.options))
 
+    # PyTorch turns forward mode off in here, which would give an outer one zeros.
     def jvp(ctx: Any, *tangents: Any) -> Any:
-        return rule(*ctx.saved_tensors, *ctx.options).forward(*tangents[: len(ctx.shapes)])
+        with forward_ad._set_fwd_grad_enabled(True):
+            kept = [forward_ad.unpack_dual(x, level=0).primal for x in ctx.saved_tensors]
+            return rule(*kept, *ctx.options).forward(*tangents[: len(ctx.shapes)])
 
-    # An operator's own derivative serves neither torch.func nor forward mode, and torch.compile
-    # cannot trace a Function that has a forward mode. So there are both.
+    # An operator's own derivative serves neither torch.func nor forward mode, so a Function goes
+    # around it. The compiler's front end cannot read one that has a forward mode; its back end can.
     operator.register_autograd(backward, setup_context=save)
     members = {
-        "generate_vmap_rule": True,
+        "vmap": staticmethod(lambda *args: batched(function.apply, *args)),
         "forward": staticmethod(lambda *args: operator(*args)),
         "setup_context": staticmethod(save),
         "backward": staticmethod(backward),
@@ -43,8 +47,9 @@ def _differentiable(name: str, rule: Any) -> Callable[..., Any]:
     function: Any = type(f"Shoal{rule.__name__}", (torch.autograd.Function,), members)
 
     def call(*args: Any) -> Any:
-        return operator(*args) if torch.compiler.is_compiling() else function.apply(*args)
+        return function.apply(*args)
 
+    torch.compiler.allow_in_graph(call)
     return call
 
 

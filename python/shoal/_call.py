@@ -49,6 +49,7 @@ class Call:
     ) -> None:
         self.routine, self.out, self.queue = routine, out, queue
         self.engine: Any = None
+        self.operands: dict[str, Any]
         self._model = None
         if current.get() is not None and has_values([*operands.values()]):
             if out is not None or queue is not None:
@@ -101,9 +102,7 @@ class Call:
         for name, x in self.operands.items() if wanted and not self.engine else ():
             is_small = type(x) is np.ndarray and x.size < 20_000 and self.queue is None
             if not (is_small and np.isfinite(x).all()):
-                _finite.fused.builtin(
-                    self.routine, {name: x}, self.dtype, triangle, queue=self.queue
-                )
+                _finite.fused.builtin(self.routine, {name: x}, triangle, queue=self.queue)
             triangle = None
 
     def apply(self, recipe: Recipe, *rest: Any, in_double: bool = False) -> Any:
@@ -112,7 +111,6 @@ class Call:
         return recipe.fused.builtin(
             self.routine,
             self.operands,
-            self.dtype,
             *rest,
             in_double=in_double,
             out=self.out,

@@ -54,6 +54,13 @@ def as_array(routine: str, name: str, x: Any) -> Any:
     return array
 
 
+def _nests_arrays(x: object, depth: int = 0) -> bool:
+    """Whether it has arrays that are no items of a batch, which NumPy would read."""
+    if isinstance(x, list | tuple):
+        return depth < 64 and any(_nests_arrays(item, depth + 1) for item in x)
+    return hasattr(x, "__dlpack__") and (depth > 1 or (depth == 1 and not is_array(x)))
+
+
 def as_operand(routine: str, name: str, x: Any, queue: Queue | None, *, vectors: bool) -> Any:
     """An array, or a list of arrays if `x` is a batch of mixed sizes.
 
@@ -61,6 +68,8 @@ def as_operand(routine: str, name: str, x: Any, queue: Queue | None, *, vectors:
     """
     if type(x) is np.ndarray:
         return x
+    if queue is not None and _nests_arrays(x):
+        catch_up(queue)
     if not is_batch(x):
         return as_array(routine, name, x)
     items = [as_array(routine, f"{name}[{i}]", item) for i, item in enumerate(x)]
@@ -72,9 +81,12 @@ def as_operand(routine: str, name: str, x: Any, queue: Queue | None, *, vectors:
 
 
 def dtypes_in(x: Any) -> set[DType]:
-    """An array that has only DLPack tells none, and is passed on as it is."""
     items = x if isinstance(x, list) else [x]
-    return {_foreign.dtype_of(item) for item in items if hasattr(item, "dtype")}
+    return {_foreign.dtype_of(item) for item in items if _foreign.tells_dtype(item)}
+
+
+def _worded(dtype: DType) -> str:
+    return "a dtype of less than single precision" if dtype == np.float16 else f"the dtype {dtype}"
 
 
 def _joint(routine: str, given: dict[str, set[DType]], rule: Callable[[DType], DType]) -> DType:
@@ -82,7 +94,7 @@ def _joint(routine: str, given: dict[str, set[DType]], rule: Callable[[DType], D
         for dtype in dtypes:
             if dtype.kind not in "biufc" or rule(dtype).newbyteorder("=") not in FLOATS:
                 raise TypeError(
-                    f"{routine}: {name} has the dtype {dtype}, which is unsupported in linalg; "
+                    f"{routine}: {name} has {_worded(dtype)}, which is unsupported in linalg; "
                     "convert it to float32, float64, complex64 or complex128"
                 )
     return _result_type(rule(dtype) for dtypes in given.values() for dtype in dtypes)
@@ -126,13 +138,13 @@ def converted(routine: str, name: str, x: Any, dtype: DType, queue: Queue | None
     """An operand in that dtype, of the same kind and on the same device."""
     if isinstance(x, list):
         return [converted(routine, name, item, dtype, queue) for item in x]
-    own = _foreign.dtype_of(x) if hasattr(x, "dtype") else dtype
+    own = _foreign.dtype_of(x) if _foreign.tells_dtype(x) else dtype
+    if own == np.int32 or _foreign.is_lazy(x):  # Shoal writes no other dtype but the floating ones
+        catch_up(queue)
     if own == dtype:
         return _foreign.resolved(x)
     if own in FLOATS and dtype in FLOATS and (queue is not None or isinstance(x, Array)):
         return _core.converted(routine, name, _foreign.resolved(x), dtype.name, queue)
-    if own == np.int32:  # the one other dtype that Shoal writes
-        catch_up(queue)
     if isinstance(x, Array):
         return _core.to_device(x.numpy().astype(dtype), x.device, None)
     return _foreign.cast(x, dtype)

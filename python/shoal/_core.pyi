@@ -151,8 +151,7 @@ def run_fused(
     routine: str,
     names: list[str],
     arrays: list[Any],
-    numbers: list[complex],
-    tracer: Callable[[tuple[tuple[int, ...], ...], int | None], tuple[Tape, bool]],
+    tracer: Callable[[str, Any, int | None], tuple[Tape, bool, list[complex]]],
     /,
     *rest: object,
 ) -> Any: ...

@@ -256,9 +256,10 @@ def pinv(
     cut: Any = rcond if rtol is _UNSET else call.dtype.name if rtol is None else rtol
     if cut is None or rtol is None or call.engine:
         recipe, rest = _pinv, [cut]
-    elif np.ndim(cut) == 0:
-        recipe, rest = _pinv, [float(cut)]
+    elif isinstance(cut, int | float | np.number):
+        recipe, rest = _pinv, [float(cut.real)]
     else:
+        _convert.catch_up(queue)
         cuts = np.asarray(cut.numpy() if isinstance(cut, Array) else cut, call.dtype)
         placed = _convert.placed_like(cuts[..., None, None], call.arrays[0], queue)
         call.operands = {"rcond": placed, **call.operands}

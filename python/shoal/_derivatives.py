@@ -309,14 +309,14 @@ class Qr:
         gq, gr = _thin_gradient(self.full_q, gq, k), gr[..., :k, :]
         gq = gq + _between(q, r[..., k:], gr[..., k:].mH) if r.shape[-1] > k else gq
         half = _halved_lower(op.matmul(r[..., :k], gr[..., :k].mH) - op.matmul(gq.mH, q))
-        square = op.solve_triangular(
+        square = op._solve_triangular_anyway(
             r[..., :k], (gq + op.matmul(q, half + half.mH)).mH, True, False
         )
         return (torch.cat([square.mH, op.matmul(q, gr[..., k:])], -1),)
 
     def forward(self, da: Tensor) -> tuple[Tensor, ...]:
         q, r, k = self._thin()
-        change = op.solve_triangular(r[..., :k].mH, da[..., :k].mH, False, False).mH
+        change = op._solve_triangular_anyway(r[..., :k].mH, da[..., :k].mH, False, False).mH
         inner = op.matmul(q.mH, change)
         dq = change - op.matmul(q, _halved_lower(inner + inner.mH).mH)
         dr = op.matmul(q.mH, da - op.matmul(dq, r)).triu()
@@ -335,5 +335,6 @@ RULES: dict[str, Any] = {
     "svd": Svd,
     "qr": Qr,
     "_inverse_anyway": Inv,
+    "_solve_triangular_anyway": SolveTriangular,
     "_adjugate": Adjugate,
 }

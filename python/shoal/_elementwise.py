@@ -6,7 +6,17 @@ from typing import Any
 import numpy as np
 
 from shoal._tape import untraceable
-from shoal._value import HANDLERS, Kind, Value, active_tape, has_values, joined, lift, widest
+from shoal._value import (
+    HANDLERS,
+    Kind,
+    Value,
+    active_tape,
+    has_values,
+    joined,
+    lift,
+    widest,
+    with_kind,
+)
 
 
 def pointwise(verb: str, kind: Kind, *values: Value) -> Value:
@@ -15,7 +25,13 @@ def pointwise(verb: str, kind: Kind, *values: Value) -> Value:
     whole = [x if x.size == 1 or x.shape == shape else np.broadcast_to(x, shape) for x in values]
     nodes = [lift(x).node() for x in whole]
     _, rows, cols = next((node for node in nodes if node[1:] != (1, 1)), nodes[0])
-    return Value.of(active_tape().step(verb, rows, cols, *nodes), shape, kind)
+    tape = active_tape()
+    if verb == "quotient":
+        nodes[0] = tape.dense(nodes[0])
+    elif verb == "times" and all(x.size > 1 for x in values):
+        nodes = [tape.dense(node) for node in nodes]
+    node = tape.step(verb, rows, cols, *nodes)
+    return Value.of(with_kind(node, kind) if verb in ("times", "quotient") else node, shape, kind)
 
 
 def _each(rule: Callable[[Value], Value], x: Value) -> Value:
@@ -86,16 +102,11 @@ def where(condition: Any, x: Any, y: Any) -> Value:
 
 
 def real(val: Value) -> Value:
-    """The diagonal of a Hermitian matrix is real, and so is such a matrix of order 1."""
-
-    def part(x: Value) -> Value:
-        return Value.of(active_tape().step("hermitian", 1, 1, x.node(), numbers=[0]), (), "real")
-
-    return _each(part, val) if val.kind == "complex" else val
+    return pointwise("real", "real", val).read_only() if val.kind == "complex" else val
 
 
 def imag(val: Value) -> Value:
-    return real(val * -1j) if val.kind == "complex" else lift(np.zeros(val.shape))
+    return pointwise("imaginary", "real", val).read_only()
 
 
 def norm(x: Value) -> Value:
@@ -151,12 +162,13 @@ def matmul(a: Any, b: Any) -> Value:
     if not x.shape or not y.shape or x.shape[-1] != y.shape[0]:
         raise ValueError(
             f"matmul: the shapes are {x.shape} and {y.shape}, but the first needs a column for "
-            "each row of the second"
+            "each row of the second; a stack of vectors goes to a fused function as v[..., None]"
         )
     left, right = (x[None] if x.ndim == 1 else x).node(), y.node()
     node = active_tape().step("multiply", left.rows, right.cols, left, right)
     kind: Kind = "complex" if widest(x, y) == "complex" else "real"
-    product = Value.of(node, (left.rows, right.cols), kind)
+    product = Value.of(with_kind(node, kind), (left.rows, right.cols), kind)
+    product = product.astype(bool) if widest(x, y) == "bool" else product
     return product.reshape(x.shape[:-1] + y.shape[1:]) if 1 in (x.ndim, y.ndim) else product
 
 

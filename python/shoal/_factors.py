@@ -158,7 +158,7 @@ def _pivots(piv: Any, batch: tuple[int, ...], queue: Queue | None) -> Any:
     if _convert.is_batch(piv):
         _convert.catch_up(queue)
     pivots = piv if _convert.is_array(piv) else np.array(piv)
-    dtype = _foreign.dtype_of(pivots)
+    dtype = _foreign.dtype_of(pivots) if _foreign.tells_dtype(pivots) else np.dtype(np.int32)
     if dtype.kind not in "iu" and 0 not in pivots.shape:
         raise TypeError(f"lu_solve: piv has the dtype {dtype}, but must hold integers")
     if dtype != np.int32:  # one that is out of range stays so
@@ -193,5 +193,5 @@ def lu_solve(
     if isinstance(factors, list):
         pivots = [_pivots(each, (), queue) for each in piv]
     else:
-        pivots = _pivots(piv, tuple(factors.shape[:-2]), queue)
+        pivots = _pivots(piv, tuple(getattr(factors, "shape", ()))[:-2], queue)
     return _core.use_lu("lu_solve", factors, pivots, *call.arrays, op, out, None, queue)

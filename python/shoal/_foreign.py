@@ -61,9 +61,19 @@ def is_tracked(x: Any) -> bool:
     torch = sys.modules["torch"]
     return bool(
         (x.requires_grad and torch.is_grad_enabled())
-        or torch.func.debug_unwrap(x) is not x
+        or torch._C._functorch.is_functorch_wrapped_tensor(x)
         or torch.autograd.forward_ad.unpack_dual(x).tangent is not None
     )
+
+
+def tells_dtype(x: object) -> bool:
+    """Whether `dtype_of` and `cast` take it. Any other array goes to the extension as it is."""
+    return isinstance(getattr(x, "dtype", None), np.dtype) or is_tensor(x)
+
+
+def is_lazy(x: Any) -> bool:
+    """Whether `resolved` must read it."""
+    return is_tensor(x) and bool(x.is_conj() or x.is_neg())
 
 
 def dtype_of(x: Any) -> np.dtype[Any]:

@@ -7,14 +7,18 @@ import numpy as np
 
 from shoal._elementwise import matmul, norm
 from shoal._tape import Places, untraceable
-from shoal._value import HANDLERS, Value, active_tape, has_values, joined, lift
+from shoal._value import HANDLERS, Value, active_tape, floating, has_values, joined, lift
 
 Axes = int | tuple[int, ...] | None
 
 
+def _reduced_shape(a: Value, axis: Any, keepdims: Any) -> tuple[int, ...]:
+    return np.shape(np.zeros(a.shape, bool).any(axis, keepdims=keepdims))
+
+
 def _along(a: Value, axis: Axes, keepdims: bool, of_rows: Callable[[Value], Any]) -> Value:
     """`of_rows` makes a vector of a matrix, whose columns are to be reduced."""
-    kept = np.empty(a.shape, bool).any(axis, keepdims=keepdims).shape
+    kept = _reduced_shape(a, axis, keepdims)
     axes = range(a.ndim) if axis is None else np.atleast_1d(axis) % max(a.ndim, 1)
     if len(axes) == a.ndim:
         rows = a.reshape(a.size, 1)
@@ -24,7 +28,7 @@ def _along(a: Value, axis: Axes, keepdims: bool, of_rows: Callable[[Value], Any]
 
 
 def _reduction(ufunc: np.ufunc) -> Callable[..., Value]:
-    def of_rows(rows: Value) -> Any:
+    def of_rows(rows: Any) -> Any:
         if len(rows) == 0:
             return ufunc.reduce(np.zeros(rows.shape, rows.dtype))
         while len(rows) > 1:  # in halves, which takes few steps
@@ -44,7 +48,7 @@ def _sum(a: Value, axis: Axes = None, *, keepdims: bool = False) -> Value:
     if axis is not None and a.ndim > np.size(axis):
         return _reduction(np.add)(numbers, axis, keepdims=keepdims)
     total = Value.of(active_tape().step("sum", 1, 1, a.node()), (), numbers.kind)
-    return total.reshape(np.empty(a.shape, bool).any(axis, keepdims=keepdims).shape)
+    return total.reshape(_reduced_shape(a, axis, keepdims))
 
 
 def _mean(a: Value, axis: Axes = None, *, keepdims: bool = False) -> Any:
@@ -59,7 +63,8 @@ def _norm(x: Value, ord: Any = None, axis: Axes = None, keepdims: bool = False) 
             return norm(x)
         return _along(x, axis, keepdims, lambda rows: [norm(column) for column in rows.T])
     if of_vectors and ord in (1, np.inf):
-        return (np.sum if ord == 1 else np.max)(abs(x), axis, keepdims=keepdims)
+        reduce = _sum if ord == 1 else _reduction(np.maximum)
+        return reduce(abs(x), axis, keepdims=keepdims)
     raise untraceable(
         f"numpy.linalg.norm with ord={ord!r} cannot be traced; write it with abs, sum, max or "
         "svdvals"
@@ -135,7 +140,24 @@ def _filling(number: int) -> Callable[..., Value]:
 
 def _making(function: Callable[..., Any]) -> Callable[..., Value]:
     """For a call with like=."""
-    return lambda *args, **kwargs: lift(function(*args, **kwargs))
+
+    def make(*args: Any, **kwargs: Any) -> Value:
+        array = function(*args, **kwargs)
+        floating(kwargs.get("dtype") if function is np.full else array.dtype)
+        return lift(array)
+
+    return make
+
+
+def _kron(a: Any, b: Any) -> Any:
+    x, y = lift(a), lift(b)
+    ones = [np.ones(each.shape, int) for each in (x, y)]
+    left = x.rearranged(lambda places: np.kron(places, ones[1]))
+    return left * y.rearranged(lambda places: np.kron(ones[0], places))
+
+
+def _fill_diagonal(a: Value, val: Any) -> None:
+    a[np.diag_indices(min(a.shape))] = val
 
 
 _MOVING = """atleast_1d atleast_2d broadcast_to delete diag diagonal expand_dims flip fliplr flipud
@@ -148,32 +170,43 @@ for _names, _wrap in ((_MOVING, _moving), (_JOINING, _joining), (_MAKING, _makin
     for _function in filter(None, (getattr(np, name, None) for name in _names.split())):
         HANDLERS[_function] = _wrap(_function)
 
-HANDLERS.update(
-    {
-        np.shape: lambda a: a.shape,
-        np.ndim: lambda a: a.ndim,
-        np.size: lambda a, axis=None: a.size if axis is None else a.shape[axis],
-        np.iscomplexobj: lambda x: x.kind == "complex",
-        np.isrealobj: lambda x: x.kind != "complex",
-        np.sum: _sum,
-        np.mean: _mean,
-        np.prod: _reduction(np.multiply),
-        **dict.fromkeys((np.max, np.amax), _reduction(np.maximum)),
-        **dict.fromkeys((np.min, np.amin), _reduction(np.minimum)),
-        np.all: _reduction(np.logical_and),
-        np.any: _reduction(np.logical_or),
-        np.linalg.norm: _norm,
-        np.trace: lambda a, offset=0: _sum(a.diagonal(offset)),
-        np.dot: _dot,
-        np.vdot: lambda a, b: (lift(a).conj().ravel() * lift(b).reshape(lift(a).size)).sum(),
-        np.outer: lambda a, b: matmul(lift(a).reshape(-1, 1), lift(b).reshape(1, -1)),
-        np.cross: _cross,
-        np.clip: _clip,
-        np.block: _block,
-        **dict.fromkeys((np.copy, np.array), _copy),
-        np.full_like: _full_like,
-        **dict.fromkeys((np.zeros_like, np.empty_like), _filling(0)),
-        np.ones_like: _filling(1),
-        np.empty: _making(np.zeros),
-    }
-)
+_OTHERS: dict[object, Callable[..., Any]] = {
+    np.shape: lambda a: a.shape,
+    np.ndim: lambda a: a.ndim,
+    np.size: lambda a, axis=None: a.size if axis is None else a.shape[axis],
+    np.iscomplexobj: lambda x: x.kind == "complex",
+    np.isrealobj: lambda x: x.kind != "complex",
+    np.sum: _sum,
+    np.mean: _mean,
+    np.prod: _reduction(np.multiply),
+    np.max: _reduction(np.maximum),
+    np.amax: _reduction(np.maximum),
+    np.min: _reduction(np.minimum),
+    np.amin: _reduction(np.minimum),
+    np.all: _reduction(np.logical_and),
+    np.any: _reduction(np.logical_or),
+    np.linalg.norm: _norm,
+    np.trace: lambda a, offset=0: _sum(a.diagonal(offset)),
+    np.dot: _dot,
+    np.inner: lambda a, b: _dot(a, lift(b).T),
+    np.vdot: lambda a, b: (lift(a).conj().ravel() * lift(b).reshape(lift(a).size)).sum(),
+    np.outer: lambda a, b: matmul(lift(a).reshape(-1, 1), lift(b).reshape(1, -1)),
+    np.kron: _kron,
+    np.cross: _cross,
+    np.clip: _clip,
+    np.block: _block,
+    np.fill_diagonal: _fill_diagonal,
+    np.copy: _copy,
+    np.array: _copy,
+    np.full_like: _full_like,
+    np.zeros_like: _filling(0),
+    np.empty_like: _filling(0),
+    np.ones_like: _filling(1),
+    np.empty: _making(np.zeros),
+}
+HANDLERS.update(_OTHERS)
+
+# NumPy 2 has these in numpy.linalg too.
+for _name in ("cross", "diagonal", "matrix_transpose", "outer", "trace"):
+    if hasattr(np.linalg, _name):
+        HANDLERS[getattr(np.linalg, _name)] = HANDLERS[getattr(np, _name)]

@@ -2,7 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Hashable
+import itertools
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -11,9 +12,10 @@ from shoal import _convert, _core, _foreign, _functions  # noqa: F401 (it regist
 from shoal._convert import DType
 from shoal._core import Queue
 from shoal._errors import TraceError
+from shoal._numbers import Numbers, Slot
 from shoal._tape import Node, Tape, current, untraceable
 from shoal._types import AnyArray
-from shoal._value import Kind, Value, has_values, lift, matrix_size
+from shoal._value import Kind, Value, has_values, lift, matrix_size, with_kind
 
 MOST_TRACES = 512
 
@@ -25,7 +27,7 @@ class Parameter(NamedTuple):
 
     keyword: str | None
     role: Literal["array", "number", "constant"]
-    detail: Hashable  # the kind of an array or a number, or the constant itself
+    detail: Any  # the kind of an array or a number, or the constant itself
 
 
 class Count(NamedTuple):
@@ -49,16 +51,34 @@ def _output(name: str, result: Any) -> tuple[int, tuple[int, ...], str]:
     return value.node().number, value.shape, "own" if value.kind == "complex" else "real"
 
 
+class Trace(NamedTuple):
+    tape: _core.Tape
+    is_single: bool
+    form: type  # of what the function returns
+    numbers: Numbers
+
+
 def _arguments(tape: Tape, parameters: tuple[Parameter, ...], shapes: Shapes) -> list[Any]:
-    count = sum(parameter.role == "number" for parameter in parameters)
-    arrays = iter([(Node(k, *matrix_size(shape)), shape) for k, shape in enumerate(shapes)])
-    numbers = ((tape.block(Node(len(shapes), count, 1), k, 0, 1, 1), ()) for k in range(count))
+    arrays, positions = enumerate(shapes), itertools.count()
     arguments: list[Any] = []
     for _, role, detail in parameters:
-        kind: Kind = "complex" if detail == "complex" else "real"
-        source = arrays if role == "array" else numbers
-        arguments.append(detail if role == "constant" else Value.of(*next(source), kind))
+        if role == "array":
+            k, shape = next(arrays)
+            kind: Kind = "real" if detail == "complex" and tape.dtype.kind != "c" else detail
+            arguments.append(Value.of(with_kind(Node(k, *matrix_size(shape)), kind), shape, kind))
+        elif role == "number":
+            arguments.append(
+                Value.of_number(Slot(next(positions), 1j if detail == "complex" else 1.0))
+            )
+        else:
+            arguments.append(detail)
     return arguments
+
+
+def _kind_of_array(dtypes: set[DType]) -> Kind:
+    """An array that tells no dtype is of the function's own."""
+    kinds = {dtype.kind for dtype in dtypes}
+    return "bool" if kinds == {"b"} else "complex" if "c" in kinds or not kinds else "real"
 
 
 class Fused:
@@ -78,11 +98,9 @@ class Fused:
             if parameter.kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD
         ]
 
-    def _trace(
-        self, dtype: DType, parameters: tuple[Parameter, ...], shapes: Shapes
-    ) -> tuple[_core.Tape, bool, type]:
-        has_numbers = any(parameter.role == "number" for parameter in parameters)
-        tape = Tape(dtype, len(shapes) + has_numbers, builtin=self._builtin)
+    def _trace(self, dtype: str, parameters: tuple[Parameter, ...], shapes: Shapes) -> Trace:
+        numbers = sum(parameter.role == "number" for parameter in parameters)
+        tape = Tape(np.dtype(dtype), len(shapes), numbers, builtin=self._builtin)
         token = current.set(tape)
         try:
             given = list(zip(parameters, _arguments(tape, parameters, shapes), strict=True))
@@ -97,9 +115,17 @@ class Fused:
             if isinstance(error.__cause__, TraceError):
                 raise error.__cause__.with_traceback(error.__traceback__) from None
             raise
+        except TypeError as error:
+            if "dtype('O')" not in str(error) and "loop of ufunc" not in str(error):
+                raise
+            raise TraceError(
+                f"{self.name} gives NumPy an array of objects; in place of numpy.array(values), "
+                "write numpy.array(values, like=x), where x is any value"
+            ).with_traceback(error.__traceback__) from None
         finally:
             current.reset(token)
-        return _core.Tape(tape.steps, outputs, tape.complaints), single, type(result)
+        recorded = _core.Tape(tape.steps, outputs, tape.complaints)
+        return Trace(recorded, single, type(result), tape.numbers)
 
     def run(
         self,
@@ -107,46 +133,41 @@ class Fused:
         parameters: tuple[Parameter, ...],
         arrays: dict[str, Any],
         numbers: list[complex],
-        dtype: DType,
         *,
         in_double: bool = False,
         out: Any = None,
         info: Any = None,
         queue: Queue | None = None,
     ) -> Any:
-        """On arrays that all have that dtype. `in_double` computes in double precision anyway."""
-        working = np.promote_types(dtype, np.float64) if in_double else dtype
-        kinds: set[type] = set()
+        """On arrays of one dtype. With `in_double` it computes in double precision anyway."""
+        forms: set[type] = set()
 
-        def trace(shapes: Shapes, item: int | None) -> tuple[_core.Tape, bool]:
+        def tracer(dtype: str, shapes: Shapes, item: int | None) -> Any:
             try:
-                tape, single, kind = self.trace(working, parameters, shapes)
+                trace = self.trace(dtype, parameters, shapes)
             except (ValueError, TraceError) as error:
                 if item is not None and len(error.args) == 1:
                     error.args = (f"{error.args[0]} (for item {item} of the list)",)
                 raise
-            kinds.add(kind)
-            return tape, single
+            forms.add(trace.form)
+            return trace.tape, trace.is_single, trace.numbers.of(numbers)
 
         result = _core.run_fused(
-            routine, [*arrays], [*arrays.values()], numbers, trace, in_double, out, info, queue
+            routine, [*arrays], [*arrays.values()], tracer, in_double, out, info, queue
         )
-        kind = kinds.pop()
         if out is None and queue is None:
             result = with_scalars(result)
-        return list(result) if kind is list else getattr(kind, "_make", lambda x: x)(result)
+        form = forms.pop()
+        return list(result) if form is list else getattr(form, "_make", lambda x: x)(result)
 
-    def builtin(
-        self, routine: str, arrays: dict[str, Any], dtype: DType, *rest: Any, **options: Any
-    ) -> Any:
+    def builtin(self, routine: str, arrays: dict[str, Any], *rest: Any, **options: Any) -> Any:
         """On converted arrays, and then floats, which may change, and constants."""
-        of_array = Parameter(None, "array", "complex" if dtype.kind == "c" else "real")
-        of_number = Parameter(None, "number", "real")
+        of_array, of_number = Parameter(None, "array", "complex"), Parameter(None, "number", "real")
         parameters = (of_array,) * len(arrays) + tuple(
             of_number if type(x) is float else Parameter(None, "constant", x) for x in rest
         )
         numbers: list[complex] = [x for x in rest if type(x) is float]
-        return self.run(routine, parameters, arrays, numbers, dtype, **options)
+        return self.run(routine, parameters, arrays, numbers, **options)
 
     def call(
         self, args: tuple[Any, ...], kwargs: dict[str, Any], out: Any, info: Any, queue: Any
@@ -161,16 +182,15 @@ class Fused:
             if x is None or isinstance(x, bool | np.bool_ | str):
                 parameters.append(Parameter(keyword, "constant", x))
             elif isinstance(x, int | float | complex | np.number):
-                numbers.append(complex(x))
                 is_complex = isinstance(x, complex | np.complexfloating)
+                numbers.append(complex(x) if is_complex else float(x.real))
                 # As in NumPy, a Python number takes the precision of the arrays.
                 dtypes[name] = {getattr(x, "dtype", np.dtype("F" if is_complex else "?"))}
                 parameters.append(Parameter(keyword, "number", "complex" if is_complex else "real"))
             else:
                 arrays[name] = _convert.as_operand(self.name, name, x, queue, vectors=True)
                 dtypes[name] = _convert.dtypes_in(arrays[name])
-                is_complex = any(dtype.kind == "c" for dtype in dtypes[name])
-                parameters.append(Parameter(keyword, "array", "complex" if is_complex else "real"))
+                parameters.append(Parameter(keyword, "array", _kind_of_array(dtypes[name])))
         if not arrays:
             raise TypeError(f"{self.name}: a fused function needs an array among its arguments")
         dtype = _convert.as_in_arithmetic(self.name, dtypes, arrays.keys())
@@ -182,7 +202,7 @@ class Fused:
                 )
             arrays[name] = _convert.converted(self.name, name, x, dtype, queue)
         return self.run(
-            self.name, tuple(parameters), arrays, numbers, dtype, out=out, info=info, queue=queue
+            self.name, tuple(parameters), arrays, numbers, out=out, info=info, queue=queue
         )
 
 
@@ -191,6 +211,11 @@ def with_scalars(result: Any) -> Any:
     if type(result) is np.ndarray:
         return result if result.ndim else result[()]
     return type(result)(map(with_scalars, result)) if type(result) in (tuple, list) else result
+
+
+def _own(x: Any) -> Any:
+    """A fused function changes no argument, whoever calls it."""
+    return x.copy() if isinstance(x, Value) and x.shape else x
 
 
 def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -220,11 +245,11 @@ def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
         **kwargs: Any,
     ) -> Any:
         if current.get() is not None and has_values([*args, *kwargs.values()]):
-            if not (out is queue is info is None):
+            if any(option is not None for option in (out, queue, info)):
                 raise untraceable(
                     f"{fused.name} takes no out=, queue= or info= in a fused function"
                 )
-            return function(*(x.copy() if isinstance(x, Value) else x for x in args), **kwargs)
+            return function(*map(_own, args), **{name: _own(x) for name, x in kwargs.items()})
         return fused.call(args, kwargs, out, info, queue)
 
     vars(call).update(cache_info=fused.trace.cache_info, cache_clear=fused.trace.cache_clear)

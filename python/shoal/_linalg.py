@@ -60,12 +60,12 @@ def matmul(a: ArrayLike, b: ArrayLike, out: Any = None, *, queue: Queue | None =
 
 
 _STRUCTURES = {
-    **dict.fromkeys((None, "gen", "general"), "general"),
-    **dict.fromkeys(("sym", "symmetric"), "symmetric"),
-    **dict.fromkeys(("her", "hermitian"), "hermitian"),
-    **dict.fromkeys(("pos", "positive definite"), "positive"),
-    **{f"{side} triangular": side for side in ("lower", "upper")},
-}
+    None: "general", "gen": "general", "general": "general",
+    "sym": "symmetric", "symmetric": "symmetric",
+    "her": "hermitian", "hermitian": "hermitian",
+    "pos": "positive", "positive definite": "positive",
+    "lower triangular": "lower", "upper triangular": "upper",
+}  # fmt: skip
 
 
 @Recipe

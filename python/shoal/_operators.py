@@ -11,10 +11,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from shoal import _core, _errors, _factors, _foreign, _lapack, _linalg
+from shoal import _blas, _core, _errors, _factors, _lapack, _linalg
 from shoal._call import Recipe
 
 OPERATORS: dict[str, Any] = {}
+
+_FLOATS = torch.float32, torch.float64, torch.complex64, torch.complex128
 
 
 class LinAlgError(_errors.LinAlgError, torch.linalg.LinAlgError):  # type: ignore[misc]
@@ -23,7 +25,7 @@ class LinAlgError(_errors.LinAlgError, torch.linalg.LinAlgError):  # type: ignor
     __module__ = "shoal.torch"
 
 
-def _batched(operator: Any, _info: object, axes: tuple[int | None, ...], *args: Any) -> Any:
+def batched(operator: Any, _info: object, axes: tuple[int | None, ...], *args: Any) -> Any:
     """The mapped axis goes first, in front of as many axes as the largest operand has."""
     pairs = list(zip(args, axes, strict=True))
     rank = max(x.ndim - (axis is not None) for x, axis in pairs if isinstance(x, Tensor))
@@ -53,6 +55,12 @@ def _pooled(compute: Callable[..., Any]) -> Callable[..., Any]:
 
 def _define(name: str, schema: str, compute: Callable[..., Any], fake: Callable[..., Any]) -> None:
     def run(*args: Any) -> Any:
+        for x in args:
+            if isinstance(x, Tensor) and x.dtype not in _FLOATS:
+                raise TypeError(
+                    f"{name}: a tensor is {x.dtype}, but must be float32, float64, complex64 or "
+                    "complex128"
+                )
         try:
             return compute(*(x.detach() if isinstance(x, Tensor) else x for x in args))
         except _errors.LinAlgError as error:
@@ -62,7 +70,7 @@ def _define(name: str, schema: str, compute: Callable[..., Any], fake: Callable[
 
     operator = torch.library.custom_op(f"shoal::{name}", run, mutates_args=(), schema=schema)
     operator.register_fake(fake)
-    operator.register_vmap(functools.partial(_batched, operator))
+    operator.register_vmap(functools.partial(batched, operator))
     OPERATORS[name] = operator
 
 
@@ -195,7 +203,15 @@ for _name, _rest, _compute, _fake in (
 ):
     _define(_name, f"(Tensor a{_rest}", _pooled(_compute), _fake)
 
-# These two serve the derivatives of determinants, for which a singular item is no error.
+# These three serve the derivatives of `qr` and of determinants, where a singular item is no error.
+_define(
+    "_solve_triangular_anyway",
+    "(Tensor a, Tensor b, bool upper, bool unitriangular) -> Tensor",
+    lambda a, b, upper, unit: _blas.trsm(
+        a, b, uplo="U" if upper else "L", diag="U" if unit else "N"
+    ),
+    _product,
+)
 _define("_inverse_anyway", "(Tensor a) -> Tensor", _inverse_anyway, _same)
 _define("_adjugate", "(Tensor a) -> Tensor", _adjugate, _same)
 
@@ -222,7 +238,7 @@ def _fused(body: Callable[..., Any]) -> Callable[..., Any]:
     def compute(*args: Any) -> Any:
         *operands, upper = args
         named = {f"operand {k}": x for k, x in enumerate(operands)}
-        return fused.builtin("backward", named, _foreign.dtype_of(operands[0]), upper)
+        return fused.builtin("backward", named, upper)
 
     return _pooled(compute)
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shoal._errors import InvalidArgument, TraceError
+from shoal._numbers import Numbers, Slot
 
 MOST_STEPS = 250_000  # the library's limit
 
@@ -48,12 +49,15 @@ def untraceable(problem: str) -> TraceError:
 class Tape:
     """One call of a function's body."""
 
-    def __init__(self, dtype: np.dtype[Any], inputs: int, *, builtin: bool) -> None:
+    def __init__(self, dtype: np.dtype[Any], arrays: int, numbers: int, *, builtin: bool) -> None:
         self.dtype = dtype
         self.builtin = builtin
         self.steps: list[tuple[str, tuple[int, ...], Any]] = []
         self.complaints: list[str] = []
-        self._inputs = inputs
+        self.numbers = Numbers(numbers)
+        self._column = Node(arrays, 0, 1)  # of the numbers, whose length is not known yet
+        self._inputs = arrays + (numbers > 0)
+        self._sparse: set[Node] = set()  # those that may have structural zeros
         self._known: dict[tuple[str, tuple[int, ...], object], Node] = {}
 
     def _add(self, step: tuple[str, tuple[int, ...], Any], rows: int, cols: int) -> Node:
@@ -71,6 +75,8 @@ class Tape:
         key = verb, tuple(node.number for node in nodes), tuple(map(int, numbers))
         if key not in self._known:
             self._known[key] = self._add(key, rows, cols)
+            if verb in ("zeros", "identity") or not self._sparse.isdisjoint(nodes):
+                self._sparse.add(self._known[key])
         return self._known[key]
 
     def check(
@@ -90,6 +96,15 @@ class Tape:
         if key not in self._known:
             self._known[key] = self._add(("number", (), value), 1, 1)
         return self._known[key]
+
+    def slot(self, slot: Slot) -> Node:
+        return self.step("block", 1, 1, self._column, numbers=(slot.position, 0, 1, 1))
+
+    def dense(self, node: Node) -> Node:
+        """With ordinary zeros, which give NaN over 0 and beside an infinity."""
+        if node not in self._sparse:
+            return node
+        return self.step("add", node.rows, node.cols, node, self.number(complex(-0.0, -0.0)))
 
     def zeros(self, rows: int, cols: int) -> Node:
         return self.step("zeros", rows, cols, numbers=(rows, cols))

@@ -11,6 +11,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import NDArray
 
 from shoal._errors import TraceError
+from shoal._numbers import Slot
 from shoal._tape import Node, Places, Tape, current, untraceable
 
 # In the order of promotion. A truth value is held as 0 or 1, and beside complex numbers a real one
@@ -31,6 +32,7 @@ class Cell:
     tape: Tape
     node: Node
     kind: Kind
+    slot: Slot | None = None  # if it depends only on the numbers among the arguments
 
 
 def active_tape() -> Tape:
@@ -42,6 +44,19 @@ def active_tape() -> Tape:
 
 def widest(*values: "Value") -> Kind:
     return max((value.kind for value in values), key=KINDS.index)
+
+
+def with_kind(node: Node, kind: Kind) -> Node:
+    """Beside complex numbers, a real one must not keep what an infinity does to its other part."""
+    tape = active_tape()
+    is_plain = kind == "complex" or tape.dtype.kind != "c"
+    return node if is_plain else tape.step("real", node.rows, node.cols, node)
+
+
+def floating(dtype: Any) -> np.dtype[Any]:
+    if np.dtype(dtype).kind in "iu":
+        raise untraceable("a value cannot hold integers; write a floating dtype, or none")
+    return np.dtype(dtype)  # type: ignore[no-any-return]
 
 
 def matrix_size(shape: tuple[int, ...]) -> tuple[int, int]:
@@ -85,6 +100,14 @@ class Value(NDArrayOperatorsMixin):
     def of(node: Node, shape: tuple[int, ...], kind: Kind) -> "Value":
         return Value(Cell(active_tape(), node, kind), shape)
 
+    @staticmethod
+    def of_number(slot: Slot) -> "Value":
+        tape, kind = active_tape(), kind_of(np.asarray(slot.sample).dtype)
+        return Value(Cell(tape, with_kind(tape.slot(slot), kind), kind, slot), ())
+
+    def read_only(self) -> "Value":
+        return self.rearranged(lambda places: np.broadcast_to(places, places.shape))
+
     @property
     def shape(self) -> tuple[int, ...]:
         return self._shape
@@ -111,6 +134,10 @@ class Value(NDArrayOperatorsMixin):
         if self._cell.tape is not active_tape():
             raise untraceable("a value comes from another trace; pass it as an argument")
         return self._cell.tape
+
+    def _slot(self) -> Slot | None:
+        self._tape()
+        return None if self.shape else self._cell.slot
 
     def _places(self) -> Places:
         """Where its elements are in the cell's matrix."""
@@ -157,6 +184,7 @@ class Value(NDArrayOperatorsMixin):
         chosen[_static(key)] = np.arange(new.size).reshape(new.shape)
         sources = np.full(cell.node.rows * cell.node.cols, -1)
         sources[own[chosen >= 0]] = chosen[chosen >= 0]
+        cell.slot = None
         cell.node = self._tape().gather(
             new.node(), sources.reshape(cell.node.rows, cell.node.cols), cell.node
         )
@@ -168,6 +196,12 @@ class Value(NDArrayOperatorsMixin):
 
     def __iter__(self) -> Iterator["Value"]:
         return (self[i] for i in range(len(self)))
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(
+            f"a value has no attribute {name!r}; write it with the operators, numpy.where, sqrt, "
+            "exp, log, sum and Shoal's functions"
+        )
 
     def __repr__(self) -> str:
         return f"<traced value of {self.shape} {self.dtype}>"
@@ -204,15 +238,15 @@ class Value(NDArrayOperatorsMixin):
     swapaxes = _method(np.swapaxes)
     trace = _method(np.trace)
 
-    def reshape(self, *shape: Any) -> "Value":
-        return self.rearranged(lambda places: places.reshape(*shape))
+    def reshape(self, *shape: Any, order: Any = "C") -> "Value":
+        return self.rearranged(lambda places: places.reshape(*shape, order=order))
 
     def transpose(self, *axes: Any) -> "Value":
         return self.rearranged(lambda places: places.transpose(*axes))
 
     def astype(self, dtype: Any) -> "Value":
         """A copy, as a truth value, a real or a complex number. The precision stays."""
-        kind = kind_of(np.dtype(dtype))
+        kind = kind_of(floating(dtype))
         narrowed = self != 0 if kind == "bool" else self.real if kind == "real" else self
         return Value.of(narrowed.node(), self.shape, kind)
 
@@ -220,6 +254,12 @@ class Value(NDArrayOperatorsMixin):
         self, ufunc: np.ufunc, method: str, *inputs: Any, out: Any = None, **options: Any
     ) -> Any:
         name = ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}"
+        operands = [x._slot() if isinstance(x, Value) else x for x in inputs]
+        is_plain = (
+            method == "__call__" and ufunc.nout == 1 and not (ufunc.signature or options or out)
+        )
+        if is_plain and all(isinstance(x, Slot | int | float | complex) for x in operands):
+            return Value.of_number(active_tape().numbers.derive(ufunc, operands))
         if method != "__call__" or ufunc not in HANDLERS or options:
             raise _unknown(f"numpy.{name}" + "".join(f" with {option}=" for option in options))
         result = HANDLERS[ufunc](*inputs)

@@ -33,6 +33,22 @@ def test_nested_lists_and_buffers_are_arrays():
     assert shoal.det([*blocks, a]) == [2, 4, 8]
 
 
+def test_an_array_that_has_only_dlpack_is_of_its_own_dtype(dtype, rng):
+    class Bare:
+        dtype = "of another library"
+
+        def __dlpack__(self, **options):
+            return a.__dlpack__(**options)
+
+        def __dlpack_device__(self):
+            return a.__dlpack_device__()
+
+    a = definite(rng, (2, 3, 3), dtype) * (1j if dtype.kind == "c" else 1)
+    assert_close(shoal.inv(Bare()), np.linalg.inv(a))
+    assert_close(shoal.det(Bare()), np.linalg.det(a))
+    assert_close(shoal.fuse(lambda x: x.conj())(Bare()), a.conj())
+
+
 def test_a_product_of_integers_is_exact():
     a, out = np.array([[2**31 + 1]]), np.zeros((1, 1), int)
     assert shoal.matmul(a, a).tolist() == [[(2**31 + 1) ** 2]]
@@ -73,6 +89,12 @@ def test_an_input_is_converted_only_once_the_queue_has_written_it():
         slow_calls(queue, 3)
         rows = [shoal.matmul(np.eye(2), row, queue=queue) for row in 2 * np.eye(2)]
         inverse = shoal.inv(rows, queue=queue)
+        slow_calls(queue, 3)
+        tensor = shoal.matmul(np.eye(1), torch.full((1, 1), 2j), queue=queue)
+        square = shoal.matmul(tensor.mH, tensor, queue=queue)
+        slow_calls(queue, 3)
+        nested = shoal.inv([[shoal.det(4 * np.eye(1), queue=queue)]], queue=queue)
+    assert (square.item(), nested.item()) == (4, 0.25)
     assert (wide.dtype, wide.tolist()) == ("D", [[3, 3], [3, 3]])
     assert inverse.tolist() == [[0.5, 0], [0, 0.5]]
 

@@ -27,7 +27,11 @@ REFUSED = [
     (TypeError, "b is float32, but a is float64", lambda o: shoal.trsm(A, A.astype("f"), out=o)),
     (TypeError, "a[1] is float32, but a[0]", lambda o: shoal.potrf([A[0], A[1].astype("f")])),
     (TypeError, "a[0] is of type list", lambda o: shoal.potrf(A.tolist(), out=o)),
-    (TypeError, "float16, which is unsupported", lambda o: shoal.inv(A.astype("half"), out=o)),
+    (
+        TypeError,
+        "single precision, which is unsupported",
+        lambda o: shoal.inv(A.astype("half"), out=o),
+    ),
     (TypeError, "which is unsupported in", lambda o: shoal.inv(torch.eye(3).bfloat16())),
     (TypeError, "unsupported in linalg", lambda o: shoal.cho_factor(A.astype("g"), out=o)),
     (TypeError, "a has the dtype object", lambda o: shoal.inv(A.astype(object), out=o)),

@@ -87,6 +87,19 @@ def test_numbers_change_without_a_new_trace_and_other_arguments_with_one(place):
         assert_close(place.get(scaled(a, by)), np.full((2, 1, 1), by, dtype))
 
 
+def test_numbers_meet_each_other_in_double_precision_and_in_any_ufunc(place):
+    function = shoal.fuse(lambda x, start, end: x * (end - start) / len(x) + np.sin(end - start))
+    blocks = place.put([np.ones((n, 1), "f") for n in (1, 2, 4)])
+    for step in (1, 2):
+        for x in place.get(function(blocks, 1.7e9, 1.7e9 + step)):
+            assert_close(x, np.full_like(x, step / len(x) + math.sin(step)))
+
+
+def test_an_array_of_truth_values_is_a_condition():
+    mask = np.array([[True, False]])
+    assert shoal.fuse(lambda a, mask: np.where(~mask, a, 0))([[1, 2]], mask).tolist() == [[0, 2]]
+
+
 def test_the_cache_of_traces_is_bounded():
     function = shoal.fuse(lambda a: a + 1)
     for n in range(600):
@@ -119,7 +132,7 @@ def test_a_fused_function_may_call_another_and_changes_no_argument():
         return a
 
     a = np.ones((2, 2))
-    assert (shoal.fuse(lambda a: doubled(a) + a)(a) == 3).all()
+    assert (shoal.fuse(lambda a: doubled(a=a) + a)(a) == 3).all()
     assert (doubled(a) == 2).all()
     assert (a == 1).all()
 
@@ -184,6 +197,8 @@ UNTRACEABLE = [
     ("as a complex array", lambda a: a * 1j),
     ("without that", lambda a: a.sum(dtype="f")),
     ("takes no out=", lambda a: shoal.inv(a, out=a)),
+    ("cannot hold integers", lambda a: a.astype(int)),
+    ("cannot hold integers", lambda a: np.zeros(2, int, like=a)),
     ("like=x", store),
     ("m = m + v", add_to_array),
 ]
@@ -211,6 +226,8 @@ A = np.ones((3, 2, 2))
 REFUSED = [
     (shoal.TraceError, "returns None", lambda a: None, [A], {}),
     (shoal.TraceError, "returns a condition", lambda a: a > 0, [A], {}),
+    (shoal.TraceError, "like=x", lambda a: np.linalg.inv(np.array([[a[0, 0]]])), [A], {}),
+    (ValueError, "read-only", lambda a: a.imag.__setitem__(0, 1), [A + 0j], {}),
     (TypeError, "needs an array", lambda a: a, [1.0], {}),
     (TypeError, "a is of type dict", lambda a: a, [{}], {}),
     (TypeError, "a has masked", lambda a: a, [np.ma.masked_equal(A, 1)], {}),

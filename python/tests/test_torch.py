@@ -176,6 +176,33 @@ def test_singular_items_have_the_gradient_of_det_and_spoil_no_other_of_slogdet()
     torch.testing.assert_close(gradient[2], a[2].inverse().mT)
 
 
+def test_a_rank_deficient_item_spoils_no_other_gradient_of_qr():
+    a = torch.stack([torch.zeros(2, 2), torch.eye(2) + 1]).requires_grad_()
+    ours, theirs = (
+        torch.autograd.grad(x.qr(a)[0].sum(), a)[0] for x in (shoal.torch, torch.linalg)
+    )
+    torch.testing.assert_close(ours[1], theirs[1])
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_transforms_nest_and_compile():
+    (a,) = (x.detach() for x in tensors("d", (3, 3)))
+
+    def results(linalg, compiled):
+        def loss(x):
+            return linalg.inv(x).square().sum() + linalg.det(x)
+
+        return (
+            torch.func.jacfwd(torch.func.jacfwd(loss))(a),
+            torch.func.hessian(loss)(a),
+            compiled(lambda x: torch.func.jvp(loss, (x,), (x + 1,))[1])(a),
+            compiled(torch.vmap(torch.func.grad(loss)))(torch.stack([a, a.mT])),
+        )
+
+    compiled = functools.partial(torch.compile, backend="aot_eager", fullgraph=True)
+    torch.testing.assert_close(results(shoal.torch, compiled), results(torch.linalg, lambda f: f))
+
+
 def test_a_bad_item_raises_both_libraries_error():
     with pytest.raises(torch.linalg.LinAlgError, match=r"a\[1\] is singular") as caught:
         shoal.torch.inv(torch.stack([torch.eye(2), torch.zeros(2, 2)]))

@@ -21,6 +21,7 @@ def assignments(a, t, v):
     m.T[0] -= v
     m[1:] = m[:-1]
     m @= a
+    np.fill_diagonal(m, v)
     return m, row, copy, element
 
 
@@ -49,6 +50,7 @@ ANY = {
     "powers": lambda a, t, v: (a**2, v**0, t**5, (a + 3) ** -2, np.square(v)),
     "products": lambda a, t, v: (a @ t, v @ t, a @ v, v @ v, t[:, :0] @ t[:0], t[:1, :1] @ t[:1]),
     "dots": lambda a, t, v: (a.dot(v), np.vdot(v, a[0]), np.outer(v, t[0]), np.cross(t, v[:3])),
+    "more products": lambda a, t, v: (np.inner(t.T, a), np.kron(t[:2], v), np.linalg.trace(a)),
     "constants": lambda a, t, v: (a @ CONSTANT, CONSTANT * t, [1, 0, 2, 0] @ a, a + np.eye(4)),
     "slices": lambda a, t, v: (a[1], a[:, -1], a[1:3, ::-2], t[-1, -1], v[None], t[..., 1], t[4:]),
     "lists of indices": lambda a, t, v: (a[[3, 0]], a[[0, 1], [2, 2]], t[CONSTANT > 2], v[[1, 1]]),
@@ -131,6 +133,18 @@ def test_in_each_way_of_the_cpu(way):
             check(body, "d"), check(body, "f")
     """
     run_script(script, SHOAL_FUSE=way)
+
+
+@pytest.mark.parametrize("order", [3, 60])
+@pytest.mark.parametrize("other", [0, 1j])
+def test_infinities_and_nans_go_through_elements_as_in_numpy(order, other):
+    def body(a, z):
+        parts = (a + z).real, (a + z).imag, 1 / a * 2, np.where(1 / a > 1, 1, 0) + a * 0
+        return *parts, np.triu(a) / np.triu(a), np.eye(order) * a
+
+    a = np.resize([0, np.inf, np.nan, 2, -np.inf], (30, order, order))
+    with np.errstate(all="ignore"):
+        np.testing.assert_equal(shoal.fuse(body)(a, other), body(a, other))
 
 
 def test_powers_at_the_edges():

@@ -55,6 +55,8 @@ enum class Verb : std::uint8_t {
   factor,
   // The rest are for Python's values.
   quotient,  ///< Element by element.
+  real,
+  imaginary,
   sign_of_determinant,
   log_of_determinant,
   require_finite,

@@ -26,13 +26,33 @@ struct SharedTape {
 
 /// The tapes of one call.
 struct Tapes {
-  std::map<Shape, std::shared_ptr<const Tape>> by_sizes;  // the rows and columns of each array
-  std::vector<const Tape*> by_item;                       // one for all, unless the batch is listed
+  struct Entry {
+    std::shared_ptr<const Tape> tape;
+    Index first_number = 0;  ///< Where its own lie in the call's column of numbers.
+    Index numbers = 0;
+  };
 
-  [[nodiscard]] const Tape& any() const { return *by_sizes.begin()->second; }
+  std::map<Shape, Entry> by_sizes;   // the rows and columns of each array
+  std::vector<const Tape*> by_item;  // one for all, unless the batch is listed
+
+  [[nodiscard]] const Tape& any() const { return *by_sizes.begin()->second.tape; }
   [[nodiscard]] bool can_fail() const {
     return std::ranges::any_of(
-        by_sizes, [](const auto& entry) { return !entry.second->complaints().empty(); });
+        by_sizes, [](const auto& entry) { return !entry.second.tape->complaints().empty(); });
+  }
+
+  void replay(detail::ElementType type, std::size_t arrays, std::span<detail::Node> values) const {
+    Shape sizes;
+    for (const detail::Node& value : values.first(arrays)) {
+      sizes.insert(sizes.end(), {value.rows, value.cols});
+    }
+    const auto& [tape, first, count] = by_sizes.at(sizes);
+    std::vector<detail::Node> inputs(values.begin(), values.begin() + static_cast<Index>(arrays));
+    if (count > 0) {
+      inputs.push_back(
+          detail::record(detail::Verb::block, type, {values[arrays]}, {first, 0, count, 1}));
+    }
+    tape->replay(type, std::move(inputs), values.last(tape->outputs().size()));
   }
 };
 
@@ -56,8 +76,8 @@ class TracedCall {
     batch_ = call_.common_batch(inputs_);
   }
 
-  /// `tracer(shapes, item)` gives a tape, and whether its one result stands for itself. The items
-  /// of an empty list count as 0x0.
+  /// `tracer(dtype, shapes, item)` gives a tape, whether its one result stands for itself, and the
+  /// numbers that it takes. The items of an empty list count as 0x0.
   void trace(nb::handle tracer) {
     const Index items = listed_ ? batch_[0] : 1;
     Shape sizes;
@@ -69,16 +89,21 @@ class TracedCall {
       for (const Stack& input : inputs_) {
         sizes.insert(sizes.end(), {size_in(input).rows, size_in(input).cols});
       }
-      std::shared_ptr<const Tape>& tape = tapes_->by_sizes[sizes];
+      auto& [tape, first_number, numbers] = tapes_->by_sizes[sizes];
       if (!tape) {
         nb::list shapes;
         for (const Stack& input : inputs_) {
           shapes.append(to_tuple(size_in(input).shape()));
         }
-        const nb::object traced =
-            tracer(nb::tuple(shapes), listed_ && items > 0 ? nb::cast(i) : nb::none());
+        const nb::object traced = tracer(traits(working_).name, nb::tuple(shapes),
+                                         listed_ && items > 0 ? nb::cast(i) : nb::none());
         tape = nb::cast<const SharedTape&>(traced[0]).tape;
         single_ = nb::cast<bool>(traced[1]);
+        first_number = std::ssize(numbers_);
+        for (const nb::handle number : traced[2]) {
+          numbers_.push_back(nb::cast<std::complex<double>>(number));
+          ++numbers;
+        }
       }
       if (items > 0) {
         tapes_->by_item.push_back(tape.get());
@@ -86,8 +111,7 @@ class TracedCall {
     }
   }
 
-  nb::object run(const std::vector<std::complex<double>>& numbers, nb::handle out,
-                 nb::handle info) {
+  nb::object run(nb::handle out, nb::handle info) {
     const std::vector<Wanted> wanted = wanted_results();
     const std::vector<Stack> results = call_.results(out, wanted, single_);
     const auto is_empty = [](const Stack& stack) { return stack.is_empty(); };
@@ -108,8 +132,8 @@ class TracedCall {
     for (const Stack& input : inputs_) {
       operands.push_back(call_.as_type(input, working_).broadcast(batch_));
     }
-    if (!numbers.empty()) {
-      operands.push_back(column_of(numbers));
+    if (!numbers_.empty()) {
+      operands.push_back(column_of(numbers_));
     }
     const std::size_t first_output = operands.size();
     for (const auto& [layout, dtype] : wanted) {
@@ -203,11 +227,7 @@ class TracedCall {
         described.push_back({each.operand(), nullptr, described.size() >= first_output});
       }
       const auto body = [&](std::span<detail::Node> values) {
-        Shape sizes;
-        for (const detail::Node& value : values.first(arrays)) {
-          sizes.insert(sizes.end(), {value.rows, value.cols});
-        }
-        tapes->by_sizes.at(sizes)->replay(described[0].operand.type, values);
+        tapes->replay(described[0].operand.type, arrays, values);
       };
       const DeviceSpan<std::int32_t> info{codes};
       detail::submit(
@@ -233,18 +253,18 @@ class TracedCall {
   DType dtype_ = DType::float64;
   DType working_ = DType::float64;
   Shape batch_;
+  std::vector<std::complex<double>> numbers_;
   bool listed_ = false;
   bool single_ = false;
   std::shared_ptr<Tapes> tapes_ = std::make_shared<Tapes>();
 };
 
 nb::object run_fused(std::string_view routine, const std::vector<std::string_view>& names,
-                     const nb::list& arrays, const std::vector<std::complex<double>>& numbers,
-                     nb::handle tracer, bool in_double, nb::handle out, nb::handle info,
-                     nb::handle on) {
+                     const nb::list& arrays, nb::handle tracer, bool in_double, nb::handle out,
+                     nb::handle info, nb::handle on) {
   TracedCall call(routine, names, arrays, in_double, on);
   call.trace(tracer);
-  return call.run(numbers, out, info);
+  return call.run(out, info);
 }
 
 }  // namespace

@@ -29,6 +29,8 @@ detail::Verb verb_named(std::string_view name) {
                                                    {"quotient", quotient},
                                                    {"sqrt", sqrt},
                                                    {"abs", abs},
+                                                   {"real", real},
+                                                   {"imaginary", imaginary},
                                                    {"exp", exp},
                                                    {"log", log},
                                                    {"min", min},
@@ -92,9 +94,9 @@ Tape::Tape(const nb::iterable& steps, const nb::iterable& outputs,
   }
 }
 
-void Tape::replay(detail::ElementType type, std::span<detail::Node> operands) const {
-  const std::span inputs = operands.first(operands.size() - outputs_.size());
-  std::vector<detail::Node> values(inputs.begin(), inputs.end());
+void Tape::replay(detail::ElementType type, std::vector<detail::Node> inputs,
+                  std::span<detail::Node> outputs) const {
+  std::vector<detail::Node> values = std::move(inputs);
   values.reserve(values.size() + steps_.size());
   for (const Step& step : steps_) {
     const auto [a, b, c] = step.values;
@@ -104,7 +106,7 @@ void Tape::replay(detail::ElementType type, std::span<detail::Node> operands) co
                          : detail::record(type, step.number));
   }
   for (std::size_t k = 0; k < outputs_.size(); ++k) {
-    operands[inputs.size() + k] = values.at(outputs_[k].value);
+    outputs[k] = values.at(outputs_[k].value);
   }
 }
 

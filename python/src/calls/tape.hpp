@@ -11,7 +11,7 @@ namespace shoal::python {
 /// What python/shoal/_tape.py has recorded of a function, for one combination of shapes. It holds
 /// no Python object.
 ///
-/// Its values are numbered: first the arrays, then one column of the call's numbers if there are
+/// Its values are numbered: first the arrays, then one column of numbers if it takes
 /// any, and then the result of each step.
 class Tape {
  public:
@@ -37,8 +37,9 @@ class Tape {
   /// Whether it is there to find elements that are not finite.
   [[nodiscard]] bool checks_input() const { return checks_input_; }
 
-  /// As the body of a fused function, whose last operands are the outputs.
-  void replay(detail::ElementType type, std::span<detail::Node> operands) const;
+  /// In the body of a fused function.
+  void replay(detail::ElementType type, std::vector<detail::Node> inputs,
+              std::span<detail::Node> outputs) const;
 
  private:
   struct Step {

@@ -58,6 +58,8 @@ Spelling spelling_of(Verb verb) {
     case Verb::lstsq: return {"lstsq", 2};
     case Verb::factor: return {"a decomposition", 1};
     case Verb::quotient: return {"a / b", 2, Formula::divide};
+    case Verb::real: return {"real", 1, Formula::real};
+    case Verb::imaginary: return {"imag", 1, Formula::imaginary};
     case Verb::sign_of_determinant: return {"slogdet", 1, Formula::sign};
     case Verb::log_of_determinant: return {"slogdet", 1, Formula::log_determinant};
     case Verb::require_finite: return {"require_finite", 1};
@@ -255,6 +257,8 @@ StepId Recorder::step_for(Verb verb, const std::array<StepId, 3>& values,
     case Verb::negate:
     case Verb::times:
     case Verb::quotient:
+    case Verb::real:
+    case Verb::imaginary:
     case Verb::sqrt:
     case Verb::abs:
     case Verb::exp:

@@ -26,6 +26,8 @@ enum class Formula : std::uint8_t {
   abs,
   exp,
   log,
+  real,
+  imaginary,
   min,
   max,
   less,  ///< A comparison gives 1 or 0.
@@ -102,6 +104,8 @@ class Evaluator {
       case Formula::abs: return put(i, j, {std::fabs(a(i, j).re), 0});
       case Formula::exp: return put(i, j, {std::exp(a(i, j).re), 0});
       case Formula::log: return put(i, j, {std::log(a(i, j).re), 0});
+      case Formula::real: return put(i, j, {a(i, j).re, 0});
+      case Formula::imaginary: return put(i, j, {a(i, j).im, 0});
       case Formula::min: return put(i, j, first_if(a(i, j).re < b(i, j).re, a(i, j), b(i, j)));
       case Formula::max: return put(i, j, first_if(a(i, j).re > b(i, j).re, a(i, j), b(i, j)));
       case Formula::less: return put(i, j, truth(a(i, j).re < b(i, j).re));
@@ -159,7 +163,8 @@ class Evaluator {
                    : Number{x.re * y.re, 0};
   }
   static SHOAL_HOST_DEVICE Number quotient(Number x, Number y) {
-    return complex ? divided_parts(x, y) : Number{x.re / y.re, 0};
+    return complex && y.im != 0 ? divided_parts(x, y)
+                                : Number{x.re / y.re, complex ? x.im / y.re : 0};
   }
 
   // A zero that should have been skipped changes a sum only by making it NaN.

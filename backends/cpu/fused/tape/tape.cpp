@@ -66,7 +66,7 @@ class Expansion {
   void forget_zeros(const Step& step, Symbols& result) {
     const bool solves = step.kind == Kind::solve_cholesky || step.kind == Kind::solve_triangular ||
                         step.kind == Kind::solve_lu || step.kind == Kind::cholesky;
-    const bool chooses = step.kind == Kind::pointwise && step.formula >= Formula::min;
+    const bool chooses = step.kind == Kind::pointwise && step.formula >= Formula::real;
     for (Index j = 0; (solves || chooses || step.kind == Kind::determinant) && j < result.cols;
          ++j) {
       for (Index i = step.kind == Kind::cholesky ? j : 0; i < result.rows; ++i) {
@@ -291,6 +291,8 @@ class Expansion {
       case Formula::abs: return {algebra_.emit(Code::and_not, algebra_.minus_zero, a.re)};
       case Formula::exp: return {exponential(algebra_, a.re)};
       case Formula::log: return {logarithm(algebra_, a.re)};
+      case Formula::real: return {a.re};
+      case Formula::imaginary: return {a.im};
       case Formula::min: return first_unless(algebra_.less(a.re, b.re));
       case Formula::max: return first_unless(algebra_.less(b.re, a.re));
       case Formula::less: return {algebra_.less(a.re, b.re)};

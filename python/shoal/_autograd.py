@@ -37,8 +37,8 @@ def _differentiable(name: str, rule: Any) -> Callable[..., Any]:
     # An operator's own derivative serves neither torch.func nor forward mode, so a Function goes
     # around it. The compiler's front end cannot read one that has a forward mode; its back end can.
     operator.register_autograd(backward, setup_context=save)
-    members = {
-        "vmap": staticmethod(lambda *args: batched(function.apply, *args)),
+    members: dict[str, Any] = {
+        "vmap": staticmethod(lambda *args: batched(call, *args)),
         "forward": staticmethod(lambda *args: operator(*args)),
         "setup_context": staticmethod(save),
         "backward": staticmethod(backward),

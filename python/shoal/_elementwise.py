@@ -22,7 +22,9 @@ from shoal._value import (
 def pointwise(verb: str, kind: Kind, *values: Value) -> Value:
     """One step on broadcast values. The library itself repeats a single element."""
     shape = np.broadcast_shapes(*(value.shape for value in values))
-    whole = [x if x.size == 1 or x.shape == shape else np.broadcast_to(x, shape) for x in values]
+    whole: list[Any] = [
+        x if x.size == 1 or x.shape == shape else np.broadcast_to(x, shape) for x in values
+    ]
     nodes = [lift(x).node() for x in whole]
     _, rows, cols = next((node for node in nodes if node[1:] != (1, 1)), nodes[0])
     tape = active_tape()

@@ -31,8 +31,19 @@ def _letter(routine: str, trans: Transposition) -> str:
     return _LETTERS[trans]
 
 
-def _is_full_stack(x: Any) -> bool:
-    return getattr(x, "ndim", 0) > 2 and 0 not in x.shape
+def _in_one_pass(call: Call, recipe: Recipe, *options: Any) -> Any:
+    """The solve of two stacks as a fused function, which is faster than the library's routine.
+
+    It gives None for other operands and for whatever is wrong, which that routine then words.
+    """
+    are_stacks = all(getattr(x, "ndim", 0) > 2 and 0 not in x.shape for x in call.arrays)
+    if are_stacks and call.queue is None:
+        with contextlib.suppress(ValueError):
+            return call.apply(recipe, *options)
+    return None
+
+
+_cho_solve = Recipe(lambda engine, c, b, upper: engine.cho_solve(c, b, upper))
 
 
 @Recipe
@@ -68,13 +79,11 @@ def solve_triangular(
     options = op, bool(lower), bool(unit_diagonal)
     if call.engine:
         return call.apply(_triangular, *options, False)
-    x, y = call.arrays
-    if queue is None and not unit_diagonal and _is_full_stack(x) and _is_full_stack(y):
-        # It takes one pass over the batch. The general way then tells what is wrong, if anything.
-        with contextlib.suppress(ValueError):
-            return call.apply(_triangular, *options, bool(check_finite))
+    x = None if unit_diagonal else _in_one_pass(call, _triangular, *options, bool(check_finite))
+    if x is not None:
+        return x
     call.require_finite(check_finite, f"unit {uplo}" if unit_diagonal else uplo)
-    return _core.triangular("solve_triangular", x, y, "left", uplo, op, diag, 1, out, queue)
+    return _core.triangular("solve_triangular", *call.arrays, "left", uplo, op, diag, 1, out, queue)
 
 
 @outside_graphs
@@ -121,7 +130,9 @@ def cho_solve(
     call = Call("cho_solve", {"c": c, "b": b}, out, queue, as_in_scipy)
     call.require_finite(check_finite)
     if call.engine:
-        return call.engine.cho_solve(*call.arrays, not lower)
+        return call.apply(_cho_solve, not lower)
+    if (x := _in_one_pass(call, _cho_solve, not lower)) is not None:
+        return x
     uplo = "lower" if lower else "upper"
     return _core.use_cholesky("cho_solve", *call.arrays, uplo, out, None, queue)
 

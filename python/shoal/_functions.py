@@ -130,7 +130,7 @@ def _copy(a: Any, dtype: Any = None) -> Value:
 
 def _full_like(a: Value, fill_value: Any, dtype: Any = None, *, shape: Any = None) -> Value:
     size = a.shape if shape is None else shape
-    full = np.broadcast_to(lift(fill_value), size) if has_values(fill_value) else None
+    full: Any = np.broadcast_to(lift(fill_value), size) if has_values(fill_value) else None
     return _copy(np.full(size, fill_value) if full is None else full, dtype or a.dtype)
 
 

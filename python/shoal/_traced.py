@@ -133,7 +133,7 @@ def qr(a: Value, complete: bool) -> tuple[Value, Value]:
 def raw_qr(a: Value) -> tuple[Value, Value]:
     """The reflections as LAPACK keeps them, with its signs."""
     k = min(_matrix("qr", a))
-    h, scales = a.copy(), np.zeros_like(a, shape=k)
+    h, scales = a.copy(), lift(np.zeros_like(a, shape=k))
     for j in range(k):
         head, tail = h[j, j], h[j + 1 :, j]
         is_done = (norm(tail) == 0) & (head.imag == 0)
@@ -144,7 +144,7 @@ def raw_qr(a: Value) -> tuple[Value, Value]:
         normal, rest = np.concatenate([[1], tail]), h[j:, j + 1 :]
         rest -= np.outer(normal, scales[j].conj() * (normal.conj() @ rest))
         h[j, j] = diagonal
-    return h.T, lift(scales)
+    return h.T, scales
 
 
 def _completed(u: Value) -> Value:

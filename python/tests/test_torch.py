@@ -193,7 +193,10 @@ def test_transforms_nest_and_compile():
             return linalg.inv(x).square().sum() + linalg.det(x)
 
         return (
-            torch.func.jacfwd(torch.func.jacfwd(loss))(a),
+            # PyTorch's own det is wrong under two forward modes.
+            torch.func.jacfwd(
+                (torch.func.jacrev if linalg is torch.linalg else torch.func.jacfwd)(loss)
+            )(a),
             torch.func.hessian(loss)(a),
             compiled(lambda x: torch.func.jvp(loss, (x,), (x + 1,))[1])(a),
             compiled(torch.vmap(torch.func.grad(loss)))(torch.stack([a, a.mT])),

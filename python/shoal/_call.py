@@ -57,8 +57,13 @@ class Call:
             self.engine = _traced
             self.operands = {name: lift(x) for name, x in operands.items()}
             self.dtype = self.arrays[0].dtype
-            return
+        elif (dtype := _convert.ready_dtype(operands.values())) is not None:
+            self.operands, self.dtype = operands, dtype
+        else:
+            self._take(operands, promotion)
 
+    def _take(self, operands: dict[str, Any], promotion: _convert.Promotion) -> None:
+        routine, queue = self.routine, self.queue
         self.operands = {
             name: _convert.as_operand(
                 routine, name, x, queue, vectors=name == "b" or routine == "matmul"
@@ -102,13 +107,13 @@ class Call:
         for name, x in self.operands.items() if wanted and not self.engine else ():
             is_small = type(x) is np.ndarray and x.size < 20_000 and self.queue is None
             if not (is_small and np.isfinite(x).all()):
-                _finite.fused.builtin(self.routine, {name: x}, triangle, queue=self.queue)
+                _finite.fused.on_converted(self.routine, {name: x}, triangle, queue=self.queue)
             triangle = None
 
     def apply(self, recipe: Recipe, *rest: Any, in_double: bool = False) -> Any:
         if self.engine:
             return recipe.body(self.engine, *self.arrays, *rest)
-        return recipe.fused.builtin(
+        return recipe.fused.on_converted(
             self.routine,
             self.operands,
             *rest,

@@ -33,6 +33,12 @@ def is_batch(x: object) -> bool:
     return isinstance(x, list | tuple) and (not x or any(map(is_array, x)))
 
 
+def ready_dtype(operands: Iterable[Any]) -> DType | None:
+    """The dtype of plain NumPy arrays that need no conversion; None for anything else."""
+    dtypes = {x.dtype if type(x) is np.ndarray else None for x in operands}
+    return dtypes.pop() if len(dtypes) == 1 and dtypes <= FLOATS else None
+
+
 def catch_up(queue: Queue | None) -> None:
     """Before the host reads an array that a pending call may be writing."""
     if isinstance(queue, Queue):

@@ -27,7 +27,7 @@ class Parameter(NamedTuple):
 
     keyword: str | None
     role: Literal["array", "number", "constant"]
-    detail: Any  # the kind of an array or a number, or the constant itself
+    detail: Any  # the constant, or a kind; None for an array of the function's own kind
 
 
 class Count(NamedTuple):
@@ -64,7 +64,7 @@ def _arguments(tape: Tape, parameters: tuple[Parameter, ...], shapes: Shapes) ->
     for _, role, detail in parameters:
         if role == "array":
             k, shape = next(arrays)
-            kind: Kind = "real" if detail == "complex" and tape.dtype.kind != "c" else detail
+            kind: Kind = detail or ("complex" if tape.dtype.kind == "c" else "real")
             arguments.append(Value.of(with_kind(Node(k, *matrix_size(shape)), kind), shape, kind))
         elif role == "number":
             arguments.append(
@@ -75,10 +75,11 @@ def _arguments(tape: Tape, parameters: tuple[Parameter, ...], shapes: Shapes) ->
     return arguments
 
 
-def _kind_of_array(dtypes: set[DType]) -> Kind:
-    """An array that tells no dtype is of the function's own."""
-    kinds = {dtype.kind for dtype in dtypes}
-    return "bool" if kinds == {"b"} else "complex" if "c" in kinds or not kinds else "real"
+def _narrower_kind(given: set[DType], joint: DType) -> Kind | None:
+    kinds = {dtype.kind for dtype in given}
+    if kinds == {"b"}:
+        return "bool"
+    return "real" if joint.kind == "c" and kinds and "c" not in kinds else None
 
 
 class Fused:
@@ -160,9 +161,9 @@ class Fused:
         form = forms.pop()
         return list(result) if form is list else getattr(form, "_make", lambda x: x)(result)
 
-    def builtin(self, routine: str, arrays: dict[str, Any], *rest: Any, **options: Any) -> Any:
+    def on_converted(self, routine: str, arrays: dict[str, Any], *rest: Any, **options: Any) -> Any:
         """On converted arrays, and then floats, which may change, and constants."""
-        of_array, of_number = Parameter(None, "array", "complex"), Parameter(None, "number", "real")
+        of_array, of_number = Parameter(None, "array", None), Parameter(None, "number", "real")
         parameters = (of_array,) * len(arrays) + tuple(
             of_number if type(x) is float else Parameter(None, "constant", x) for x in rest
         )
@@ -173,24 +174,29 @@ class Fused:
         self, args: tuple[Any, ...], kwargs: dict[str, Any], out: Any, info: Any, queue: Any
     ) -> Any:
         """On whatever the user has passed."""
-        parameters: list[Parameter] = []
+        if not kwargs and len(args) <= len(self._names) and _convert.ready_dtype(args) is not None:
+            named = dict(zip(self._names, args, strict=False))
+            return self.on_converted(self.name, named, out=out, info=info, queue=queue)
+        parameters: dict[str, Parameter] = {}
         arrays: dict[str, Any] = {}
         numbers: list[complex] = []
         dtypes: dict[str, set[DType]] = {}
         for k, (keyword, x) in enumerate([*((None, x) for x in args), *kwargs.items()]):
             name = keyword or (self._names[k] if k < len(self._names) else f"argument {k + 1}")
+            if name in parameters:
+                raise TypeError(f"{self.name} got two values for the argument {name!r}")
             if x is None or isinstance(x, bool | np.bool_ | str):
-                parameters.append(Parameter(keyword, "constant", x))
+                parameters[name] = Parameter(keyword, "constant", x)
             elif isinstance(x, int | float | complex | np.number):
                 is_complex = isinstance(x, complex | np.complexfloating)
                 numbers.append(complex(x) if is_complex else float(x.real))
                 # As in NumPy, a Python number takes the precision of the arrays.
                 dtypes[name] = {getattr(x, "dtype", np.dtype("F" if is_complex else "?"))}
-                parameters.append(Parameter(keyword, "number", "complex" if is_complex else "real"))
+                parameters[name] = Parameter(keyword, "number", "complex" if is_complex else "real")
             else:
                 arrays[name] = _convert.as_operand(self.name, name, x, queue, vectors=True)
                 dtypes[name] = _convert.dtypes_in(arrays[name])
-                parameters.append(Parameter(keyword, "array", _kind_of_array(dtypes[name])))
+                parameters[name] = Parameter(keyword, "array", None)
         if not arrays:
             raise TypeError(f"{self.name}: a fused function needs an array among its arguments")
         dtype = _convert.as_in_arithmetic(self.name, dtypes, arrays.keys())
@@ -201,8 +207,9 @@ class Fused:
                     "give; detach() it, or use the functions of shoal.torch"
                 )
             arrays[name] = _convert.converted(self.name, name, x, dtype, queue)
+            parameters[name] = parameters[name]._replace(detail=_narrower_kind(dtypes[name], dtype))
         return self.run(
-            self.name, tuple(parameters), arrays, numbers, out=out, info=info, queue=queue
+            self.name, tuple(parameters.values()), arrays, numbers, out=out, info=info, queue=queue
         )
 
 

@@ -21,21 +21,24 @@ class Numbers:
 
     def __init__(self, arguments: int) -> None:
         self._arguments = arguments
-        self._formulas: list[tuple[np.ufunc, list[Any]]] = []
+        self._formulas: dict[object, tuple[int, np.ufunc, list[Any]]] = {}
 
     def derive(self, ufunc: np.ufunc, operands: list[Any]) -> Slot:
         """Each operand is a slot or a constant."""
         with np.errstate(all="ignore"):
             sample = ufunc(*(x.sample if isinstance(x, Slot) else x for x in operands))
-        self._formulas.append((ufunc, operands))
-        return Slot(self._arguments + len(self._formulas) - 1, sample)
+        # A repr tells -0 from 0, and a slot from a constant.
+        position, _, _ = self._formulas.setdefault(
+            (ufunc, repr(operands)), (self._arguments + len(self._formulas), ufunc, operands)
+        )
+        return Slot(position, sample)
 
     def of(self, arguments: list[complex]) -> list[complex]:
         if not self._formulas:
             return arguments
         numbers = list(arguments)
         with np.errstate(all="ignore"):  # as in the rest of the function
-            for ufunc, operands in self._formulas:
+            for _, ufunc, operands in self._formulas.values():
                 given = (numbers[x.position] if isinstance(x, Slot) else x for x in operands)
                 numbers.append(ufunc(*given))
         return [complex(number) for number in numbers]

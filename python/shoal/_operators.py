@@ -238,7 +238,7 @@ def _fused(body: Callable[..., Any]) -> Callable[..., Any]:
     def compute(*args: Any) -> Any:
         *operands, upper = args
         named = {f"operand {k}": x for k, x in enumerate(operands)}
-        return fused.builtin("backward", named, upper)
+        return fused.on_converted("backward", named, upper)
 
     return _pooled(compute)
 

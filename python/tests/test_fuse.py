@@ -67,6 +67,7 @@ def test_lists_have_mixed_sizes_and_one_trace_for_each(place, rng):
     for i, item in enumerate(place.get(x)):
         assert_close(item, np.linalg.solve(a[i], v[i]) * scales[i, 0])
         assert float(traces[i]) == pytest.approx(np.trace(a[i]))
+    function(a[0], v[0], scales[0])
     assert function.cache_info().misses == 4
 
 

@@ -50,7 +50,7 @@ class Call:
         self.routine, self.out, self.queue = routine, out, queue
         self.engine: Any = None
         self.operands: dict[str, Any]
-        self._model = None
+        self._model: Any = None
         if current.get() is not None and has_values([*operands.values()]):
             if out is not None or queue is not None:
                 raise untraceable(f"{routine} takes no out= or queue= in a fused function")
@@ -129,7 +129,7 @@ class Call:
         if self.queue is None:
             result = with_scalars(result)
         if type(result) is np.ndarray and _is_subclassed(self._model):
-            return self._model.__array_wrap__(result)  # type: ignore[union-attr]
+            return self._model.__array_wrap__(result)
         return result
 
 

@@ -80,10 +80,11 @@ class TracedCall {
   /// numbers that it takes. The items of an empty list count as 0x0.
   void trace(nb::handle tracer) {
     const Index items = listed_ ? batch_[0] : 1;
+    const Size nothing{0, 0};
     Shape sizes;
     for (Index i = 0; i < std::max<Index>(items, 1); ++i) {
-      const auto size_in = [&](const Stack& input) {
-        return input.items.empty() ? Size{0, 0} : Size{input.sample(i)};
+      const auto size_in = [&](const Stack& input) -> const Size& {
+        return input.items.empty() ? nothing : input.sample(i);
       };
       sizes.clear();
       for (const Stack& input : inputs_) {

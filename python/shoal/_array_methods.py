@@ -23,9 +23,8 @@ def assign(view: Array, value: Any) -> None:
     if not np.can_cast(dtype, view.dtype, "same_kind"):
         raise TypeError(f"assignment: the value is {dtype}, but the array is {view.dtype}")
     if view.dtype.kind == "i" and dtype != view.dtype:
-        given = np.array(np.asarray(given).tolist(), view.dtype).reshape(
-            given.shape
-        )  # or overflows
+        numbers = np.asarray(given).tolist()  # of Python's integers NumPy checks the range
+        given = np.array(numbers, view.dtype).reshape(given.shape)
     while given.ndim > view.ndim and given.shape[0] == 1:
         given = given[0, ...]
     given = _convert.converted("assignment", "the value", given, view.dtype, None)

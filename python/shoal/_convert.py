@@ -127,17 +127,17 @@ def as_in_arithmetic(routine: str, given: dict[str, set[DType]], arrays: Iterabl
     return joint if has_floats else np.promote_types(joint, _FLOAT64)
 
 
+def as_in_matmul(_routine: str, given: dict[str, set[DType]]) -> DType:
+    """It may be a type that Shoal does not compute in."""
+    return _result_type(dtype for dtypes in given.values() for dtype in dtypes)
+
+
 def placed_like(array: NDArray[Any], model: Any, queue: Queue | None) -> Any:
     """A host array, or a copy of it on the device of an operand."""
     first = model[0] if isinstance(model, list) and model else model
     if isinstance(first, np.ndarray | list):
         return array
     return _core.to_device(array, _core.share_array(first).device, queue)
-
-
-def as_in_matmul(_routine: str, given: dict[str, set[DType]]) -> DType:
-    """It may be a type that Shoal does not compute in."""
-    return _result_type(dtype for dtypes in given.values() for dtype in dtypes)
 
 
 def converted(routine: str, name: str, x: Any, dtype: DType, queue: Queue | None) -> Any:

@@ -46,7 +46,7 @@ def _decompose(call: Call, *, upper: bool = False, full: bool = False, vectors: 
     )
 
 
-def _is_upper(routine: str, uplo: object, lower: bool | None) -> bool:
+def reads_upper(routine: str, uplo: object, lower: bool | None = None) -> bool:
     if not isinstance(uplo, str) or uplo.upper() not in ("L", "U"):
         raise ValueError(f"{routine}: the UPLO argument must be 'L' or 'U'")
     if lower and uplo.upper() == "U":
@@ -69,7 +69,7 @@ def eigh(
 
     Only one triangle is read. An item that is not finite raises `LinAlgError`.
     """
-    upper = _is_upper("eigh", UPLO, lower)
+    upper = reads_upper("eigh", UPLO, lower)
     call = Call("eigh", {"a": a}, out, queue)
     call.require_finite(check_finite)
     if call.engine:
@@ -90,7 +90,7 @@ def eigvalsh(
     queue: Queue | None = None,
 ) -> Any:
     """The eigenvalues of `eigh` alone."""
-    upper = _is_upper("eigvalsh", UPLO, lower)
+    upper = reads_upper("eigvalsh", UPLO, lower)
     call = Call("eigvalsh", {"a": a}, out, queue)
     call.require_finite(check_finite)
     if call.engine:

@@ -14,6 +14,7 @@ from shoal._value import (
     has_values,
     joined,
     lift,
+    numeric_kind,
     widest,
     with_kind,
 )
@@ -55,10 +56,9 @@ def _real_only(name: str, *given: Any) -> list[Value]:
 def _arithmetic(verb: str) -> Callable[..., Value]:
     def apply(*given: Any) -> Value:
         values = [lift(x) for x in given]
-        kind = widest(*values)
-        if kind == "bool" and verb in ("add", "times"):
-            return pointwise("max" if verb == "add" else "min", kind, *values)
-        return pointwise(verb, "real" if kind == "bool" else kind, *values)
+        if widest(*values) == "bool" and verb in ("add", "times"):
+            return pointwise("max" if verb == "add" else "min", "bool", *values)
+        return pointwise(verb, numeric_kind(*values), *values)
 
     return apply
 
@@ -168,7 +168,7 @@ def matmul(a: Any, b: Any) -> Value:
         )
     left, right = (x[None] if x.ndim == 1 else x).node(), y.node()
     node = active_tape().step("multiply", left.rows, right.cols, left, right)
-    kind: Kind = "complex" if widest(x, y) == "complex" else "real"
+    kind = numeric_kind(x, y)
     product = Value.of(with_kind(node, kind), (left.rows, right.cols), kind)
     product = product.astype(bool) if widest(x, y) == "bool" else product
     return product.reshape(x.shape[:-1] + y.shape[1:]) if 1 in (x.ndim, y.ndim) else product

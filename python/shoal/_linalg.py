@@ -52,10 +52,10 @@ def matmul(a: ArrayLike, b: ArrayLike, out: Any = None, *, queue: Queue | None =
     is_shoals = any(isinstance(x, Array) or _convert.is_batch(x) for x in (a, b))
     promotion = _convert.as_in_linalg if is_shoals else _convert.as_in_matmul
     call = Call("matmul", {"a": a, "b": b}, out, queue, promotion)
-    if not call.engine and call.dtype not in _convert.FLOATS:
-        return _own_product(call)
     if call.engine:
         return call.engine.matmul(*call.arrays)
+    if call.dtype not in _convert.FLOATS:
+        return _own_product(call)
     return call.like_input(_core.product("matmul", *call.arrays, 1, 0, "N", "N", out, queue))
 
 

@@ -7,16 +7,12 @@ import numpy as np
 from shoal._elementwise import matmul, norm, where
 from shoal._errors import LinAlgError
 from shoal._tape import Node
-from shoal._value import Kind, Value, active_tape, lift, unfusable, widest
+from shoal._value import Kind, Value, active_tape, lift, matrix_size, numeric_kind, unfusable
 
 __all__ = ["matmul"]
 
 _LEFT, _VALUES, _RIGHT = range(3)  # the results of a decomposition
 _NOT_FINITE = "holds an infinity or a NaN, so its iteration did not converge"
-
-
-def _kind(*values: Value) -> Kind:
-    return "complex" if widest(*values) == "complex" else "real"
 
 
 def _matrix(routine: str, a: Value, *, square: bool = False) -> tuple[int, int]:
@@ -34,11 +30,11 @@ def _system(routine: str, verb: str, fault: str, a: Value, b: Value, *numbers: i
         )
     right = b.node()
     node = active_tape().check(verb, n, right.cols, a.node(), right, numbers=numbers, fault=fault)
-    return Value.of(node, b.shape, _kind(a, b))
+    return Value.of(node, b.shape, numeric_kind(a, b))
 
 
 def _factor(whole: Node, which: int, shape: tuple[int, ...], kind: Kind) -> Value:
-    rows, cols, *_ = *shape, 1
+    rows, cols = matrix_size(shape)
     return Value.of(active_tape().step("factor", rows, cols, whole, numbers=[which]), shape, kind)
 
 
@@ -46,7 +42,9 @@ def mirrored(a: Value, *, upper: bool, hermitian: bool) -> Value:
     """The whole of a matrix, from one triangle."""
     verb = "hermitian" if hermitian else "symmetric"
     size = _matrix(verb, a, square=True)
-    return Value.of(active_tape().step(verb, *size, a.node(), numbers=[upper]), size, _kind(a))
+    return Value.of(
+        active_tape().step(verb, *size, a.node(), numbers=[upper]), size, numeric_kind(a)
+    )
 
 
 def require_finite(a: Value) -> None:
@@ -80,7 +78,7 @@ def cho_solve(c: Value, b: Value, upper: bool) -> Value:
 def inv(a: Value) -> Value:
     size = _matrix("inv", a, square=True)
     node = active_tape().check("inverse", *size, a.node(), fault="is singular")
-    return Value.of(node, size, _kind(a))
+    return Value.of(node, size, numeric_kind(a))
 
 
 def cholesky(a: Value, upper: bool) -> Any:
@@ -88,18 +86,18 @@ def cholesky(a: Value, upper: bool) -> Any:
     if upper:
         return cholesky(a.conj().T, False).conj().T
     node = active_tape().check("cholesky", *size, a.node(), fault="is not positive definite")
-    return Value.of(node, size, _kind(a))
+    return Value.of(node, size, numeric_kind(a))
 
 
 def det(a: Value) -> Value:
     _matrix("det", a, square=True)
-    return Value.of(active_tape().step("determinant", 1, 1, a.node()), (), _kind(a))
+    return Value.of(active_tape().step("determinant", 1, 1, a.node()), (), numeric_kind(a))
 
 
 def slogdet(a: Value) -> tuple[Value, Value]:
     _matrix("slogdet", a, square=True)
     sign, log = (active_tape().step(f"{x}_of_determinant", 1, 1, a.node()) for x in ("sign", "log"))
-    return Value.of(sign, (), _kind(a)), Value.of(log, (), "real")
+    return Value.of(sign, (), numeric_kind(a)), Value.of(log, (), "real")
 
 
 def eigh(a: Value, upper: bool) -> tuple[Value, Value]:
@@ -107,7 +105,7 @@ def eigh(a: Value, upper: bool) -> tuple[Value, Value]:
     whole = active_tape().check(
         "eigh", 1, 1, (a.conj().T if upper else a).node(), fault=_NOT_FINITE
     )
-    return _factor(whole, _VALUES, (n,), "real"), _factor(whole, _LEFT, (n, n), _kind(a))
+    return _factor(whole, _VALUES, (n,), "real"), _factor(whole, _LEFT, (n, n), numeric_kind(a))
 
 
 def eigvalsh(a: Value, upper: bool) -> Value:
@@ -127,7 +125,9 @@ def qr(a: Value, complete: bool) -> tuple[Value, Value]:
         return q, r[:, :n]
     whole = active_tape().check("qr", 1, 1, a.node(), fault="holds an infinity or a NaN")
     k = min(m, n)
-    return _factor(whole, _LEFT, (m, k), _kind(a)), _factor(whole, _RIGHT, (k, n), _kind(a))
+    return _factor(whole, _LEFT, (m, k), numeric_kind(a)), _factor(
+        whole, _RIGHT, (k, n), numeric_kind(a)
+    )
 
 
 def raw_qr(a: Value) -> tuple[Value, Value]:
@@ -156,7 +156,10 @@ def svd(a: Value, full: bool) -> tuple[Value, Value, Value]:
     m, n = _matrix("svd", a)
     k = min(m, n)
     whole = active_tape().check("svd", 1, 1, a.node(), fault=_NOT_FINITE)
-    u, vh = _factor(whole, _LEFT, (m, k), _kind(a)), _factor(whole, _RIGHT, (k, n), _kind(a))
+    u, vh = (
+        _factor(whole, _LEFT, (m, k), numeric_kind(a)),
+        _factor(whole, _RIGHT, (k, n), numeric_kind(a)),
+    )
     s = _factor(whole, _VALUES, (k,), "real")
     return (_completed(u), s, _completed(vh.T).T) if full else (u, s, vh)
 
@@ -181,7 +184,7 @@ def pinv(a: Value, rcond: Any, hermitian: bool) -> Any:
         u, s, vh = svd(a, False)
         largest = s[:1]
     kept = abs(s) > lift(rcond).real.reshape(()) * largest
-    return (where(kept, vh.conj().T / s, 0) @ u.conj().T).copy()
+    return where(kept, vh.conj().T / s, 0) @ u.conj().T
 
 
 def lstsq(a: Value, b: Value, rcond: Any) -> tuple[Any, Any, Any, Value]:

@@ -46,6 +46,11 @@ def widest(*values: "Value") -> Kind:
     return max((value.kind for value in values), key=KINDS.index)
 
 
+def numeric_kind(*values: "Value") -> Kind:
+    """Of arithmetic on them, in which a truth value counts as a number."""
+    return "complex" if widest(*values) == "complex" else "real"
+
+
 def with_kind(node: Node, kind: Kind) -> Node:
     """Beside complex numbers, a real one must not keep what an infinity does to its other part."""
     tape = active_tape()
@@ -161,8 +166,9 @@ class Value(NDArrayOperatorsMixin):
         size = matrix_size(places.shape)
         if np.may_share_memory(places, own):
             return Value(self._cell, places.shape, places)
-        places = np.reshape(rule(own + 1), size) - 1
-        return Value.of(tape.gather(self._cell.node, places), np.shape(rule(own)), self.kind)
+        # Counted from 1, the zeros that it adds become the negative places of `gather`.
+        sources = np.reshape(rule(own + 1), size) - 1
+        return Value.of(tape.gather(self._cell.node, sources), places.shape, self.kind)
 
     def __getitem__(self, key: Any) -> "Value":
         return self.rearranged(lambda places: places[_static(key)])

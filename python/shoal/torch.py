@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from shoal import _autograd
-from shoal._decompositions import EighResult, QRResult, SVDResult
+from shoal._decompositions import EighResult, QRResult, SVDResult, reads_upper
 from shoal._linalg import SlogdetResult
 from shoal._operators import LinAlgError
 
@@ -21,12 +21,6 @@ __all__ = [
 def _promoted(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
     dtype = torch.promote_types(a.dtype, b.dtype)
     return a.to(dtype), b.to(dtype)
-
-
-def _is_upper(uplo: str) -> bool:
-    if uplo.upper() not in ("L", "U"):
-        raise ValueError(f"UPLO is {uplo!r}, but must be 'L' or 'U'")
-    return uplo.upper() == "U"
 
 
 def matmul(a: Tensor, b: Tensor) -> Tensor:
@@ -76,12 +70,12 @@ def slogdet(a: Tensor) -> SlogdetResult:
 
 def eigh(a: Tensor, UPLO: str = "L") -> EighResult:  # noqa: N803
     """The ascending eigenvalues and the eigenvectors of Hermitian matrices."""
-    return EighResult(*_autograd.eigh(a, _is_upper(UPLO)))
+    return EighResult(*_autograd.eigh(a, reads_upper("eigh", UPLO)))
 
 
 def eigvalsh(a: Tensor, UPLO: str = "L") -> Tensor:  # noqa: N803
     """The eigenvalues of `eigh`."""
-    return _autograd.eigvalsh(a, _is_upper(UPLO))
+    return _autograd.eigvalsh(a, reads_upper("eigvalsh", UPLO))
 
 
 def svd(a: Tensor, full_matrices: bool = True) -> SVDResult:

@@ -17,8 +17,7 @@ std::span<std::int32_t> take_info(Call& call, nb::handle info, const Shape& batc
 /// Where a routine writes a code for each item of `a`. The job then raises any that is not 0.
 std::span<std::int32_t> checked_codes(Call& call, const Stack& a, Defect defect);
 
-/// The same for the items of a fused function. With `bad_argument`
-/// the error is no `LinAlgError`.
+/// The same for the items of a fused function. With `bad_argument` the error is no `LinAlgError`.
 std::span<std::int32_t> checked_codes(Call& call, std::string_view argument, const Shape& batch,
                                       std::function<std::string(Index item, Index code)> complaint,
                                       bool bad_argument);

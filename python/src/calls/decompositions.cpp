@@ -76,13 +76,11 @@ nb::object decompose(std::string_view name, nb::handle a_in, nb::handle uplo_in,
       can_fail ? checked_codes(call, given, Defect::not_finite) : std::span<std::int32_t>();
   call.job().add([=, where = call.where()](Queue& queue) {
     const std::vector<Erased> erased(operands.begin(), operands.end());
-    std::vector<detail::Operand> described(erased.size());
-    std::ranges::transform(erased, described.begin(), &Erased::operand);
     const Option<Uplo> triangle{uplo};
     const DeviceSpan<std::int32_t> info{codes};
     detail::CallBuilder builder(routine, where);
-    for (const detail::Operand& operand : described) {
-      builder.add(operand);
+    for (const Erased& each : erased) {
+      builder.add(each.operand());
     }
     hermitian ? builder.add(triangle) : void();
     can_fail ? builder.add(info) : void();

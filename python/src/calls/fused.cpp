@@ -62,7 +62,7 @@ class TracedCall {
   TracedCall(std::string_view routine, const std::vector<std::string_view>& names,
              const nb::list& arrays, bool in_double, nb::handle queue)
       : call_(routine, queue) {
-    inputs_.reserve(names.size() + 1);
+    inputs_.reserve(names.size());
     for (const std::string_view name : names) {
       inputs_.push_back(call_.input(name, arrays[inputs_.size()], Vector::column_or_number));
     }

@@ -107,35 +107,12 @@ Stack Stack::leading(DType part) const {
 }
 
 Erased::Erased(const Stack& stack) {
-  const auto view = [&](const Item& item) {
-    return detail::View{item.data,       item.rows,       item.cols,
-                        item.row_stride, item.col_stride, stack.conjugate};
-  };
-  with_element(stack.dtype, [&]<class T>(T) { operand_.type = detail::element_type<T>; });
-  const Levels levels = stack.listed ? Levels{} : levels_of(stack);
-  if (stack.listed || std::ssize(levels) > detail::max_nesting) {
-    operand_.form = detail::Form::listed;
-    list_.reserve(stack.count());
-    for (Index i = 0, count = stack.count(); i < count; ++i) {
-      list_.push_back(view(stack.item(i)));
-    }
-    return;
-  }
-  operand_.first = view(stack.items[0]);
-  if (!stack.batch.empty()) {
-    operand_.form = detail::Form::strided;
-    for (const auto& [stride, count] : levels) {
-      levels_.push_back({stride, count});
-    }
-  }
-}
-
-detail::Operand Erased::operand() const {
-  detail::Operand operand = operand_;
-  const bool listed = operand.form == detail::Form::listed;
-  operand.entries = listed ? static_cast<const void*>(list_.data()) : levels_.data();
-  operand.size = listed ? std::ssize(list_) : std::ssize(levels_);
-  return operand;
+  with_element(stack.dtype, [&]<class T>(T) {
+    const auto typed = std::make_shared<const Typed<T>>(stack);
+    const Input<T> input = typed->input();
+    operand_ = detail::Access::state(input);
+    typed_ = typed;
+  });
 }
 
 Levels levels_of(const Stack& stack) {

@@ -132,12 +132,11 @@ class Erased {
   explicit Erased(const Stack& stack);
 
   /// It borrows from this object.
-  [[nodiscard]] detail::Operand operand() const;
+  [[nodiscard]] const detail::Operand& operand() const { return operand_; }
 
  private:
+  std::shared_ptr<const void> typed_;
   detail::Operand operand_;
-  std::vector<detail::Repeat> levels_;
-  std::vector<detail::View> list_;
 };
 
 /// Calls `body(T{}, batch)` with an output in its element type and its form.

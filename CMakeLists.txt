@@ -33,8 +33,19 @@ include(GNUInstallDirs)
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 
+# Only the tests and the benchmarks compile the Fortran module.
+if((SHOAL_BUILD_TESTS OR SHOAL_BUILD_BENCH) AND NOT SHOAL_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  find_program(SHOAL_GFORTRAN gfortran)
+  if(SHOAL_GFORTRAN OR SHOAL_BUILD_BENCH)
+    enable_language(Fortran)
+  endif()
+endif()
+
 add_subdirectory(src)
 add_subdirectory(backends)
+if(TARGET shoal_c)
+  add_subdirectory(fortran)
+endif()
 
 if(SHOAL_MPI)
   set(shoal_mpi_scope GLOBAL)

@@ -55,3 +55,4 @@ endfunction()
 
 add_subdirectory(decompositions)
 add_subdirectory(jobs)
+add_subdirectory(layers)

@@ -24,13 +24,18 @@ set(SHOAL_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conv
 if(SHOAL_WERROR)
   list(APPEND SHOAL_WARNINGS -Werror)
 endif()
-add_compile_options(${SHOAL_WARNINGS})
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${SHOAL_WARNINGS}>")
+if(PROJECT_IS_TOP_LEVEL)
+  add_compile_options("$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-std=f2018;-Wall;-Wextra>")
+endif()
 if(SHOAL_KEEP_WARNINGS)
   set(shoal_keep_warnings ${PROJECT_SOURCE_DIR}/scripts/keep_warnings)
   list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER ${shoal_keep_warnings})
+  set(CMAKE_Fortran_COMPILER_LAUNCHER ${shoal_keep_warnings})
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  add_compile_options(-Wno-subobject-linkage)  # in a unity build it takes each source for a header
+  # In a unity build it takes each source for a header.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
 endif()
 
 if(SHOAL_SANITIZE)

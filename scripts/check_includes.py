@@ -23,6 +23,8 @@ LAYERS: tuple[tuple[str, tuple[str, ...]], ...] = (
     ("device/", BELOW_DEVICES),
     ("runtime/", ("runtime/", *BELOW_DEVICES)),
     ("api/", ("api/", "runtime/", *BELOW_DEVICES)),
+    ("c/", ("c/", "api/layers.hpp", "support/")),
+    ("batch/", ("batch/", "api/blaspp/arguments.hpp", "ops/lowering/operand.hpp", "support/")),
     ("cpu/", ("cpu/", *BELOW_DEVICES)),
     ("sim/", ("sim/", r"cpu/(compute|isa)\.hpp", *BELOW_DEVICES)),
     ("gpu/", ("gpu/", *BELOW_DEVICES)),

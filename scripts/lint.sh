@@ -14,7 +14,7 @@ on_sources() {
 }
 
 lint_format() {
-  on_sources '*.cpp' '*.hpp' '*.h' '*.cu' -- clang-format-19 --dry-run --Werror
+  on_sources '*.cpp' '*.hpp' '*.hh' '*.c' '*.h' '*.cu' -- clang-format-19 --dry-run --Werror
 }
 
 lint_includes() {
@@ -58,8 +58,9 @@ lint_tidy() {
     -Xclang -skip-function-bodies -x c++-header tests/support/precompiled.hpp -o "$headers" || return
   local arguments=(-Wno-unknown-warning-option -Wno-unused-command-line-argument -Wno-c2y-extensions
     -include-pch "$headers" -Xclang -fno-validate-pch)
+  "$tools/clang-tidy" --quiet examples/c/main.c -- -std=c99 -Iinclude || return
   "$tools/python" "$tools/run-clang-tidy" -clang-tidy-binary "$tools/clang-tidy" -p build/lint \
-    -j "$(nproc)" -quiet "${arguments[@]/#/-extra-arg=}" 2>&1 |
+    -j "$(nproc)" -quiet "${arguments[@]/#/-extra-arg=}" '\.(cpp|cxx)$' 2>&1 |
     sed -E '/^([0-9]+ warnings? generated\.)?$/d'
 }
 

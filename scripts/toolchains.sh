@@ -1,7 +1,7 @@
 # What each job needs. To add a toolchain, write a function toolchain_NAME that appends to
 # `packages` or calls require_conda, and list NAME here if `./dev setup` should offer it.
 
-optional_toolchains=(build test lint docs package python jax peers plots blaspp sycl hip metal mpi cuda12 aarch64 macos)
+optional_toolchains=(build test lint docs package python jax peers plots blaspp callers sycl hip metal mpi cuda12 aarch64 macos)
 
 # Ubuntu 22.04 predates Highway 1.0.3.
 highway_is_packaged() {
@@ -69,7 +69,7 @@ toolchain_package() {
 
 # LIBXSMM 2.0 needs a later glibc than Debian 12 has.
 toolchain_peers() {
-  packages+=(libbenchmark-dev libeigen3-dev python3:python3)
+  packages+=(libbenchmark-dev libeigen3-dev gfortran:gfortran python3:python3)
   require_conda peers "blaspp=2025.05.28 libopenblas=0.3.34=*openmp* mkl=2025.3 libxsmm=1.17"
 }
 
@@ -84,6 +84,12 @@ toolchain_plots() {
 # Only its headers are used.
 toolchain_blaspp() {
   require_conda blaspp "--no-deps blaspp=2025.05.28"
+}
+
+# What programs in other languages and libraries are tested with. Of these two only headers are used.
+toolchain_callers() {
+  packages+=(gfortran:gfortran libeigen3-dev)
+  require_conda callers "--no-deps mdspan=0.6 lapackpp=2025.05.28"
 }
 
 # The newest oneTBB needs a later libstdc++ than Debian's, and SYCL would silently find no device.

@@ -91,7 +91,7 @@ shoal_add_whole_part(shoal_fused api/fuse.cpp api/memory_check.cpp ops/fused/*.c
 
 shoal_add_whole_part(shoal_blaspp api/blaspp/*.cpp)
 
-shoal_add_whole_part(shoal_runtime api/device.cpp api/self_test.cpp device/*.cpp
+shoal_add_whole_part(shoal_runtime api/device.cpp api/layers.cpp api/self_test.cpp device/*.cpp
   runtime/devices/device*.cpp runtime/devices/registry.cpp runtime/memory/*.cpp runtime/plans/*.cpp
   runtime/queue/*.cpp runtime/threads/*.cpp runtime/trace/*.cpp)
 target_link_libraries(shoal_runtime PRIVATE nlohmann_json::nlohmann_json)
@@ -101,3 +101,38 @@ shoal_add_whole_part(shoal_ranks api/mpi/*.cpp)
 
 # A part of its own, so that a test can put a double in its place.
 shoal_add_part(shoal_plugins runtime/devices/plugins.cpp)
+
+# shoal_add_layer(NAME SOURCE...): libshoal-NAME, for callers in other languages. Its ABI does not
+# change, so a program that links it outlives the library's own soname.
+function(shoal_add_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(shoal_${name} SHARED ${sources})
+  add_library(shoal::${name} ALIAS shoal_${name})
+  target_link_libraries(shoal_${name} PRIVATE shoal $<BUILD_INTERFACE:shoal_internal>)
+  target_include_directories(shoal_${name} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  set_target_properties(shoal_${name} PROPERTIES OUTPUT_NAME shoal-${name} EXPORT_NAME ${name} SOVERSION 1
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON)
+  if(NOT APPLE)
+    set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${name}/exports.map)
+    target_link_options(shoal_${name} PRIVATE LINKER:--version-script=${exports})
+    set_property(TARGET shoal_${name} APPEND PROPERTY LINK_DEPENDS ${exports})
+  endif()
+endfunction()
+
+if(NOT SHOAL_PYTHON OR SHOAL_BUILD_TESTS)  # a wheel has neither
+  shoal_add_layer(c c/*.cpp support/format.cpp)
+  if(NOT APPLE)  # which has no MKL to stand in for
+    shoal_add_layer(batch batch/*.cpp)
+  endif()
+endif()
+
+# <blas.hh>, which asks for no more than C++17.
+add_library(shoal_blas_hh INTERFACE)
+add_library(shoal::blaspp ALIAS shoal_blas_hh)
+set_target_properties(shoal_blas_hh PROPERTIES EXPORT_NAME blaspp)
+target_compile_features(shoal_blas_hh INTERFACE cxx_std_17)
+target_link_libraries(shoal_blas_hh INTERFACE $<LINK_ONLY:shoal>)
+target_include_directories(shoal_blas_hh INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/shoal-blaspp;${PROJECT_SOURCE_DIR}/include>"
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/shoal-blaspp> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

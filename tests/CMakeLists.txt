@@ -102,7 +102,7 @@ set(parts runtime routines blas lapack decompositions fused docs)
 if(APPLE)
   list(APPEND parts blaspp metal)
 elseif(NOT CMAKE_CROSSCOMPILING)  # the others start programs, or need Linux or the host's packages
-  list(APPEND parts unit native sim blaspp plugins cuda_hip metal sycl compile cli examples mpi package)
+  list(APPEND parts unit native sim blaspp callers plugins cuda_hip metal sycl compile cli examples mpi package)
 endif()
 foreach(part ${parts})
   add_subdirectory(${part})

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cpu/scratch.hpp"
-#include "cpu/thread_own.hpp"
+#include "support/thread_own.hpp"
 
 #include <memory>
 #include <optional>

@@ -31,7 +31,7 @@ Jacobi::Jacobi(shoal::Queue& queue, const Csr& a) {
 }
 
 void Jacobi::apply(shoal::Queue& queue, std::span<const double> r, std::span<double> z) const {
-  shoal::divide(queue, r, diagonal_.span(), z);
+  shoal::divide(queue, r, diagonal_, z);
 }
 
 BlockJacobi::BlockJacobi(shoal::Queue& queue, const Csr& a, const std::vector<Index>& cuts) {
@@ -50,7 +50,7 @@ BlockJacobi::BlockJacobi(shoal::Queue& queue, const Csr& a, const std::vector<In
   blocks_ = squares_in(inverses_.data(), cuts);
 
   // `potrs` would also serve in `apply`, but a product has no chain of dependent steps.
-  shoal::potrf(queue, shoal::Uplo::lower, factors, info.span());
+  shoal::potrf(queue, shoal::Uplo::lower, factors, info);
   shoal::potri(queue, shoal::Uplo::lower, factors, blocks_);
   queue.sync();
 

@@ -3,6 +3,7 @@
 #include <shoal/detail/access.hpp>
 #include <shoal/detail/element.hpp>
 #include <shoal/detail/export.hpp>
+#include <shoal/detail/foreign.hpp>
 #include <shoal/detail/operand.hpp>
 #include <shoal/detail/range.hpp>
 #include <shoal/index.hpp>
@@ -66,11 +67,24 @@ constexpr Operand operand_of(Form form, const View& first = {}) noexcept {
 
 [[noreturn]] SHOAL_API void refuse_nesting();
 
+SHOAL_API void cut_block(Operand& operand, Index row, Index col, Index rows, Index cols);
+SHOAL_API BatchState block_of(const BatchState& batch, Index row, Index col, Index rows,
+                              Index cols);
+
 }  // namespace detail
 
 /// Equal shapes, evenly spaced; made by `strided`.
 template <class T>
 class Strided {
+ public:
+  /// The same part of every item. Throws `InvalidArgument` unless it lies inside.
+  [[nodiscard]] Strided block(AnyIndex row, AnyIndex col, AnyIndex rows, AnyIndex cols) const {
+    Strided part = *this;
+    detail::cut_block(part.state_.operand, row, col, rows, cols);
+    return part;
+  }
+
+ private:
   friend detail::Access;
   explicit Strided(const detail::StridedState& state) noexcept : state_(state) {}
   detail::StridedState state_;
@@ -79,6 +93,14 @@ class Strided {
 /// Items listed in a host range; made by `gathered`, or by `transposed` or `adjoint` of a range.
 template <class T>
 class Batch {
+ public:
+  /// The same part of every item, in a list of its own. Throws `InvalidArgument` unless it lies
+  /// inside them all.
+  [[nodiscard]] Batch block(AnyIndex row, AnyIndex col, AnyIndex rows, AnyIndex cols) const {
+    return Batch(detail::block_of(state_, row, col, rows, cols));
+  }
+
+ private:
   friend detail::Access;
   explicit Batch(detail::BatchState state) noexcept : state_(std::move(state)) {}
   detail::BatchState state_;
@@ -115,6 +137,11 @@ template <class T>
 struct FormTraits<Batch<T>> : FormTraits<Matrix<T>> {};
 template <MatrixRange R>
 struct FormTraits<R> : FormTraits<RangeValue<R>> {};
+// It passes for an operand only so that `describe` gets to say what is wrong.
+template <Foreign X>
+struct FormTraits<X> {
+  using Item = typename ForeignElement<X>::type;
+};
 
 template <class X>
 using Item = typename FormTraits<std::remove_cvref_t<X>>::Item;
@@ -130,7 +157,10 @@ concept Computable = Writable<X> && Element<Item<X>>;
 
 template <Readable X>
 Operand describe(const X& x) noexcept {
-  if constexpr (is_matrix<X>) {
+  if constexpr (Foreign<X>) {
+    ask_for_view<never<X>>();
+    return {};
+  } else if constexpr (is_matrix<X>) {
     return operand_of<Item<X>>(Form::lone, erase(x));
   } else if constexpr (MatrixRange<X>) {
     static_assert(sizeof(RangeValue<X>) == sizeof(View));
@@ -169,7 +199,8 @@ Summed<Outputs> flip(Summed<Outputs> sum, bool conjugate) noexcept {
 }
 
 template <class X>
-concept BatchForm = Readable<X> && !is_matrix<std::remove_cvref_t<X>>;
+concept BatchForm =
+    Readable<X> && !is_matrix<std::remove_cvref_t<X>> && !Foreign<std::remove_cvref_t<X>>;
 
 }  // namespace detail
 

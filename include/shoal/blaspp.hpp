@@ -1,7 +1,7 @@
 #pragma once
 
-// The call shapes of BLAS++'s device API, on Shoal. A program moves by including this header and
-// adding `namespace blas = shoal::blaspp;`.
+// The call shapes of BLAS++, in the namespace `shoal::blaspp`, where they can stand beside the real
+// library's. A routine that is given no queue runs on the CPU, and blocks.
 #include <shoal/blaspp/batch.hpp>
 #include <shoal/blaspp/batch_check.hpp>
 #include <shoal/blaspp/level1.hpp>
@@ -10,3 +10,6 @@
 #include <shoal/blaspp/memory.hpp>
 #include <shoal/blaspp/queue.hpp>
 #include <shoal/blaspp/types.hpp>
+#include <shoal/context.hpp>
+#include <shoal/level1.hpp>
+#include <shoal/level3.hpp>

@@ -30,7 +30,8 @@ SHOAL_API void release(runtime::Block* block) noexcept;
 
 }  // namespace detail
 
-/// Owns `size()` elements of memory on a queue's device. It may outlive the queue.
+/// Owns `size()` elements of memory on a queue's device. It may outlive the queue. It is a
+/// contiguous range, so it serves wherever its span does.
 template <detail::Storable T>
 class Buffer {
  public:
@@ -71,6 +72,10 @@ class Buffer {
   [[nodiscard]] std::span<const T> span() const noexcept {
     return {data(), static_cast<std::size_t>(size())};
   }
+  [[nodiscard]] T* begin() noexcept { return data(); }
+  [[nodiscard]] const T* begin() const noexcept { return data(); }
+  [[nodiscard]] T* end() noexcept { return data() + size(); }
+  [[nodiscard]] const T* end() const noexcept { return data() + size(); }
   /// @}
 
   /// The number of elements.

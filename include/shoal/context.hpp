@@ -3,28 +3,12 @@
 #include <shoal/detail/access.hpp>
 #include <shoal/detail/export.hpp>
 #include <shoal/detail/function.hpp>
+#include <shoal/detail/vendor_handles.hpp>
 #include <shoal/device.hpp>
 #include <shoal/index.hpp>
 
 #include <concepts>
 #include <cstdint>
-
-// What the vendors' handles point to, declared as their own headers declare it.
-// NOLINTBEGIN(readability-identifier-naming)
-struct CUstream_st;
-struct cublasContext;
-struct cusparseContext;
-struct ihipStream_t;
-struct _rocblas_handle;
-struct _rocsparse_handle;
-namespace MTL {
-class Buffer;
-class CommandBuffer;
-class CommandQueue;
-class ComputeCommandEncoder;
-class Device;
-}  // namespace MTL
-// NOLINTEND(readability-identifier-naming)
 
 namespace shoal {
 

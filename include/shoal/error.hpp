@@ -11,6 +11,8 @@ namespace shoal {
 class SHOAL_API Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+  /// An error with no message.
+  Error() : runtime_error("") {}
   /// A message about a function.
   Error(const std::string& message, const char* function)
       : runtime_error(function + (": " + message)) {}

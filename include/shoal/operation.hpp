@@ -71,17 +71,12 @@ OperationPart make_body(F&& body, SourceLocation where, Target target = Context:
 }
 
 template <class X>
-concept HasSpan = requires(const X& x) { x.span(); };
-
-template <class X>
-concept Declarable = Readable<X> || HasSpan<X> || Contiguous<const X&>;
+concept Declarable = Readable<X> || Contiguous<const X&>;
 
 template <class X>
 void declare(const X& x, bool written, std::vector<Extent>& extents) {
-  if constexpr (Readable<X>) {
+  if constexpr (Readable<X> && !NumberRange<X>) {
     add_extents(describe(x), written, extents);
-  } else if constexpr (HasSpan<X>) {
-    declare(x.span(), written, extents);
   } else {
     const HeldRange range = borrow(x);
     extents.push_back({{range.data, range.size, 1, 1, 0}, sizeof(RangeValue<X>), 1, {}, written});

@@ -33,3 +33,4 @@
 #include <shoal/source_location.hpp>
 #include <shoal/value.hpp>
 #include <shoal/version.hpp>
+#include <shoal/view.hpp>

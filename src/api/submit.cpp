@@ -91,7 +91,7 @@ template <class FillIn>
     if (backend::Work work; lower_into(work.operation)) {
       const ops::Ends* ends = work.operation.ends();
       ends != nullptr && ends->staged ? state.submit(std::move(work.operation))
-                                      : device->compute(work, backend::Serial::instance());
+                                      : device->compute(work, state.inline_workers());
     }
   } else if (auto work = std::make_shared<backend::Work>(); lower_into(work->operation)) {
     state.submit(std::move(work));

@@ -5,10 +5,11 @@ file(STRINGS mistakes.inc cases REGEX "MISTAKE == ")
 if(NOT cases)
   message(FATAL_ERROR "mistakes.inc has no mistake")
 endif()
+list(TRANSFORM INCLUDE PREPEND -I)
 foreach(case ${cases})
   string(REGEX MATCH "== ([0-9]+) +// (.+)" _ "${case}")
   set(words "${CMAKE_MATCH_2}")
-  execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only -I${INCLUDE} -DMISTAKE=${CMAKE_MATCH_1}
+  execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only ${INCLUDE} -DMISTAKE=${CMAKE_MATCH_1}
     -x c++ mistakes.inc ERROR_VARIABLE output)
   string(REPLACE ";" "," output "${output}")
   string(REGEX MATCHALL "error: [^\n]*" errors "${output}")

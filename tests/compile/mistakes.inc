@@ -33,5 +33,9 @@ void wrong(shoal::Queue& queue, shoal::Matrix<double> a, shoal::Matrix<const dou
   qr(queue, a, a, constant);
 #elif MISTAKE == 11  // B must be of A's type
   lstsq(queue, a, f, a, info);
+#elif MISTAKE == 12  // pass shoal::view
+  std::vector<double> x(3);
+  axpy(queue, 2, x, x);
+  static_cast<void>(fuse(queue, [](auto& y) { y = -y; }, x));
 #endif
 }

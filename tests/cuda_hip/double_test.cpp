@@ -4,6 +4,8 @@
 #include "runtime/harness.hpp"
 #include "vendor_test.hpp"
 
+#include <shoal/blaspp.hpp>
+
 #include <cstdlib>
 
 namespace shoal::test {
@@ -83,6 +85,16 @@ TEST(Double, LibrariesLoadOnFirstUseAndHandlesAreKept) {
       EXPECT_EQ(calls("a new handle"), std::min(round, 1));
       EXPECT_NE(queue.native<VendorContext>().blas_handle(), nullptr);
     }
+  });
+}
+
+TEST(Double, BlasppGivesTheHandleAndSetsTheCard) {
+  in_fresh_process([] {
+    const blaspp::Queue queue(0);
+    const decltype(queue.base().native<VendorContext>().blas_handle()) handle = queue.handle();
+    EXPECT_EQ(handle, queue.base().native<VendorContext>().blas_handle());
+    blaspp::internal_set_device(1);
+    EXPECT_EQ(gpu_double::current_card(), 1);
   });
 }
 

@@ -19,6 +19,11 @@ EXCERPTS = {
     "backends/a-worked-example-reference.cpp": "backends/reference/backend.cpp",
     "building/using-shoal-in-a-project.cmake": "tests/package/consumer/CMakeLists.txt",
     "building/using-shoal-in-a-project-2.cmake": "tests/package/consumer/CMakeLists.txt",
+    "c-and-fortran/c.c": "examples/c/main.c",
+    "c-and-fortran/c.cmake": "examples/c/CMakeLists.txt",
+    "c-and-fortran/fortran.cmake": "examples/fortran/CMakeLists.txt",
+    "c-and-fortran/fortran.fortran": "examples/fortran/main.f90",
+    "migration/blas.cmake": "tests/package/consumer/CMakeLists.txt",
     "mpi/many-devices-and-machines.cmake": "tests/package/consumer/CMakeLists.txt",
     "sim/testing-gpu-code-without-a-gpu.cmake": "tests/package/consumer/CMakeLists.txt",
 }
@@ -66,15 +71,16 @@ def update(path, text):
 
 
 def extract(folder):
-    """Writes the C++ samples for the tests to include, and fails for a sample that none checks."""
-    tests = "".join(path.read_text() for path in ROOT.glob("tests/docs/*.cpp"))
+    """Writes the compiled samples for the tests to include, and fails for a sample that none checks."""
+    sources = [*ROOT.glob("tests/docs/*.cpp"), *ROOT.glob("tests/callers/*_test.*")]
+    tests = "".join(path.read_text() for path in sources)
     faults = []
     for sample in samples():
         if sample.name in EXCERPTS:
             source = code_lines((ROOT / EXCERPTS[sample.name]).read_text())
             if not all(line in source for line in code_lines(sample.text)):
                 faults.append(f"{sample.name} differs from {EXCERPTS[sample.name]}")
-        elif sample.name == FIRST_PROGRAM or f'#include "{sample.name}"' in tests:
+        elif sample.name == FIRST_PROGRAM or f'include "{sample.name}"' in tests:
             update(Path(folder, sample.name), sample.text)
         elif sample.page == TUTORIAL:
             continue

@@ -16,7 +16,7 @@ fail() {
 # Runs a program, which must load the library from the moved prefix and not from the build.
 run_installed() {
   local loaded
-  loaded=$(ldd "$1" | sed -n 's/^.*libshoal.* => \(.*\) (0x.*$/\1/p')
+  loaded=$(ldd "$1" | sed -n 's/^.*libshoal\.so.* => \(.*\) (0x.*$/\1/p')
   [[ $(realpath -- "$loaded") == "$prefix"/* ]] || fail "$1 loads '$loaded'"
   "$@"
 }
@@ -58,12 +58,58 @@ check_find_package() {
   ctest --test-dir "$work/find_package" --no-tests=error --output-on-failure
 }
 
+# with_flags_of LIBDIR PACKAGES COMMAND...: xargs undoes the quoting of spaces in the flags.
+with_flags_of() {
+  PKG_CONFIG_PATH="$prefix/$1/pkgconfig" pkg-config --cflags --libs "$2" | xargs "${@:3}"
+}
+
 # check_pkg_config LIBDIR
 check_pkg_config() {
-  # xargs undoes the quoting of spaces in the flags.
-  PKG_CONFIG_PATH="$prefix/$1/pkgconfig" pkg-config --cflags --libs shoal |
-    xargs "${CXX:-c++}" -std=c++20 "$here/consumer/main.cpp" -o "$work/pkg_config"
+  with_flags_of "$1" shoal "${CXX:-c++}" -std=c++20 "$here/consumer/main.cpp" -o "$work/pkg_config"
   run_installed "$work/pkg_config"
+}
+
+run_example() {
+  run_installed "$1" | grep -x 'x = 3.000 with info 0 on .*'
+  SHOAL_DEVICE=sim "$1" 2>&1 | diff - <(echo 'x = 3.000 with info 0 on sim:0')
+}
+
+# build_example LANGUAGE: with CMake, from a copy, and runs it.
+build_example() {
+  rm -rf -- "${work:?}/$1"
+  cp -R -- "$here/../../examples/$1" "$work/$1"
+  cmake -G Ninja -S "$work/$1" -B "$work/$1/build" "-DCMAKE_PREFIX_PATH=$prefix"
+  cmake --build "$work/$1/build"
+  run_example "$work/$1/build/solver"
+}
+
+# check_c LIBDIR
+check_c() {
+  build_example c
+  with_flags_of "$1" shoal-c cc -std=c99 -Wall -Wextra -Wpedantic -Werror "$work/c/main.c" -o "$work/c/solver"
+  run_example "$work/c/solver"
+  if readelf --dynamic "$work/c/solver" | grep -F '[libshoal.so'; then
+    fail "a C program depends on the soname of the C++ library"
+  fi
+}
+
+# check_fortran LIBDIR
+check_fortran() {
+  local source
+  build_example fortran
+  cd "$work/fortran"
+  source=$(PKG_CONFIG_PATH="$prefix/$1/pkgconfig" pkg-config --variable=fortran_source shoal-c | xargs)
+  with_flags_of "$1" shoal-c gfortran -std=f2018 -Wall -Wextra -Werror "$source" main.f90 -o solver
+  run_example ./solver
+}
+
+# check_ported LIBDIR: a program for BLAS++ and MKL.
+check_ported() {
+  build_consumer "$work/ported" "-DCMAKE_PREFIX_PATH=$prefix" -DWITH_BLASPP=ON -DPROGRAM=ported.cpp
+  run_installed "$work/ported/solver"
+  with_flags_of "$1" "shoal-blaspp shoal-batch" clang++ -std=c++17 -Wall -Wextra -Wpedantic -Wconversion -Wshadow \
+    -Werror "$here/consumer/ported.cpp" -o "$work/ported/solver"
+  run_installed "$work/ported/solver"
 }
 
 check_command() {
@@ -90,6 +136,11 @@ check_exports() {
   if grep -vE '^([a-z ]+ for )?shoal::([A-Z]|(detail|blaspp|mpi)::|[a-z_]+[([]|operator)' <<<"$names"; then
     fail "the library exports these, which are not public"
   fi
+
+  nm --dynamic --defined-only --just-symbols "$prefix/$1/libshoal-c.so" | LC_ALL=C sort | diff "$here/abi.txt" -
+  nm --dynamic --defined-only --just-symbols "$prefix/$1/libshoal-batch.so" | sort |
+    diff - <(printf '%s\n' cblas_{s,d,c,z}{gemm,trsm,syrk,gemv}_batch{,_strided} {s,d,c,z}gemm_batch_ \
+      {s,d,c,z}{getrf,getrs,getri_oop}_batch_strided{,_,_64} | sort)
 }
 
 # check_manual BUILD_FOLDER
@@ -97,12 +148,14 @@ check_manual() {
   python3 -B "$here/../docs/samples.py" shell "$prefix" "$1"
 }
 
-# run_first_program: builds the README's against $prefix.
+# run_first_program: builds the README's against $prefix, and looks for the other callers' parts.
 run_first_program() {
   python3 -B "$here/../docs/samples.py" extract "$work/samples"
   build_consumer "$work/first_program" "-DCMAKE_PREFIX_PATH=$prefix" "-DPROGRAM=$work/samples/README/a-first-program.cpp"
   run_installed "$work/first_program/solver" | grep -x 'x\[0\] = 3 on .*'
   run_installed "$prefix/bin/shoal" devices
+  build_example c
+  ls -- "$prefix"/include/{shoal/shoal.f90,shoal-blaspp/blas.hh} "$prefix"/lib*/libshoal-batch.so
 }
 
 # check_packages FOLDER: those of ./dev package, unpacked outside the checkout.

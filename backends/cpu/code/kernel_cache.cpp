@@ -1,9 +1,9 @@
 #include "cpu/code/kernel_cache.hpp"
 
 #include "cpu/fused/choice.hpp"
-#include "cpu/thread_own.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "support/thread_own.hpp"
 
 #include <algorithm>
 #include <mutex>

@@ -19,7 +19,7 @@ template <class T>
 using Pointers = std::vector<T*>;
 
 /// Its codes: transA -2, transB -3, m -4, n -5, k -6, lda -8, ldb -11, ldc -14.
-template <detail::Element T>
+template <class T, detail::IfElement<T> = 0>
 void gemm_check(Layout layout, const std::vector<Op>& transA, const std::vector<Op>& transB,
                 const Sizes& m, const Sizes& n, const Sizes& k,
                 const std::vector<detail::Same<T>>& alpha, const Pointers<T>& A, const Sizes& lda,
@@ -31,7 +31,7 @@ void gemm_check(Layout layout, const std::vector<Op>& transA, const std::vector<
 }
 
 /// Its codes: side -2, uplo -3, m -4, n -5, lda -8, ldb -10, ldc -13.
-template <detail::Element T>
+template <class T, detail::IfElement<T> = 0>
 void symm_check(Layout layout, const std::vector<Side>& side, const std::vector<Uplo>& uplo,
                 const Sizes& m, const Sizes& n, const std::vector<detail::Same<T>>& alpha,
                 const Pointers<T>& A, const Sizes& lda, const Pointers<T>& B, const Sizes& ldb,
@@ -43,7 +43,7 @@ void symm_check(Layout layout, const std::vector<Side>& side, const std::vector<
 }
 
 /// The codes of `symm_check`.
-template <detail::Element T>
+template <class T, detail::IfElement<T> = 0>
 void hemm_check(Layout layout, const std::vector<Side>& side, const std::vector<Uplo>& uplo,
                 const Sizes& m, const Sizes& n, const std::vector<detail::Same<T>>& alpha,
                 const Pointers<T>& A, const Sizes& lda, const Pointers<T>& B, const Sizes& ldb,
@@ -55,7 +55,7 @@ void hemm_check(Layout layout, const std::vector<Side>& side, const std::vector<
 }
 
 /// Its codes: uplo -2, trans -3, n -4, k -5, lda -8, ldc -11.
-template <detail::Element T>
+template <class T, detail::IfElement<T> = 0>
 void syrk_check(Layout layout, const std::vector<Uplo>& uplo, const std::vector<Op>& trans,
                 const Sizes& n, const Sizes& k, const std::vector<detail::Same<T>>& alpha,
                 const Pointers<T>& A, const Sizes& lda, const std::vector<detail::Same<T>>& beta,
@@ -66,7 +66,7 @@ void syrk_check(Layout layout, const std::vector<Uplo>& uplo, const std::vector<
 }
 
 /// The codes of `syrk_check`.
-template <detail::Element T, class Real = real_type<T>>
+template <class T, class Real = real_type<T>, detail::IfElement<T> = 0>
 void herk_check(Layout layout, const std::vector<Uplo>& uplo, const std::vector<Op>& trans,
                 const Sizes& n, const Sizes& k, const std::vector<Real>& alpha,
                 const Pointers<T>& A, const Sizes& lda, const std::vector<Real>& beta,
@@ -77,7 +77,7 @@ void herk_check(Layout layout, const std::vector<Uplo>& uplo, const std::vector<
 }
 
 /// Its codes: uplo -2, trans -3, n -4, k -5, lda -8, ldb -10, ldc -13.
-template <detail::Element T>
+template <class T, detail::IfElement<T> = 0>
 void syr2k_check(Layout layout, const std::vector<Uplo>& uplo, const std::vector<Op>& trans,
                  const Sizes& n, const Sizes& k, const std::vector<detail::Same<T>>& alpha,
                  const Pointers<T>& A, const Sizes& lda, const Pointers<T>& B, const Sizes& ldb,
@@ -89,7 +89,7 @@ void syr2k_check(Layout layout, const std::vector<Uplo>& uplo, const std::vector
 }
 
 /// The codes of `syr2k_check`.
-template <detail::Element T, class Real = real_type<T>>
+template <class T, class Real = real_type<T>, detail::IfElement<T> = 0>
 void her2k_check(Layout layout, const std::vector<Uplo>& uplo, const std::vector<Op>& trans,
                  const Sizes& n, const Sizes& k, const std::vector<detail::Same<T>>& alpha,
                  const Pointers<T>& A, const Sizes& lda, const Pointers<T>& B, const Sizes& ldb,
@@ -101,7 +101,7 @@ void her2k_check(Layout layout, const std::vector<Uplo>& uplo, const std::vector
 }
 
 /// Its codes: side -2, uplo -3, trans -4, diag -5, m -6, n -7, lda -10, ldb -12.
-template <detail::Element T>
+template <class T, detail::IfElement<T> = 0>
 void trmm_check(Layout layout, const std::vector<Side>& side, const std::vector<Uplo>& uplo,
                 const std::vector<Op>& trans, const std::vector<Diag>& diag, const Sizes& m,
                 const Sizes& n, const std::vector<detail::Same<T>>& alpha, const Pointers<T>& A,
@@ -113,7 +113,7 @@ void trmm_check(Layout layout, const std::vector<Side>& side, const std::vector<
 }
 
 /// The codes of `trmm_check`.
-template <detail::Element T>
+template <class T, detail::IfElement<T> = 0>
 void trsm_check(Layout layout, const std::vector<Side>& side, const std::vector<Uplo>& uplo,
                 const std::vector<Op>& trans, const std::vector<Diag>& diag, const Sizes& m,
                 const Sizes& n, const std::vector<detail::Same<T>>& alpha, const Pointers<T>& A,

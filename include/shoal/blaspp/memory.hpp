@@ -22,6 +22,8 @@ struct Runs {
 
 SHOAL_API void copy_bytes(Queue& queue, const void* from, void* to, std::int64_t bytes,
                           SourceLocation where);
+SHOAL_API void set_bytes(Queue& queue, void* to, int value, std::int64_t bytes,
+                         SourceLocation where);
 SHOAL_API void copy_runs(Queue& queue, const Runs& runs, const void* from, void* to,
                          SourceLocation where);
 /// Throws for a count that is negative or too large.
@@ -37,10 +39,8 @@ template <class T>
 }
 
 /// Releases it after the work already on `queue`, without blocking. Null is fine.
-inline void device_free(void* pointer, Queue& queue,
-                        SourceLocation where = SourceLocation::current()) {
-  queue.base().deallocate(pointer, where);
-}
+SHOAL_API void device_free(void* pointer, Queue& queue,
+                           SourceLocation where = SourceLocation::current());
 
 /// Pinned host memory, not zeroed.
 template <class T>
@@ -75,8 +75,8 @@ SHOAL_API bool is_devptr(const void* pointer, Queue& queue);
 template <class T>
 void device_memset(T* pointer, int value, std::int64_t nelements, Queue& queue,
                    SourceLocation where = SourceLocation::current()) {
-  queue.base().fill(reinterpret_cast<unsigned char*>(pointer),
-                    detail::bytes_of("device_memset", nelements, sizeof(T)), value, where);
+  detail::set_bytes(queue, pointer, value, detail::bytes_of("device_memset", nelements, sizeof(T)),
+                    where);
 }
 
 /// Copies contiguous elements.

@@ -1,18 +1,30 @@
 #pragma once
 
 #include <shoal/blaspp/types.hpp>
-#include <shoal/context.hpp>
 #include <shoal/detail/export.hpp>
-#include <shoal/queue.hpp>
+#include <shoal/detail/vendor_handles.hpp>
+#include <shoal/memory_kind.hpp>
+#include <shoal/source_location.hpp>
 
 #include <cstddef>
 #include <memory>
-#include <optional>
+
+namespace shoal {
+class Device;
+class Queue;
+}  // namespace shoal
 
 namespace shoal::blaspp {
 
+namespace detail {
+struct HostQueue;
+}
+
 /// The number of devices of the backend that `Device::best()` picks. They count from 0.
 SHOAL_API int get_device_count();
+
+/// Makes one of them the calling thread's current device, for its own calls of the vendor's API.
+SHOAL_API void internal_set_device(int device);
 
 /// A stream of whichever backend is in use. It converts from and to `cudaStream_t` and
 /// `hipStream_t`. On a device without native streams it stands for the queue that it came from.
@@ -31,12 +43,17 @@ class Stream {
   [[nodiscard]] void* get() const noexcept { return native_; }
   /// @}
 
-  /// Whether it is the default stream.
-  friend bool operator==(const Stream& stream, std::nullptr_t) noexcept {
-    return stream.native_ == nullptr && !stream.queue_;
+  /// @{
+  /// Whether both are one stream. Null stands for the default stream.
+  friend bool operator==(const Stream& a, const Stream& b) noexcept {
+    return a.native_ == b.native_ && a.queue_ == b.queue_;
   }
-  /// Whether both are one stream.
-  friend bool operator==(const Stream&, const Stream&) = default;
+  friend bool operator!=(const Stream& a, const Stream& b) noexcept { return !(a == b); }
+  friend bool operator==(const Stream& a, std::nullptr_t) noexcept { return a == Stream(); }
+  friend bool operator!=(const Stream& a, std::nullptr_t) noexcept { return a != Stream(); }
+  friend bool operator==(std::nullptr_t, const Stream& b) noexcept { return b == Stream(); }
+  friend bool operator!=(std::nullptr_t, const Stream& b) noexcept { return b != Stream(); }
+  /// @}
 
  private:
   friend class Queue;
@@ -44,10 +61,26 @@ class Stream {
   std::shared_ptr<shoal::Queue> queue_;
 };
 
+/// The vendor's BLAS handle. It converts to `cublasHandle_t` and `rocblas_handle`.
+class Handle {
+ public:
+  /// @{
+  /// The native handle.
+  operator cublasContext*() const noexcept { return static_cast<cublasContext*>(native_); }
+  operator _rocblas_handle*() const noexcept { return static_cast<_rocblas_handle*>(native_); }
+  [[nodiscard]] void* get() const noexcept { return native_; }
+  /// @}
+
+ private:
+  friend class Queue;
+  void* native_ = nullptr;
+};
+
 /// BLAS++'s queue, over a `shoal::Queue`. It may be subclassed.
 class SHOAL_API Queue {
  public:
   using stream_t = Stream;  ///< NOLINT(readability-identifier-naming)
+  using handle_t = Handle;  ///< NOLINT(readability-identifier-naming)
 
   /// A queue on `Device::best()`.
   Queue();
@@ -63,12 +96,16 @@ class SHOAL_API Queue {
   /// Its device's number.
   [[nodiscard]] int device() const;
   /// Blocks until the work on all lanes has run, and throws its failure.
-  void sync() { queue_->sync(); }
+  void sync();
 
   /// The current lane's stream. From now on a pageable copy may block the caller.
   Stream& stream();
   /// Waits for the work so far, and moves to another stream. Throws while forked.
   void set_stream(const Stream& stream);
+
+  /// The current lane's BLAS handle, which is set to its stream. Throws `Unsupported` on a device
+  /// that is not of CUDA or HIP.
+  [[nodiscard]] Handle handle() const;
 
   /// The workspace on the device, which no routine uses; null until it is given a size.
   [[nodiscard]] void* work() const noexcept { return work_; }
@@ -87,7 +124,7 @@ class SHOAL_API Queue {
   /// Splits it into lanes, from 1 to `MaxForkSize`, that run side by side. Throws while forked.
   void fork(int lanes = MaxForkSize);
   /// Sends later calls to the next lane.
-  void revolve() { queue_->revolve(); }
+  void revolve();
   /// Orders later work after all lanes, without blocking.
   void join();
 
@@ -99,16 +136,26 @@ class SHOAL_API Queue {
                                SourceLocation where);
 
  private:
+  friend struct detail::HostQueue;
+  explicit Queue(std::shared_ptr<shoal::Queue> host) noexcept;
+  friend bool is_host(const Queue& queue) noexcept { return queue.host_; }
   void grow_work(std::size_t count, std::size_t size, SourceLocation where);
   static std::shared_ptr<shoal::Queue> queue_over(Device device, const Stream& stream);
 
   std::shared_ptr<shoal::Queue> retired_;  // it may own the stream that queue_ is on
   std::shared_ptr<shoal::Queue> queue_;
-  std::optional<shoal::Queue> idle_;  // memory that is valid in its order is valid at once
+  std::unique_ptr<shoal::Queue> idle_;  // memory that is valid in its order is valid at once
   Stream stream_;
   void* work_ = nullptr;
   std::size_t work_bytes_ = 0;
   bool forked_ = false;
+  bool host_ = false;  // whether it serves the routines that are given no queue
 };
 
+namespace detail {
+
+/// Where a routine runs that is given no queue: on the CPU, before it returns.
+SHOAL_API Queue& host_queue();
+
+}  // namespace detail
 }  // namespace shoal::blaspp

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <shoal/detail/element.hpp>
+#include <shoal/detail/element_type.hpp>
 #include <shoal/error.hpp>
 
 #include <complex>
@@ -9,6 +9,7 @@
 #include <string>
 #include <type_traits>
 
+// <blas.hh> includes the headers of this folder, so they are C++17.
 // NOLINTBEGIN(readability-identifier-naming): the names are BLAS++'s
 namespace shoal::blaspp {
 
@@ -47,36 +48,42 @@ enum class Side : char {
   Right = 'R',  ///< B A
 };
 
-/// One of those five.
-template <class T>
-concept Option = std::is_same_v<T, Layout> || std::is_same_v<T, Op> || std::is_same_v<T, Uplo> ||
-                 std::is_same_v<T, Diag> || std::is_same_v<T, Side>;
-
-/// The letter by which the Fortran BLAS knows an option.
-constexpr char to_char(Option auto option) noexcept { return static_cast<char>(option); }
-
 namespace detail {
 SHOAL_API const char* option_name(char kind, char letter) noexcept;
 SHOAL_API char option_letter(char kind, const std::string& name);
+
+/// 0 for a type that is none of those five.
 template <class T>
 inline constexpr char option_kind = std::is_same_v<T, Layout> ? 'l'
                                     : std::is_same_v<T, Op>   ? 'o'
                                     : std::is_same_v<T, Uplo> ? 'u'
                                     : std::is_same_v<T, Diag> ? 'd'
-                                                              : 's';
+                                    : std::is_same_v<T, Side> ? 's'
+                                                              : '\0';
+template <class T>
+using IfOption = std::enable_if_t<option_kind<T> != 0, int>;
 }  // namespace detail
 
+/// The letter by which the Fortran BLAS knows an option.
+template <class T, detail::IfOption<T> = 0>
+constexpr char to_char(T option) noexcept {
+  return static_cast<char>(option);
+}
+
 /// Its short name, such as "col" or "notrans"; "?" if it is no enumerator.
-template <Option T>
+template <class T, detail::IfOption<T> = 0>
 const char* to_c_string(T option) noexcept {
   return detail::option_name(detail::option_kind<T>, to_char(option));
 }
 
 /// The same, as a string.
-std::string to_string(Option auto option) { return to_c_string(option); }
+template <class T, detail::IfOption<T> = 0>
+std::string to_string(T option) {
+  return to_c_string(option);
+}
 
 /// Reads a letter, a short name or an enumerator's name, in any case. Throws for anything else.
-template <Option T>
+template <class T, detail::IfOption<T> = 0>
 void from_string(const std::string& name, T* option) {
   *option = T{detail::option_letter(detail::option_kind<T>, name)};
 }
@@ -92,13 +99,17 @@ inline constexpr int MaxBatchChunk = 50000;
 
 namespace detail {
 
-using shoal::detail::Element;
 using shoal::detail::element_type;
 using shoal::detail::ElementType;
 
 /// A parameter that converts to `T`, and has no say in what `T` is.
 template <class T>
-using Same = std::type_identity_t<T>;
+using Same = typename std::enable_if<true, T>::type;
+
+template <class T>
+using IfElement = std::enable_if_t<element_type<T> <= ElementType::c64, int>;
+template <class T>
+using IfReal = std::enable_if_t<element_type<T> <= ElementType::f64, int>;
 
 }  // namespace detail
 }  // namespace shoal::blaspp

@@ -2,10 +2,8 @@
 
 #include <shoal/blaspp/queue.hpp>
 #include <shoal/blaspp/types.hpp>
-#include <shoal/level1.hpp>
-#include <shoal/level3.hpp>
+#include <shoal/detail/routine.hpp>
 
-#include <span>
 #include <vector>
 
 // This layer's calls with their types erased, as they cross into the library. Not part of the API.
@@ -13,10 +11,11 @@ namespace shoal::blaspp::detail {
 
 using shoal::detail::Routine;
 
-template <class T>
-std::complex<double> widened(const T& scalar) {
-  return shoal::detail::Convert<std::complex<double>>::from(scalar);
-}
+/// A borrowed number; null if the routine has none.
+struct Scalar {
+  const void* data = nullptr;
+  ElementType type{};
+};
 
 /// A vector as the BLAS passes it: by its lowest address.
 struct Strip {
@@ -31,8 +30,8 @@ struct VectorCall {
   std::int64_t n = 0;
   Strip x;
   Strip y = {};
-  shoal::detail::Values alpha = {};
-  shoal::detail::Values beta = {};
+  Scalar alpha = {};
+  Scalar beta = {};
   void* result = nullptr;
 };
 
@@ -60,11 +59,11 @@ struct MatrixVectorCall {
   Diag diag = Diag::NonUnit;
   std::int64_t m = 0;
   std::int64_t n = 0;
-  std::complex<double> alpha = 1;
+  Scalar alpha = {};  // none stands for 1
   const void* a = nullptr;
   std::int64_t lda = 0;
   Strip x = {};
-  std::complex<double> beta = 1;
+  Scalar beta = {};  // the same
   Strip y = {};
 };
 
@@ -108,15 +107,15 @@ struct MatrixCall {
 };
 
 template <class T>
-shoal::detail::Values plain(const T& value) noexcept {
-  return {&value, 1, false, false, element_type<T>};
+Scalar plain(const T& value) noexcept {
+  return {&value, element_type<T>};
 }
 
 // One maker for each family of routines, with its arguments in the order of the BLAS.
 
 template <class T>
 VectorCall vector_call(Routine routine, SourceLocation where, std::int64_t n, Strip x, Strip y,
-                       shoal::detail::Values alpha = {}, shoal::detail::Values beta = {}) {
+                       Scalar alpha = {}, Scalar beta = {}) {
   return {routine, element_type<T>, where, n, x, y, alpha, beta};
 }
 
@@ -127,102 +126,86 @@ VectorCall reduction_call(Routine routine, SourceLocation where, std::int64_t n,
 }
 
 template <class T>
-MatrixVectorCall symv_call(Level2Routine routine, SourceLocation where, Layout layout, Uplo uplo,
-                           std::int64_t n, T alpha, const T* a, std::int64_t lda, Strip x, T beta,
-                           Strip y) {
-  return {.routine = routine,
-          .type = element_type<T>,
-          .where = where,
-          .layout = layout,
-          .uplo = uplo,
-          .m = n,
-          .n = n,
-          .alpha = widened(alpha),
-          .a = a,
-          .lda = lda,
-          .x = x,
-          .beta = widened(beta),
-          .y = y};
+MatrixVectorCall product_call(Level2Routine routine, SourceLocation where, Layout layout, Uplo uplo,
+                              Op trans, std::int64_t m, std::int64_t n, const T& alpha, const T* a,
+                              std::int64_t lda, Strip x, const T& beta, Strip y) {
+  return {routine,
+          element_type<T>,
+          where,
+          layout,
+          uplo,
+          trans,
+          Diag::NonUnit,
+          m,
+          n,
+          plain(alpha),
+          a,
+          lda,
+          x,
+          plain(beta),
+          y};
 }
 
 /// `uplo` has no effect on ger and geru, and her and syr have no `y`.
-template <class T, class Scalar>
+template <class T, class Factor>
 MatrixVectorCall outer_product_call(Level2Routine routine, SourceLocation where, Layout layout,
-                                    Uplo uplo, std::int64_t m, std::int64_t n, Scalar alpha,
+                                    Uplo uplo, std::int64_t m, std::int64_t n, const Factor& alpha,
                                     Strip x, Strip y, const T* a, std::int64_t lda) {
-  return {.routine = routine,
-          .type = element_type<T>,
-          .where = where,
-          .layout = layout,
-          .uplo = uplo,
-          .m = m,
-          .n = n,
-          .alpha = widened(alpha),
-          .a = a,
-          .lda = lda,
-          .x = x,
-          .y = y};
+  return {routine,
+          element_type<T>,
+          where,
+          layout,
+          uplo,
+          Op::NoTrans,
+          Diag::NonUnit,
+          m,
+          n,
+          plain(alpha),
+          a,
+          lda,
+          x,
+          {},
+          y};
 }
 
 template <class T>
 MatrixVectorCall trmv_call(Level2Routine routine, SourceLocation where, Layout layout, Uplo uplo,
                            Op trans, Diag diag, std::int64_t n, const T* a, std::int64_t lda,
                            Strip x) {
-  return {.routine = routine,
-          .type = element_type<T>,
-          .where = where,
-          .layout = layout,
-          .uplo = uplo,
-          .trans = trans,
-          .diag = diag,
-          .m = n,
-          .n = n,
-          .a = a,
-          .lda = lda,
-          .x = x};
+  return {routine, element_type<T>, where, layout, uplo, trans, diag, n, n, {}, a, lda, x};
 }
 
 template <class T>
 MatrixCall gemm_call(Layout layout, List<Op> trans, List<Op> trans_b, SizeList m, SizeList n,
                      SizeList k, List<void> alpha, PointerList a, SizeList lda, PointerList b,
                      SizeList ldb, List<void> beta, PointerList c, SizeList ldc) {
-  return {.routine = Routine::gemm,
-          .type = element_type<T>,
-          .layout = layout,
-          .trans = trans,
-          .trans_b = trans_b,
-          .m = m,
-          .n = n,
-          .k = k,
-          .alpha = alpha,
-          .a = a,
-          .lda = lda,
-          .b = b,
-          .ldb = ldb,
-          .beta = beta,
-          .c = c,
-          .ldc = ldc};
+  return {Routine::gemm,
+          element_type<T>,
+          layout,
+          {},
+          {},
+          trans,
+          trans_b,
+          {},
+          m,
+          n,
+          k,
+          alpha,
+          a,
+          lda,
+          b,
+          ldb,
+          beta,
+          c,
+          ldc};
 }
 
 template <class T>
 MatrixCall symm_call(Routine routine, Layout layout, List<Side> side, List<Uplo> uplo, SizeList m,
                      SizeList n, List<void> alpha, PointerList a, SizeList lda, PointerList b,
                      SizeList ldb, List<void> beta, PointerList c, SizeList ldc) {
-  return {.routine = routine,
-          .type = element_type<T>,
-          .layout = layout,
-          .side = side,
-          .uplo = uplo,
-          .m = m,
-          .n = n,
-          .alpha = alpha,
-          .a = a,
-          .lda = lda,
-          .b = b,
-          .ldb = ldb,
-          .beta = beta,
-          .c = c,
-          .ldc = ldc};
+  return {routine, element_type<T>, layout, side, uplo, {},  {},   {}, m,  n,
+          {},      alpha,           a,      lda,  b,    ldb, beta, c,  ldc};
 }
 
 /// syrk and herk have no `b` and no `ldb`.
@@ -231,21 +214,8 @@ MatrixCall rank_update_call(Routine routine, Layout layout, List<Uplo> uplo, Lis
                             SizeList n, SizeList k, List<void> alpha, PointerList a, SizeList lda,
                             PointerList b, SizeList ldb, List<void> beta, PointerList c,
                             SizeList ldc) {
-  return {.routine = routine,
-          .type = element_type<T>,
-          .layout = layout,
-          .uplo = uplo,
-          .trans = trans,
-          .n = n,
-          .k = k,
-          .alpha = alpha,
-          .a = a,
-          .lda = lda,
-          .b = b,
-          .ldb = ldb,
-          .beta = beta,
-          .c = c,
-          .ldc = ldc};
+  return {routine, element_type<T>, layout, {},  uplo, trans, {},   {}, {}, n,
+          k,       alpha,           a,      lda, b,    ldb,   beta, c,  ldc};
 }
 
 template <class T>
@@ -253,20 +223,8 @@ MatrixCall triangular_call(Routine routine, Layout layout, List<Side> side, List
                            List<Op> trans, List<Diag> diag, SizeList m, SizeList n,
                            List<void> alpha, PointerList a, SizeList lda, PointerList b,
                            SizeList ldb) {
-  return {.routine = routine,
-          .type = element_type<T>,
-          .layout = layout,
-          .side = side,
-          .uplo = uplo,
-          .trans = trans,
-          .diag = diag,
-          .m = m,
-          .n = n,
-          .alpha = alpha,
-          .a = a,
-          .lda = lda,
-          .b = b,
-          .ldb = ldb};
+  return {routine, element_type<T>, layout, side, uplo, trans, {}, diag, m, n,
+          {},      alpha,           a,      lda,  b,    ldb};
 }
 
 SHOAL_API void run(const VectorCall& call, Queue& queue);
@@ -275,7 +233,7 @@ SHOAL_API void run(const MatrixCall& call, Queue& queue, SourceLocation where);
 SHOAL_API void check(const MatrixCall& call, std::size_t batch, std::vector<std::int64_t>& info);
 SHOAL_API void run(const MatrixCall& call, std::size_t batch, std::vector<std::int64_t>& info,
                    Queue& queue, SourceLocation where);
-SHOAL_API void run(const MatrixCall& call, std::span<const std::size_t> groups,
+SHOAL_API void run(const MatrixCall& call, const std::vector<std::size_t>& groups,
                    std::vector<std::int64_t>& info, Queue& queue, SourceLocation where);
 
 SHOAL_API void rotg(ElementType type, void* a, void* b, void* c, void* s, Queue& queue,

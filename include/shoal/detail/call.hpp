@@ -2,10 +2,10 @@
 
 #include <shoal/detail/export.hpp>
 #include <shoal/detail/operand.hpp>
+#include <shoal/detail/routine.hpp>
 #include <shoal/source_location.hpp>
 
 #include <array>
-#include <cstdint>
 
 namespace shoal {
 class Queue;
@@ -13,58 +13,6 @@ class Queue;
 
 // The one way in which a call of any routine crosses into the library.
 namespace shoal::detail {
-
-enum class Routine : std::uint8_t {
-  gemm,
-  symm,
-  hemm,
-  syrk,
-  herk,
-  syr2k,
-  her2k,
-  trmm,
-  trsm,
-  gemv,
-  trsv,
-  copy,
-  convert,
-  fill,
-  swap,
-  scal,
-  axpy,
-  summed_axpy,
-  rot,
-  rotm,
-  divide,
-  dot,
-  dotu,
-  nrm2,
-  asum,
-  iamax,
-  potrf,
-  potrs,
-  potri,
-  getrf,
-  getrf_strict,  ///< It also takes a pivot for zero that is lost in the rounding of its own sum.
-  getrs,
-  getri,
-  laswp,
-  solve,
-  solve_positive,
-  inverse,
-  determinant,
-  slogdet,
-  // These three are NumPy's, in which an infinity or a NaN goes through and is no failure.
-  numpy_solve,
-  numpy_inverse,
-  numpy_cholesky,
-  eigh,
-  eigvalsh,
-  svd,
-  svdvals,
-  qr,
-  lstsq,
-};
 
 /// Operands, scalars and spans are each in the order of the routine's parameters. What it does not
 /// take is null.

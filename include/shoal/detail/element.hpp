@@ -1,5 +1,6 @@
 #pragma once
 
+#include <shoal/detail/element_type.hpp>
 #include <shoal/half.hpp>
 
 #include <complex>
@@ -8,35 +9,6 @@
 #include <utility>
 
 namespace shoal::detail {
-
-/// An element type, once the templates of the public API have erased it. Any type that Shoal
-/// does not know as a number is `opaque`, and is only ever moved.
-enum class ElementType : std::uint8_t { f32, f64, c32, c64, f16, bf16, opaque };
-
-template <class T>
-struct ElementTraits {
-  static constexpr ElementType type = ElementType::opaque;
-};
-template <>
-struct ElementTraits<float> {
-  using Real = float;
-  static constexpr ElementType type = ElementType::f32;
-};
-template <>
-struct ElementTraits<double> {
-  using Real = double;
-  static constexpr ElementType type = ElementType::f64;
-};
-template <>
-struct ElementTraits<std::complex<float>> {
-  using Real = float;
-  static constexpr ElementType type = ElementType::c32;
-};
-template <>
-struct ElementTraits<std::complex<double>> {
-  using Real = double;
-  static constexpr ElementType type = ElementType::c64;
-};
 
 template <int ExponentBits>
 struct ElementTraits<Float16<ExponentBits>> {
@@ -50,9 +22,6 @@ concept StoredElement = std::is_trivially_copyable_v<T> && std::in_range<std::ui
 /// What BLAS computes in.
 template <class T>
 concept Element = requires { typename ElementTraits<std::remove_const_t<T>>::Real; };
-
-template <class T>
-inline constexpr ElementType element_type = ElementTraits<std::remove_const_t<T>>::type;
 
 template <class T>
 using Real = typename ElementTraits<std::remove_const_t<T>>::Real;

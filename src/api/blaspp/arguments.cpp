@@ -80,6 +80,9 @@ View column_of(detail::Strip strip, std::int64_t n, detail::ElementType type) {
 }
 
 bool stays_reachable(Queue& queue, const void* address) {
+  if (is_host(queue)) {
+    return true;
+  }
   const auto owner = owner_of(address);
   return owner && queue.base().device().can_access(owner->device, owner->kind);
 }

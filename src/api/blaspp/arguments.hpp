@@ -1,6 +1,8 @@
 #pragma once
 
+#include <shoal/arguments.hpp>
 #include <shoal/detail/blaspp_calls.hpp>
+#include <shoal/queue.hpp>
 
 #include <optional>
 #include <string>
@@ -76,6 +78,10 @@ inline shoal::Diag diagonal_of(Diag diag) {
 
 inline Operand lone(const View& view, detail::ElementType type) {
   return {view, nullptr, 0, shoal::detail::Form::lone, type};
+}
+
+inline Values values_of(detail::Scalar scalar) {
+  return {scalar.data, 1, false, false, scalar.type};
 }
 
 /// A vector as a column that starts at its first element.

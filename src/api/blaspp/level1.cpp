@@ -55,7 +55,9 @@ void run(const VectorCall& call, Queue& queue) {
 
   // A scalar that the device cannot reach later goes through its memory.
   shoal::Queue& base = queue.base();
-  Values alpha = call.alpha;
+  Values alpha = values_of(call.alpha);
+  alpha.indirect = routine == Routine::rotm;
+  const Values beta = values_of(call.beta);
   Values results{call.result, 1, true, true, {}, static_cast<std::uint8_t>(result_bytes(call))};
   Buffer<std::byte> relay;
   if (is_reduction(routine) && !stays_reachable(queue, call.result)) {
@@ -74,7 +76,7 @@ void run(const VectorCall& call, Queue& queue) {
   shoal::detail::submit(base, {routine,
                                call.where,
                                {&x, takes_y(routine) ? &y : nullptr},
-                               {given(alpha), given(call.beta)},
+                               {given(alpha), given(beta)},
                                {given(results)}});
   if (results.data != call.result) {
     base.copy(relay.data(), static_cast<std::byte*>(call.result), relay.size(), call.where);

@@ -1,6 +1,7 @@
 // Level 2, as level 3 on a column.
 
 #include "api/blaspp/arguments.hpp"
+#include "ops/lowering/operand.hpp"
 #include "support/host/platform.hpp"
 
 #include <array>
@@ -32,6 +33,11 @@ constexpr std::array<Level2Traits, 11> level2_routines{{
     {"trsv", Routine::trsv, Use::in_place, false},
 }};
 
+Values or_one(Scalar scalar) {
+  static constexpr double one = 1;
+  return values_of(scalar.data != nullptr ? scalar : plain(one));
+}
+
 void check_matrix_vector(const MatrixVectorCall& call, const Level2Traits& traits,
                          const Stored& a) {
   ArgumentCheck check;
@@ -47,7 +53,7 @@ void check_matrix_vector(const MatrixVectorCall& call, const Level2Traits& trait
   check.increment("incy", call.y.inc);
   if (call.m > 0 && call.n > 0) {
     const auto needed = [&](const char* name, const void* pointer, bool output) {
-      if (output || call.alpha != 0.0) {
+      if (output || !ops::known_zero(or_one(call.alpha), 0)) {
         check.pointer(name, pointer);
       }
     };
@@ -85,8 +91,8 @@ void run(const MatrixVectorCall& call, Queue& queue) {
   const shoal::Diag diagonal = diagonal_of(call.diag);
   const Values uplo{&triangle};
   const Values diag{&diagonal};
-  const Values alpha = plain(call.alpha);
-  const Values beta = plain(call.beta);
+  const Values alpha = or_one(call.alpha);
+  const Values beta = or_one(call.beta);
   shoal::detail::Call erased{traits.routine, call.where};
   if (outer || traits.use == Use::update) {
     erased.operands = {&x, traits.takes_y ? &y : &a, traits.takes_y ? &a : nullptr};

@@ -143,7 +143,7 @@ void run(const MatrixCall& call, std::size_t batch, std::vector<std::int64_t>& i
   }
 }
 
-void run(const MatrixCall& call, std::span<const std::size_t> groups,
+void run(const MatrixCall& call, const std::vector<std::size_t>& groups,
          std::vector<std::int64_t>& info, Queue& queue, SourceLocation where) {
   Index items = 0;
   for (const std::size_t size : groups) {

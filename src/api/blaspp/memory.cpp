@@ -45,6 +45,15 @@ std::int64_t detail::bytes_of(const char* routine, std::int64_t count, std::size
   return bytes;
 }
 
+void device_free(void* pointer, Queue& queue, SourceLocation where) {
+  queue.base().deallocate(pointer, where);
+}
+
+void detail::set_bytes(Queue& queue, void* to, int value, std::int64_t bytes,
+                       SourceLocation where) {
+  queue.base().fill(static_cast<unsigned char*>(to), bytes, value, where);
+}
+
 bool is_devptr(const void* pointer, Queue& /*queue*/) {
   const auto owner = owner_of(pointer);
   return owner && owner->kind == MemoryKind::device;

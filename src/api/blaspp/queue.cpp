@@ -1,6 +1,11 @@
 #include <shoal/blaspp/queue.hpp>
 
+#include "api/layers.hpp"
+#include "runtime/devices/device_state.hpp"
+#include "support/thread_own.hpp"
+
 #include <shoal/blaspp/memory.hpp>
+#include <shoal/context.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -26,11 +31,24 @@ std::optional<void*> native_stream(shoal::Queue& queue) {
 
 }  // namespace
 
+struct detail::HostQueue final : Queue {
+  HostQueue() : Queue(std::make_shared<shoal::Queue>(shoal::detail::make_blocking_queue())) {}
+};
+
+Queue& detail::host_queue() { return thread_own<HostQueue>(); }
+
+void internal_set_device(int device) {
+  const Device opened = numbered(device);
+  static_cast<void>(shoal::detail::Access::state(opened)->backend().make_current());
+}
+
 int get_device_count() { return Device::count(Device::best().id().type); }
 
 Queue::Queue() : queue_(std::make_shared<shoal::Queue>()) {}
 Queue::Queue(int device) : queue_(std::make_shared<shoal::Queue>(numbered(device))) {}
 Queue::Queue(int device, const Stream& stream) : queue_(queue_over(numbered(device), stream)) {}
+
+Queue::Queue(std::shared_ptr<shoal::Queue> host) noexcept : queue_(std::move(host)), host_(true) {}
 
 Queue::~Queue() {
   try {
@@ -61,6 +79,21 @@ std::shared_ptr<shoal::Queue> Queue::queue_over(Device device, const Stream& str
 
 int Queue::device() const { return queue_->device().id().index; }
 
+void Queue::sync() { queue_->sync(); }
+
+Handle Queue::handle() const {
+  const DeviceId id = queue_->device().id();
+  Handle handle;
+  if (id.type == DeviceType::cuda) {
+    handle.native_ = queue_->native<CudaContext>().blas_handle();
+  } else if (id.type == DeviceType::hip) {
+    handle.native_ = queue_->native<HipContext>().blas_handle();
+  } else {
+    throw Unsupported("handle: " + to_string(id) + " has no handle of cuBLAS or rocBLAS");
+  }
+  return handle;
+}
+
 Stream& Queue::stream() {
   const auto native = native_stream(*queue_);
   stream_.native_ = native.value_or(nullptr);
@@ -86,6 +119,8 @@ void Queue::fork(int lanes) {
   forked_ = true;
 }
 
+void Queue::revolve() { queue_->revolve(); }
+
 void Queue::join() {
   if (forked_) {
     queue_->join();
@@ -97,7 +132,7 @@ void* Queue::allocate(std::int64_t count, std::size_t size, MemoryKind kind, Sou
   const Index bytes = detail::bytes_of(
       kind == MemoryKind::device ? "device_malloc" : "host_malloc_pinned", count, size);
   if (!idle_) {
-    idle_.emplace(queue_->device());
+    idle_ = std::make_unique<shoal::Queue>(queue_->device());
     idle_->set_name(queue_->name());
   }
   return idle_->allocate(bytes, kind, where);

@@ -11,6 +11,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstring>
 
 namespace shoal::blaspp::detail {
 namespace {
@@ -126,6 +127,24 @@ struct Field {
 };
 
 template <class State>
+void compute_at_once(std::initializer_list<Field> fields) {
+  State state{};
+  char* const bytes = reinterpret_cast<char*>(&state);
+  for (const Field& field : fields) {
+    if (field.read) {
+      std::memcpy(bytes + field.offset, field.pointer, field.bytes);
+    }
+  }
+  const platform::StandardFloatMode float_mode;
+  state.compute();
+  for (const Field& field : fields) {
+    if (field.written) {
+      std::memcpy(const_cast<void*>(field.pointer), bytes + field.offset, field.bytes);
+    }
+  }
+}
+
+template <class State>
 void compute_in_order(const char* routine, std::initializer_list<Field> fields, Queue& queue,
                       SourceLocation where) {
   ArgumentCheck check;
@@ -133,6 +152,10 @@ void compute_in_order(const char* routine, std::initializer_list<Field> fields, 
     check.pointer(field.name, field.pointer);
   }
   check.raise(routine);
+  if (is_host(queue)) {
+    compute_at_once<State>(fields);
+    return;
+  }
 
   shoal::Queue& base = queue.base();
   Buffer<State> state{base, 1, MemoryKind::pinned, where};

@@ -3,7 +3,6 @@
 #include "runtime/queue/queue_state.hpp"
 #include "support/format.hpp"
 #include "support/host/platform.hpp"
-#include "support/scope_exit.hpp"
 
 #include <shoal/error.hpp>
 
@@ -125,19 +124,32 @@ void QueueState::add_to_plan(Launch launch) {
 }
 
 std::shared_ptr<const PlanState> QueueState::make_plan(detail::FunctionRef<> calls) {
-  Draft draft;
-  draft.plan.queue = shared_from_this();
-  draft.base_lane = current_lane();
-  {
-    const ScopeExit restore{[&, outer = std::exchange(draft_, &draft)] { draft_ = outer; }};
+  begin_plan();
+  try {
     calls();
+  } catch (...) {
+    abandon_plan();
+    throw;
   }
-  if (draft.cursor.lanes > 0) {
+  return end_plan();
+}
+
+void QueueState::begin_plan() {
+  auto draft = std::make_unique<Draft>();
+  draft->plan.queue = shared_from_this();
+  draft->base_lane = current_lane();
+  draft->outer = std::move(draft_);
+  draft_ = std::move(draft);
+}
+
+std::shared_ptr<const PlanState> QueueState::end_plan() {
+  const auto draft = take_draft();
+  if (draft->cursor.lanes > 0) {
     throw InvalidArgument("plan: it forks the queue and does not join it");
   }
   const platform::StandardFloatMode float_mode;
-  chain_launches(*draft.plan.program, device_.backend());
-  return std::make_shared<PlanState>(std::move(draft.plan));
+  chain_launches(*draft->plan.program, device_.backend());
+  return std::make_shared<PlanState>(std::move(draft->plan));
 }
 
 void QueueState::run(const std::shared_ptr<const PlanState>& plan) {

@@ -160,12 +160,11 @@ void QueueState::run_inline(Command& command) {
                         !serves_users_code() || launch == nullptr || launch->is_host_work());
   }
   try {
-    std::visit(Overloaded{[&](const Launch& work) {
-                            work.run_here(device_.host(), backend::Serial::instance());
-                          },
-                          [](const Signal& signal) { signal.event->issue({}); },
-                          [](const Wait& wait) { wait.event->sync(); }, [](const Replay&) {}},
-               command);
+    std::visit(
+        Overloaded{[&](const Launch& work) { work.run_here(device_.host(), inline_workers()); },
+                   [](const Signal& signal) { signal.event->issue({}); },
+                   [](const Wait& wait) { wait.event->sync(); }, [](const Replay&) {}},
+        command);
   } catch (...) {
     witness_.synced();
     throw;

@@ -74,6 +74,10 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
     return runs_inline() && !Witness::needed() ? device_.host() : nullptr;
   }
 
+  /// The threads that compute for an immediate queue on the host: at first the caller alone.
+  [[nodiscard]] backend::Workers& inline_workers() const noexcept { return *inline_workers_; }
+  void set_inline_workers(backend::Workers& workers) noexcept { inline_workers_ = &workers; }
+
   void submit(ops::Operation&& operation);
   void submit(std::shared_ptr<backend::Work> work);
   void sync();
@@ -87,6 +91,10 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   void join();
 
   std::shared_ptr<const PlanState> make_plan(detail::FunctionRef<> calls);
+  /// The same in steps: calls go into a plan until it is ended or abandoned. Plans may nest.
+  void begin_plan();
+  std::shared_ptr<const PlanState> end_plan();
+  void abandon_plan() noexcept { take_draft(); }
   void run(const std::shared_ptr<const PlanState>& plan);
   /// Where a call that begins now lists its operands; null unless a plan is being made.
   PlanMemory* plan_memory_for(const char* call, SourceLocation where) {
@@ -121,6 +129,7 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   };
   /// A plan that is being made. It has a cursor of its own, since its calls do not run now.
   struct Draft {
+    std::unique_ptr<Draft> outer;
     PlanState plan;
     Cursor cursor;
     Index base_lane = 0;  ///< Where it is being made, and stands while it is not forked.
@@ -143,6 +152,11 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
     return mode_ == Mode::immediate && draft_ == nullptr;
   }
   [[noreturn]] static void refuse_moved(const char* call);
+  std::unique_ptr<Draft> take_draft() noexcept {
+    auto draft = std::move(draft_);
+    draft_ = std::move(draft->outer);
+    return draft;
+  }
   void refuse_in_plan(const char* call) const;
   void begin_call(const char* call);
   void submit_command(const char* call, Command&& command);
@@ -173,9 +187,10 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
   const PoolSet pools_;
   const std::array<std::shared_ptr<Backlog>, memory_kinds.size()> backlogs_;  // in those pools
   Witness witness_;
+  backend::Workers* inline_workers_ = &backend::Serial::instance();
 
   Cursor cursor_;
-  Draft* draft_ = nullptr;
+  std::unique_ptr<Draft> draft_;
   bool call_counted_ = false;  // whether the call in progress has pushed a command yet
   bool owes_join_ = false;  // whether a plan's fork is open, since there was no memory to join it
 

@@ -9,13 +9,13 @@
 #include <memory>
 #include <new>
 
-namespace shoal::cpu {
+namespace shoal {
 
 template <class T>
 std::unique_ptr<T> new_for_thread() {
   std::unique_ptr<T> object(new (std::nothrow) T);
   if (!object) {
-    throw OutOfMemory("the host has no memory for a CPU thread's scratch");
+    throw OutOfMemory("the host has no memory for a thread's own state");
   }
   return object;
 }
@@ -27,7 +27,7 @@ T& thread_own() {
   struct Key {
     Key() {
       if (pthread_key_create(&value, [](void* own) { delete static_cast<T*>(own); }) != 0) {
-        throw OutOfMemory("the process has no key left for the CPU threads' scratch memory");
+        throw OutOfMemory("the process has no key left for the threads' own state");
       }
     }
 
@@ -39,9 +39,9 @@ T& thread_own() {
   }
   std::unique_ptr<T> made = new_for_thread<T>();
   if (pthread_setspecific(key, made.get()) != 0) {
-    throw OutOfMemory("the host has no memory for a CPU thread's scratch");
+    throw OutOfMemory("the host has no memory for a thread's own state");
   }
   return *made.release();
 }
 
-}  // namespace shoal::cpu
+}  // namespace shoal

@@ -1,0 +1,5 @@
+add_executable(shoal-bench-layers main.cpp fortran.f90)
+set_property(SOURCE main.cpp PROPERTY COMPILE_OPTIONS -O2)
+target_link_libraries(shoal-bench-layers PRIVATE shoal_peers shoal::fortran Eigen3::Eigen)
+target_compile_definitions(shoal-bench-layers PRIVATE SHOAL_BATCH_PATH="$<TARGET_FILE:shoal_batch>")
+add_dependencies(shoal-bench-layers shoal_batch)

@@ -1,0 +1,18 @@
+#pragma once
+
+// What the vendors' handles point to, declared as their own headers declare it.
+// NOLINTBEGIN(readability-identifier-naming)
+struct CUstream_st;
+struct cublasContext;
+struct cusparseContext;
+struct ihipStream_t;
+struct _rocblas_handle;
+struct _rocsparse_handle;
+namespace MTL {
+class Buffer;
+class CommandBuffer;
+class CommandQueue;
+class ComputeCommandEncoder;
+class Device;
+}  // namespace MTL
+// NOLINTEND(readability-identifier-naming)

@@ -231,6 +231,7 @@ template <detail::StoredElement T, std::ranges::input_range Pointers>
   requires std::is_convertible_v<detail::RangeValue<Pointers>, const T*>
 auto gathered(const Matrix<T>& shape, Pointers&& pointers) {
   using Item = std::remove_pointer_t<detail::RangeValue<Pointers>>;
+  detail::check_on_host(pointers);
   detail::BatchState state{detail::operand_of<T>(detail::Form::gathered, detail::erase(shape)), {}};
   if constexpr (detail::Contiguous<Pointers>) {
     state.range = detail::hold(std::forward<Pointers>(pointers));
@@ -254,6 +255,7 @@ template <detail::Writable Outputs, std::ranges::input_range Targets>
 auto summed(Outputs&& outputs, Targets&& targets) {
   using Target = detail::RangeValue<Targets>;
   using Kept = decltype(detail::keep(std::forward<Outputs>(outputs)));
+  detail::check_on_host(targets);
   detail::HeldRange range;
   if constexpr (detail::Contiguous<Targets>) {
     range = detail::hold(std::forward<Targets>(targets));

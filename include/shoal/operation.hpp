@@ -75,7 +75,7 @@ concept Declarable = Readable<X> || Contiguous<const X&>;
 
 template <class X>
 void declare(const X& x, bool written, std::vector<Extent>& extents) {
-  if constexpr (Readable<X> && !NumberRange<X>) {
+  if constexpr (Readable<X> && !(Foreign<X> && Contiguous<const X&>)) {
     add_extents(describe(x), written, extents);
   } else {
     const HeldRange range = borrow(x);

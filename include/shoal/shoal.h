@@ -140,6 +140,9 @@ typedef struct shoal_plan_s* shoal_plan;
  * then so does shoal_plan_end, and there is no plan. */
 shoal_status shoal_plan_begin(shoal_queue queue);
 shoal_status shoal_plan_end(shoal_queue queue, shoal_plan* plan);
+/* For a layer on top of this one, which finds a call wrong by itself: it fails as a call on the
+ * queue would, with this message and SHOAL_INVALID_ARGUMENT. */
+shoal_status shoal_refuse(shoal_queue queue, const char* message);
 shoal_status shoal_queue_is_planning(shoal_queue queue, bool* planning);
 /* On the queue that made it. */
 shoal_status shoal_plan_run(shoal_queue queue, shoal_plan plan);

@@ -122,7 +122,8 @@ Arguments& Arguments::add(const char* name, const shoal_scalar& scalar, ElementT
   auto& [room, values] = scalars_[scalar_count_];
   call_.scalars[scalar_count_++] = &values;
   if (scalar.form < value_form || scalar.form > indirect_each_form) {
-    refuse(name_, formatted("{} was not made by shoal_real or a function like it", name));
+    refuse(name_,
+           formatted("{} is no number that Shoal takes; in C, make it with shoal_real", name));
   }
   if (scalar.form == value_form) {
     values.type = type;

@@ -275,6 +275,12 @@ shoal_status shoal_plan_end(shoal_queue queue, shoal_plan* plan) {
   });
 }
 
+shoal_status shoal_refuse(shoal_queue queue, const char* message) {
+  return guard("refuse", queue, [&](Queue&, SourceLocation) {
+    throw InvalidArgument(&given("refuse", "the message", message));
+  });
+}
+
 shoal_status shoal_queue_is_planning(shoal_queue queue, bool* planning) {
   return answer("queue_is_planning", queue, planning,
                 [&](Queue&, SourceLocation) { return !queue->plans.empty(); });

@@ -162,7 +162,9 @@ TEST(WholeProgram, AQueueOnTheDevice) {
   blas::nrm2(2, x, 1, &norm, queue);
   blas::device_free(x, queue);
   EXPECT_EQ(norm, 5);
-  EXPECT_TRUE(queue.stream() != nullptr);
+  CUstream_st* const none = nullptr;
+  EXPECT_TRUE(queue.stream() != nullptr && none != queue.stream() && !!queue.stream());
+  EXPECT_TRUE(blas::Queue::stream_t{} == none);
   EXPECT_THROW(static_cast<void>(queue.handle()), shoal::Unsupported);
 }
 

@@ -74,6 +74,8 @@ TEST_F(Blocks, ABufferServesWhereItsSpanDoes) {
   divide(queue, sums, sums, sums);
   EXPECT_EQ(download(queue, sums), (Doubles{1, 1}));
   EXPECT_EQ(download(queue, info), (std::vector<std::int32_t>{0, 0}));
+  EXPECT_TRUE(refused([&] { scal(queue, sums, corners); }, {"indirect(buffer)"}));
+  EXPECT_TRUE(refused([&] { std::ignore = summed(corners, pivots); }, {"device memory"}));
   static_assert(!std::is_convertible_v<Buffer<double>, DeviceSpan<double>>);
   static_assert(!std::is_convertible_v<const Buffer<double>&, DeviceSpan<double>>);
 }

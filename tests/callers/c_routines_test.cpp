@@ -211,7 +211,7 @@ TEST_F(CRoutines, RefuseWhatWouldNotCompileInCpp) {
   EXPECT_TRUE(fails(shoal_axpy(q, two, shoal_single(SHOAL_FLOAT, shape), y),
                     {"axpy", "Y holds double", "float"}));
   EXPECT_TRUE(fails(shoal_axpy(q, two, a, shoal_batch{}), {"Y was not made by"}));
-  EXPECT_TRUE(fails(shoal_axpy(q, shoal_scalar{}, a, y), {"alpha was not made by"}));
+  EXPECT_TRUE(fails(shoal_axpy(q, shoal_scalar{}, a, y), {"alpha is no number"}));
   EXPECT_TRUE(fails(shoal_axpy(q, shoal_complex(1, 1), a, y), {"alpha must be real"}));
   EXPECT_TRUE(fails(shoal_axpy(q, shoal_indirect(SHOAL_FLOAT, memory.data()), a, y),
                     {"alpha holds float"}));

@@ -231,9 +231,11 @@ contains
     call shoal_copy(queue, a, x)
     call shoal_fill(queue, 0, y)
     call shoal_plan_begin(queue)
-    call shoal_gemm(queue, 1, x, x, 1, y)
-    call shoal_scal(queue, 2, c, stat, message)
+    call shoal_scal(queue, 2, c, stat)
+    call shoal_plan_end(queue, plan, stat, message)
     call expect('an ordinary array in a plan', stat /= 0 .and. index(message, 'shoal_allocate') > 0)
+    call shoal_plan_begin(queue)
+    call shoal_gemm(queue, 1, x, x, 1, y)
     call shoal_plan_end(queue, plan)
     call shoal_event_record(queue, first)
     call shoal_plan_run(queue, plan)
@@ -261,6 +263,11 @@ contains
     call same('what a refused call leaves', c, b)
   end subroutine
 
+  subroutine scale_all(x)
+    complex(dp), intent(inout) :: x(*)
+    call shoal_scal(queue, 2, x, stat, message)
+  end subroutine
+
   subroutine mistakes
     type(shoal_queue) :: none
     real(dp), pointer :: p(:, :)
@@ -277,6 +284,8 @@ contains
     call refused('info has a length of 2')
     call shoal_divide(queue, a, a(:, :, 1), c, stat, message)
     call refused('differ in size')
+    call scale_all(c)
+    call refused('assumed size')
     call shoal_scal(none, 2, c, stat, message)
     call refused('NULL')
     call shoal_allocate(queue, p, [2], stat=stat, errmsg=message)

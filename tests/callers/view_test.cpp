@@ -69,6 +69,13 @@ TEST(View, RangesKeepTheirLayoutAndMayBeMixedOrEmpty) {
   EXPECT_NO_THROW(scal(queue, 2, view(none)));
 }
 
+TEST(View, ARangeIsDeclaredAsItsBytesWithoutOne) {
+  Queue queue{Device::host(), Mode::immediate};
+  std::vector<Eigen::Vector2d> points(3);
+  queue.run(on_host([&](HostContext&) { points[2] = {1, 2}; }), writes(points));
+  EXPECT_EQ(points[2].y(), 2);
+}
+
 TEST(View, AnMdspanOfAnyLayoutHasItsBatchFirst) {
   Queue queue{Device::host(), Mode::immediate};
   std::vector<double> x(24);

@@ -71,7 +71,7 @@ def update(path, text):
 
 
 def extract(folder):
-    """Writes the compiled samples for the tests to include, and fails for a sample that none checks."""
+    """Writes the samples that tests include, and fails for a sample that none checks."""
     sources = [*ROOT.glob("tests/docs/*.cpp"), *ROOT.glob("tests/callers/*_test.*")]
     tests = "".join(path.read_text() for path in sources)
     faults = []

@@ -43,16 +43,35 @@ class Stream {
   [[nodiscard]] void* get() const noexcept { return native_; }
   /// @}
 
+  /// Whether it is not the default stream.
+  explicit operator bool() const noexcept { return native_ != nullptr || queue_; }
+
   /// @{
   /// Whether both are one stream. Null stands for the default stream.
   friend bool operator==(const Stream& a, const Stream& b) noexcept {
     return a.native_ == b.native_ && a.queue_ == b.queue_;
   }
   friend bool operator!=(const Stream& a, const Stream& b) noexcept { return !(a == b); }
-  friend bool operator==(const Stream& a, std::nullptr_t) noexcept { return a == Stream(); }
-  friend bool operator!=(const Stream& a, std::nullptr_t) noexcept { return a != Stream(); }
-  friend bool operator==(std::nullptr_t, const Stream& b) noexcept { return b == Stream(); }
-  friend bool operator!=(std::nullptr_t, const Stream& b) noexcept { return b != Stream(); }
+  friend bool operator==(const Stream& a, std::nullptr_t) noexcept { return !a; }
+  friend bool operator!=(const Stream& a, std::nullptr_t) noexcept { return !!a; }
+  friend bool operator==(std::nullptr_t, const Stream& b) noexcept { return !b; }
+  friend bool operator!=(std::nullptr_t, const Stream& b) noexcept { return !!b; }
+  template <class Native>
+  friend bool operator==(const Stream& a, Native* b) noexcept {
+    return a == Stream(b);
+  }
+  template <class Native>
+  friend bool operator!=(const Stream& a, Native* b) noexcept {
+    return a != Stream(b);
+  }
+  template <class Native>
+  friend bool operator==(Native* a, const Stream& b) noexcept {
+    return Stream(a) == b;
+  }
+  template <class Native>
+  friend bool operator!=(Native* a, const Stream& b) noexcept {
+    return Stream(a) != b;
+  }
   /// @}
 
  private:

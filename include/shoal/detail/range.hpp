@@ -1,7 +1,9 @@
 #pragma once
 
 #include <shoal/detail/convert.hpp>
+#include <shoal/error.hpp>
 #include <shoal/index.hpp>
+#include <shoal/memory_kind.hpp>
 
 #include <iterator>
 #include <memory>
@@ -17,6 +19,18 @@ using RangeValue = std::remove_cv_t<std::ranges::range_value_t<std::remove_refer
 
 template <class R>
 concept Contiguous = std::ranges::contiguous_range<R> && std::ranges::sized_range<R>;
+
+/// A `Buffer` is a range too, but the host may not read every kind.
+template <class R>
+void check_on_host([[maybe_unused]] const R& range) {
+  if constexpr (requires { range.kind() == MemoryKind::device; }) {
+    if (range.kind() == MemoryKind::device) {
+      throw InvalidArgument(
+          "a Buffer of device memory stands where the host reads a range; for alpha or beta, pass "
+          "indirect(buffer)");
+    }
+  }
+}
 
 /// A host array that is borrowed or owned.
 struct HeldRange {
@@ -59,6 +73,7 @@ HeldRange hold_converted(R& range) {
 /// The range as an array of `T`, for the length of one call.
 template <class T, class R>
 HeldRange borrow_as(R& range) {
+  check_on_host(range);
   if constexpr (Contiguous<R&> && std::is_same_v<RangeValue<R>, T>) {
     return borrow(range);
   } else {

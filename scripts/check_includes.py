@@ -24,7 +24,7 @@ LAYERS: tuple[tuple[str, tuple[str, ...]], ...] = (
     ("runtime/", ("runtime/", *BELOW_DEVICES)),
     ("api/", ("api/", "runtime/", *BELOW_DEVICES)),
     ("c/", ("c/", "api/layers.hpp", "support/")),
-    ("batch/", ("batch/", "api/blaspp/arguments.hpp", "ops/lowering/operand.hpp", "support/")),
+    ("batch/", ("batch/", "api/batch/entries.hpp")),
     ("cpu/", ("cpu/", *BELOW_DEVICES)),
     ("sim/", ("sim/", r"cpu/(compute|isa)\.hpp", *BELOW_DEVICES)),
     ("gpu/", ("gpu/", *BELOW_DEVICES)),

@@ -90,6 +90,7 @@ target_compile_options(shoal_ops PRIVATE ${SHOAL_INLINE_FREELY})
 shoal_add_whole_part(shoal_fused api/fuse.cpp api/memory_check.cpp ops/fused/*.cpp)
 
 shoal_add_whole_part(shoal_blaspp api/blaspp/*.cpp)
+shoal_add_whole_part(shoal_batch_calls api/batch/*.cpp)
 
 shoal_add_whole_part(shoal_runtime api/device.cpp api/layers.cpp api/self_test.cpp device/*.cpp
   runtime/devices/device*.cpp runtime/devices/registry.cpp runtime/memory/*.cpp runtime/plans/*.cpp
@@ -108,7 +109,7 @@ function(shoal_add_layer name)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   add_library(shoal_${name} SHARED ${sources})
   add_library(shoal::${name} ALIAS shoal_${name})
-  target_link_libraries(shoal_${name} PRIVATE shoal $<BUILD_INTERFACE:shoal_internal>)
+  target_link_libraries(shoal_${name} PRIVATE $<BUILD_INTERFACE:shoal_internal>)
   target_include_directories(shoal_${name} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   set_target_properties(shoal_${name} PROPERTIES OUTPUT_NAME shoal-${name} EXPORT_NAME ${name} SOVERSION 1
@@ -122,8 +123,13 @@ endfunction()
 
 if(NOT SHOAL_PYTHON OR SHOAL_BUILD_TESTS)  # a wheel has neither
   shoal_add_layer(c c/*.cpp support/format.cpp)
+  target_link_libraries(shoal_c PRIVATE shoal)
   if(NOT APPLE)  # which has no MKL to stand in for
     shoal_add_layer(batch batch/*.cpp)
+    add_dependencies(shoal_batch shoal)
+    target_compile_definitions(shoal_batch PRIVATE SHOAL_SONAME="$<TARGET_SONAME_FILE_NAME:shoal>")
+    target_compile_options(shoal_batch PRIVATE -fno-exceptions)
+    target_link_options(shoal_batch PRIVATE LINKER:--as-needed)
   endif()
 endif()
 

@@ -15,8 +15,8 @@
 #include <cmath>
 #include <cstdio>
 
-extern "C" void call_from_fortran(shoal_queue queue, bool solves, int n, int count, const double* a,
-                                  const double* b, double* c);
+extern "C" void call_from_fortran(bool solves, int n, int count, const double* a, const double* b,
+                                  double* c);
 
 namespace shoal::bench {
 namespace {
@@ -210,7 +210,7 @@ class Table {
     const std::vector<double> t =
         time_all(w, {[&] { w.in_cpp(queue_, even(w.a), even(w.b), even(w.c)); }, viewed,
                      through_c(c_queue_, w),
-                     [&] { call_from_fortran(c_queue_, w.solves, w.n, w.count, w.a, w.b, w.c); },
+                     [&] { call_from_fortran(w.solves, w.n, w.count, w.a, w.b, w.c); },
                      strided_cblas(batch_, w),
                      [&] {
                        w.in_cpp(queue_, gathered(shape, w.shuffled.a),

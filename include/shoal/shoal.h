@@ -72,7 +72,8 @@ typedef struct shoal_queue_s* shoal_queue;
 typedef int shoal_mode;
 enum {
   SHOAL_ASYNCHRONOUS = 0, /* Calls return first, and run later, in order. */
-  SHOAL_IMMEDIATE = 1     /* Calls run on the calling thread, before they return. */
+  SHOAL_IMMEDIATE = 1,    /* Calls run on the calling thread, before they return. */
+  SHOAL_BLOCKING = 2 /* The same, but on the CPU Shoal's threads help, within OpenMP's limits. */
 };
 
 shoal_status shoal_queue_create(shoal_device device, shoal_mode mode, shoal_queue* queue);

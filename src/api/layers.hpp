@@ -8,7 +8,7 @@ namespace shoal::detail {
 
 /// A queue for calls that block, as those of a host BLAS do. It is immediate and on the CPU. The
 /// compute threads help, within the limits that the program sets for OpenMP.
-Queue make_blocking_queue();
+SHOAL_API Queue make_blocking_queue();
 
 /// `Queue::plan` in steps. Each `begin_plan` that returns is matched by one of the other two.
 SHOAL_API void begin_plan(Queue& queue);

@@ -131,7 +131,11 @@ shoal_status shoal_device_sync(shoal_device device) {
 
 shoal_status shoal_queue_create(shoal_device device, shoal_mode mode, shoal_queue* queue) {
   return answer("queue_create", queue, [&](const char* call) {
-    return new shoal_queue_s{Queue{device_of(call, device), Mode{mode}}};
+    const Device& owner = device_of(call, device);
+    const bool blocks = mode == SHOAL_BLOCKING;
+    return new shoal_queue_s{blocks && owner == Device::host()
+                                 ? detail::make_blocking_queue()
+                                 : Queue{owner, blocks ? Mode::immediate : Mode{mode}}};
   });
 }
 

@@ -94,11 +94,11 @@ TEST(BatchLibrary, WithoutAHandlerItPrintsAndWritesNothing) {
   in_fresh_process(
       [] {
         const Doubles a(4, 1);
-        Doubles c(4, 7);
+        Doubles c(8, 7);
         cblas_dgemm_batch_strided(by_columns, no_trans, no_trans, 2, 2, 2, 1, a.data(), 1, 0,
                                   a.data(), 2, 0, 0, c.data(), 2, 4, 1);
-        accumulate({a.data(), nullptr}, {a.data(), a.data()}, {c.data(), c.data()});
-        EXPECT_EQ(c, Doubles(4, 7));
+        accumulate({a.data(), nullptr}, {a.data(), a.data()}, {c.data(), &c[4]});
+        EXPECT_EQ(c, Doubles(8, 7));
       },
       "Parameter 9 was incorrect on entry to cblas_dgemm_batch_strided.*item 1: A.*null");
 }

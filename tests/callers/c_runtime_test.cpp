@@ -123,6 +123,14 @@ TEST_F(CRuntime, EventsOrderTwoQueuesAndLanesJoin) {
   EXPECT_EQ(value(), 0);
 }
 
+TEST_F(CRuntime, ABlockingQueueNeedsNoSync) {
+  shoal_queue blocking = nullptr;
+  ASSERT_TRUE(succeeds(shoal_queue_create(device, SHOAL_BLOCKING, &blocking)));
+  EXPECT_TRUE(succeeds(times(3, blocking)));
+  EXPECT_EQ(value(), 3);
+  shoal_queue_destroy(blocking);
+}
+
 TEST_F(CRuntime, APlanRunsLaterAndOneWithAFailedCallIsNone) {
   shoal_plan plan = nullptr;
   shoal_plan spoiled = nullptr;

@@ -138,6 +138,9 @@ check_exports() {
   fi
 
   nm --dynamic --defined-only --just-symbols "$prefix/$1/libshoal-c.so" | LC_ALL=C sort | diff "$here/abi.txt" -
+  if readelf --dynamic "$prefix/$1/libshoal-batch.so" | grep NEEDED | grep -vE '\[lib(c|dl)\.so'; then
+    fail "preloading libshoal-batch would load these ahead of the program's own"
+  fi
   nm --dynamic --defined-only --just-symbols "$prefix/$1/libshoal-batch.so" | sort |
     diff - <(printf '%s\n' cblas_{s,d,c,z}{gemm,trsm,syrk,gemv}_batch{,_strided} {s,d,c,z}gemm_batch_ \
       {s,d,c,z}{getrf,getrs,getri_oop}_batch_strided{,_,_64} | sort)

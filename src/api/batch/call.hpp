@@ -1,10 +1,15 @@
 #pragma once
 
+#include "api/batch/entries.hpp"
+
 #include <shoal/detail/call.hpp>
 #include <shoal/detail/function.hpp>
 
 // How a call of libshoal-batch runs, and how it says that it could not.
 namespace shoal::batch {
+
+int run_blas(const detail::BatchBlasCall& call) noexcept;
+int run_lu(const detail::BatchLuCall& call) noexcept;
 
 /// Runs it on the CPU before it returns.
 void compute(const detail::Call& call);
@@ -23,9 +28,6 @@ class Parameters {
 
   /// 0 if all are right.
   [[nodiscard]] int wrong() const { return wrong_; }
-
-  /// Tells the program's `xerbla` of a wrong one, as MKL does, and returns whether there was one.
-  bool report(const char* routine) const;
 
  private:
   int place_ = 0;

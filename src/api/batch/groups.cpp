@@ -1,6 +1,6 @@
-#include "batch/groups.hpp"
+#include "api/batch/groups.hpp"
 
-#include "batch/call.hpp"
+#include "api/batch/call.hpp"
 #include "ops/lowering/operand.hpp"
 
 #include <algorithm>

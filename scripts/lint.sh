@@ -57,7 +57,7 @@ lint_tidy() {
   "$tools/clang-22" --no-default-config -std=c++20 -DNDEBUG -DGTEST_HAS_PTHREAD=1 -fpch-instantiate-templates \
     -Xclang -skip-function-bodies -x c++-header tests/support/precompiled.hpp -o "$headers" || return
   local arguments=(-Wno-unknown-warning-option -Wno-unused-command-line-argument -Wno-c2y-extensions
-    -include-pch "$headers" -Xclang -fno-validate-pch)
+    -std=c++20 -include-pch "$headers" -Xclang -fno-validate-pch)
   "$tools/clang-tidy" --quiet examples/c/main.c -- -std=c99 -Iinclude || return
   "$tools/python" "$tools/run-clang-tidy" -clang-tidy-binary "$tools/clang-tidy" -p build/lint \
     -j "$(nproc)" -quiet "${arguments[@]/#/-extra-arg=}" '\.(cpp|cxx)$' 2>&1 |

@@ -90,7 +90,7 @@ TEST(WholeProgram, ErrorsOptionsAndVersions) {
   } catch (const blas::Error& error) {
     EXPECT_EQ(error.what(), "TestBody: n is -1" + std::string(300, '!'));
   }
-  Uplo uplo{};
+  Uplo uplo = Uplo::Lower;
   from_string("upper", &uplo);
   EXPECT_EQ(to_char(uplo), 'U');
   EXPECT_NE(std::string(blas::Op_help).find("ConjTrans"), std::string::npos);

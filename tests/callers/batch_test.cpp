@@ -2,11 +2,11 @@
 
 #include "runtime/harness.hpp"
 
-#include <omp.h>
-
 #include <filesystem>
 
 extern "C" {
+int omp_get_thread_num();  // clang-tidy has no omp.h
+void omp_set_num_threads(int);
 void cblas_dgemm_batch(int, const int*, const int*, const int*, const int*, const int*,
                        const double*, const double**, const int*, const double**, const int*,
                        const double*, double**, const int*, int, const int*);

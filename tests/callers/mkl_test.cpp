@@ -28,31 +28,6 @@ extern "C" void xerbla(const char* name, const int* place, int length) {
 namespace shoal::test {
 namespace {
 
-void* open_library(const char* path) {
-  setenv("MKL_THREADING_LAYER", "SEQUENTIAL", 1);
-  unsetenv("MKL_INTERFACE_LAYER");
-  void* const library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  EXPECT_NE(library, nullptr) << dlerror();
-  return library;
-}
-
-/// Some of MKL's complaints give a place in another list of parameters than the caller's own.
-std::pair<std::string, int> corrected(const std::pair<std::string, int>& complaint) {
-  auto [name, place] = complaint;
-  std::map<int, int> moved;
-  if (name.ends_with("_STRIDED ")) {
-    name.pop_back();
-    std::ranges::transform(name, name.begin(), [](char letter) { return std::tolower(letter); });
-    return {"cblas_" + name, place + 1};
-  }
-  if (name.ends_with("getri_oop_batch_strided")) {
-    moved = {{2, 3}, {3, 4}, {5, 6}, {6, 8}, {8, 9}};
-  } else if (name.ends_with("gemm_batch_strided")) {
-    moved = {{11, 12}, {14, 16}};
-  }
-  return {name, moved.contains(place) ? moved[place] : place};
-}
-
 /// Makes one call of one library. The same seed gives the other library the same call.
 template <class T>
 class Trial {
@@ -342,6 +317,31 @@ class Mkl : public testing::Test {
       }
     }
     EXPECT_TRUE(HasFailure() || places.size() >= 5) << what;
+  }
+
+  static void* open_library(const char* path) {
+    setenv("MKL_THREADING_LAYER", "SEQUENTIAL", 1);
+    unsetenv("MKL_INTERFACE_LAYER");
+    void* const library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    EXPECT_NE(library, nullptr) << dlerror();
+    return library;
+  }
+
+  /// Some of MKL's complaints give a place in another list of parameters than the caller's own.
+  static std::pair<std::string, int> corrected(const std::pair<std::string, int>& complaint) {
+    auto [name, place] = complaint;
+    std::map<int, int> moved;
+    if (name.ends_with("_STRIDED ")) {
+      name.pop_back();
+      std::ranges::transform(name, name.begin(), [](char letter) { return std::tolower(letter); });
+      return {"cblas_" + name, place + 1};
+    }
+    if (name.ends_with("getri_oop_batch_strided")) {
+      moved = {{2, 3}, {3, 4}, {5, 6}, {6, 8}, {8, 9}};
+    } else if (name.ends_with("gemm_batch_strided")) {
+      moved = {{11, 12}, {14, 16}};
+    }
+    return {name, moved.contains(place) ? moved[place] : place};
   }
 
   static void expect_close(const std::vector<T>& found, const std::vector<T>& wanted) {

@@ -1,7 +1,7 @@
 #pragma once
 
 // What the vendors' handles point to, declared as their own headers declare it.
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming, bugprone-forward-declaration-namespace)
 struct CUstream_st;
 struct cublasContext;
 struct cusparseContext;
@@ -15,4 +15,4 @@ class CommandQueue;
 class ComputeCommandEncoder;
 class Device;
 }  // namespace MTL
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming, bugprone-forward-declaration-namespace)

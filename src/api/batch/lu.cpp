@@ -36,7 +36,7 @@ void shift_pivots(const From* from, Index from_stride, To* to, Index to_stride, 
   for (Index i = 0; i < count; ++i) {
     std::transform(
         from + i * from_stride, from + i * from_stride + steps, to + i * to_stride,
-        [shift](From pivot) { return static_cast<To>(static_cast<std::uint32_t>(pivot) + shift); });
+        [shift](From pivot) { return static_cast<To>(static_cast<std::uint64_t>(pivot) + shift); });
   }
 }
 

@@ -157,6 +157,13 @@ void factorisations(Queue& queue, shoal::Buffer<float>& x, shoal::Buffer<int>& p
   laswp(queue, shoal::Op::none, info, known.span(), bs);
 }
 
+void views_and_blocks(shoal::Queue& queue, std::vector<float>& x, shoal::Buffer<float>& y,
+                      std::size_t n) {
+  shoal::axpy(queue, shoal::indirect(y), shoal::strided(shoal::view(x), n, 2).block(1, 0, n, 1),
+              shoal::gathered(shoal::view(y), {x.data(), y.data()}).block(0, 0, n, 1));
+  shoal::nrm2(queue, shoal::view(std::span<const float>(x)), y);
+}
+
 namespace blas = shoal::blaspp;
 
 void moved_from_blaspp(const std::complex<float>* a, std::complex<float>* c, int n,

@@ -48,9 +48,12 @@ function(shoal_add_device_test name device labels)
     set_property(TEST ${name}.${device} APPEND PROPERTY LABELS quick)
   elseif(device IN_LIST SHOAL_TEST_PLUGIN_DEVICES)
     shoal_test_needs(${name}.${device} ${test_plugin})
-    # Without the cache, each test would compile SYCL's kernels anew.
-    set_property(TEST ${name}.${device} APPEND PROPERTY ENVIRONMENT
-      SYCL_CACHE_PERSISTENT=1 SYCL_CACHE_DIR=${PROJECT_BINARY_DIR}/sycl_cache)
+    # Without the cache, each test would compile SYCL's kernels anew. Its key leaves out the vectoriser.
+    set(sycl SYCL_CACHE_DIR=${PROJECT_BINARY_DIR}/sycl_cache)
+    if(name MATCHES "^(blas|callers|decompositions|fused|lapack|netlib_.)$")
+      set(sycl ${sycl}_scalar CL_CONFIG_USE_VECTORIZER=False)
+    endif()
+    set_property(TEST ${name}.${device} APPEND PROPERTY ENVIRONMENT SYCL_CACHE_PERSISTENT=1 ${sycl})
   endif()
 endfunction()
 

@@ -6,7 +6,11 @@ add_library(netlib_shim MODULE level1.cpp level23.cpp session.cpp)
 target_link_libraries(netlib_shim PRIVATE shoal::shoal ${CMAKE_DL_LIBS})
 
 foreach(type s d c z)
-  foreach(device cpu sim ${SHOAL_TEST_PLUGIN_DEVICES})
+  set(devices cpu sim)
+  if(type MATCHES "s|z")  # on a plugin they are slow, and test_blas has every type there
+    list(APPEND devices ${SHOAL_TEST_PLUGIN_DEVICES})
+  endif()
+  foreach(device ${devices})
     shoal_add_device_test(netlib_${type} ${device} netlib
       ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${programs} $<TARGET_FILE:netlib_shim> ${type})
   endforeach()

@@ -1,7 +1,8 @@
 #include "api/batch/groups.hpp"
 
 #include "api/batch/call.hpp"
-#include "ops/lowering/operand.hpp"
+#include "api/blaspp/arguments.hpp"
+#include "ops/lowering/operand_check.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -27,8 +28,8 @@ View at(View view, const void* pointer) {
 
 /// A group's operand. Most lists of pointers are evenly spaced, and then no item needs a check of
 /// its own.
-Operand listed_operand(View shape, ElementType type, const void* pointers, Index count,
-                       detail::Repeat& repeat) {
+Operand group_operand(View shape, ElementType type, const void* pointers, Index count,
+                      detail::Repeat& repeat) {
   const auto address = [&](Index i) { return ops::read_entry<std::uintptr_t>(pointers, i); };
   const std::uintptr_t step = count > 1 ? address(1) - address(0) : 0;
   std::uintptr_t uneven = 0;
@@ -51,8 +52,8 @@ struct Batch {
   Batch(Routine which, ElementType type, const Group& group)
       : routine(which),
         count(group.operands),
-        alpha{group.alpha, 1, false, false, type},
-        beta{group.beta, 1, false, false, type},
+        alpha(blaspp::values_of({group.alpha, type})),
+        beta(blaspp::values_of({group.beta, type})),
         side{&group.side},
         uplo{&group.uplo},
         diag{&group.diag} {}
@@ -88,7 +89,7 @@ struct Batch {
       for (std::size_t k = 0; k < count; ++k) {
         const View view = ops::item_view(operands[k], i);
         const bool used = k + 1 == count || !ops::known_zero(alpha, i);
-        if (view.data == nullptr && view.rows > 0 && view.cols > 0 && used) {
+        if (view.data == nullptr && !ops::is_empty(view) && used) {
           return true;
         }
       }
@@ -100,14 +101,14 @@ struct Batch {
     Batch one = *this;
     const ElementType type = alpha.type;
     for (Values* scalars : {&one.alpha, &one.beta}) {
-      *scalars = {ops::scalar_address(*scalars, i), 1, false, false, type};
+      *scalars = blaspp::values_of({ops::scalar_address(*scalars, i), type});
     }
     for (Values* option : {&one.side, &one.uplo, &one.diag}) {
       *option = {displaced(option->data, option->per_item ? i * Index{sizeof(Side)} : 0)};
     }
     std::array<std::vector<char>, 2> copies;
     for (std::size_t k = 0; k < count; ++k) {
-      const Operand given{ops::item_view(operands[k], i), nullptr, 0, Form::lone, type};
+      const Operand given = blaspp::lone(ops::item_view(operands[k], i), type);
       one.operands[k] = given;
       if (k + 1 < count && !ops::known_zero(alpha, i)) {
         const View& view = given.first;
@@ -185,8 +186,8 @@ void run_strided(Routine routine, ElementType type, const Group& group, const Ad
     const View view = at(group.views[k], first[k]);
     repeats[k] = {strides[k], group.size};
     const bool shared = strides[k] == 0 && k + 1 < batch.count;
-    batch.operands[k] = shared ? Operand{view, nullptr, 0, Form::lone, type}
-                               : Operand{view, &repeats[k], 1, Form::strided, type};
+    batch.operands[k] =
+        shared ? blaspp::lone(view, type) : Operand{view, &repeats[k], 1, Form::strided, type};
   }
   batch.run(group.size);
 }
@@ -213,8 +214,8 @@ void run_groups(Routine routine, ElementType type, std::span<const Group> groups
     Batch batch(routine, type, group);
     for (std::size_t k = 0; k < batch.count; ++k) {
       batch.operands[k] =
-          listed_operand(group.views[k], type, displaced(lists[k], first * Index{sizeof(void*)}),
-                         group.size, repeats[k]);
+          group_operand(group.views[k], type, displaced(lists[k], first * Index{sizeof(void*)}),
+                        group.size, repeats[k]);
     }
     batch.run(group.size);
     first += group.size;
